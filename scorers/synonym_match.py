@@ -11,6 +11,7 @@ from eyechart.datasets.words import Word, word_list
 from eyechart.game.ledger import round_of
 from eyechart.game.records import Player, Round
 from eyechart.game.setup import words_sha256
+from eyechart.images.prepare import in_worker, thumbnail
 from eyechart.results.games import Played
 from eyechart.results.outcomes import Outcome
 from eyechart.scorers.game_metrics import game_metrics
@@ -20,6 +21,8 @@ from eyechart.svg.drawing import Foul
 logger = getLogger(__name__)
 
 _LIMITED = "a sample limit was reached first"
+# Inspect keeps every explanation until the run ends. The messages have the picture whole.
+_LARGEST_PICTURE = 16_000
 
 
 @rescorable(game_metrics())
@@ -38,7 +41,11 @@ def synonym_match(
     current = {word.word: word.accepted for word in listed}
 
     async def score(state: TaskState, target: Target) -> Score:
-        result = _score(round_of(state), current.get(str(state.sample_id), target.target))
+        round = round_of(state)
+        picture = round.drawing.picture if round.drawing else ""
+        if len(picture) > _LARGEST_PICTURE:
+            picture = await in_worker(thumbnail, picture)
+        result = _score(round, current.get(str(state.sample_id), target.target), picture)
         if result.metadata and str(state.sample_id) in current:
             result.metadata["list_sha256"] = sha256
         return result
@@ -54,7 +61,7 @@ def _as_now(words: str | None, anchors: str | None, zones: object) -> Sequence[W
     return word_list(words, anchors, zones).words if words else ()
 
 
-def _score(round: Round, accepted: Sequence[str]) -> Score:
+def _score(round: Round, accepted: Sequence[str], picture: str) -> Score:
     word = Word(accepted[0], "", tuple(accepted[1:]))
     played = Played(round.drawer, word, round.panel, round.drawing, round.guesses)
     drawing, guesses, hits, lacking = round.drawing, played.guesses, played.hits, played.lacking
@@ -81,15 +88,17 @@ def _score(round: Round, accepted: Sequence[str]) -> Score:
     return Score(
         value=value,
         answer=f"foul: {foul}" if foul else said,
-        explanation="\n\n".join([INCOMPLETE] * bool(causes) + _explanation(played, causes)),
+        explanation="\n\n".join(
+            [INCOMPLETE] * bool(causes) + _explanation(played, causes, picture)
+        ),
         metadata=metadata,
     )
 
 
-def _explanation(played: Played, causes: dict[str, str]) -> list[str]:
+def _explanation(played: Played, causes: dict[str, str], uri: str) -> list[str]:
     if not (drawing := played.drawing) or not drawing.is_settled:
         return [f"No picture: {in_table(causes[played.drawer.name])}"]
-    picture = [f"![The drawing]({drawing.picture})"] if drawing.picture else []
+    picture = [f"![The drawing]({uri})"] if uri else []
     if drawing.foul:
         return [f"**Foul: {drawing.foul}.** {in_table(drawing.cause)}", *picture]
     rows = [_cells("Guesser", "Guess", "Result", "Counts"), "|---|---|---|---|"]

@@ -1,6 +1,7 @@
 import base64
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
 from inspect_ai.model import GenerateConfig, get_model
@@ -249,3 +250,18 @@ def test_lettering_fouls_a_word_written_in_strokes(server):
     log = run_game(0, [], lettering=True)
     assert [score(log, word).metadata["foul"] for word in ("cap", "fence")] == ["lettering", None]
     assert score(run_game(0, []), "cap").value == {"self_guess": 1}
+
+
+def test_a_heavy_drawing_is_small_in_the_score_and_whole_for_the_guesser(server):
+    write_words(["apple"])
+    rng = Random(0)
+    dots = "".join(
+        f'<circle cx="{rng.randrange(100)}" cy="{rng.randrange(100)}" r="4" '
+        f'fill="#{rng.randrange(2**24):06x}"/>'
+        for _ in range(100)
+    )
+    server.reply = lambda r: "apple" if r.images else f'<svg viewBox="0 0 100 100">{dots}</svg>'
+    log = run_game(0, [])
+    picture = score(log, "apple").explanation.rpartition(",")[2].rstrip(")")
+    assert opened(base64.b64decode(picture)).size == (256, 256)
+    assert opened(server.requests[-1].images[0].data).size == (512, 512)

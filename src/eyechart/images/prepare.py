@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
 
 import anyio
@@ -15,34 +16,46 @@ if TYPE_CHECKING:
 
 
 T = TypeVar("T")
-_worker: RunVar[anyio.CapacityLimiter] = RunVar("eyechart_image_worker")
+_queue: RunVar[anyio.CapacityLimiter] = RunVar("eyechart_image_queue")
+# Always the same thread: the allocator keeps each thread's largest picture for that thread alone.
+_worker = ThreadPoolExecutor(1, "eyechart-images")
 
 
 async def in_worker(work: Callable[..., T], *args: object) -> T:
     """Off the event loop, and one at a time: a decoded photograph can take 100 MB."""
-    if (limiter := _worker.get(None)) is None:
-        _worker.set(limiter := anyio.CapacityLimiter(1))
-    return await anyio.to_thread.run_sync(work, *args, limiter=limiter)
+    if (limiter := _queue.get(None)) is None:
+        _queue.set(limiter := anyio.CapacityLimiter(1))
+    return await anyio.to_thread.run_sync(
+        lambda: _worker.submit(work, *args).result(), limiter=limiter
+    )
 
 
 def data_uri(data: bytes) -> str:
     return f"data:image/{image_format(data)};base64,{pybase64.b64encode_as_string(data)}"
 
 
-def upright(data: bytes, thumbnail: int | None = None) -> "Image":
+def thumbnail(uri: str) -> str:
+    """A drawing's PNG at half its size, in 128 colours. Both are data URIs."""
+    from PIL import Image
+
+    half = decode(pybase64.b64decode(uri.partition(",")[2])).convert("RGB").reduce(2)
+    return data_uri(encode(half.quantize(128, Image.Quantize.FASTOCTREE), "png"))
+
+
+def upright(data: bytes, side: int | None = None) -> "Image":
     """The picture as a viewer shows it: turned as its EXIF data says, in 8-bit RGB or RGBA."""
     from PIL import Image, ImageOps
 
-    image = decode(data, at_least=thumbnail and thumbnail // 2)
-    if thumbnail and image.mode in ("RGB", "L"):  # Before any copy is made of the whole.
-        image.thumbnail((thumbnail, thumbnail), Image.Resampling.BOX, reducing_gap=1)
+    image = decode(data, at_least=side and side // 2)
+    if side and image.mode in ("RGB", "L"):  # Before any copy is made of the whole.
+        image.thumbnail((side, side), Image.Resampling.BOX, reducing_gap=1)
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I;16"):  # Converting would clip, not scale.
         image = image.point(lambda level: level / 256)
     converted = image.convert("RGBA" if image.has_transparency_data else "RGB")
     if image.mode not in ("RGB", "RGBA", "P"):  # Its profile is for other channels.
         converted.info.pop("icc_profile", None)
-    return scaled(converted, thumbnail) if thumbnail else converted
+    return scaled(converted, side) if side else converted
 
 
 def encode(image: "Image", format: str, quality: int = 95) -> bytes:

@@ -22,6 +22,7 @@ from eyechart.errors import EyechartError
 from eyechart.results.outcomes import Outcome, outcome_of
 from eyechart.results.record import RunRecord
 from eyechart.runs.health import Health
+from eyechart.runs.memory import share_one_heap
 
 SEASON_LOG = "This is a season's log. `eyechart season play FILE` makes its missing calls."
 
@@ -65,6 +66,7 @@ class Watch:
     def __init__(self, checks: Sequence[Callable[[], Awaitable[None]]]) -> None:
         from eyechart.runs import notice  # noqa: F401  (registers its hook; see there)
 
+        share_one_heap()
         self._checks = checks
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:

@@ -1,8 +1,6 @@
 """Making a season's missing calls: one task for each drawer, all in one Inspect run."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import anyio
@@ -19,6 +17,7 @@ from eyechart.results.record import RunRecord
 from eyechart.runs.faults import plain_message
 from eyechart.runs.folders import no_room
 from eyechart.runs.health import Health
+from eyechart.runs.memory import paced_collections
 from eyechart.seasons.archive import Archive
 from eyechart.seasons.file import Entrant, SeasonFile
 from eyechart.seasons.owed import owed
@@ -46,18 +45,23 @@ def play(
     on_turn: Callable[[str], None],
 ) -> list[EvalLog]:
     """Play `due`, taking from `archive` all that it has. The logs are one a drawer."""
-    busy = {debt.player.name for debt in owed(due) if debt.calls}
+    busy = {debt.player.name: debt.calls for debt in owed(due) if debt.calls}
     entrants = file.season.players
     models = {e.name: _model(file, n, e.name in busy) for n, e in enumerate(entrants) if e.model}
     anyio.run(prepare_models, [model for name, model in models.items() if name in busy], True)
     known = archive.ledger.names()
+
+    def turn_taken(name: str) -> None:
+        on_turn(name)
+        step()
+
     seating = Seating(
         players={player.name: player for player in terms.players},
         health={player.name: Health(has_answered=player.name in known) for player in terms.players},
-        on_turn=on_turn,
+        on_turn=turn_taken,
         obstacle=partial(no_room, file.season.log_dir),
     )
-    with seated(seating), drawing_on(archive.ledger), _fewer_collections():
+    with seated(seating), drawing_on(archive.ledger), paced_collections(sum(busy.values())) as step:
         make = partial(_task, file, terms, archive, models)
         tasks = [
             make(entrant, words)
@@ -78,19 +82,6 @@ def play(
             log_header_only=True,
             fail_on_error=False,
         )
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """Over a thousand rounds stay open, and each full collection would walk them all."""
-    thresholds = gc.get_threshold()
-    gc.freeze()
-    gc.set_threshold(20_000, *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.unfreeze()
 
 
 def _model(file: SeasonFile, number: int, has_calls: bool) -> Model:

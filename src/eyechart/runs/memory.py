@@ -1,0 +1,41 @@
+"""Keeping a long run's memory flat."""
+
+import ctypes
+import gc
+import platform
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+
+_M_ARENA_MAX = -8
+_COLLECTIONS = 16
+_LEAST_STEP = 300
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap, and each heap keeps the largest picture that it has held."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+@contextmanager
+def paced_collections(steps: int) -> Iterator[Callable[[], None]]:
+    """Full collections at even intervals of `steps`. Call what this yields after each step.
+
+    With a thousand samples open, Python's own pace walks them all too often. But a finished
+    sample is freed only by a full collection, so there must be some.
+    """
+    taken, interval = count(1), max(steps // _COLLECTIONS, _LEAST_STEP)
+
+    def step() -> None:
+        if next(taken) % interval == 0:
+            gc.collect()
+
+    thresholds = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(20_000, thresholds[1], 1000)
+    try:
+        yield step
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
