@@ -2,6 +2,7 @@
 
 from inspect_ai.model import ModelAPI, modelapi
 
+from eyechart.tasks import acuity as acuity
 from eyechart.tasks import draw_guess as draw_guess
 from eyechart.tasks import perceptionbench as perceptionbench
 from eyechart.tasks import vstar_bench as vstar_bench

@@ -1,33 +1,65 @@
 """What `eyechart compare` prints."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import click
 
 from eyechart.cli.terminal import print_table, printable
-from eyechart.results.paired_records import Comparison, Flip, Gap, in_words
-from eyechart.results.tables import ABSENT, percent
+from eyechart.results.paired_records import Comparison, Flip, Gap, ThresholdGap, in_words
+from eyechart.results.tables import ABSENT, p_value, percent
 
 _WIDTH = 32
+_AHEAD = {"a": "A", "b": "B", "neither": ABSENT}
 _DETAILS = {"a_answer": "A's answer", "b_answer": "B's answer"}
 
 
 def print_comparison(comparison: Comparison, show: int) -> None:
     c = comparison
     _say(c.title, f"A: {c.a.name}", f"B: {c.b.name}")
-    _say(f"Shared {c.unit}s: {c.shared:,}. Left out: {in_words(c.left_out)}.", "")
-    _say(*_conclusion(c), "")
-    headings = ["", f"{c.unit.capitalize()}s", "A", "B", "A - B", "95% interval"]
-    headings += ["A better", "B better", "p", "Holm p", "Detectable", "Ahead"]
-    print_table(headings, map(_row, [c.overall, *c.parts, *c.groups]), left=(0, 11))
-    _say("", f"In percent. {c.method}.")
-    _say(f"By {c.grouping}, only Holm p is corrected for the number of comparisons.")
-    if c.flipped and show:
-        _print_flips(c, show)
+    if c.thresholds:
+        _print_thresholds(c.thresholds)
+    if c.overall:
+        _print_pairs(c, c.overall, show)
     if c.warnings:
         _say("", *(f"WARNING: {warning}" for warning in c.warnings))
 
 
-def _conclusion(c: Comparison) -> list[str]:
-    gap = c.overall
+def _print_thresholds(gaps: Sequence[ThresholdGap]) -> None:
+    rows = [
+        [
+            gap.name,
+            *(_threshold(side) for side in (gap.a, gap.b)),
+            f"{gap.a['count']}, {gap.b['count']}",
+            f"{gap.ratio:.2f} ({gap.low:.2f} to {gap.high:.2f})" if gap.ratio else ABSENT,
+            p_value(gap.p_holm),
+            _AHEAD[gap.ahead],
+        ]
+        for gap in gaps
+    ]
+    _say("")
+    print_table(["Family", "A", "B", "Questions", "A ÷ B", "Holm p", "Ahead"], rows, (0, 1, 2, 6))
+    _say("", "Thresholds, with 95% intervals. The model ahead gives out at a harder level.", "")
+
+
+def _threshold(side: Mapping[str, Any]) -> str:
+    text: str = side["text"]
+    return text if side["threshold"] else side["status"].replace("_", " ")
+
+
+def _print_pairs(c: Comparison, overall: Gap, show: int) -> None:
+    _say(f"Shared {c.unit}s: {c.shared:,}. Left out: {in_words(c.left_out)}.", "")
+    _say(*_conclusion(c, overall), "")
+    headings = ["", f"{c.unit.capitalize()}s", "A", "B", "A - B", "95% interval"]
+    headings += ["A better", "B better", "p", "Holm p", "Detectable", "Ahead"]
+    print_table(headings, map(_row, [overall, *c.parts, *c.groups]), left=(0, 11))
+    _say("", f"In percent. {c.method}.")
+    _say(f"By {c.grouping}, only Holm p is corrected for the number of comparisons.")
+    if c.flipped and show:
+        _print_flips(c, overall, show)
+
+
+def _conclusion(c: Comparison, gap: Gap) -> list[str]:
     verdict = {
         "a": "A is ahead.",
         "b": "B is ahead.",
@@ -40,7 +72,7 @@ def _conclusion(c: Comparison) -> list[str]:
         if gap.detectable
         else f"These {c.unit}s are too few to detect any gap 80% of the time."
     )
-    figures = f"{_signed(gap.difference)} points (95% interval {_span(gap)}; p {_p(gap.p)})"
+    figures = f"{_signed(gap.difference)} points (95% interval {_span(gap)}; p {p_value(gap.p)})"
     return [f"A - B: {figures}. {verdict}", reach]
 
 
@@ -54,17 +86,17 @@ def _row(gap: Gap) -> list[str]:
         _span(gap),
         f"{gap.a_better:,}",
         f"{gap.b_better:,}",
-        _p(gap.p),
-        _p(gap.p_holm),
+        p_value(gap.p),
+        p_value(gap.p_holm),
         percent(gap.detectable),
-        {"a": "A", "b": "B", "neither": ABSENT}.get(gap.ahead, gap.ahead),
+        _AHEAD.get(gap.ahead, gap.ahead),
     ]
 
 
-def _print_flips(c: Comparison, show: int) -> None:
+def _print_flips(c: Comparison, overall: Gap, show: int) -> None:
     listed = c.flipped[:show]
     rest = f"; the first {show}, and --show lists more" * (len(c.flipped) > show)
-    hidden = c.overall.a_better + c.overall.b_better - len(c.flipped)
+    hidden = overall.a_better + overall.b_better - len(c.flipped)
     private = f", besides {hidden} private" * (hidden > 0)
     _say("", f"{c.unit.capitalize()}s on which they differ: {len(c.flipped):,}{private}{rest}", "")
     details = [_DETAILS.get(key, key.capitalize()) for key in listed[0].details]
@@ -91,10 +123,6 @@ def _signed(share: float) -> str:
 
 def _span(gap: Gap) -> str:
     return f"{_signed(gap.low)} to {_signed(gap.high)}"
-
-
-def _p(p: float | None) -> str:
-    return ABSENT if p is None else "<0.0001" if p < 0.0001 else f"{p:.4f}"
 
 
 def _say(*lines: str) -> None:

@@ -17,6 +17,11 @@ from eyechart.results.report import read_report
 from eyechart.results.rows import SHARES, Row, report_rows
 from eyechart.results.tables import Grid, Section, sections
 
+# "letters low" is taken, by the family's accuracy.
+_THRESHOLD = {key: key for key in ("status", "threshold", "unit")} | {
+    end: f"threshold {end}" for end in ("low", "high")
+}
+
 
 def print_report(
     logs: Sequence[str],
@@ -103,6 +108,9 @@ def _flat(row: Row, prefix: str = "") -> Row:
         if key == "categories" and not prefix:
             for name, figures in value.items():
                 flat |= _flat(figures, f"{name} ")
+        elif key == "thresholds":
+            for name, figures in value.items():
+                flat |= {f"{name} {title}": figures[kept] for kept, title in _THRESHOLD.items()}
         elif isinstance(value, dict):
             flat[key] = "; ".join(f"{name}: {item}" for name, item in value.items())
         elif key in SHARES and value is not None:

@@ -33,13 +33,27 @@ _OVERSAMPLING = 2
 @dataclass(frozen=True)
 class Mark:
     shape: Shape
-    x: int
-    y: int
+    x: float
+    y: float
     """With `x`, the centre."""
-    size: int
-    """The height in pixels; for text, of its digits."""
+    size: float
+    """The height in pixels; for text, of its digits and capitals."""
     colour: Colour = BLACK
     text: str = ""
+
+    @property
+    def width(self) -> float:
+        """For text, no less than it is."""
+        return _BAR_WIDTH if self.shape == "bar" else self.size * (1.3 * len(self.text) or 1)
+
+
+@dataclass(frozen=True)
+class Bar(Mark):
+    breadth: float = _BAR_WIDTH
+
+    @property
+    def width(self) -> float:
+        return self.breadth
 
 
 @dataclass(frozen=True)
@@ -56,29 +70,29 @@ class Canvas:
         image = Image.new("RGB", size, "white")
         pen = ImageDraw.Draw(image)
         for mark in self.marks:
-            _draw(pen, mark)
+            draw_mark(pen, mark, _OVERSAMPLING, mark.colour)
         return encode(image.reduce(_OVERSAMPLING), "png")
 
 
-def _draw(pen: "ImageDraw", mark: Mark) -> None:
+def draw_mark(pen: "ImageDraw", mark: Mark, scale: int, ink: Colour | int) -> None:
     from PIL import ImageFont
 
-    x, y, radius = mark.x * _OVERSAMPLING, mark.y * _OVERSAMPLING, mark.size * _OVERSAMPLING / 2
-    half_width = _BAR_WIDTH * _OVERSAMPLING / 2 if mark.shape == "bar" else radius
+    x, y, radius = mark.x * scale, mark.y * scale, mark.size * scale / 2
+    half_width = mark.width * scale / 2
     left, top, right, bottom = x - half_width, y - radius, x + half_width - 1, y + radius - 1
     if mark.shape == "circle":
-        pen.ellipse((left, top, right, bottom), mark.colour)
+        pen.ellipse((left, top, right, bottom), ink)
     elif mark.shape == "triangle":
-        pen.polygon([(x, top), (right, bottom), (left, bottom)], mark.colour)
+        pen.polygon([(x, top), (right, bottom), (left, bottom)], ink)
     elif mark.shape == "star":
         spokes = [(radius * (0.4 if n % 2 else 1), n * math.pi / 5) for n in range(10)]
-        pen.polygon([(x + r * math.sin(a), y - r * math.cos(a)) for r, a in spokes], mark.colour)
+        pen.polygon([(x + r * math.sin(a), y - r * math.cos(a)) for r, a in spokes], ink)
     elif mark.shape == "text":
         # Pillow's own font, so no system font is needed. Its digits are 0.7 of its size.
         font = ImageFont.load_default(2 * radius / 0.7)
-        pen.text((x, y + radius), mark.text, mark.colour, font, anchor="ms")
+        pen.text((x, y + radius), mark.text, ink, font, anchor="ms")
     else:
-        pen.rectangle((left, top, right, bottom), mark.colour)
+        pen.rectangle((left, top, right, bottom), ink)
 
 
 def scatter(

@@ -1,4 +1,4 @@
-"""A family of generated questions: one kind of picture, at six levels of one quantity."""
+"""A family of generated questions: one kind of picture, at several levels of one quantity."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,11 +21,11 @@ class Family:
     category: str
     quantity: str
     """What difficulty changes, with its unit."""
-    amounts: tuple[int, ...]
+    amounts: tuple[float, ...]
     """The quantity at each difficulty, easiest first."""
-    answers: Callable[[int], Sequence[str]]
+    answers: Callable[[float], Sequence[str]]
     """Every answer that an amount can have."""
-    scene: Callable[[Random, int, str], Scene]
+    scene: Callable[[Random, float, str], Scene]
     """A scene with the given amount and answer."""
 
     def generate(self, seed: int, difficulty: int) -> Iterator[tuple[Scene, str]]:

@@ -1,85 +1,109 @@
-"""One family for each of PerceptionBench's ten capabilities."""
+"""One family for each of PerceptionBench's ten capabilities.
+
+The eye chart calls the public generators too. Their defaults are the probes, which must not change.
+"""
 
 from collections.abc import Callable, Sequence
 from random import Random
 
-from eyechart.probes.canvas import COLOURS, SHAPES, SIDE, Canvas, Mark, scatter
+from eyechart.probes.canvas import COLOURS, SHAPES, SIDE, Canvas, Colour, Mark, Shape, scatter
 from eyechart.probes.family import Family, Scene
 
 _MIDDLE = SIDE // 2
-_PRIMARIES = ("red", "green", "blue", "yellow")
-_ONE_WORD = "Answer with one word."
-_A_NUMBER = "Answer with a number."
+PRIMARIES = ("red", "green", "blue", "yellow")
+CORNERS = ("top left", "top right", "bottom left", "bottom right")
+ONE_WORD = "Answer with one word."
+A_NUMBER = "Answer with a number."
 
 
 def _scene(question: str, *marks: Mark) -> Scene:
     return Scene(question, (Canvas(marks),))
 
 
-def _fixed(*answers: str) -> Callable[[int], Sequence[str]]:
+def fixed(*answers: str) -> Callable[[float], Sequence[str]]:
     return lambda amount: answers
+
+
+def either(options: Sequence[str]) -> str:
+    return f"{', '.join(options[:-1])} or {options[-1]}"
 
 
 def _near_middle(rng: Random, within: int) -> tuple[int, int]:
     return _MIDDLE + rng.randint(-within, within), _MIDDLE + rng.randint(-within, within)
 
 
-def _relation(rng: Random, offset: int, answer: str) -> Scene:
-    first, second = rng.sample(_PRIMARIES, 2)
+def relation(
+    rng: Random, offset: float, answer: str, shapes: Sequence[Shape] = SHAPES[:2]
+) -> Scene:
+    first, second = rng.sample(PRIMARIES, 2)
     along, across = _near_middle(rng, 60)
     shift = -offset if answer in ("left", "above") else offset
     apart = rng.choice((-50, 50))
-    places = [(along + shift // 2, across + apart), (along + shift // 2 - shift, across - apart)]
+    places: list[tuple[float, float]] = [
+        (along + shift // 2, across + apart),
+        (along + shift // 2 - shift, across - apart),
+    ]
     sides = "to the left or to the right of"
     if answer in ("above", "below"):
         places, sides = [(y, x) for x, y in places], "above or below"
     return _scene(
-        f"Is the {first} circle {sides} the {second} square? {_ONE_WORD}",
-        Mark("circle", *places[0], 90, COLOURS[first]),
-        Mark("square", *places[1], 90, COLOURS[second]),
+        f"Is the {first} {shapes[0]} {sides} the {second} {shapes[1]}? {ONE_WORD}",
+        Mark(shapes[0], *places[0], 90, COLOURS[first]),
+        Mark(shapes[1], *places[1], 90, COLOURS[second]),
     )
 
 
-def _count(rng: Random, most: int, answer: str) -> Scene:
-    size = 84 if most <= 6 else 52 if most <= 16 else 36
+def count(
+    rng: Random, most: float, answer: str, size: int = 0, options: Sequence[str] = ()
+) -> Scene:
+    size = size or (84 if most <= 6 else 52 if most <= 16 else 36)
     colour = COLOURS[rng.choice(("red", "blue", "green", "black"))]
     dots = [Mark("circle", *place, size, colour) for place in scatter(rng, int(answer), size)]
-    return _scene(f"How many circles are there? {_A_NUMBER}", *dots)
+    offer = f": {either(options)}" if options else ""
+    return _scene(f"How many circles are there{offer}? {A_NUMBER}", *dots)
 
 
-def _colour(rng: Random, saturation: int, answer: str) -> Scene:
+def _colour(rng: Random, saturation: float, answer: str) -> Scene:
+    red, green, blue = (150 + (level - 150) * int(saturation) // 100 for level in COLOURS[answer])
+    return coloured(rng, (red, green, blue), PRIMARIES)
+
+
+def coloured(rng: Random, colour: Colour, options: Sequence[str]) -> Scene:
     shape = rng.choice(SHAPES)
-    red, green, blue = (150 + (level - 150) * saturation // 100 for level in COLOURS[answer])
     return _scene(
-        f"What colour is the {shape}: red, green, blue or yellow? {_ONE_WORD}",
-        Mark(shape, *_near_middle(rng, 100), rng.randint(160, 240), (red, green, blue)),
+        f"What colour is the {shape}: {either(options)}? {ONE_WORD}",
+        Mark(shape, *_near_middle(rng, 100), rng.randint(160, 240), colour),
     )
 
 
-def _occlusion(rng: Random, overlap: int, answer: str) -> Scene:
-    behind = rng.choice([name for name in _PRIMARIES if name != answer])
+def occlusion(
+    rng: Random, overlap: float, answer: str, sizes: tuple[int, int] = (200, 200)
+) -> Scene:
+    """`sizes` are even: the diameters behind and in front."""
+    behind = rng.choice([name for name in PRIMARIES if name != answer])
     x, y = _near_middle(rng, 30)
-    reach = (200 - overlap) // 2
-    dx, dy = rng.choice([(reach, 0), (-reach, 0), (0, reach), (0, -reach)])
+    apart = sum(sizes) // 2 - overlap
+    back, forth = apart // 2, apart - apart // 2
+    dx, dy = rng.choice([(1, 0), (-1, 0), (0, 1), (0, -1)])
     first, second = rng.sample((answer, behind), 2)
     return _scene(
-        f"Which circle is in front of the other, the {first} or the {second}? {_ONE_WORD}",
-        Mark("circle", x - dx, y - dy, 200, COLOURS[behind]),
-        Mark("circle", x + dx, y + dy, 200, COLOURS[answer]),
+        f"Which circle is in front of the other, the {first} or the {second}? {ONE_WORD}",
+        Mark("circle", x - dx * back, y - dy * back, sizes[0], COLOURS[behind]),
+        Mark("circle", x + dx * forth, y + dy * forth, sizes[1], COLOURS[answer]),
     )
 
 
-def _quadrant(rng: Random, distance: int, answer: str) -> Scene:
+def quadrant(rng: Random, distance: float, answer: str) -> Scene:
     x = _MIDDLE + (-distance if "left" in answer else distance)
     y = _MIDDLE + (-distance if "top" in answer else distance)
     shape = rng.choice(SHAPES[:2])
     return _scene(
-        f"Where in the picture is the {shape}: top left, top right, bottom left or bottom right?",
+        f"Where in the picture is the {shape}: {either(CORNERS)}?",
         Mark(shape, x, y, rng.randint(50, 90), COLOURS[rng.choice(list(COLOURS))]),
     )
 
 
-def _bars(rng: Random, percent: int, answer: str) -> Scene:
+def _bars(rng: Random, percent: float, answer: str) -> Scene:
     short = 2 * rng.randint(80, 110)
     tall = short + 2 * round(short * percent / 200)
     heights = (tall, short) if answer == "left" else (short, tall)
@@ -87,18 +111,19 @@ def _bars(rng: Random, percent: int, answer: str) -> Scene:
     bars = [
         Mark("bar", x, 480 - h // 2, h, colour) for x, h in zip((150, 362), heights, strict=True)
     ]
-    return _scene(f"Which bar is taller, the left or the right? {_ONE_WORD}", *bars)
+    return _scene(f"Which bar is taller, the left or the right? {ONE_WORD}", *bars)
 
 
-def _shape(rng: Random, size: int, answer: str) -> Scene:
+def shape(rng: Random, size: float, answer: str) -> Scene:
     shape = next(shape for shape in SHAPES if shape == answer)
     return _scene(
-        f"What shape is this: a circle, a square, a triangle or a star? {_ONE_WORD}",
+        f"What shape is this: a circle, a square, a triangle or a star? {ONE_WORD}",
         Mark(shape, *_near_middle(rng, 100), size, COLOURS[rng.choice(("red", "blue", "black"))]),
     )
 
 
-def _key(rng: Random, entries: int, answer: str) -> Scene:
+def _key(rng: Random, amount: float, answer: str) -> Scene:
+    entries = int(amount)
     colours = rng.sample(list(COLOURS.values()), entries)
     numbers = [str(n) for n in rng.sample(range(1, entries + 1), entries)]
     size = min(300 // entries, 100)
@@ -112,28 +137,28 @@ def _key(rng: Random, entries: int, answer: str) -> Scene:
     disc = Mark("circle", *_near_middle(rng, 80), 200, colours[numbers.index(answer)])
     return Scene(
         "The second picture gives each colour a number. "
-        f"What is the number of the colour of the circle in the first picture? {_A_NUMBER}",
+        f"What is the number of the colour of the circle in the first picture? {A_NUMBER}",
         (Canvas((disc,)), Canvas(tuple(key))),
     )
 
 
-def _digits(rng: Random, height: int, answer: str) -> Scene:
+def writing(rng: Random, height: float, answer: str) -> Scene:
     return _scene(
-        f"What number is written in the picture? {_A_NUMBER}",
+        f"What number is written in the picture? {A_NUMBER}",
         Mark("text", *_near_middle(rng, 80), height, text=answer),
     )
 
 
-def _presence(rng: Random, objects: int, answer: str) -> Scene:
+def presence(rng: Random, objects: float, answer: str, size: int = 0) -> Scene:
     sought = rng.choice(SHAPES)
     others = [shape for shape in SHAPES if shape != sought]
-    shapes = [rng.choice(others) for _ in range(objects)]
+    shapes = [rng.choice(others) for _ in range(int(objects))]
     if answer == "yes":
         shapes[0] = sought
-    size = 110 if objects <= 4 else 60 if objects <= 16 else 32
+    size = size or (110 if objects <= 4 else 60 if objects <= 16 else 32)
     marks = [
         Mark(shape, *place, size, COLOURS[rng.choice(list(COLOURS))])
-        for shape, place in zip(shapes, scatter(rng, objects, size), strict=True)
+        for shape, place in zip(shapes, scatter(rng, len(shapes), size), strict=True)
     ]
     return _scene(f"Is there a {sought} in the picture? Answer yes or no.", *marks)
 
@@ -144,23 +169,23 @@ FAMILIES = (
         "visual_relation_error",
         "offset between the centres, px",
         (240, 100, 40, 16, 6, 2),
-        _fixed("left", "right", "above", "below"),
-        _relation,
+        fixed("left", "right", "above", "below"),
+        relation,
     ),
     Family(
         "count",
         "visual_counting_error",
         "most circles",
         (4, 6, 9, 14, 22, 36),
-        lambda most: [str(n) for n in range(most - 3, most + 1)],
-        _count,
+        lambda most: [str(n) for n in range(int(most) - 3, int(most) + 1)],
+        count,
     ),
     Family(
         "colour",
         "visual_attribute_error",
         "saturation, %",
         (100, 50, 25, 14, 8, 4),
-        _fixed(*_PRIMARIES),
+        fixed(*PRIMARIES),
         _colour,
     ),
     Family(
@@ -168,23 +193,23 @@ FAMILIES = (
         "depth_3d_perception_error",
         "overlap, px",
         (120, 70, 40, 20, 10, 4),
-        _fixed(*_PRIMARIES),
-        _occlusion,
+        fixed(*PRIMARIES),
+        occlusion,
     ),
     Family(
         "quadrant",
         "visual_localization_error",
         "distance from the centre lines, px",
         (170, 80, 40, 16, 8, 3),
-        _fixed("top left", "top right", "bottom left", "bottom right"),
-        _quadrant,
+        fixed(*CORNERS),
+        quadrant,
     ),
     Family(
         "bars",
         "visual_comparison_error",
         "difference in height, %",
         (100, 40, 16, 8, 4, 1),
-        _fixed("left", "right"),
+        fixed("left", "right"),
         _bars,
     ),
     Family(
@@ -192,15 +217,15 @@ FAMILIES = (
         "fine_grained_recognition_error",
         "size, px",
         (240, 96, 48, 24, 12, 8),
-        _fixed(*SHAPES),
-        _shape,
+        fixed(*SHAPES),
+        shape,
     ),
     Family(
         "key",
         "context_integration_error",
         "entries in the key",
         (2, 3, 4, 5, 6, 8),
-        lambda entries: [str(n) for n in range(1, entries + 1)],
+        lambda entries: [str(n) for n in range(1, int(entries) + 1)],
         _key,
     ),
     Family(
@@ -209,14 +234,14 @@ FAMILIES = (
         "digit height, px",
         (96, 48, 24, 14, 9, 6),
         lambda height: [str(n) for n in range(100, 1000)],
-        _digits,
+        writing,
     ),
     Family(
         "presence",
         "hallucination",
         "objects",
         (2, 4, 8, 16, 32, 64),
-        _fixed("yes", "no"),
-        _presence,
+        fixed("yes", "no"),
+        presence,
     ),
 )

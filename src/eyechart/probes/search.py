@@ -15,7 +15,7 @@ _CELL = 128
 
 
 def _canvas(
-    rng: Random, places: list[tuple[int, int]], size: int, *targets: tuple[Shape, str]
+    rng: Random, places: list[tuple[int, int]], size: float, *targets: tuple[Shape, str]
 ) -> Canvas:
     """The targets at the first places. Every colour is as frequent, so counting them is no use."""
     colours = list(_PALETTE) * (_OBJECTS // len(_PALETTE))
@@ -24,18 +24,29 @@ def _canvas(
     rng.shuffle(colours)
     objects = [*targets, *((rng.choice(_CLUTTER), colour) for colour in colours)]
     marks = tuple(
-        Mark(shape, x, y, size if n < len(targets) else rng.randint(size, _CELL), COLOURS[colour])
+        Mark(
+            shape,
+            x,
+            y,
+            size if n < len(targets) else rng.randint(int(size), _CELL),
+            COLOURS[colour],
+        )
         for n, ((shape, colour), (x, y)) in enumerate(zip(objects, places, strict=True))
     )
     return Canvas(marks, WIDTH, HEIGHT)
 
 
-def _attribute(rng: Random, size: int, answer: str) -> Scene:
+def clutter(rng: Random, least: int) -> Canvas:
+    """A scene with no target, and nothing smaller than `least`."""
+    return _canvas(rng, scatter(rng, _OBJECTS, _CELL, WIDTH, HEIGHT), least)
+
+
+def _attribute(rng: Random, size: float, answer: str) -> Scene:
     places = scatter(rng, _OBJECTS, _CELL, WIDTH, HEIGHT)
     return Scene("What is the color of the star?", (_canvas(rng, places, size, ("star", answer)),))
 
 
-def _position(rng: Random, size: int, answer: str) -> Scene:
+def _position(rng: Random, size: float, answer: str) -> Scene:
     places = scatter(rng, _OBJECTS, _CELL, WIDTH, HEIGHT)
     while abs(places[0][0] - places[1][0]) < 2 * _CELL:
         rng.shuffle(places)

@@ -57,6 +57,8 @@ class Attempt(NamedTuple):
     """None for a question that no log reached."""
     sha256: str = ""
     options: int | None = None
+    amount: float | None = None
+    """Its level, on the eye chart."""
     cut_off: bool = False
     fitted: bool = False
     seconds: float | None = None
@@ -106,6 +108,7 @@ def _attempt(summary: EvalSampleSummary, score: Score | None, location: str) -> 
         category=category and sys.intern(category),
         sha256=sys.intern(summary.metadata.get("question_sha256", "")),
         options=summary.metadata.get("options"),
+        amount=summary.metadata.get("amount"),
         cut_off=bool(notes.get("cut_off")),
         fitted=bool(notes.get("fitted")),
         seconds=notes.get("seconds"),

@@ -1,4 +1,4 @@
-"""Runs of PerceptionBench or V*Bench, grouped so that only like is ranked with like."""
+"""Runs of a benchmark of questions, grouped so that only like is ranked with like."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from eyechart.results.record import Origin
 from eyechart.results.runs import Run, merge
 from eyechart.results.sources import Skipped, Source
 
-TITLES = {"perceptionbench": "PerceptionBench", "vstar_bench": "V*Bench"}
+TITLES = {"perceptionbench": "PerceptionBench", "vstar_bench": "V*Bench", "acuity": "Acuity"}
 
 _OPTIONS = ("hint", "blind", "max_side", "image_first", "circular", "zoom", "max_zooms")
 _LIMITS = (
@@ -27,7 +27,7 @@ _LIMITS = (
     "working_limit",
     "cost_limit",
 )
-_OUR_SCORERS = ("perception_judge", "rule_match", "letter_match")
+_OUR_SCORERS = ("perception_judge", "rule_match", "letter_match", "acuity_match")
 _JUDGE_DEFAULTS = {"temperature": 0.3}
 
 
@@ -106,7 +106,7 @@ def _placed(source: Source, marking: Marking) -> tuple[Board, Run, str]:
     title = {
         "published": benchmark,
         "file": f"{name} in {benchmark}'s format",
-        "probes": f"{name} (not {benchmark})",
+        "probes": f"Acuity, {name}" if benchmark == "Acuity" else f"{name} (not {benchmark})",
     }[data.origin]
     scorer = marking.scorer or record.scoring
     basis = {

@@ -7,10 +7,12 @@ from eyechart.results.paired_entries import Entry
 from eyechart.results.paired_players import compare_players
 from eyechart.results.paired_questions import compare_runs
 from eyechart.results.paired_records import Comparison
+from eyechart.results.paired_thresholds import compare_thresholds
 
 COMPARISONS: dict[str, Callable[[Entry, Entry], Comparison]] = {
     "perceptionbench": compare_runs,
     "vstar_bench": compare_runs,
+    "acuity": compare_thresholds,
     "draw_guess": compare_players,
 }
 

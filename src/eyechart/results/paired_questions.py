@@ -1,4 +1,4 @@
-"""Two runs of PerceptionBench or V*Bench, question by question."""
+"""Two runs of a benchmark of questions, question by question."""
 
 import shlex
 from collections import defaultdict
@@ -27,6 +27,8 @@ from eyechart.results.paired_records import (
 )
 from eyechart.results.runs import Run
 
+_GROUPINGS = {"perceptionbench": "capability", "acuity": "family"}
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -48,20 +50,21 @@ class Pair:
         return _hits(self.a) - _hits(self.b)
 
 
-def compare_runs(a: Entry, b: Entry) -> Comparison:
+def compare_runs(a: Entry, b: Entry, pair: bool = True) -> Comparison:
+    """Without `pair`, no question is taken to be in both, whatever its id."""
     assert isinstance(a.board, Board)
     assert isinstance(b.board, Board)
     first, second = run_named(a.board, a.name), run_named(b.board, b.name)
-    pairs, left_out, unpaired = _pairs(first, second)
+    pairs, left_out, unpaired = _pairs(first, second, pair)
     unfinished = list(_unfinished(first, second))
-    if not pairs:
+    if pair and not pairs:
         problem = f"No question is settled in both runs: {in_words(left_out)}."
         if left_out["missing"]:
             raise Unfinished("\n".join([problem, *unfinished]))
         raise EyechartError(problem)
     groups = defaultdict(list)
-    for pair in pairs:
-        groups[pair.category].append(pair)
+    for each in pairs:
+        groups[each.category].append(each)
     order = [name for name in first.categories if name in groups]
     warnings = list(_differences(a.board, b.board, first, second))
     if unpaired:
@@ -76,11 +79,11 @@ def compare_runs(a: Entry, b: Entry) -> Comparison:
         a=Side(name=first.name, model=first.model),
         b=Side(name=second.name, model=second.model),
         unit="question",
-        grouping="capability" if a.board.benchmark == "perceptionbench" else "category",
+        grouping=_GROUPINGS.get(a.board.benchmark, "category"),
         method=f"Bonett and Price's interval; {test}",
         shared=len(pairs),
         left_out=left_out,
-        overall=gap("overall", pairs),
+        overall=gap("overall", pairs) if pairs else None,
         groups=corrected([gap(name, groups[name]) for name in order]),
         flipped=widest_first(_flips([pair for pair in pairs if pair.lead])),
         warnings=warnings + unfinished,
@@ -112,17 +115,18 @@ def gap(name: str, pairs: Sequence[Pair]) -> Gap:
     )
 
 
-def _pairs(first: Run, second: Run) -> tuple[list[Pair], dict[str, int], int]:
+def _pairs(first: Run, second: Run, pair: bool) -> tuple[list[Pair], dict[str, int], int]:
     """The shared questions, the others' counts, and how many answers have no partner."""
     a, b = ({str(id): tries for id, tries in run.questions.items()} for run in (first, second))
+    shared = [id for id in a if pair and id in b]
     left_out = {
-        "only_in_a": len(a.keys() - b.keys()),
-        "only_in_b": len(b.keys() - a.keys()),
+        "only_in_a": len(a) - len(shared),
+        "only_in_b": len(b) - len(shared),
         "edited": 0,
         "missing": 0,
     }
     pairs, unpaired = [], 0
-    for id in (id for id in a if id in b):
+    for id in shared:
         ours, theirs = _settled(a[id]), _settled(b[id])
         if not (ours and theirs):
             left_out["missing"] += 1

@@ -1,9 +1,9 @@
 """A comparison of any benchmark, as it is printed. Every difference is A's score minus B's."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 
 from eyechart.errors import EyechartError
 from eyechart.results.paired import ALPHA, holm
@@ -44,6 +44,27 @@ class Gap(BaseModel):
         return "borderline" if tested or (apart and self.p_holm is None) else "neither"
 
 
+class ThresholdGap(BaseModel):
+    """One family of the eye chart."""
+
+    name: str
+    a: dict[str, Any]
+    b: dict[str, Any]
+    ratio: float | None = None
+    """A's threshold over B's, if both have one."""
+    low: float | None = None
+    high: float | None = None
+    p: float = 1
+    p_holm: float = 1
+    leads: Literal["a", "b"] = Field(default="a", exclude=True)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ahead(self) -> Literal["a", "b", "neither"]:
+        """The one that gives out at the harder level."""
+        return self.leads if self.p_holm < ALPHA else "neither"
+
+
 class Flip(BaseModel):
     """A question or a word on which the two differ."""
 
@@ -71,10 +92,12 @@ class Comparison(BaseModel):
     method: str
     shared: int
     left_out: dict[str, int]
-    overall: Gap
+    overall: Gap | None
+    """None only for eye charts of different seeds."""
     parts: list[Gap] = []
     """Scores that `overall` is made of."""
     groups: list[Gap]
+    thresholds: list[ThresholdGap] = []
     flipped: list[Flip]
     """The widest first."""
     warnings: list[str]

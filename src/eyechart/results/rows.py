@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+from eyechart.results import acuity
 from eyechart.results.boards import Board
 from eyechart.results.game_boards import GameBoard
 from eyechart.results.published import SOURCES, published
@@ -66,7 +67,7 @@ def _run_row(board: Board, run: Run) -> Row:
         },
         "options": run.options,
         "settings": run.settings,
-    }
+    } | ({"thresholds": acuity.threshold_rows(run)} if board.benchmark == acuity.BENCHMARK else {})
 
 
 def _player_row(board: GameBoard, row: Standing) -> Row:

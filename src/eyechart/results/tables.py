@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from eyechart.results import acuity
 from eyechart.results.boards import Board
 from eyechart.results.game_boards import GameBoard
 from eyechart.results.games import Account, Played
@@ -36,6 +37,10 @@ class Section:
 
 def percent(share: float | None) -> str:
     return ABSENT if share is None else f"{100 * share:.1f}"
+
+
+def p_value(p: float | None) -> str:
+    return ABSENT if p is None else "<0.0001" if p < 0.0001 else f"{p:.4f}"
 
 
 def money(amount: float | None) -> str:
@@ -74,6 +79,9 @@ def _question_section(board: Board) -> Section:
         rows = list(map(_run_cells, board.runs))
         section.grids.append(Grid([*headings.split("|"), "Cost", ""], rows, (0, 1, 11)))
     categories = board.categories if len(board.categories) > 1 else []
+    if board.benchmark == acuity.BENCHMARK:
+        categories = []
+        _add_thresholds(section, board.runs)
     for start in range(0, len(categories), _CATEGORIES_ACROSS):
         names = categories[start : start + _CATEGORIES_ACROSS]
         rows = [[run.name, *(_cell(run.categories.get(n)) for n in names)] for run in board.runs]
@@ -86,6 +94,24 @@ def _question_section(board: Board) -> Section:
         cause = f" ({error.message[:200]})" if error else ""
         section.notes.append(f"{run.name}: incomplete, with no result{cause}. {_to_complete(run)}")
     return section
+
+
+def _add_thresholds(section: Section, runs: Sequence[Run]) -> None:
+    for run in runs:
+        corrected = acuity.holm_p(found := acuity.thresholds_of(run))
+        rows = [
+            [name, str(result), str(result.count), str(result.missing), p_value(corrected[name])]
+            for name, result in found.items()
+        ]
+        headings = ["Family", f"{run.name} (95% interval)", "Questions", "Missing", "Holm p"]
+        section.grids.append(Grid(headings, rows, (0, 1)))
+        if run.options.get("blind"):
+            names = ", ".join(acuity.above_chance(found)) or "no family"
+            section.notes.append(f"{run.name}: above chance in {names} (Holm p under 0.05).")
+    section.notes.append(
+        "A threshold is halfway between chance and the ceiling, and leaves out what is missing. "
+        "Holm p is the probability that guessing does as well."
+    )
 
 
 def _cell(score: Estimate | None) -> str:

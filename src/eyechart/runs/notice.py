@@ -11,6 +11,7 @@ import click
 from inspect_ai.hooks import Hooks, RunEnd, TaskEnd, hooks
 from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log_sample_summaries_async
 
+from eyechart.acuity.thresholds import Rung, thresholds
 from eyechart.game.setup import SELF_GUESSING
 from eyechart.results.outcomes import (
     Outcome,
@@ -41,7 +42,9 @@ class IncompleteNotice(Hooks):
             if not (record := RunRecord.of(log)) or record.season:  # A season has its own account.
                 continue
             unusual = record.data.origin == "probes" or record.scoring == "rule_match"
-            if unusual or SELF_GUESSING in (log.eval.tags or []):
+            if record.benchmark == "acuity":
+                click.echo(threshold_notice(log, await _summaries(log)), err=True)
+            elif unusual or SELF_GUESSING in (log.eval.tags or []):
                 click.echo(f"NOTE: {log.eval.task_display_name}", err=True)
             # Inspect's full-screen display reprints text with "WARNING" below the scores.
             if cut_off := int(metrics_of(log).get("cut_off", 0)):
@@ -53,9 +56,20 @@ class IncompleteNotice(Hooks):
                     f"NOTE: {share}, an image was changed to fit {log.eval.model}.", err=True
                 )
             if not is_complete(log):
-                with anyio.CancelScope(shield=True):  # Ctrl-C has cancelled everything else.
-                    samples = await read_eval_log_sample_summaries_async(log.location)
-                click.echo(incomplete_notice(log, samples), err=True)
+                click.echo(incomplete_notice(log, await _summaries(log)), err=True)
+
+
+async def _summaries(log: EvalLog) -> list[EvalSampleSummary]:
+    with anyio.CancelScope(shield=True):  # Ctrl-C has cancelled everything else.
+        return await read_eval_log_sample_summaries_async(log.location)
+    return []
+
+
+def threshold_notice(log: EvalLog, samples: list[EvalSampleSummary]) -> str:
+    """A metric is a bare number, with no unit and no interval."""
+    found = thresholds((s.id, Rung.of(s.metadata), outcome_of(score_of(log, s))) for s in samples)
+    lines = [f"  {name:10}{result}" for name, result in found.items()]
+    return "\n".join([f"Thresholds of {log.eval.model}, with 95% intervals:", *lines]) * bool(lines)
 
 
 def incomplete_notice(log: EvalLog, samples: list[EvalSampleSummary]) -> str:

@@ -1,0 +1,1 @@
+"""The eye chart: the probes at many levels, and the threshold of each ability."""

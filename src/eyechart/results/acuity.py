@@ -1,0 +1,50 @@
+"""A run of the eye chart, as thresholds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from eyechart.acuity.thresholds import Rung, Threshold, thresholds
+from eyechart.results.paired import ALPHA, holm
+from eyechart.results.runs import Run
+
+BENCHMARK = "acuity"
+
+
+def thresholds_of(run: Run) -> dict[str, Threshold]:
+    # A question that no log reached has only its id, which starts with its family.
+    return thresholds(
+        (a.id, Rung(str(a.id).partition("-")[0], a.amount or 0, a.options or 0), a.outcome)
+        for a in run.attempts
+    )
+
+
+def holm_p(found: Mapping[str, Threshold]) -> dict[str, float]:
+    """That guessing would do as well, corrected for the number of families."""
+    return dict(zip(found, holm([result.p for result in found.values()]), strict=True))
+
+
+def above_chance(found: Mapping[str, Threshold]) -> list[str]:
+    return [name for name, p in holm_p(found).items() if p < ALPHA]
+
+
+def threshold_rows(run: Run) -> dict[str, dict[str, Any]]:
+    """For JSON. Programs read these keys: add, but never rename."""
+    corrected = holm_p(found := thresholds_of(run))
+    return {
+        name: threshold_row(result) | {"p_holm": corrected[name]} for name, result in found.items()
+    }
+
+
+def threshold_row(result: Threshold) -> dict[str, Any]:
+    return {
+        "status": result.status.value,
+        "threshold": result.value,
+        "low": result.low,
+        "high": result.high,
+        "unit": result.family.unit,
+        "text": str(result),
+        "count": result.count,
+        "missing": result.missing,
+        "levels": [vars(level) for level in result.levels],
+        "p": result.p,
+    }
