@@ -12,7 +12,11 @@ from tests.files import opened
 
 def label(text, answer):
     """The answer; or, where the text names two of them, which of the two."""
-    return text.index(answer) < text.index(" or ") if "in front" in text else answer
+    return offered(text).index(answer) if offered(text) else answer
+
+
+def offered(text):
+    return re.findall("red|green|blue|yellow", text) if re.search("in front|longer", text) else []
 
 
 def cues(text, files):
@@ -23,10 +27,12 @@ def cues(text, files):
     found = {"file size": sum(map(len, files)), "ink": dark.sum(), "x": x, "y": y}
     found["position of the ink, left less right"] = halves[0] - halves[1]
     areas = defaultdict(int, {paint: area for area, paint in image.getcolors(2**16)})
-    if "in front" in text:
-        first, second = re.findall("red|green|blue|yellow", text)
+    if offered(text):
+        first, second = offered(text)
+        top = ndimage.center_of_mass((np.asarray(image) == COLOURS[first]).all(2))
+        found["y of the first colour named"], found["x of the first colour named"] = top
         found["ink of the first colour named"] = areas[COLOURS[first]] - areas[COLOURS[second]]
-    if "star: red, green, blue" in text:
+    if "color is the star" in text:
         found |= {
             f"{name} ink": areas[COLOURS[name]] for name in ("red", "green", "blue", "yellow")
         }

@@ -131,9 +131,9 @@ def quadrant(text, image):
 
 
 def bars(text, image):
-    left, right = sorted(blobs(image), key=lambda blob: blob.left)
-    assert left.height != right.height
-    return "left" if left.height > right.height else "right"
+    short, long = sorted(blobs(image), key=lambda blob: blob.width)
+    assert short.width < long.width
+    return long.colour
 
 
 def shape(text, image):
@@ -181,14 +181,14 @@ def search(text, image):
 
 
 READERS = {
-    "to the left": relation,
+    "left or right side": relation,
     "How many": count,
-    "colour is the star: red, green, blue": search,
+    "color is the star": search,
     "What colour": colour,
     "in front": occlusion,
     "corner": quadrant,
-    "Which bar": bars,
-    "What shape": shape,
+    "longer bar": bars,
+    "Is this a": shape,
     "flag": key,
     "three letters": letters,
     "Is there": presence,

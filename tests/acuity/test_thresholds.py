@@ -96,7 +96,7 @@ def test_a_result_is_said_in_its_own_unit_or_has_no_number(name, hits, text):
 
 
 def test_a_run_too_short_to_rule_out_guessing_is_not_called_at_chance():
-    assert result("bars", *[1] * 7, count=1).status is Status.TOO_FEW
+    assert result("relation", *[1] * 7, count=1).status is Status.TOO_FEW
 
 
 def test_a_clean_step_leaves_the_threshold_anywhere_between_its_two_levels():

@@ -10,12 +10,13 @@ from eyechart.acuity.questions import level_questions
 from eyechart.answers.chart import read_answer
 
 QUESTIONS = {
-    "relation": "Is the red circle to the left or to the right of the blue square?",
-    "count": "How many circles are there: 6, 7 or 8? Answer with a number.",
+    "relation": "Is the red circle on the left or right side of the blue square?",
+    "count": "How many circles are in the picture? Answer with a number from 6 to 8.",
     "colour": "What colour is the circle: red, green or blue? Answer with one word.",
     "occlusion": "Which circle is in front of the other, the red or the blue?",
     "quadrant": "Which corner is the circle nearest to: "
     "top left, top right, bottom left or bottom right?",
+    "bars": "What color is the longer bar? Answer with one word: blue or red.",
     "presence": "Is there a star in the picture? Answer yes or no.",
 }
 with (Path(__file__).parents[1] / "cases/chart_replies.tsv").open(encoding="utf-8") as file:

@@ -55,8 +55,8 @@ def test_the_model_gets_the_pictures_untouched_and_nothing_else_of_the_level(ser
 
 
 def test_a_blind_run_sends_no_image_and_is_tested_against_chance(server):
-    server.reply = lambda request: "Left." if "bar" in request.text else "I see no picture."
-    log = run_chart(families="bars,colour", per_level=2, blind=True)
+    server.reply = lambda request: "Left." if "left" in request.text else "I see no picture."
+    log = run_chart(families="relation,colour", per_level=2, blind=True)
     assert not any(request.images for request in server.requests)
     assert counts(log) == [7, 7, 21, 0]
     assert "above chance in no family" in eyechart("report", "logs")[1]

@@ -116,10 +116,11 @@ _LADDERS = (
         "visual_comparison_error",
         "difference in length",
         (200, 64, 24, 10, 4, 1.5, 0.5),
-        fixed("left", "right"),
+        fixed(*PRIMARIES),
         scenes.bars,
         "%",
         "tells lengths {}% apart",
+        offered=2,
     ),
     Ladder(
         "shape",

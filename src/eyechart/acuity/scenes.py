@@ -1,4 +1,7 @@
-"""The probes' generators, with every cue but the intended one made useless."""
+"""The probes' generators, with every cue but the intended one made useless.
+
+Where a question is worded anew, SmolVLM failed the probe's wording on pictures that it could see.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -21,8 +24,12 @@ def _marks(scene: Scene) -> tuple[Mark, ...]:
     return scene.canvases[0].marks
 
 
-def _redrawn(scene: Scene, marks: Iterable[Mark]) -> Scene:
-    return replace(scene, canvases=(replace(scene.canvases[0], marks=tuple(marks)),))
+def _redrawn(scene: Scene, marks: Iterable[Mark], question: str = "") -> Scene:
+    return Scene(question or scene.question, (Canvas(tuple(marks)),))
+
+
+def _one_of(question: str, options: Sequence[str]) -> str:
+    return f"{question} Answer with one word: {probe.either(options)}."
 
 
 def _room_for(count: int) -> int:
@@ -33,7 +40,10 @@ def _room_for(count: int) -> int:
 def relation(rng: Random, offset: float, answer: str) -> Scene:
     """Either shape may be the subject, so the side with more ink says nothing."""
     scene = probe.relation(rng, offset, answer, rng.sample(SHAPES[:2], 2))
-    return _redrawn(scene, anywhere(rng, _marks(scene)))
+    question = scene.question.replace(
+        "to the left or to the right of", "on the left or right side of"
+    )
+    return _redrawn(scene, anywhere(rng, _marks(scene)), question)
 
 
 def counts_near(amount: float) -> Sequence[str]:
@@ -44,11 +54,13 @@ def count(rng: Random, amount: float, answer: str) -> Scene:
     """The ink is drawn first, and then shared unevenly among the circles."""
     size = _room_for(int(amount) + 1)
     ink = (amount - 1) * FILL["circle"] * size**2 * rng.uniform(0.3, 0.6)
-    scene = probe.count(rng, amount, answer, size, counts_near(amount))
+    scene = probe.count(rng, amount, answer, size)
     shares = [rng.uniform(1, 1.6) for _ in _marks(scene)]
     each = ink / math.fsum(shares)
     dots = zip(_marks(scene), shares, strict=True)
-    return _redrawn(scene, (with_area(dot, each * share) for dot, share in dots))
+    least, *_, most = counts_near(amount)
+    question = f"How many circles are in the picture? Answer with a number from {least} to {most}."
+    return _redrawn(scene, (with_area(dot, each * share) for dot, share in dots), question)
 
 
 def colour(rng: Random, distance: float, answer: str) -> Scene:
@@ -72,23 +84,25 @@ def quadrant(rng: Random, distance: float, answer: str) -> Scene:
 
 
 def bars(rng: Random, percent: float, answer: str) -> Scene:
-    """Either bar may have more ink, and they share no baseline."""
+    """Either bar may have more ink, and they share no starting line."""
     # The longer bar must fit, and a small difference must come to a whole pixel.
     short = rng.randint(110, 130) if percent > 100 else rng.randint(190, 210)
-    lengths = [short + round(short * percent / 100), short]
-    paint, marks = COLOURS[rng.choice(list(COLOURS))], []
-    for x, length in zip((150, 362), lengths[:: 1 if answer == "left" else -1], strict=True):
-        breadth = round(rng.uniform(2500, 10_000) / length, 2)
-        y = SIDE // 2 + rng.randint(-50, 50) + length % 2 / 2
-        marks.append(Bar("bar", x, y, length, paint, breadth=breadth))
-    question = f"Which bar is longer, the left or the right? {probe.ONE_WORD}"
+    names = answer, rng.choice([name for name in probe.PRIMARIES if name != answer])
+    lengths = short + round(short * percent / 100), short
+    marks = []
+    for name, length, y in zip(names, lengths, rng.sample((150, 362), 2), strict=True):
+        thickness = round(rng.uniform(2500, 9000) / length, 2)
+        x = SIDE // 2 + rng.randint(-50, 50) + length % 2 / 2
+        marks.append(Bar("bar", x, y, thickness, COLOURS[name], breadth=length))
+    question = _one_of("What color is the longer bar?", rng.sample(names, 2))
     return Scene(question, (Canvas(tuple(marks)),))
 
 
 def shape(rng: Random, size: float, answer: str) -> Scene:
     """Every shape has the area of a square of this size."""
     scene = probe.shape(rng, size, answer)
-    return _redrawn(scene, [with_area(_marks(scene)[0], size**2)])
+    question = f"Is this a square, a triangle, a circle or a star? {probe.ONE_WORD}"
+    return _redrawn(scene, [with_area(_marks(scene)[0], size**2)], question)
 
 
 def key_numbers(entries: float) -> Sequence[str]:
@@ -156,5 +170,5 @@ def search(rng: Random, height: float, answer: str) -> Scene:
             max(abs(mark.x - x), abs(mark.y - y)) > (height + mark.size) / 2 + 8 for x, y in places
         )
     ]
-    question = f"What colour is the star: {probe.either(probe.PRIMARIES)}? {probe.ONE_WORD}"
+    question = _one_of("What color is the star?", probe.PRIMARIES)
     return Scene(question, (replace(scene, marks=(*clear, *sought)),))

@@ -106,13 +106,11 @@ def _corner(question: str, sentence: str) -> set[str]:
 
 
 def _longer(question: str, sentence: str) -> set[str]:
-    text = re.sub(
-        rf"\b(left|right)(?: bar| one)?{_VERB} shorter\b",
-        lambda said: _OPPOSITE[said[1]],
-        sentence.casefold(),
-    )
-    # Its width or its place says nothing of its length.
-    return _words(rf"(?:left|right)(?!(?: bar| one)?{_VERB} (?:wider|thinner|thicker))", text)
+    offered = set(re.findall(_COLOURS, question))
+    bar = rf"\b({_COLOURS})(?: bar| one)?{_VERB}"
+    text = re.sub(rf"{bar} (?:thinner|thicker)\b", "", sentence.casefold())
+    text = re.sub(rf"{bar} shorter\b", lambda said: " ".join(offered - {said[1]}), text)
+    return _words(_COLOURS, text)
 
 
 def _shape(question: str, sentence: str) -> set[str]:

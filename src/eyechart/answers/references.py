@@ -15,6 +15,8 @@ Comparison = Callable[[str], bool | None]
 
 _NEGATION = re.compile(r"\b(?:no|not|none|nothing|nobody|never|without)\b|n't\b|没|不|无", re.I)
 _NONE = re.compile(r"\b(?:none|nothing|nobody|no(?= \w))\b|(?:\bnot|n't)(?: \w+){0,2} any\b|没有")
+_INSTRUCTION = re.compile(r"(?<=[?.]) (?:please )?(?:answer|reply) (?:with )?yes or no\.?$", re.I)
+_NO_LANDMARK = re.compile(r"(?i)^(?:which|where)\b(?!.*\brelative\b).*\b(?:left|right)\?")
 _TIME = re.compile(r"\b0?(\d\d?:\d\d(?::\d\d)?)(?: ?([ap])\.?m\b)?")
 _BOUND = re.compile(
     r"\b(?:at (?:least|most)|up to|between|(?:over|under|above|below|nearly|almost|plus) \d)"
@@ -40,6 +42,9 @@ _RIVALS = [
         "circle square triangle star rectangle oval diamond pentagon hexagon heart cross",
     )
 ]
+_MORE = frozenset({"taller", "longer", "larger", "bigger", "wider", "higher", "closer", "more"})
+_LESS = frozenset({"shorter", "smaller", "narrower", "farther", "further", "fewer", "less"})
+_CONTRARIES = ((_MORE, _LESS), (_LESS, _MORE))
 
 
 def comparison(question: str, reference: str) -> tuple[str, Comparison]:
@@ -67,6 +72,7 @@ def _yes_or_no(question: str, expected: bool, sentence: str) -> bool | None:
     if said := re.match(r"\W*(?:(yes|是的|对)|no|不是|不|否)\b(?! [a-z])", sentence, re.IGNORECASE):
         return bool(said[1]) == expected and not {"yes", "no"} <= set(words(sentence)[:3])
     # Otherwise only the question itself, restated or denied.
+    question = _INSTRUCTION.sub("", question)
     restated = content(_NEGATION.sub(" ", sentence.replace("'t", " not")))
     asked = content(question)
     extra = set(restated) - set(asked) - {"any", "isn", "aren", "don", "doesn"}
@@ -196,14 +202,17 @@ def _text(question: str, reference: str, sentence: str) -> bool | None:
         return False if others or set(said) & _alternatives(question, phrase) else None
     rest = said[: starts[0]] + said[starts[0] + len(phrase) :]
     rest = [word for word in content(" ".join(rest)) if word not in phrase]
-    if set(rest) & _alternatives(question, phrase) or swaps_subject(question, sentence):
+    swapped = not _NO_LANDMARK.search(question) and swaps_subject(question, sentence)
+    if set(rest) & _alternatives(question, phrase) or swapped:
         return False
     if rivals := next((group for group in _RIVALS if group >= set(phrase)), None):
         # "The child wears a yellow coat" colours something that was not asked about.
         following = said[starts[0] + len(phrase) :][:1]
         if rivals is _RIVALS[0] and set(content(" ".join(following))) - set(asked) - _HUE - rivals:
             return None
-        return not any(word in rivals and word not in asked for word in rest)
+        # "The right bar is shorter" doesn't say which is taller.
+        contrary = next((less for more, less in _CONTRARIES if more & set(asked)), frozenset())
+        return not any(word in rivals | contrary and word not in asked for word in rest)
     # With no closed set of answers, any word beyond the question's may change the meaning.
     return set(rest) <= set(asked)
 
@@ -212,7 +221,10 @@ def _alternatives(question: str, phrase: list[str]) -> set[str]:
     """The other choices that a question offers: "window" in "the chair or the window?"."""
     choices = set()
     for left, right in re.findall(r"([^?.:]{1,200})\bor\b([^?.,]{1,80})", question):
-        before = [content(part)[-1:] for part in left.split(",")[1:] or [left]]
+        parts = left.split(",")
+        # After a colon, the first part is a choice too.
+        listed = parts if f":{left}" in question else parts[1:] or parts
+        before = [content(part)[-1:] for part in listed]
         offered = {word for part in before for word in part} | set(content(right)[:1])
         if offered & set(phrase):
             choices |= offered

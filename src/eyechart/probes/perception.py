@@ -53,14 +53,11 @@ def relation(
     )
 
 
-def count(
-    rng: Random, most: float, answer: str, size: int = 0, options: Sequence[str] = ()
-) -> Scene:
+def count(rng: Random, most: float, answer: str, size: int = 0) -> Scene:
     size = size or (84 if most <= 6 else 52 if most <= 16 else 36)
     colour = COLOURS[rng.choice(("red", "blue", "green", "black"))]
     dots = [Mark("circle", *place, size, colour) for place in scatter(rng, int(answer), size)]
-    offer = f": {either(options)}" if options else ""
-    return _scene(f"How many circles are there{offer}? {A_NUMBER}", *dots)
+    return _scene(f"How many circles are there? {A_NUMBER}", *dots)
 
 
 def _colour(rng: Random, saturation: float, answer: str) -> Scene:
