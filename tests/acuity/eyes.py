@@ -164,7 +164,7 @@ def letters(text, image):
         return -np.corrcoef(np.ravel(small), np.ravel(seen))[0, 1]
 
     seen = Image.fromarray(cover[box]).resize((15, 5), Image.Resampling.BILINEAR)
-    likely = sorted(strings, key=blurred_gap)[: 20 if height > 12 else None]
+    likely = sorted(strings, key=blurred_gap)[: 40 if height > 14 else None]
     return likest(cover[box], {string: strings[string] for string in likely})
 
 

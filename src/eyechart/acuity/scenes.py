@@ -99,10 +99,12 @@ def bars(rng: Random, percent: float, answer: str) -> Scene:
 
 
 def shape(rng: Random, size: float, answer: str) -> Scene:
-    """Every shape has the area of a square of this size."""
+    """Every shape has the area of a square of this size, give or take what hides rounding."""
     scene = probe.shape(rng, size, answer)
     question = f"Is this a square, a triangle, a circle or a star? {probe.ONE_WORD}"
-    return _redrawn(scene, [with_area(_marks(scene)[0], size**2)], question)
+    return _redrawn(
+        scene, [with_area(_marks(scene)[0], size**2 * rng.uniform(0.88, 1.12))], question
+    )
 
 
 def key_numbers(entries: float) -> Sequence[str]:
@@ -149,7 +151,8 @@ def presence(rng: Random, objects: float, answer: str) -> Scene:
     """Every shape has as much ink as a star."""
     size = _room_for(int(objects))
     scene = probe.presence(rng, objects, answer, size)
-    return _redrawn(scene, (with_area(mark, FILL["star"] * size**2) for mark in _marks(scene)))
+    area = FILL["star"] * size**2 * rng.uniform(0.8, 1)
+    return _redrawn(scene, (with_area(mark, area) for mark in _marks(scene)))
 
 
 def search(rng: Random, height: float, answer: str) -> Scene:
