@@ -1,4 +1,4 @@
-"""The site's pages in a real browser, opened from disk."""
+"""The site's pages, parsed or opened from disk in a real browser, and a server for their logs."""
 
 import os
 import shutil
@@ -6,8 +6,45 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from lxml import html
+
+from tests.wire_server import serve
 
 WIDE, NARROW = 1280, 375
+
+
+@contextmanager
+def serving(reply, folder, provider, key="dummy"):
+    """Answers `openai-api/PROVIDER/…`, for fixtures that outlive a test's own environment."""
+    with serve(reply, keep_images=True) as server, pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("INSPECT_")]:
+            patch.delenv(name)
+        patch.setenv("XDG_DATA_HOME", str(folder / ".data"))
+        patch.setenv(f"{provider.upper()}_BASE_URL", server.env["WIRE_BASE_URL"])
+        patch.setenv(f"{provider.upper()}_API_KEY", key)
+        yield
+
+
+def parsed(file):
+    return html.fromstring(file.read_text(encoding="utf-8"))
+
+
+def words(element):
+    return " ".join(element.text_content().split())
+
+
+def table(file, section):
+    rows = parsed(file).get_element_by_id(section).xpath(".//tbody/tr")
+    return [[words(cell) for cell in row] for row in rows]
+
+
+def dead_links(site):
+    def leads_somewhere(page, link):
+        file, _, part = link.partition("#")
+        return (site / file).is_file() if file else page.xpath(f"//*[@id='{part}']")
+
+    pages = map(parsed, site.glob("*.html"))
+    return [link for p in pages for _, _, link, _ in p.iterlinks() if not leads_somewhere(p, link)]
 
 
 @contextmanager

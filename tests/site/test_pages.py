@@ -1,13 +1,11 @@
 """The pages of PerceptionBench and V*Bench, built from real logs and opened in Chromium."""
 
-import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from inspect_ai import eval
-from lxml import html
 from PIL import Image
 
 from eyechart.game.records import Price
@@ -17,9 +15,20 @@ from eyechart.site.build import build_site
 from tests import vstar
 from tests.files import picture, row, uri, write_rows
 from tests.running import JUDGE, failure, is_judge, number, script
-from tests.site.pages import NARROW, WIDE, broken_pictures, chromium, opened, overflows
+from tests.site.pages import (
+    NARROW,
+    WIDE,
+    broken_pictures,
+    chromium,
+    dead_links,
+    opened,
+    overflows,
+    parsed,
+    serving,
+    table,
+    words,
+)
 from tests.wire_replies import Reply
-from tests.wire_server import serve
 
 BOARD = "data-jsonl-in-perceptionbench-s-format-1"
 VSTAR = "test-questions-jsonl-in-v-bench-s-format"
@@ -65,12 +74,7 @@ def make_logs(folder):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("private")
-    with serve(reply, keep_images=True) as server, pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("INSPECT_")]:
-            patch.delenv(name)
-        patch.setenv("XDG_DATA_HOME", str(folder / ".data"))
-        patch.setenv("SITE_BASE_URL", server.env["WIRE_BASE_URL"])
-        patch.setenv("SITE_API_KEY", KEY)
+    with serving(reply, folder, "site", KEY):
         make_logs(folder)
     return folder
 
@@ -90,19 +94,6 @@ def site(folder, report):
 def browser(site):
     with chromium() as browser:
         yield browser
-
-
-def parsed(file):
-    return html.fromstring(file.read_text(encoding="utf-8"))
-
-
-def words(element):
-    return " ".join(element.text_content().split())
-
-
-def table(file, section):
-    rows = parsed(file).get_element_by_id(section).xpath(".//tbody/tr")
-    return [[words(cell) for cell in row] for row in rows]
 
 
 def test_the_ranking_gives_every_score_its_interval_counts_and_marks(site):
@@ -165,10 +156,7 @@ def test_no_path_key_or_reasoning_is_published_and_a_torn_log_is_named(site, fol
 
 
 def test_every_link_leads_somewhere(site):
-    for page in site.glob("*.html"):
-        for _, _, link, _ in parsed(page).iterlinks():
-            file, _, part = link.partition("#")
-            assert (site / file).is_file() if file else parsed(page).xpath(f"//*[@id='{part}']")
+    assert not dead_links(site)
 
 
 def test_questions_and_published_scores_go_unless_asked_for(site, report):

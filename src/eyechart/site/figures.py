@@ -4,7 +4,8 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -63,8 +64,26 @@ def draw(
     site: Site, paint: "Callable[[Figure, int], None]", wide: int = WIDE, narrow: int = NARROW
 ) -> Chart:
     """Calls `paint(figure, width)` for each width. A point of the figure is a pixel of the page."""
-    first = _drawn(site, paint, wide)
-    return Chart(first, _drawn(site, paint, narrow) if narrow < wide else None)
+    first = as_svg(site, painted(paint, wide))
+    return Chart(first, as_svg(site, painted(paint, narrow)) if narrow < wide else None)
+
+
+def painted(paint: "Callable[[Figure, int], None]", width: int) -> "Figure":
+    from matplotlib.figure import Figure
+
+    with _styled():
+        figure = Figure((width / 72, width / 72 * 0.6), dpi=72)
+        paint(figure, width)
+    return figure
+
+
+def as_svg(site: Site, figure: "Figure") -> Drawn:
+    with _styled():
+        out = io.StringIO()
+        figure.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator")))
+    svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'", rf"\1{_FONTS}", out.getvalue())
+    across, down = (round(72 * inches) for inches in figure.get_size_inches())
+    return Drawn(site.asset(svg.encode(), "svg", "charts"), across, down)
 
 
 def framed(
@@ -98,16 +117,10 @@ def _ems(character: str) -> float:
     return 0.36 if character in " fijlrtI.,:;()/-'" else 0.7 if character.isupper() else 0.62
 
 
-def _drawn(site: Site, paint: "Callable[[Figure, int], None]", width: int) -> Drawn:
+@contextmanager
+def _styled() -> Iterator[None]:
     from matplotlib import style
-    from matplotlib.figure import Figure
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        figure = Figure((width / 72, width / 72 * 0.6), dpi=72)
-        paint(figure, width)
-        out = io.StringIO()
-        figure.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator")))
-    svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'", rf"\1{_FONTS}", out.getvalue())
-    across, down = (round(72 * inches) for inches in figure.get_size_inches())
-    return Drawn(site.asset(svg.encode(), "svg", "charts"), across, down)
+        yield

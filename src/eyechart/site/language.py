@@ -37,7 +37,10 @@ class Strings:
         for key, forms in yaml.load(file.read_text(encoding="utf-8"), loader).items():
             if key in self._table or len(forms) != len(LANGUAGES):
                 raise ValueError(f"{file.name}: {key} must appear once, as [English, Chinese]")
-            self._table[key] = forms
+            self.add(key, forms)
+
+    def add(self, key: str, forms: list[str]) -> None:
+        self._table[key] = forms
 
     def text(self, language: str, key: str, /, **values: object) -> str:
         resolved = {name: self.resolve(language, value) for name, value in values.items()}
