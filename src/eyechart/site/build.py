@@ -1,6 +1,6 @@
 """The static site: a report in, a folder of pages out.
 
-A section is a function that takes the `Site` and the `Report`, listed in `build_site`:
+A section is a function that takes the `Site` and its part of the `Report`, listed in `build_site`:
 
     site.add_section(Path(__file__).parent)
     chart = ranking_chart(site, [Mark("gpt", 0.61, 0.55, 0.67)])
@@ -22,15 +22,18 @@ A section is a function that takes the `Site` and the `Report`, listed in `build
   Pages allow no inline script: put code in `static/`, and data in attributes or `site.data`.
 - `charts.ranking_chart`, `charts.heat_map` and `scatter.scatter_chart` give a `Chart` for the
   `figure` macro. `figures.draw` does so for any matplotlib drawing. A chart holds names and numbers
-  only; its titles are HTML, so one file serves both languages.
+  only; its titles are HTML, so one file serves both languages. One that needs words is drawn once
+  a language, as in `acuity/ladders.py`.
 - `site.png(data)` and `site.asset(data, suffix)` write under a hashed name, and return the address.
 - Names that come from logs pass through `privacy.public`, which takes out paths and keys.
 """
 
 from pathlib import Path
 
+from eyechart.results import acuity
 from eyechart.results.report import Report
 from eyechart.site.accuracy.pages import add_accuracy_pages
+from eyechart.site.acuity.pages import add_acuity_pages
 from eyechart.site.folder import publishing
 from eyechart.site.game.pages import add_game_pages
 from eyechart.site.language import say
@@ -43,7 +46,10 @@ def build_site(
     """Write the site into `out`, in place of any that is there, and return its `index.html`."""
     with publishing(out) as staging:
         site = Site(staging)
-        add_accuracy_pages(site, report, with_published, with_questions)
+        eye_charts = [board for board in report.boards if board.benchmark == acuity.BENCHMARK]
+        others = [board for board in report.boards if board.benchmark != acuity.BENCHMARK]
+        add_accuracy_pages(site, others, with_published, with_questions)
+        add_acuity_pages(site, eye_charts, with_questions)
         add_game_pages(site, report, with_published)
         site.add_page("index", "index.html", title=say("index.title"), skipped=report.skipped)
         site.render()

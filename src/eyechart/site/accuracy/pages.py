@@ -5,24 +5,20 @@ from pathlib import Path
 
 from eyechart.results.boards import TITLES, Board
 from eyechart.results.published import SOURCES, published
-from eyechart.results.report import Report
 from eyechart.site.accuracy import plots
 from eyechart.site.accuracy.browser import add_browser
-from eyechart.site.accuracy.rows import Row, named, numbered, rows_of
-from eyechart.site.formats import money
+from eyechart.site.accuracy.entry import leaders, notes
+from eyechart.site.accuracy.rows import named, rows_of, sources_of, titled
 from eyechart.site.language import Text, say
 from eyechart.site.privacy import public
-from eyechart.site.site import Entry, Leader, Site
-
-_LEADERS = 3
+from eyechart.site.site import Entry, Site
 
 
 def add_accuracy_pages(
-    site: Site, report: Report, with_published: bool, with_questions: bool
+    site: Site, boards: Sequence[Board], with_published: bool, with_questions: bool
 ) -> None:
     site.add_section(Path(__file__).parent)
-    titles = numbered([public(board.title) for board in report.boards])
-    for board, unique in zip(report.boards, titles, strict=True):
+    for board, unique in titled(boards):
         page, rows = site.page_name(unique), rows_of(board)
         title, label = _names(board, unique.removeprefix(public(board.title)))
         browser = add_browser(site, board, rows, page, title) if with_questions and rows else None
@@ -39,7 +35,6 @@ def add_accuracy_pages(
                 chart=plots.profile(site, row),
                 **shared,
             )
-        runs = board.runs + board.failed
         site.add_page(
             page,
             "accuracy/board.html",
@@ -53,11 +48,10 @@ def add_accuracy_pages(
             tradeoffs=plots.tradeoffs(site, rows),
             published=published(board.benchmark) if with_published else [],
             credit=SOURCES[board.benchmark],
-            sources=list({s.location: s for run in runs for s in run.sources}.values()),
+            sources=sources_of(board),
             **shared,
         )
-        notes = _notes(board, rows)
-        site.add_entry(Entry(page, title, _about(board), _leaders(rows), notes, label))
+        site.add_entry(Entry(page, title, _about(board), leaders(rows), notes(board, rows), label))
 
 
 def _names(board: Board, number: str) -> tuple[Text, Text]:
@@ -72,34 +66,3 @@ def _names(board: Board, number: str) -> tuple[Text, Text]:
 
 def _about(board: Board) -> Text:
     return say("acc.about.probes" if board.origin == "probes" else f"acc.about.{board.benchmark}")
-
-
-def _leaders(rows: Sequence[Row]) -> list[Leader]:
-    leaders = []
-    for row in rows[:_LEADERS]:
-        score = row.run.accuracy
-        count = say("acc.n_questions", n=score.count)
-        counts = say("acc.counts", **row.run.counts)
-        figures = (score.value, score.low, score.high)
-        leaders.append(Leader(row.run.rank, row.short_name, *figures, count, row.marks, counts))
-    return leaders
-
-
-def _notes(board: Board, rows: Sequence[Row]) -> list[Text]:
-    notes: list[Text] = []
-    if len(rows) > _LEADERS:
-        notes.append(say("acc.more_runs", n=len(rows) - _LEADERS))
-    if board.failed:
-        notes.append(say("acc.n_failed", n=len(board.failed)))
-    for row in rows[:_LEADERS]:
-        if row.run.is_incomplete:
-            notes.append(say("acc.to_complete", name=row.short_name, command=row.command))
-        if row.run.is_partial:
-            cost = money(row.run.projected_cost)
-            notes.append(say("acc.its_projection", name=row.short_name, cost=cost))
-    if board.differs:
-        notes.append(say("acc.ranked_apart"))
-    return notes + [
-        say("acc.own_basis", key=say(f"basis.{key}"), value=public(board.basis[key]))
-        for key in board.differs
-    ]

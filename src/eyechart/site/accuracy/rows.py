@@ -1,10 +1,12 @@
 """A board's runs as pages name and mark them."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
+from eyechart.results.sources import Source
 from eyechart.site.language import Phrase, say
 from eyechart.site.privacy import file_name, public
 
@@ -38,6 +40,15 @@ class Row:
         twin = self.blind.run if self.blind else None
         same = twin and twin.questions.keys() == self.run.questions.keys()
         return twin if twin and same and not twin.is_incomplete else None
+
+
+def titled(boards: Sequence[Board]) -> list[tuple[Board, str]]:
+    """Each with a title that no other has."""
+    return list(zip(boards, numbered([public(board.title) for board in boards]), strict=True))
+
+
+def sources_of(board: Board) -> list[Source]:
+    return list({s.location: s for run in board.runs + board.failed for s in run.sources}.values())
 
 
 def rows_of(board: Board) -> list[Row]:

@@ -1,0 +1,120 @@
+"""A picture at each level of a family, from questions that no run asks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from typing import NamedTuple
+
+from eyechart.acuity.families import Ladder
+from eyechart.acuity.pictures import picture
+from eyechart.acuity.questions import example
+from eyechart.images.prepare import encode
+from eyechart.probes.canvas import Canvas, Mark
+from eyechart.probes.family import Scene
+from eyechart.site.site import Site
+
+# Of the picture's width: anything less high is hard to find in a picture shrunk to fit a page.
+_TINY = 1 / 20
+_LEAST_CROP = 24
+
+
+class Spot(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Crop:
+    address: str
+    left: int
+    top: int
+    side: int
+
+
+@dataclass(frozen=True)
+class Picture:
+    address: str
+    width: int
+    height: int
+    crop: Crop | None
+
+
+@dataclass(frozen=True)
+class Example:
+    amount: float
+    question: str
+    answer: str
+    pictures: list[Picture]
+
+
+def examples(site: Site, family: Ladder) -> list[Example]:
+    found = []
+    for level, amount in enumerate(family.amounts, 1):
+        scene, answer = example_scene(family, level)
+        *others, last = scene.canvases
+        pictures = [_picture(site, canvas, None) for canvas in others]
+        pictures.append(_picture(site, last, target(scene)))
+        found.append(Example(amount, scene.question, answer, pictures))
+    return found
+
+
+def example_scene(family: Ladder, level: int) -> tuple[Scene, str]:
+    """With its answer. A question keeps only its pictures, but a crop needs their marks."""
+    scenes = []
+
+    def noted(rng: Random, amount: float, answer: str) -> Scene:
+        scenes.append(family.scene(rng, amount, answer))
+        return scenes[-1]
+
+    answer = example(replace(family, scene=noted), level).answer
+    return scenes[-1], answer
+
+
+def target(scene: Scene) -> Spot | None:
+    """The one place in the last picture that settles the answer, if there is such a place."""
+    marks = scene.canvases[-1].marks
+    if len(scene.canvases) > 1:
+        return _entry(scene.canvases[0].marks, marks)
+    named = [mark for mark in marks if len(marks) == 1 or mark.shape in scene.question]
+    if len(named) == 1:
+        return _around(named)
+    return _overlap(*marks) if [mark.shape for mark in marks] == ["circle"] * 2 else None
+
+
+def _entry(sought: Sequence[Mark], key: Sequence[Mark]) -> Spot | None:
+    """Where a key repeats the marks that are sought, and the label that follows them."""
+    wanted, listed = ([(mark.shape, mark.colour) for mark in marks] for marks in (sought, key))
+    starts = (n for n in range(len(key)) if listed[n : n + len(wanted)] == wanted)
+    return next((_around(key[n : n + len(wanted) + 1]) for n in starts), None)
+
+
+def _overlap(behind: Mark, front: Mark) -> Spot | None:
+    apart = math.dist((behind.x, behind.y), (front.x, front.y))
+    if (depth := (behind.size + front.size) / 2 - apart) <= 0 or not apart:
+        return None
+    edge = front.size / 2 / apart
+    x, y = front.x + (behind.x - front.x) * edge, front.y + (behind.y - front.y) * edge
+    # Wider than the overlap, to show which outline goes on.
+    return Spot(x, y, 2 * math.sqrt(depth * front.size), depth)
+
+
+def _around(marks: Sequence[Mark]) -> Spot:
+    xs = [mark.x + side * mark.width / 2 for mark in marks for side in (-1, 1)]
+    ys = [mark.y + side * mark.size / 2 for mark in marks for side in (-1, 1)]
+    left, right, top, bottom = min(xs), max(xs), min(ys), max(ys)
+    return Spot((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+
+
+def _picture(site: Site, canvas: Canvas, spot: Spot | None) -> Picture:
+    """The pixels that a model gets, without the padding of its file."""
+    image, crop = picture(canvas), None
+    if spot and spot.height < canvas.width * _TINY:
+        side = max(round(max(1.3 * spot.width, 2 * spot.height)), _LEAST_CROP)
+        left = min(max(round(spot.x - side / 2), 0), canvas.width - side)
+        top = min(max(round(spot.y - side / 2), 0), canvas.height - side)
+        part = image.crop((left, top, left + side, top + side))
+        crop = Crop(site.png(encode(part, "png")), left, top, side)
+    return Picture(site.png(encode(image, "png")), canvas.width, canvas.height, crop)

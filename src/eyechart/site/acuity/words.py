@@ -1,0 +1,64 @@
+"""Families and thresholds in both languages. A family's English is its own, from `families`."""
+
+import math
+from pathlib import Path
+
+from eyechart.acuity.families import LADDERS, Ladder
+from eyechart.acuity.thresholds import Threshold
+from eyechart.site.language import Phrase, Strings, say
+
+
+def chinese() -> dict[str, dict[str, str]]:
+    import yaml
+
+    text = Path(__file__).with_name("families.zh.yaml").read_text(encoding="utf-8")
+    return dict(yaml.safe_load(text))
+
+
+def add_family_strings(strings: Strings) -> None:
+    translated = chinese()
+    for name, family in LADDERS.items():
+        parts = {
+            "name": name,
+            "axis": axis_title(family),
+            "unit": family.unit,
+            "claim": family.claim,
+        }
+        for part, english in parts.items():
+            forms = english, translated.get(name, {}).get(part, english)
+            strings.add(f"acuity.{name}.{part}", [form.replace("{}", "{value}") for form in forms])
+
+
+def axis_title(family: Ladder) -> str:
+    is_named = family.unit in family.quantity.split()
+    return family.quantity if is_named else f"{family.quantity} ({family.unit})"
+
+
+def name(family: Ladder) -> Phrase:
+    return say(f"acuity.{family.name}.name")
+
+
+def axis(family: Ladder) -> Phrase:
+    return say(f"acuity.{family.name}.axis")
+
+
+def amount(family: Ladder, shown: str) -> Phrase:
+    spaced = shown if family.unit == "%" else f"{shown} "
+    return say("acuity.amount", amount=spaced, unit=say(f"acuity.{family.name}.unit"))
+
+
+def verdict(result: Threshold) -> Phrase:
+    """What it says of the model: with a number only if it was measured."""
+    if result.value is None:
+        return say(f"acuity.status.{result.status}")
+    return say(f"acuity.{result.family.name}.claim", value=result.family.shown(result.value))
+
+
+def interval(result: Threshold) -> str:
+    """In brackets, like every interval on the site. Empty if there is no threshold."""
+    if result.value is None:
+        return ""
+    amounts, shown = [level.amount for level in result.levels], result.family.shown
+    low = shown(result.low, math.floor) if result.low else f"<{min(amounts):g}"
+    high = shown(result.high, math.ceil) if result.high else f">{max(amounts):g}"
+    return f"[{low}, {high}]"
