@@ -52,7 +52,7 @@ def test_a_random_replier_gets_a_threshold_in_any_family_in_under_a_twentieth_of
 
     rng = Random(0)
     assert sum(any(passes(rng, family) for family in LADDERS.values()) for _ in range(600)) <= 30
-    assert {measured(rng, family, guessing).status for family in LADDERS.values()} == {"at_chance"}
+    assert not any(measured(rng, family, guessing).value for family in LADDERS.values())
 
 
 def test_no_constant_reply_gets_a_threshold():
@@ -85,6 +85,7 @@ def test_no_constant_reply_gets_a_threshold():
             (3, 1, 0, 0, 0, 0, 0),
             "above chance, but gives out before the easiest level asked",
         ),
+        ("search", (7, 6, 4, 3, 3, 3, 3), "too few answers to tell"),
         ("letters", (12,), "too few answers to tell"),
         ("letters", (), "too few answers to tell"),
     ],

@@ -98,7 +98,7 @@ def test_an_interval_has_the_same_ends_as_in_the_terminal():
     for low, high, shown in ((6.28, None, "[6.2, >64]"), (None, 20.1, "[<4, 21]")):
         result = Threshold(LETTERS, levels, 0, Status.MEASURED, value=9, low=low, high=high)
         assert interval(result) == shown
-        assert re.findall(r"[\d.]+", result.interval) == re.findall(r"[\d.]+", shown)
+        assert re.findall(r"[\d.]+", " ".join(result.ends())) == re.findall(r"[\d.]+", shown)
 
 
 def test_a_run_has_its_accuracy_marks_and_counts_at_each_level(site):

@@ -67,7 +67,8 @@ def level_questions(family: Ladder, level: int, seed: object, least: int) -> Ite
 
 def shown_question(question: Question) -> str:
     """For a person to read."""
-    return f"{question.details['amount']:g} {question.details['unit']} · {shown_problem(question)}"
+    amount, unit = question.details["amount"], str(question.details["unit"])
+    return f"{amount:g} {unit.removesuffix('s' * (amount == 1))} · {shown_problem(question)}"
 
 
 def example(family: Ladder, level: int) -> Question:

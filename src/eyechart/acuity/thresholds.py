@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 ALPHA = 0.004
 """For each family, so that a guesser passes in any of the eleven less than one time in twenty."""
+_SUGGESTIVE = 0.05
 
 
 class Status(StrEnum):
@@ -26,7 +27,7 @@ class Status(StrEnum):
     FAILS_EASIEST = "fails_easiest"
     """Above chance, but not halfway even at the easiest level."""
     TOO_FEW = "too_few"
-    """Even a perfect score would not rule out guessing, or only one level was asked."""
+    """Better than chance, but not clearly; or so little was asked that no score could tell."""
 
 
 class Rung(NamedTuple):
@@ -79,19 +80,17 @@ class Threshold:
         chance = np.interp(math.log(amount), [at for at, _ in known], [c for _, c in known])
         return self.fit.share_right(self.family.ease(amount), float(chance))
 
-    @property
-    def interval(self) -> str:
-        """For example "6 to 9", or "under 4 to 9". Empty if there is no threshold."""
-        if self.value is None:
-            return ""
+    def ends(self, under: str = "under ", over: str = "over ") -> tuple[str, str]:
+        """Of a threshold's interval, rounded outward."""
         amounts, shown = [level.amount for level in self.levels], self.family.shown
-        low = shown(self.low, math.floor) if self.low else f"under {min(amounts):g}"
-        high = shown(self.high, math.ceil) if self.high else f"over {max(amounts):g}"
-        return f"{low} to {high}"
+        low = shown(self.low, math.floor) if self.low else f"{under}{min(amounts):g}"
+        high = shown(self.high, math.ceil) if self.high else f"{over}{max(amounts):g}"
+        return low, high
 
     def __str__(self) -> str:
         if self.value is not None:
-            return f"{self.family.claim.format(self.family.shown(self.value))} ({self.interval})"
+            claim = self.family.claim.format(self.family.shown(self.value))
+            return f"{claim} ({' to '.join(self.ends())})"
         return {
             Status.AT_CHANCE: "at chance throughout",
             Status.NEVER_FAILS: "never gives out, up to the hardest level asked",
@@ -132,7 +131,7 @@ def threshold(family: Ladder, levels: Iterable[Level], missing: int = 0) -> Thre
     result = replace(result, fit=(curve := fit(trials)))
     easiest, hardest = trials[0].ease, trials[-1].ease
     if result.p > ALPHA:
-        return replace(result, status=Status.AT_CHANCE)
+        return result if result.p < _SUGGESTIVE else replace(result, status=Status.AT_CHANCE)
     if not hardest <= (midpoint := curve.midpoint()) <= easiest:
         beyond = Status.NEVER_FAILS if midpoint < hardest else Status.FAILS_EASIEST
         return replace(result, status=beyond)

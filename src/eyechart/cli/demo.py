@@ -20,6 +20,7 @@ from eyechart.results.report import read_report
 from eyechart.site.build import build_site
 from eyechart.svg.drawing import Renderer
 from eyechart.svg.render import renderer_version
+from eyechart.tasks.acuity import acuity
 from eyechart.tasks.draw_guess import draw_guess
 from eyechart.tasks.perceptionbench import perceptionbench
 from eyechart.tasks.vstar_bench import vstar_bench
@@ -28,6 +29,7 @@ from eyechart.tasks.vstar_bench import vstar_bench
 _PERCEPTION_QUESTIONS = 20
 _SEARCH_QUESTIONS = 8
 _DRAWINGS = 10
+_CHART = "letters,colour"
 _MAX_TOKENS = 24
 _SITE = Path("site")
 
@@ -50,6 +52,7 @@ def run_demo(model_name: str) -> bool:
         (perceptionbench(dataset="probes", judge="match"), _PERCEPTION_QUESTIONS),
         (vstar_bench(dataset="probes"), _SEARCH_QUESTIONS),
         (draw_guess(words="en", drawings=SAMPLES, renderer=renderer), _DRAWINGS),
+        (acuity(families=_CHART, per_level=3), None),
     )
     logs: list[EvalLog] = []
     for task, limit in runs:

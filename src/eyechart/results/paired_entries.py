@@ -36,7 +36,7 @@ def only_run(location: str, board: str | None = None) -> Entry:
     report = read_report([location])
     found = [entry for entry in _entries(report, board) if isinstance(entry.board, Board)]
     if not found:
-        raise _nothing_in([location], report.skipped, "PerceptionBench or V*Bench", board)
+        raise _nothing_in([location], report.skipped, "a benchmark of questions", board)
     if len(found) > 1:
         raise _choose(f"{location} holds {len(found)} runs; name one log, or a --board", found)
     return found[0]

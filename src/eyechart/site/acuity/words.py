@@ -1,6 +1,5 @@
 """Families and thresholds in both languages. A family's English is its own, from `families`."""
 
-import math
 from pathlib import Path
 
 from eyechart.acuity.families import LADDERS, Ladder
@@ -22,10 +21,11 @@ def add_family_strings(strings: Strings) -> None:
             "name": name,
             "axis": axis_title(family),
             "unit": family.unit,
+            "one": family.unit.removesuffix("s"),
             "claim": family.claim,
         }
         for part, english in parts.items():
-            forms = english, translated.get(name, {}).get(part, english)
+            forms = english, translated.get(name, {}).get(part.replace("one", "unit"), english)
             strings.add(f"acuity.{name}.{part}", [form.replace("{}", "{value}") for form in forms])
 
 
@@ -44,7 +44,8 @@ def axis(family: Ladder) -> Phrase:
 
 def amount(family: Ladder, shown: str) -> Phrase:
     spaced = shown if family.unit == "%" else f"{shown} "
-    return say("acuity.amount", amount=spaced, unit=say(f"acuity.{family.name}.unit"))
+    unit = say(f"acuity.{family.name}.{'one' if shown == '1' else 'unit'}")
+    return say("acuity.amount", amount=spaced, unit=unit)
 
 
 def verdict(result: Threshold) -> Phrase:
@@ -56,9 +57,4 @@ def verdict(result: Threshold) -> Phrase:
 
 def interval(result: Threshold) -> str:
     """In brackets, like every interval on the site. Empty if there is no threshold."""
-    if result.value is None:
-        return ""
-    amounts, shown = [level.amount for level in result.levels], result.family.shown
-    low = shown(result.low, math.floor) if result.low else f"<{min(amounts):g}"
-    high = shown(result.high, math.ceil) if result.high else f">{max(amounts):g}"
-    return f"[{low}, {high}]"
+    return f"[{', '.join(result.ends('<', '>'))}]" if result.value else ""
