@@ -5,6 +5,7 @@ import math
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, accuracy, metric, stderr
 from inspect_ai.solver import TaskState
 
+from eyechart.acuity.families import LADDERS
 from eyechart.acuity.thresholds import Rung, thresholds
 from eyechart.results.outcomes import Outcome, outcome_of
 from eyechart.runs.replies import reply_text
@@ -35,10 +36,11 @@ def acuity_match() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if settled := unanswered(state):
             return settled
-        family, question = state.metadata["category"], state.metadata["question"]
-        if (answer := read_answer(family, question, reply_text(state.output))) is None:
-            why = "No answer: the reply gives none of the possible answers, or several."
-            return scored(state, Outcome.NO_ANSWER, "", why, reason="invalid_response_format")
+        rung, question = Rung.of(state.metadata), state.metadata["question"]
+        answer = read_answer(rung.family, question, reply_text(state.output)) or ""
+        if not (answer and LADDERS[rung.family].offers(rung.amount, question, answer)):
+            why = "No answer: the reply gives none of the answers on offer, or several."
+            return scored(state, Outcome.NO_ANSWER, answer, why, reason="invalid_response_format")
         outcome = Outcome.CORRECT if answer == target.text else Outcome.WRONG
         return scored(state, outcome, answer, f"Read as {answer}; the answer is {target.text}.")
 

@@ -67,7 +67,8 @@ def test_no_constant_reply_gets_a_threshold():
             for q in questions
             if reply in LADDERS[q.category].answers(LADDERS[q.category].amounts[0])
         )
-        assert {each.status for each in found.values()} <= {Status.AT_CHANCE}
+        assert not any(each.value for each in found.values())
+        assert all(each.status is Status.AT_CHANCE for n, each in found.items() if n != "letters")
 
 
 @pytest.mark.parametrize(
@@ -83,8 +84,12 @@ def test_no_constant_reply_gets_a_threshold():
         (
             "letters",
             (3, 1, 0, 0, 0, 0, 0),
-            "above chance, but gives out before the easiest level asked",
+            "above chance, but unreliable even at the easiest level asked",
         ),
+        ("letters", (3,) * 7, "above chance, but unreliable even at the easiest level asked"),
+        ("letters", (8,) * 7, "never gives out, up to the hardest level asked; at best 70% right"),
+        ("relation", (0, 0, 12, 12, 12, 6, 6), "better at harder levels, so no curve fits"),
+        ("relation", (6, 6, 6, 12, 12, 12, 12), "better at harder levels, so no curve fits"),
         ("search", (7, 6, 4, 3, 3, 3, 3), "too few answers to tell"),
         ("letters", (12,), "too few answers to tell"),
         ("letters", (), "too few answers to tell"),
@@ -109,7 +114,7 @@ def test_a_clean_step_leaves_the_threshold_anywhere_between_its_two_levels():
 def test_epochs_add_no_certainty_and_what_is_missing_is_no_failure():
     rungs = [Rung("letters", amount, 720) for amount in LADDERS["letters"].amounts]
     once = [
-        ((rung, n), rung, Outcome.CORRECT if rung.amount + n > 12 else Outcome.NO_ANSWER)
+        ((rung, n), rung, Outcome.CORRECT if rung.amount + n > 12 else Outcome.WRONG)
         for rung, n in product(rungs, range(6))
     ]
     lost = [(n, rungs[0], Outcome.MISSING) for n in range(30)]
@@ -155,6 +160,28 @@ def test_the_ratio_of_two_thresholds_covers_the_true_one():
         inside.append(gap.low <= a / b <= gap.high)
         assert gap.leads == "a"
     assert fmean(inside) > 0.9
+
+
+def test_a_model_that_abstains_has_the_threshold_of_one_that_guesses():
+    def found(*when_blind):
+        rungs = [Rung("relation", amount, 2) for amount in LADDERS["relation"].amounts]
+        return thresholds(
+            ((rung, n), rung, Outcome.CORRECT if rung.amount > 10 + n else when_blind[n % 2])
+            for rung, n in product(rungs, range(12))
+        )["relation"]
+
+    guesses, abstains = found(Outcome.CORRECT, Outcome.WRONG), found(*[Outcome.NO_ANSWER] * 2)
+    assert (abstains.value, abstains.no_answer) == (guesses.value, 42)
+    assert covers(abstains, 16)
+
+
+def test_a_plateau_near_chance_gets_no_number_however_long_the_run():
+    assert result("relation", *[156] * 7, count=240).status is Status.FAILS_EASIEST
+
+
+def test_a_model_is_not_ahead_of_itself_for_having_been_asked_more_levels():
+    full = result("letters", 12, 12, 12, 12, 12, 12, 0)
+    assert threshold_gap(result("letters", 12, 12, 12), full).p == 1
 
 
 def test_two_models_beyond_the_same_end_are_level():

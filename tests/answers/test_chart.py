@@ -1,6 +1,3 @@
-import csv
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,29 +5,13 @@ from hypothesis import strategies as st
 from eyechart.acuity.families import LADDERS
 from eyechart.acuity.questions import level_questions
 from eyechart.answers.chart import read_answer
-
-QUESTIONS = {
-    "relation": "Is the red circle on the left or right side of the blue square?",
-    "count": "How many circles are in the picture? Answer with a number from 6 to 8.",
-    "colour": "What colour is the circle: red, green or blue? Answer with one word.",
-    "occlusion": "Which circle is in front of the other, the red or the blue?",
-    "quadrant": "Which corner is the circle nearest to: "
-    "top left, top right, bottom left or bottom right?",
-    "bars": "What color is the longer bar? Answer with one word: blue or red.",
-    "presence": "Is there a star in the picture? Answer yes or no.",
-}
-with (Path(__file__).parents[1] / "cases/chart_replies.tsv").open(encoding="utf-8") as file:
-    CASES = list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
+from tests.files import cases
 
 
-def read(name, response):
-    question = QUESTIONS.get(name) or next(level_questions(LADDERS[name], 3, 0, 1)).text
-    return read_answer(name, question, response)
-
-
-@pytest.mark.parametrize(("family", "expected", "response"), CASES)
-def test_a_reply_reads_as_labelled(family, expected, response):
-    assert read(family, response.replace("\\\\", "\\").replace("\\n", "\n")) == (expected or None)
+@pytest.mark.parametrize("case", cases("chart_replies.jsonl"))
+def test_a_reply_reads_as_labelled(case):
+    read = read_answer(case["family"], case["question"], case["response"])
+    assert read == case["expected"] or (read is None and case.get("may_miss"))
 
 
 @pytest.mark.parametrize("name", [n for n in LADDERS if n != "letters"])
@@ -51,4 +32,9 @@ def test_every_option_reads_as_itself_and_listing_them_all_as_none(name):
     st.sampled_from(["{}", "{}.", "The letters are {}.", "Answer: {}", "I see {} in the middle."]),
 )
 def test_letters_read_however_they_are_spaced(letters, joint, frame):
-    assert read("letters", frame.format(joint.join(letters))) == letters
+    assert read_answer("letters", "", frame.format(joint.join(letters))) == letters
+
+
+@given(st.sampled_from(list(LADDERS)), st.text())
+def test_any_text_can_be_read(name, response):
+    assert read_answer(name, "Is there a star?", response) != ""

@@ -54,11 +54,19 @@ def test_the_model_gets_the_pictures_untouched_and_nothing_else_of_the_level(ser
     assert score(log, "key-1-1").answer == "2"
 
 
+def test_an_answer_that_is_not_on_offer_is_no_answer(server):
+    server.reply = lambda request: "There are 3."
+    log = run_chart(families="count", per_level=3)
+    assert counts(log) == [2, 4, 18, 0]
+    assert score(log, "count-8-1").answer == "3"
+
+
 def test_a_blind_run_sends_no_image_and_is_tested_against_chance(server):
     server.reply = lambda request: "Left." if "left" in request.text else "I see no picture."
     log = run_chart(families="relation,colour", per_level=2, blind=True)
     assert not any(request.images for request in server.requests)
     assert counts(log) == [7, 7, 21, 0]
+    assert metrics(log)["colour_unanswered"] == 1
     assert "above chance in no family" in eyechart("report", "logs")[1]
 
 

@@ -17,11 +17,12 @@ import numpy as np
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_MIDPOINTS, _SPREADS, _LAPSES, _QUANTILES = 241, 10, 10, 400
+_MIDPOINTS, _SPREADS, _LAPSES, _QUANTILES = 241, 10, 14, 400
 # From a step that no spacing of levels resolves, to a slope that spans all of them.
 _STEEPEST, _GENTLEST = 0.05, 1 / 4
-# Beta(1, 9): a tenth on average, and over three tenths one time in 25.
-_LAPSE_PRIOR = 9
+# Nine parts Beta(1, 9), which is a tenth on average, and one part flat.
+_LAPSE_PRIOR, _FLAT_SHARE = 9, 0.1
+_MOST_LAPSES = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Fit:
     """Evenly spaced quantiles of the posterior."""
     spread: float
     lapse: float
+    """Like the two above, supposing that the model lapses less than half of the time."""
+    unreliable: float
+    """The probability that it doesn't."""
 
     def midpoint(self, quantile: float = 0.5) -> float:
         return float(np.interp(quantile, _shares(len(self.midpoints)), self.midpoints))
@@ -58,7 +62,7 @@ def fit(levels: Sequence[Trials]) -> Fit:
     midpoints = (edges[1:] + edges[:-1]) / 2
     spreads = np.geomspace(_STEEPEST, max(span * _GENTLEST, 2 * _STEEPEST), _SPREADS)
     # Cells that widen toward the large lapses, which the prior makes rare but doesn't rule out.
-    lapse_edges = 0.6 * np.linspace(0, 1, _LAPSES + 1) ** 1.6
+    lapse_edges = np.linspace(0, 1, _LAPSES + 1) ** 2
     lapses = (lapse_edges[1:] + lapse_edges[:-1]) / 2
 
     seen = (1 + np.tanh((ease - midpoints[:, None, None]) / spreads[:, None] / 2)) / 2
@@ -67,16 +71,29 @@ def fit(levels: Sequence[Trials]) -> Fit:
     # Flat over the levels, and fading to nothing half their span beyond either end.
     outside = np.maximum(abs(midpoints - hardest - span / 2) / span - 0.5, 0)
     prior = np.cos(np.pi * outside)[:, None, None] ** 2
-    posterior = np.exp(likelihood - likelihood.max()) * prior
-    posterior *= -np.diff((1 - lapse_edges) ** _LAPSE_PRIOR)
+    above = (1 - _FLAT_SHARE) * (1 - lapse_edges) ** _LAPSE_PRIOR + _FLAT_SHARE * (1 - lapse_edges)
+    log_posterior = likelihood + np.log(prior * -np.diff(above))
+    whole = np.exp(log_posterior - log_posterior.max())
+    reliable = lapses < _MOST_LAPSES
+    posterior = np.exp(log_posterior[..., reliable] - log_posterior[..., reliable].max())
     posterior /= posterior.sum()
 
     below = np.concatenate([[0], np.cumsum(posterior.sum(axis=(1, 2)))])
     return Fit(
         midpoints=tuple(np.interp(_shares(_QUANTILES), below, edges).tolist()),
         spread=math.exp(posterior.sum(axis=(0, 2)) @ np.log(spreads)),
-        lapse=float(posterior.sum(axis=(0, 1)) @ lapses),
+        lapse=float(posterior.sum(axis=(0, 1)) @ lapses[reliable]),
+        unreliable=float(whole[..., ~reliable].sum() / whole.sum()),
     )
+
+
+def is_reversed(levels: Sequence[Trials]) -> bool:
+    """Whether the easiest levels, which come first, went far worse than the rest."""
+    count, hits = (np.cumsum(each) for each in np.array([(t.count, t.hits) for t in levels]).T)
+    easy, hard, share = count[:-1], count[-1] - count[:-1], hits[-1] / count[-1]
+    gain = (hits[-1] - hits[:-1]) / hard - hits[:-1] / easy
+    error = np.sqrt(share * (1 - share) * (1 / easy + 1 / hard))
+    return bool(np.any((gain > 3.5 * error) & (gain > 0.25)))
 
 
 def guessing_p(levels: Sequence[Trials]) -> float:

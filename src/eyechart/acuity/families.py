@@ -33,6 +33,12 @@ class Ladder(Family):
         """A guess is right one time in this many."""
         return self.offered or len(self.answers(amount))
 
+    def offers(self, amount: float, question: str, answer: str) -> bool:
+        """Whether a guesser might say it. Any letters will do: they are not listed."""
+        answers = self.answers(amount)
+        listed = answer in answers and (not self.offered or answer in question)
+        return listed or len(answers) > _MOST_BALANCED
+
     def answer_list(self, rng: Random, amount: float, least: int) -> Sequence[str]:
         """At least `least` answers, each as often as any other. A longer list starts the same."""
         answers = self.answers(amount)

@@ -65,7 +65,10 @@ def count(rng: Random, amount: float, answer: str) -> Scene:
 
 def colour(rng: Random, distance: float, answer: str) -> Scene:
     """The three hues are equally light."""
-    return probe.coloured(rng, tint(rng.uniform(46, 58), distance, HUES[answer]), list(HUES))
+    while True:
+        paint = tint(rng.uniform(46, 58), distance, HUES[answer])
+        if paint.count(max(paint)) == 1:  # Else rounding has made the faintest green a yellow.
+            return probe.coloured(rng, paint, list(HUES))
 
 
 def occlusion(rng: Random, overlap: float, answer: str) -> Scene:
@@ -80,7 +83,8 @@ def quadrant(rng: Random, distance: float, answer: str) -> Scene:
     """Asked by the nearest corner, which stays well defined for a shape across the centre."""
     scene = probe.quadrant(rng, distance, answer)
     shape, corners = _marks(scene)[0].shape, probe.either(probe.CORNERS)
-    return replace(scene, question=f"Which corner is the {shape} nearest to: {corners}?")
+    question = f"Which corner is the {shape} nearest to: {corners}? Answer with two words."
+    return replace(scene, question=question)
 
 
 def bars(rng: Random, percent: float, answer: str) -> Scene:

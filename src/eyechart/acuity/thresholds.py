@@ -1,7 +1,7 @@
 """A family's result: a threshold in its own unit, or the reason that there is none."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 ALPHA = 0.004
 """For each family, so that a guesser passes in any of the eleven less than one time in twenty."""
 _SUGGESTIVE = 0.05
+_NOTABLE = 0.2
+"""A lapse rate that a threshold should not be quoted without."""
 
 
 class Status(StrEnum):
@@ -25,7 +27,11 @@ class Status(StrEnum):
     NEVER_FAILS = "never_fails"
     """Still better than halfway at the hardest level."""
     FAILS_EASIEST = "fails_easiest"
-    """Above chance, but not halfway even at the easiest level."""
+    """Above chance, but not halfway to perfect even at the easiest level."""
+    IRREGULAR = "irregular"
+    """Clearly better at harder levels, so that no curve fits."""
+    UNANSWERED = "unanswered"
+    """Nine replies in ten gave none of the answers."""
     TOO_FEW = "too_few"
     """Better than chance, but not clearly; or so little was asked that no score could tell."""
 
@@ -49,6 +55,7 @@ class Level:
     count: int
     """Of questions with an outcome, however many times each was asked."""
     hits: float
+    """A reply that gives none of the answers counts as a guess would, on average."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +63,9 @@ class Threshold:
     family: Ladder
     levels: tuple[Level, ...]
     """Easiest first."""
-    missing: int
+    missing: int = 0
     """Answers that the curve lacks. They are not the model's doing, so they are not failures."""
+    no_answer: int = 0
     status: Status = Status.TOO_FEW
     p: float = 1.0
     """That guessing would do as well."""
@@ -88,51 +96,79 @@ class Threshold:
         return low, high
 
     def __str__(self) -> str:
+        able = self.status in (Status.MEASURED, Status.NEVER_FAILS)
+        doubtful = able and self.fit and self.fit.lapse > _NOTABLE
+        ceiling = f"; at best {self.ceiling:.0%} right" if doubtful else ""
+        return self._verdict() + ceiling
+
+    @property
+    def ceiling(self) -> float:
+        """The fitted share right at the easiest level asked."""
+        return self.share_right(self.levels[0].amount)
+
+    def _verdict(self) -> str:
         if self.value is not None:
             claim = self.family.claim.format(self.family.shown(self.value))
             return f"{claim} ({' to '.join(self.ends())})"
         return {
             Status.AT_CHANCE: "at chance throughout",
             Status.NEVER_FAILS: "never gives out, up to the hardest level asked",
-            Status.FAILS_EASIEST: "above chance, but gives out before the easiest level asked",
+            Status.FAILS_EASIEST: "above chance, but unreliable even at the easiest level asked",
+            Status.IRREGULAR: "better at harder levels, so no curve fits",
+            Status.UNANSWERED: "hardly any reply gives an answer",
             Status.TOO_FEW: "too few answers to tell",
         }[self.status]
 
 
 def thresholds(answers: Iterable[tuple[object, Rung, Outcome]]) -> dict[str, Threshold]:
     """By family, in the chart's order. An answer starts with its question's id."""
-    results: dict[Rung, dict[object, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    missing: dict[str, int] = defaultdict(int)
+    results: dict[Rung, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
+    ended: dict[str, Counter[Outcome]] = defaultdict(Counter)
     for question, rung, outcome in answers:
-        missing[rung.family] += outcome is Outcome.MISSING
-        if outcome is not Outcome.MISSING:
+        ended[rung.family][outcome] += 1
+        # Else a model that admits it can't see would give out sooner than one that guesses.
+        if outcome is Outcome.NO_ANSWER:
+            results[rung][question].append(1 / rung.options)
+        elif outcome is not Outcome.MISSING:
             results[rung][question].append(outcome is Outcome.CORRECT)
     levels = defaultdict(list)
     for rung, questions in results.items():
         hits = math.fsum(map(fmean, questions.values()))
         levels[rung.family].append(Level(rung.amount, 1 / rung.options, len(questions), hits))
     return {
-        name: threshold(family, levels[name], missing[name])
+        name: _counted(threshold(family, levels[name]), ended[name])
         for name, family in LADDERS.items()
-        if name in missing
+        if name in ended
     }
 
 
-def threshold(family: Ladder, levels: Iterable[Level], missing: int = 0) -> Threshold:
-    from eyechart.acuity.curve import Trials, fit, guessing_p
+def _counted(result: Threshold, ended: Counter[Outcome]) -> Threshold:
+    missing, no_answer = ended[Outcome.MISSING], ended[Outcome.NO_ANSWER]
+    result = replace(result, missing=missing, no_answer=no_answer)
+    silent = result.p > ALPHA and no_answer >= 0.9 * (ended.total() - missing) > 0
+    return replace(result, status=Status.UNANSWERED, fit=None) if silent else result
+
+
+def threshold(family: Ladder, levels: Iterable[Level]) -> Threshold:
+    from eyechart.acuity.curve import Trials, fit, guessing_p, is_reversed
 
     ordered = tuple(sorted(levels, key=lambda level: -family.ease(level.amount)))
-    result = Threshold(family, ordered, missing)
+    result = Threshold(family, ordered)
     trials = [Trials(family.ease(v.amount), v.chance, v.count, v.hits) for v in ordered]
     if trials:
         result = replace(result, p=guessing_p(trials))
     if len(trials) < 2 or guessing_p([replace(t, hits=t.count) for t in trials]) > ALPHA:
         return result
+    if is_reversed(trials):
+        return replace(result, status=Status.IRREGULAR)
     result = replace(result, fit=(curve := fit(trials)))
     easiest, hardest = trials[0].ease, trials[-1].ease
     if result.p > ALPHA:
         return result if result.p < _SUGGESTIVE else replace(result, status=Status.AT_CHANCE)
-    if not hardest <= (midpoint := curve.midpoint()) <= easiest:
+    midpoint = curve.midpoint()
+    if curve.unreliable > 0.5 and midpoint <= easiest:  # It never had an ability to give out.
+        return replace(result, status=Status.FAILS_EASIEST, fit=None)
+    if not hardest <= midpoint <= easiest:
         beyond = Status.NEVER_FAILS if midpoint < hardest else Status.FAILS_EASIEST
         return replace(result, status=beyond)
     ends = sorted((curve.midpoint(0.025), curve.midpoint(0.975)), key=family.amount_at)

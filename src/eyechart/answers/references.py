@@ -16,7 +16,9 @@ Comparison = Callable[[str], bool | None]
 _NEGATION = re.compile(r"\b(?:no|not|none|nothing|nobody|never|without)\b|n't\b|没|不|无", re.I)
 _NONE = re.compile(r"\b(?:none|nothing|nobody|no(?= \w))\b|(?:\bnot|n't)(?: \w+){0,2} any\b|没有")
 _INSTRUCTION = re.compile(r"(?<=[?.]) (?:please )?(?:answer|reply) (?:with )?yes or no\.?$", re.I)
-_NO_LANDMARK = re.compile(r"(?i)^(?:which|where)\b(?!.*\brelative\b).*\b(?:left|right)\?")
+_NO_LANDMARK = re.compile(
+    r"(?i)^(?:which|where)\b(?!.*\b(?:relative|(?:left|right)(?: side)? of)\b).*\b(?:left|right)\?"
+)
 _TIME = re.compile(r"\b0?(\d\d?:\d\d(?::\d\d)?)(?: ?([ap])\.?m\b)?")
 _BOUND = re.compile(
     r"\b(?:at (?:least|most)|up to|between|(?:over|under|above|below|nearly|almost|plus) \d)"
@@ -210,9 +212,12 @@ def _text(question: str, reference: str, sentence: str) -> bool | None:
         following = said[starts[0] + len(phrase) :][:1]
         if rivals is _RIVALS[0] and set(content(" ".join(following))) - set(asked) - _HUE - rivals:
             return None
-        # "The right bar is shorter" doesn't say which is taller.
+        # "The right bar is shorter" doesn't say that it is taller.
         contrary = next((less for more, less in _CONTRARIES if more & set(asked)), frozenset())
-        return not any(word in rivals | contrary and word not in asked for word in rest)
+        predicate = re.search(rf"(?i)\b{phrase[-1]}(?: \w+)? (?:is|has)((?: \w+){{1,2}})", sentence)
+        if predicate and set(words(predicate[1])) & contrary - set(asked):
+            return False
+        return not any(word in rivals and word not in asked for word in rest)
     # With no closed set of answers, any word beyond the question's may change the meaning.
     return set(rest) <= set(asked)
 

@@ -45,6 +45,8 @@ def threshold_row(result: Threshold) -> dict[str, Any]:
         "text": str(result),
         "count": result.count,
         "missing": result.missing,
+        "no_answer": result.no_answer,
+        "ceiling": result.ceiling if result.value else None,
         "levels": [vars(level) for level in result.levels],
         "p": result.p,
     }

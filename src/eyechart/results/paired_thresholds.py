@@ -32,6 +32,10 @@ def compare_thresholds(a: Entry, b: Entry) -> Comparison:
     comparison = compare_runs(a, b, pair=_seed(first) == _seed(second))
     if alone := sorted(ours.keys() ^ theirs.keys()):
         comparison.warnings.append(f"Left out, since only one run has them: {', '.join(alone)}.")
+    if uneven := [name for name in shared if not _same_levels(ours[name], theirs[name])]:
+        comparison.warnings.append(
+            f"Not tested, since the runs have different levels: {', '.join(uneven)}."
+        )
     return comparison.model_copy(update={"thresholds": gaps})
 
 
@@ -39,10 +43,15 @@ def _seed(run: Run) -> str:
     return run.sources[0].record.data.location
 
 
+def _same_levels(a: Threshold, b: Threshold) -> bool:
+    """A posterior reaches only a little past the levels that were asked."""
+    return [level.amount for level in a.levels] == [level.amount for level in b.levels]
+
+
 def threshold_gap(a: Threshold, b: Threshold) -> ThresholdGap:
     gap = ThresholdGap(name=a.family.name, a=threshold_row(a), b=threshold_row(b))
     # Beyond the same end of the scale, nothing tells two models apart.
-    if not (a.fit and b.fit) or a.status is b.status is not Status.MEASURED:
+    if not (a.fit and b.fit and _same_levels(a, b)) or a.status is b.status is not Status.MEASURED:
         return gap
     further = np.subtract.outer(b.fit.midpoints, a.fit.midpoints)
     lead = float((further > 0).mean())

@@ -100,17 +100,24 @@ def _add_thresholds(section: Section, runs: Sequence[Run]) -> None:
     for run in runs:
         corrected = acuity.holm_p(found := acuity.thresholds_of(run))
         rows = [
-            [name, str(result), str(result.count), str(result.missing), p_value(corrected[name])]
-            for name, result in found.items()
+            [name, *map(str, (r, r.count, r.no_answer, r.missing)), p_value(corrected[name])]
+            for name, r in found.items()
         ]
-        headings = ["Family", f"{run.name} (95% interval)", "Questions", "Missing", "Holm p"]
+        headings = [
+            "Family",
+            f"{run.name} (95% interval)",
+            "Questions",
+            "No answer",
+            "Missing",
+            "Holm p",
+        ]
         section.grids.append(Grid(headings, rows, (0, 1)))
         if run.options.get("blind"):
             names = ", ".join(acuity.above_chance(found)) or "no family"
             section.notes.append(f"{run.name}: above chance in {names} (Holm p under 0.05).")
     section.notes.append(
-        "A threshold is halfway between chance and the ceiling, and leaves out what is missing. "
-        "Holm p is the probability that guessing does as well."
+        "A threshold is halfway between chance and the ceiling. It counts no answer as a guess, "
+        "and leaves out what is missing. Holm p is the probability that guessing does as well."
     )
 
 

@@ -83,7 +83,7 @@ def _track(axes: "Axes", scale: Scale, line: Line, y: float) -> None:
     scale.label(axes, y + 21)
     if result.value is not None:
         mark_threshold(axes, scale, result, y, Pen(BLUE, hollow=line.hollow), 10)
-    elif result.status is Status.TOO_FEW:
+    elif result.status not in _SIGNS:
         axes.text(scale.left - 17, y + 5, "?", size=15, weight=700, color=MUTED, ha="center")
     else:
         marker, colour = _SIGNS[result.status]

@@ -12,19 +12,23 @@ acuity.status.at_chance: [at chance throughout, 始终处于随机水平]
 acuity.status.never_fails: [never fails, 始终未失败]
 acuity.status.fails_easiest: [fails the easiest level, 最易一级即失败]
 acuity.status.too_few: [too few answers, 回答太少]
+acuity.status.irregular: [no curve fits, 无法拟合曲线]
+acuity.status.unanswered: [hardly answers, 几乎未作答]
+acuity.meaning.irregular: [clearly better at harder levels than at easier ones., 较难等级的成绩明显好于较易等级。]
+acuity.meaning.unanswered: [nine replies in ten gave none of the answers on offer., 九成回复未给出任何可选答案。]
 acuity.meaning.measured:
-  - the amount at which the model is halfway between chance and its ceiling. An end of the interval with < or > lies beyond the levels asked. Missing answers are left out.
-  - 正确率处于随机水平与模型上限正中间时的数值。区间端点带 < 或 > 表示超出了所测范围。缺失的回答不计入。
+  - the amount at which the model is halfway between chance and its ceiling. An end of the interval with < or > lies beyond the levels asked. A reply with no answer counts as a guess, and missing ones are left out.
+  - 正确率处于随机水平与模型上限正中间时的数值。区间端点带 < 或 > 表示超出了所测范围。未给出答案的回复按随机猜测计，缺失的回答不计入。
 acuity.meaning.at_chance: [guessing could have done as well., 随机猜测也可能得到这样的成绩。]
 acuity.meaning.never_fails:
   - still better than halfway at the hardest level asked, though it may miss some questions.
   - 在所测的最难一级，正确率仍高于中点，但个别题目可能答错。
 acuity.meaning.fails_easiest:
-  - above chance, but short of halfway even at the easiest level asked.
+  - above chance, but short of halfway to perfect even at the easiest level asked.
   - 高于随机水平，但在所测的最易一级也未达到中点。
 acuity.meaning.too_few:
-  - even a perfect score would not rule out guessing, or only one level was answered.
-  - 即使全部答对也无法排除猜测，或只回答了一个等级。
+  - better than chance but not clearly, or so little was asked that no score could tell.
+  - 高于随机水平但不显著，或题目太少而无法判断。
 acuity.term: ["{term}:", "{term}："]
 
 acuity.thresholds: [Thresholds, 阈值]
@@ -62,8 +66,8 @@ acuity.chance: ["Chance is {chance}.", "随机水平为 {chance}。"]
 
 acuity.levels: [Right answers at each level, 各等级的答对题数]
 acuity.key.levels:
-  - Each cell has the level's amount, then right answers out of the questions with an outcome. Holm p is the probability that guessing does as well, corrected for the number of families.
-  - 每格上方为该等级的数值，下方为答对题数和有结果的题数。Holm p 是随机猜测达到同等成绩的概率，已按题类数量校正。
+  - Each cell has the level's amount, then right answers out of the questions with an outcome; no answer counts as a guess would. Holm p is the probability that guessing does as well, corrected for the number of families.
+  - 每格上方为该等级的数值，下方为答对题数和有结果的题数，未作答按随机猜测计。Holm p 是随机猜测达到同等成绩的概率，已按题类数量校正。
 acuity.easy_to_hard: [From easiest to hardest, 从最易到最难]
 acuity.holm: [Holm p, Holm p]
 
