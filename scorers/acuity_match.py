@@ -6,8 +6,8 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, accura
 from inspect_ai.solver import TaskState
 
 from eyechart.acuity.families import LADDERS
-from eyechart.acuity.thresholds import Rung, thresholds
-from eyechart.results.outcomes import Outcome, outcome_of
+from eyechart.acuity.thresholds import Answer, Rung, thresholds
+from eyechart.results.outcomes import Outcome
 from eyechart.runs.replies import reply_text
 from eyechart.scorers.metrics import incomplete, outcomes
 from eyechart.scorers.scores import rescorable, scored, unanswered
@@ -19,8 +19,7 @@ def family_thresholds() -> Metric:
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         found = thresholds(
-            (each.sample_id, Rung.of(each.sample_metadata or {}), outcome_of(each.score))
-            for each in scores
+            Answer.of(each.sample_id, each.sample_metadata or {}, each.score) for each in scores
         )
         values = {name: result.value or math.nan for name, result in found.items()}
         return values | {f"{name}_{r.status}": 1 for name, r in found.items() if not r.value}
@@ -37,11 +36,13 @@ def acuity_match() -> Scorer:
         if settled := unanswered(state):
             return settled
         rung, question = Rung.of(state.metadata), state.metadata["question"]
-        answer = read_answer(rung.family, question, reply_text(state.output)) or ""
-        if not (answer and LADDERS[rung.family].offers(rung.amount, question, answer)):
-            why = "No answer: the reply gives none of the answers on offer, or several."
-            return scored(state, Outcome.NO_ANSWER, answer, why, reason="invalid_response_format")
+        answer = read_answer(rung.family, question, reply_text(state.output))
+        if answer is None:
+            why = "No answer: the reply gives none that could be right, or several."
+            return scored(state, Outcome.NO_ANSWER, "", why, reason="invalid_response_format")
         outcome = Outcome.CORRECT if answer == target.text else Outcome.WRONG
-        return scored(state, outcome, answer, f"Read as {answer}; the answer is {target.text}.")
+        stray = not LADDERS[rung.family].offers(rung.amount, question, answer)
+        explanation = f"Read as {answer}; the answer is {target.text}."
+        return scored(state, outcome, answer, explanation, stray=stray)
 
     return score

@@ -184,7 +184,7 @@ READERS = {
     "left or right side": relation,
     "How many": count,
     "color is the star": search,
-    "What colour": colour,
+    "red, green or blue": colour,
     "in front": occlusion,
     "corner": quadrant,
     "longer bar": bars,

@@ -11,7 +11,7 @@ from scipy.stats import binom, binomtest
 from eyechart.acuity.curve import Trials, guessing_p
 from eyechart.acuity.families import LADDERS
 from eyechart.acuity.questions import chart_questions
-from eyechart.acuity.thresholds import ALPHA, Level, Rung, Status, threshold, thresholds
+from eyechart.acuity.thresholds import ALPHA, Answer, Level, Rung, Status, threshold, thresholds
 from eyechart.results.outcomes import Outcome
 from eyechart.results.paired_thresholds import threshold_gap
 from tests.acuity.observers import Observer, any_observer, covers, guessing, measured
@@ -59,7 +59,7 @@ def test_no_constant_reply_gets_a_threshold():
     questions = chart_questions(5).questions.values()
     for reply in {q.answer for q in questions if q.details["level"] < 3}:
         found = thresholds(
-            (
+            Answer(
                 q.id,
                 Rung.of({"category": q.category, **q.details}),
                 Outcome.CORRECT if q.answer == reply else Outcome.WRONG,
@@ -114,10 +114,10 @@ def test_a_clean_step_leaves_the_threshold_anywhere_between_its_two_levels():
 def test_epochs_add_no_certainty_and_what_is_missing_is_no_failure():
     rungs = [Rung("letters", amount, 720) for amount in LADDERS["letters"].amounts]
     once = [
-        ((rung, n), rung, Outcome.CORRECT if rung.amount + n > 12 else Outcome.WRONG)
+        Answer((rung, n), rung, Outcome.CORRECT if rung.amount + n > 12 else Outcome.WRONG)
         for rung, n in product(rungs, range(6))
     ]
-    lost = [(n, rungs[0], Outcome.MISSING) for n in range(30)]
+    lost = [Answer(n, rungs[0], Outcome.MISSING) for n in range(30)]
     plain, repeated = thresholds(once)["letters"], thresholds(once * 5 + lost)["letters"]
     assert (repeated.levels, str(repeated), repeated.missing) == (plain.levels, str(plain), 30)
 
@@ -166,7 +166,7 @@ def test_a_model_that_abstains_has_the_threshold_of_one_that_guesses():
     def found(*when_blind):
         rungs = [Rung("relation", amount, 2) for amount in LADDERS["relation"].amounts]
         return thresholds(
-            ((rung, n), rung, Outcome.CORRECT if rung.amount > 10 + n else when_blind[n % 2])
+            Answer((rung, n), rung, Outcome.CORRECT if rung.amount > 10 + n else when_blind[n % 2])
             for rung, n in product(rungs, range(12))
         )["relation"]
 

@@ -54,10 +54,12 @@ def test_the_model_gets_the_pictures_untouched_and_nothing_else_of_the_level(ser
     assert score(log, "key-1-1").answer == "2"
 
 
-def test_an_answer_that_is_not_on_offer_is_no_answer(server):
+def test_a_stray_answer_is_wrong_and_leaves_the_curve_at_chance(server):
     server.reply = lambda request: "There are 3."
     log = run_chart(families="count", per_level=3)
-    assert counts(log) == [2, 4, 18, 0]
+    assert counts(log) == [2, 22, 0, 0]
+    (row,) = json.loads(eyechart("report", "logs", "--format", "json")[1])["acuity"]
+    assert [level["hits"] for level in row["thresholds"]["count"]["levels"]] == [1] * 8
     assert score(log, "count-8-1").answer == "3"
 
 

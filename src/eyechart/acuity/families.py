@@ -34,7 +34,7 @@ class Ladder(Family):
         return self.offered or len(self.answers(amount))
 
     def offers(self, amount: float, question: str, answer: str) -> bool:
-        """Whether a guesser might say it. Any letters will do: they are not listed."""
+        """Whether it is among the answers that chance is reckoned on. Any letters will do."""
         answers = self.answers(amount)
         listed = answer in answers and (not self.offered or answer in question)
         return listed or len(answers) > _MOST_BALANCED

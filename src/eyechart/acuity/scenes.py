@@ -28,10 +28,6 @@ def _redrawn(scene: Scene, marks: Iterable[Mark], question: str = "") -> Scene:
     return Scene(question or scene.question, (Canvas(tuple(marks)),))
 
 
-def _one_of(question: str, options: Sequence[str]) -> str:
-    return f"{question} Answer with one word: {probe.either(options)}."
-
-
 def _room_for(count: int) -> int:
     """The largest size at which `scatter` can place this many marks."""
     return min(SIDE // math.ceil(math.sqrt(count)) * 2 // 3, 160)
@@ -58,9 +54,7 @@ def count(rng: Random, amount: float, answer: str) -> Scene:
     shares = [rng.uniform(1, 1.6) for _ in _marks(scene)]
     each = ink / math.fsum(shares)
     dots = zip(_marks(scene), shares, strict=True)
-    least, *_, most = counts_near(amount)
-    question = f"How many circles are in the picture? Answer with a number from {least} to {most}."
-    return _redrawn(scene, (with_area(dot, each * share) for dot, share in dots), question)
+    return _redrawn(scene, (with_area(dot, each * share) for dot, share in dots))
 
 
 def colour(rng: Random, distance: float, answer: str) -> Scene:
@@ -68,7 +62,10 @@ def colour(rng: Random, distance: float, answer: str) -> Scene:
     while True:
         paint = tint(rng.uniform(46, 58), distance, HUES[answer])
         if paint.count(max(paint)) == 1:  # Else rounding has made the faintest green a yellow.
-            return probe.coloured(rng, paint, list(HUES))
+            break
+    scene = probe.coloured(rng, paint, list(HUES))
+    question = f"Is the {_marks(scene)[0].shape} {probe.either(list(HUES))}? {probe.ONE_WORD}"
+    return replace(scene, question=question)
 
 
 def occlusion(rng: Random, overlap: float, answer: str) -> Scene:
@@ -98,7 +95,8 @@ def bars(rng: Random, percent: float, answer: str) -> Scene:
         thickness = round(rng.uniform(2500, 9000) / length, 2)
         x = SIDE // 2 + rng.randint(-50, 50) + length % 2 / 2
         marks.append(Bar("bar", x, y, thickness, COLOURS[name], breadth=length))
-    question = _one_of("What color is the longer bar?", rng.sample(names, 2))
+    options = probe.either(rng.sample(names, 2))
+    question = f"What color is the longer bar? Answer with one word: {options}."
     return Scene(question, (Canvas(tuple(marks)),))
 
 
@@ -177,5 +175,5 @@ def search(rng: Random, height: float, answer: str) -> Scene:
             max(abs(mark.x - x), abs(mark.y - y)) > (height + mark.size) / 2 + 8 for x, y in places
         )
     ]
-    question = _one_of("What color is the star?", probe.PRIMARIES)
+    question = f"What color is the star? {probe.ONE_WORD}"
     return Scene(question, (replace(scene, marks=(*clear, *sought)),))

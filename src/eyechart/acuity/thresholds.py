@@ -8,8 +8,10 @@ from enum import StrEnum
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from inspect_ai.scorer import Score
+
 from eyechart.acuity.families import LADDERS, Ladder
-from eyechart.results.outcomes import Outcome
+from eyechart.results.outcomes import Outcome, outcome_of
 
 if TYPE_CHECKING:
     from eyechart.acuity.curve import Fit
@@ -46,6 +48,20 @@ class Rung(NamedTuple):
     @classmethod
     def of(cls, metadata: Mapping[str, Any]) -> "Rung":
         return cls(metadata["category"], metadata["amount"], metadata["options"])
+
+
+class Answer(NamedTuple):
+    id: object
+    """Its question's."""
+    rung: Rung
+    outcome: Outcome
+    stray: bool = False
+    """Wrong, and not even one of the level's answers."""
+
+    @classmethod
+    def of(cls, id: object, metadata: Mapping[str, Any], score: Score | None) -> "Answer":
+        stray = bool(score and (score.metadata or {}).get("stray"))
+        return cls(id, Rung.of(metadata), outcome_of(score), stray)
 
 
 @dataclass(frozen=True)
@@ -120,14 +136,14 @@ class Threshold:
         }[self.status]
 
 
-def thresholds(answers: Iterable[tuple[object, Rung, Outcome]]) -> dict[str, Threshold]:
-    """By family, in the chart's order. An answer starts with its question's id."""
+def thresholds(answers: Iterable[Answer]) -> dict[str, Threshold]:
+    """By family, in the chart's order."""
     results: dict[Rung, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
     ended: dict[str, Counter[Outcome]] = defaultdict(Counter)
-    for question, rung, outcome in answers:
+    for question, rung, outcome, stray in answers:
         ended[rung.family][outcome] += 1
         # Else a model that admits it can't see would give out sooner than one that guesses.
-        if outcome is Outcome.NO_ANSWER:
+        if outcome is Outcome.NO_ANSWER or (stray and outcome is Outcome.WRONG):
             results[rung][question].append(1 / rung.options)
         elif outcome is not Outcome.MISSING:
             results[rung][question].append(outcome is Outcome.CORRECT)

@@ -23,9 +23,8 @@ class Phrases:
 
     def tidy(self, text: str) -> str:
         """`text` with each answer in the spelling that `word` matches."""
-        return re.sub(
-            r"\b(red|green|blue)d?ish\b", r"\1", text.casefold().replace("bluish", "blue")
-        )
+        text = re.sub(r"\bgold(?:en)?\b", "yellow", text.casefold().replace("bluish", "blue"))
+        return re.sub(r"\b(red|green|blue|yellow)d?ish\b", r"\1", text)
 
     def alone(self, text: str) -> set[str]:
         """The answer, if `text` is nothing else."""

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from eyechart.acuity.thresholds import Rung, Threshold, thresholds
+from eyechart.acuity.thresholds import Answer, Rung, Threshold, thresholds
+from eyechart.results.attempts import Attempt
 from eyechart.results.paired import ALPHA, holm
 from eyechart.results.runs import Run
 
@@ -11,11 +12,12 @@ BENCHMARK = "acuity"
 
 
 def thresholds_of(run: Run) -> dict[str, Threshold]:
+    return thresholds(Answer(a.id, _rung(a), a.outcome, a.stray) for a in run.attempts)
+
+
+def _rung(attempt: Attempt) -> Rung:
     # A question that no log reached has only its id, which starts with its family.
-    return thresholds(
-        (a.id, Rung(str(a.id).partition("-")[0], a.amount or 0, a.options or 0), a.outcome)
-        for a in run.attempts
-    )
+    return Rung(str(attempt.id).partition("-")[0], attempt.amount or 0, attempt.options or 0)
 
 
 def holm_p(found: Mapping[str, Threshold]) -> dict[str, float]:

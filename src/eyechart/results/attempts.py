@@ -59,6 +59,7 @@ class Attempt(NamedTuple):
     options: int | None = None
     amount: float | None = None
     """Its level, on the eye chart."""
+    stray: bool = False
     cut_off: bool = False
     fitted: bool = False
     seconds: float | None = None
@@ -109,6 +110,7 @@ def _attempt(summary: EvalSampleSummary, score: Score | None, location: str) -> 
         sha256=sys.intern(summary.metadata.get("question_sha256", "")),
         options=summary.metadata.get("options"),
         amount=summary.metadata.get("amount"),
+        stray=bool(notes.get("stray")),
         cut_off=bool(notes.get("cut_off")),
         fitted=bool(notes.get("fitted")),
         seconds=notes.get("seconds"),

@@ -11,7 +11,7 @@ import click
 from inspect_ai.hooks import Hooks, RunEnd, TaskEnd, hooks
 from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log_sample_summaries_async
 
-from eyechart.acuity.thresholds import Rung, thresholds
+from eyechart.acuity.thresholds import Answer, thresholds
 from eyechart.game.setup import SELF_GUESSING
 from eyechart.results.outcomes import (
     Outcome,
@@ -67,7 +67,7 @@ async def _summaries(log: EvalLog) -> list[EvalSampleSummary]:
 
 def threshold_notice(log: EvalLog, samples: list[EvalSampleSummary]) -> str:
     """A metric is a bare number, with no unit and no interval."""
-    found = thresholds((s.id, Rung.of(s.metadata), outcome_of(score_of(log, s))) for s in samples)
+    found = thresholds(Answer.of(s.id, s.metadata, score_of(log, s)) for s in samples)
     lines = [f"  {name:10}{result}" for name, result in found.items()]
     return "\n".join([f"Thresholds of {log.eval.model}, with 95% intervals:", *lines]) * bool(lines)
 

@@ -15,7 +15,7 @@ acuity.status.too_few: [too few answers, 回答太少]
 acuity.status.irregular: [no curve fits, 无法拟合曲线]
 acuity.status.unanswered: [hardly answers, 几乎未作答]
 acuity.meaning.irregular: [clearly better at harder levels than at easier ones., 较难等级的成绩明显好于较易等级。]
-acuity.meaning.unanswered: [nine replies in ten gave none of the answers on offer., 九成回复未给出任何可选答案。]
+acuity.meaning.unanswered: [nine replies in ten had no answer., 九成回复未给出答案。]
 acuity.meaning.measured:
   - the amount at which the model is halfway between chance and its ceiling. An end of the interval with < or > lies beyond the levels asked. A reply with no answer counts as a guess, and missing ones are left out.
   - 正确率处于随机水平与模型上限正中间时的数值。区间端点带 < 或 > 表示超出了所测范围。未给出答案的回复按随机猜测计，缺失的回答不计入。
@@ -66,8 +66,8 @@ acuity.chance: ["Chance is {chance}.", "随机水平为 {chance}。"]
 
 acuity.levels: [Right answers at each level, 各等级的答对题数]
 acuity.key.levels:
-  - Each cell has the level's amount, then right answers out of the questions with an outcome; no answer counts as a guess would. Holm p is the probability that guessing does as well, corrected for the number of families.
-  - 每格上方为该等级的数值，下方为答对题数和有结果的题数，未作答按随机猜测计。Holm p 是随机猜测达到同等成绩的概率，已按题类数量校正。
+  - Each cell has the level's amount, then right answers out of the questions with an outcome; no answer, or one outside the level's own, counts as a guess would. Holm p is the probability that guessing does as well, corrected for the number of families.
+  - 每格上方为该等级的数值，下方为答对题数和有结果的题数，未作答或答案超出该等级范围的按随机猜测计。Holm p 是随机猜测达到同等成绩的概率，已按题类数量校正。
 acuity.easy_to_hard: [From easiest to hardest, 从最易到最难]
 acuity.holm: [Holm p, Holm p]
 
