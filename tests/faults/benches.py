@@ -1,4 +1,4 @@
-"""The three benchmarks behind one face, so that each fault is tried on all of them."""
+"""PerceptionBench, V*Bench and Draw & Guess behind one face, so each fault is tried on all."""
 
 from collections import Counter
 from pathlib import Path

@@ -32,7 +32,7 @@ def compare(
     """The paired difference A minus B, and the questions that flipped.
 
     A and B are logs, or folders that each hold one run. Logs of Draw & Guess stand for their
-    drawers.
+    drawers. Runs of the eye chart also get their thresholds side by side.
     """
     from eyechart.cli.compare_tables import print_comparison
     from eyechart.cli.dotenv import load_dotenv
