@@ -1,16 +1,16 @@
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from eyechart.cli.compare import compare
 from eyechart.cli.season import play_season
 from eyechart.results.games import players_in
 from eyechart.results.report import read_report
 from eyechart.results.standings import interval, resampled_totals, word_counts
+from tests.commands import as_json, eyechart, refused
 from tests.files import row, write_rows
 from tests.game import Script, model, run_game, write_season, write_words
 from tests.running import STUDENT, failure, run, script
@@ -18,21 +18,9 @@ from tests.running import STUDENT, failure, run, script
 RIVAL = "openai-api/wire/rival"
 MATCH = {"judge": "match"}
 
-
-def invoke(*args):
-    return CliRunner().invoke(compare, list(map(str, args)), catch_exceptions=False)
-
-
-def compared(*args, code=0):
-    result = invoke(*args, "--format", "json")
-    assert result.exit_code == code, result.output
-    return json.loads(result.stdout)
-
-
-def refusal(*args):
-    result = invoke(*args)
-    assert (result.exit_code, result.stdout) == (2, "")
-    return result.stderr
+invoke = partial(eyechart, "compare")
+compared = partial(as_json, "compare")
+refusal = partial(refused, "compare")
 
 
 def test_two_runs_are_compared_question_by_question(server):

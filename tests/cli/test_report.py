@@ -8,16 +8,15 @@ from pathlib import Path
 import anyio
 import fsspec
 import pytest
-from click.testing import CliRunner
 from inspect_ai import Task, eval, score_async
 from inspect_ai.dataset import Sample
 from inspect_ai.log import write_eval_log
 from inspect_ai.model import ModelCost, ModelInfo, set_model_info
 from markdown_it import MarkdownIt
 
-from eyechart.cli.main import main
 from eyechart.runs.completion import complete
 from eyechart.scorers.rule_match import rule_match
+from tests.commands import eyechart
 from tests.files import picture, row, uri, write_rows
 from tests.game import Script, model, run_game, write_season, write_words
 from tests.logs import nearest_results, published_rows, write_copy
@@ -28,7 +27,7 @@ OTHER = "openai-api/wire/other"
 
 
 def report(*args):
-    return CliRunner().invoke(main, ["report", *map(str, args)], catch_exceptions=False)
+    return eyechart("report", *args)
 
 
 def rows(*args, task="perceptionbench"):
@@ -218,7 +217,7 @@ def test_a_season_and_the_same_game_by_inspect_eval_give_the_same_scores(server)
     write_words(players.words[:2])
     Path("private.csv").write_text("secret-word\n")
     write_season([0, 1, {"model": model(2), "reference": True}], anchors="private.csv")
-    CliRunner().invoke(main, ["season", "play", "season.yaml"])
+    eyechart("season", "play", "season.yaml")
     for drawer in range(3):
         run_game(drawer, options={"log_dir": "loose"}, anchors="private.csv", references=model(2))
     season, loose = (rows(folder, task="draw_guess") for folder in ("logs", "loose"))
