@@ -12,13 +12,21 @@ _TAIL = 20_000
 _ITEM_NUMBER = re.compile(r"(?<=\n)\d+[.)] (?=\S)|^1[.)] (?=[^\n]*\n+2[.)] )")
 _BOLD = re.compile(r"\*\*([^*\n:]{1,40})\*\*(?! ?[:=(–—-])")
 _LEAD = re.compile(r"[^(–—:;]{1,20}(?=[(–—;])")
+_HEDGED_LEAD = re.compile(r"[^,]{1,20}(?=, (?:(?:al)?though|but|i|since|because)\b)")
+_SECOND_THOUGHT = re.compile(rf"{prose.RETRACTION.pattern}|\bhm+, no\b", re.IGNORECASE)
+# What a guess or a correction follows.
+_SETTLING = re.compile(
+    r"(?i)(?:\bif I (?:had to|have to|must) (?:pick|guess|choose),|\bI(?:'d| would) (?:say|guess)"
+    r"|\bcorrect (?:that|this|it) to|\bthat makes|, so)"
+    r"(?= ([^,.;!?\n]{1,20})(?:[.!]?$|, (?:since|because|as)\b))"
+)
 _SHORT = 25
 
 
 def read_answer(family: str, question: str, response: str) -> str | None:
     """The final answer in `response`, which is already free of reasoning."""
     phrases, response = PHRASES[family](question.casefold()), response[-_TAIL:]
-    retracted = [found.end() for found in prose.RETRACTION.finditer(response)]
+    retracted = [found.end() for found in _SECOND_THOUGHT.finditer(response)]
     for text in (response[retracted[-1] :], response) if retracted else (response,):
         if said := _said(phrases, text):
             return said.pop() if len(said) == 1 else None
@@ -26,7 +34,7 @@ def read_answer(family: str, question: str, response: str) -> str | None:
 
 
 def _said(phrases: Phrases, response: str) -> set[str]:
-    """By the first rule that finds any: announced, on a line alone, in bold, claimed, mentioned."""
+    """By the first rule that finds any: announced, standing alone, in bold, claimed, mentioned."""
     text = phrases.tidy(_ITEM_NUMBER.sub("", prose.plain(response)))
     statement = next(prose.statements(text), None)
     if statement and (
@@ -44,9 +52,12 @@ def _said(phrases: Phrases, response: str) -> set[str]:
     bold = set().union(*(phrases.alone(phrases.tidy(each)) for each in _BOLD.findall(response)))
     if len(bold) == 1:
         return bold
-    claims = (phrases.claimed(prose.unconditional(each)) for each in reversed(sentences))
-    if claimed := next(filter(None, claims), None):
-        return claimed
+    for sentence in reversed(sentences):
+        settled = map(phrases.alone, reversed(_SETTLING.findall(sentence)))
+        if claimed := next(filter(None, settled), phrases.claimed(prose.unconditional(sentence))):
+            return claimed
+    if (lead := _HEDGED_LEAD.match(text)) and (leading := phrases.alone(lead[0])):
+        return leading
     if len(text.split()) > _SHORT or phrases.gives_up(text):
         return set()
     return set().union(*map(phrases.named, sentences))

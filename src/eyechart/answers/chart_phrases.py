@@ -28,7 +28,8 @@ class Phrases:
 
     def alone(self, text: str) -> set[str]:
         """The answer, if `text` is nothing else."""
-        frame = rf"\W*(?:(?:an?|the|number) )?({self.word})(?: corner| circles?| bar| side)?\W*"
+        before = "(?:(?:probably|likely|about|roughly|approximately) )?(?:(?:an?|the|number) )?"
+        frame = rf"\W*{before}({self.word})(?: corner| circles?| bar| side)?\W*"
         return {found[1]} if (found := re.fullmatch(frame, text)) else set()
 
     def named(self, sentence: str) -> set[str]:
@@ -37,7 +38,7 @@ class Phrases:
     def claimed(self, sentence: str) -> set[str]:
         """What `sentence` gives as the answer to this very question."""
         word = f"(?:{self.word})"
-        offers_two = re.search(rf"\b{word},? or (?:\w+ ){{0,2}}{word}\b(?!.*\bbut\b)", sentence)
+        offers_two = re.search(rf"\b{word},? n?or (?:\w+ ){{0,2}}{word}\b(?!.*\bbut\b)", sentence)
         return set() if offers_two else set(self.claims(sentence))
 
     def claims(self, sentence: str) -> Iterator[str]:
@@ -88,6 +89,7 @@ class Count(Phrases):
             rf"\b(?:total|giving|gives|estimate){_THEN}:? (?:[\d +×x*-]+= )?(\d+){whole}",
             r"= (\d+)(?: circles)?\W*$",
             rf"\b(?:there (?:are|is)|count|counted|see){_THEN} (\d+){whole}",
+            r"\b(?:shows|contains) (\d+) circles\b(?! in| per)",
         )
         return _last(ways, sentence)
 
@@ -159,7 +161,9 @@ class Presence(Phrases):
     def claims(self, sentence: str) -> Iterator[str]:
         if said := re.match(rf"\W*({self.word})\b(?!\W+(?:or )?(?:yes|no)\W*$)", sentence):
             yield said[1]
-        elif re.search(rf"\b{self.subject}s?\b", sentence) and not prose.DOUBT.search(sentence):
+        elif prose.DOUBT.search(sentence) or re.search(r"\b(?:possible|no way to)\b", sentence):
+            return
+        elif re.search(rf"\b{self.subject}s?\b", sentence):
             if re.search(r"\b(?:no(?! doubt)|not|none|absent|without|lacks)\b|n't\b", sentence):
                 yield "no"
             elif re.search(r"\b(?:there (?:is|are)|there's|see|contains|present)\b", sentence):
@@ -183,7 +187,9 @@ class Letters(Phrases):
         return set(re.findall(rf"\b{self.word}\b", undenied))
 
     def claims(self, sentence: str) -> Iterator[str]:
-        return _last((rf"""\b(?:letters are|reads|says):? ["']?({self.word})\b""",), sentence)
+        return _last(
+            (rf"""\b(?:letters are|they read|reads|says):? ["']?({self.word})\b""",), sentence
+        )
 
 
 PHRASES: dict[str, Callable[[str], Phrases]] = {
