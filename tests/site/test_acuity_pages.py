@@ -108,6 +108,14 @@ def test_a_run_has_its_accuracy_marks_and_counts_at_each_level(site):
     assert "eyechart complete" in words(parsed(site / f"{BOARD}-keen.html"))
 
 
+def test_a_level_shows_its_right_answers_and_not_what_the_curve_credits(report, tmp_path):
+    mute = made_up("mute", {KEY: [0] * 6})
+    mute.attempts = [each._replace(outcome=Outcome.NO_ANSWER) for each in mute.attempts]
+    build_site(replace(report, boards=[replace(report.boards[0], runs=[mute])]), tmp_path)
+    [levels] = table(tmp_path / f"{BOARD}-mute.html", "levels")
+    assert levels[1:7] == [f"{amount} 0/12" for amount in KEY.amounts]
+
+
 def test_a_run_s_chart_says_in_words_why_there_is_no_threshold(site):
     for suffix, phrase in ((".html", "never fails"), (".zh.html", "始终未失败")):
         section = parsed(site / f"{BOARD}-keen{suffix}").get_element_by_id("thresholds")

@@ -59,7 +59,8 @@ def test_a_stray_answer_is_wrong_and_leaves_the_curve_at_chance(server):
     log = run_chart(families="count", per_level=3)
     assert counts(log) == [2, 22, 0, 0]
     (row,) = json.loads(eyechart("report", "logs", "--format", "json")[1])["acuity"]
-    assert [level["hits"] for level in row["thresholds"]["count"]["levels"]] == [1] * 8
+    levels = row["thresholds"]["count"]["levels"]
+    assert [(level["hits"], level["credit"]) for level in levels] == [(1, 0)] * 2 + [(0, 1)] * 6
     assert score(log, "count-8-1").answer == "3"
 
 

@@ -63,6 +63,10 @@ class Answer(NamedTuple):
         stray = bool(score and (score.metadata or {}).get("stray"))
         return cls(id, Rung.of(metadata), outcome_of(score), stray)
 
+    @property
+    def gives_no_option(self) -> bool:
+        return self.outcome is Outcome.NO_ANSWER or (self.stray and self.outcome is Outcome.WRONG)
+
 
 @dataclass(frozen=True)
 class Level:
@@ -71,7 +75,8 @@ class Level:
     count: int
     """Of questions with an outcome, however many times each was asked."""
     hits: float
-    """A reply that gives none of the answers counts as a guess would, on average."""
+    credit: float = 0
+    """What guessing would have earned where a reply gave none of the answers. The fit adds it."""
 
 
 @dataclass(frozen=True)
@@ -138,24 +143,27 @@ class Threshold:
 
 def thresholds(answers: Iterable[Answer]) -> dict[str, Threshold]:
     """By family, in the chart's order."""
-    results: dict[Rung, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
+    results: dict[Rung, dict[object, list[Answer]]] = defaultdict(lambda: defaultdict(list))
     ended: dict[str, Counter[Outcome]] = defaultdict(Counter)
-    for question, rung, outcome, stray in answers:
-        ended[rung.family][outcome] += 1
-        # Else a model that admits it can't see would give out sooner than one that guesses.
-        if outcome is Outcome.NO_ANSWER or (stray and outcome is Outcome.WRONG):
-            results[rung][question].append(1 / rung.options)
-        elif outcome is not Outcome.MISSING:
-            results[rung][question].append(outcome is Outcome.CORRECT)
+    for answer in answers:
+        ended[answer.rung.family][answer.outcome] += 1
+        if answer.outcome is not Outcome.MISSING:
+            results[answer.rung][answer.id].append(answer)
     levels = defaultdict(list)
     for rung, questions in results.items():
-        hits = math.fsum(map(fmean, questions.values()))
-        levels[rung.family].append(Level(rung.amount, 1 / rung.options, len(questions), hits))
+        levels[rung.family].append(_level(rung, list(questions.values())))
     return {
         name: _counted(threshold(family, levels[name]), ended[name])
         for name, family in LADDERS.items()
         if name in ended
     }
+
+
+def _level(rung: Rung, questions: list[list[Answer]]) -> Level:
+    hits = math.fsum(fmean(a.outcome is Outcome.CORRECT for a in epochs) for epochs in questions)
+    # Else a model that admits it can't see would give out sooner than one that guesses.
+    credit = math.fsum(fmean(a.gives_no_option for a in epochs) for epochs in questions)
+    return Level(rung.amount, 1 / rung.options, len(questions), hits, credit / rung.options)
 
 
 def _counted(result: Threshold, ended: Counter[Outcome]) -> Threshold:
@@ -170,7 +178,7 @@ def threshold(family: Ladder, levels: Iterable[Level]) -> Threshold:
 
     ordered = tuple(sorted(levels, key=lambda level: -family.ease(level.amount)))
     result = Threshold(family, ordered)
-    trials = [Trials(family.ease(v.amount), v.chance, v.count, v.hits) for v in ordered]
+    trials = [Trials(family.ease(v.amount), v.chance, v.count, v.hits + v.credit) for v in ordered]
     if trials:
         result = replace(result, p=guessing_p(trials))
     if len(trials) < 2 or guessing_p([replace(t, hits=t.count) for t in trials]) > ALPHA:

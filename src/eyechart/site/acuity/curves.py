@@ -34,7 +34,8 @@ _MARKERS = "osD^vPX*"
 _FEW = 6
 _KEY = (
     "Points: share right. Dashed: chance. Easier to the left. In the grey strip: the threshold and "
-    "its 95% interval, where there is one."
+    "its 95% interval, where there is one.\nA curve counts a reply with none of the level's "
+    "answers as a guess, so it can stay above its points."
 )
 
 
@@ -67,7 +68,7 @@ def curves_figure(runs: Sequence[Series]) -> "Figure":
 
     def paint(figure: "Figure", width: int) -> None:
         families, places = families_of(runs), _legend_places(runs, width - 16)
-        top, step = places[-1][1] + 44, _panel_height(runs) + 48
+        top, step = places[-1][1] + 58, _panel_height(runs) + 48
         axes = sheet(figure, width, top + step * -(-len(families) // _ACROSS))
         _legend(axes, runs, places, 8, width - 16)
         axes.text(8, top - 18, _KEY, size=SMALL, color=MUTED)

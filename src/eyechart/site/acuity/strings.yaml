@@ -55,8 +55,8 @@ acuity.curves: [Curves, 曲线]
 acuity.curve_alt: ["{family}: the share of right answers at each level", "{family}：各等级的正确率"]
 acuity.legend_alt: [Each model's colour and marker, 各模型的颜色和标记]
 acuity.key.curves:
-  - Points are the share of right answers at each level, from easy on the left to hard, on a logarithmic scale. The dashed line is chance. Only a measured threshold has a fitted curve, and a mark with its 95% interval in the grey strip.
-  - 各点为每个等级的正确率，左易右难，对数刻度。虚线为随机水平。只有测出阈值时才画出拟合曲线，并在灰色条中标出阈值及其 95% 区间。
+  - Points are the share of right answers at each level, from easy on the left to hard, on a logarithmic scale. The dashed line is chance. A curve counts a reply with none of the level's answers as a guess, so it can stay above its points. Only a measured threshold has a fitted curve, and a mark with its 95% interval in the grey strip.
+  - 各点为每个等级的正确率，左易右难，对数刻度。虚线为随机水平。拟合曲线把未给出该等级任一备选答案的回复按随机猜测计，因此可能高于各点。只有测出阈值时才画出拟合曲线，并在灰色条中标出阈值及其 95% 区间。
 acuity.one_picture: [All the curves as one picture, 在一张图中查看全部曲线（英文）]
 acuity.accuracy_about:
   - Over every level, including those that are meant to be too hard. It ranks the runs of this chart, and compares with nothing else.
@@ -66,8 +66,8 @@ acuity.chance: ["Chance is {chance}.", "随机水平为 {chance}。"]
 
 acuity.levels: [Right answers at each level, 各等级的答对题数]
 acuity.key.levels:
-  - Each cell has the level's amount, then right answers out of the questions with an outcome; no answer, or one outside the level's own, counts as a guess would. Holm p is the probability that guessing does as well, corrected for the number of families.
-  - 每格上方为该等级的数值，下方为答对题数和有结果的题数，未作答或答案超出该等级范围的按随机猜测计。Holm p 是随机猜测达到同等成绩的概率，已按题类数量校正。
+  - Each cell has the level's amount, then right answers out of the questions with an outcome. Holm p is the probability that guessing does as well, corrected for the number of families.
+  - 每格上方为该等级的数值，下方为答对题数和有结果的题数。Holm p 是随机猜测达到同等成绩的概率，已按题类数量校正。
 acuity.easy_to_hard: [From easiest to hardest, 从最易到最难]
 acuity.holm: [Holm p, Holm p]
 
