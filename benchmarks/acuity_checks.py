@@ -57,7 +57,10 @@ def observers(seeds: int = 1000) -> None:
             f"{math.expm1(median(errors)):.0%}; {dict(statuses)}",
             flush=True,
         )
-    for name, share in (("random replier", guessing), ("sharp observer who only lapses", only_lapses)):
+    for name, share in (
+        ("random replier", guessing),
+        ("sharp observer who only lapses", only_lapses),
+    ):
         given = [[bool(measured(rng, f, share).value) for f in families] for _ in range(seeds)]
         print(
             f"A {name} gets a threshold in {fmean(map(any, given)):.1%} of {seeds:,} seeds, "
