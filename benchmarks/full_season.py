@@ -75,8 +75,10 @@ def play(server: Server, script: Script, players: list[int], expected: Counter) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--late", action="store_true")
-    parser.add_argument("--keep", type=Path, help="an empty folder to play in")
+    parser.add_argument("--keep", type=Path, help="a new or empty folder to play in")
     options, script = parser.parse_args(), scripted()
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
     with (
         serve(script, keep_images=True) as server,
         tempfile.TemporaryDirectory() as scratch,
