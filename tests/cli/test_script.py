@@ -3,11 +3,10 @@ import os
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from eyechart.cli.main import main
 from eyechart.cli.settings import Settings, read_settings
 from eyechart.errors import EyechartError
+from tests.commands import eyechart
 from tests.files import ROOT, row, write_rows
 from tests.running import asked, command, failure, is_judge, judged, script
 
@@ -20,7 +19,7 @@ def invoke(server):
     def invoke(**variables):
         server.requests.clear()
         os.environ.update({"MODEL": "org/m", "MAX_RETRIES": "0"} | variables)
-        return CliRunner().invoke(main, ["perceptionbench"], catch_exceptions=False)
+        return eyechart("perceptionbench")
 
     write_rows(4, "PerceptionBench.jsonl")
     server.reply = script()

@@ -4,9 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from eyechart.cli.main import main
+from tests.commands import eyechart
 from tests.files import write_rows
 from tests.game import Script, model, scores_in, write_season, write_words
 from tests.running import JUDGE, STUDENT, counts, is_judge, newest_log, number, run, script
@@ -28,7 +27,7 @@ class Questions:
         return ("eyechart", "complete", min(Path("logs").glob("*.eval")))
 
     def finish(self):
-        return CliRunner().invoke(main, list(map(str, self.resume()[1:])), catch_exceptions=False)
+        return eyechart(*self.resume()[1:])
 
     def result(self):
         return counts(newest_log())
@@ -92,7 +91,7 @@ class Season:
         self.finish()
 
     def finish(self):
-        return CliRunner().invoke(main, self.start()[1:], catch_exceptions=False)
+        return eyechart(*self.start()[1:])
 
     def result(self):
         return scores_in("logs")

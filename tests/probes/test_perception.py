@@ -2,16 +2,15 @@ from collections import Counter
 from itertools import islice
 
 import pytest
-from click.testing import CliRunner
 from PIL import ImageChops, ImageFont
 
 from eyechart.capabilities import SHORT_NAMES
-from eyechart.cli.main import main
 from eyechart.datasets.perceptionbench import perception_questions
 from eyechart.probes.canvas import COLOURS
 from eyechart.probes.family import LEVELS
 from eyechart.probes.perception import FAMILIES
 from eyechart.probes.questions import perception_probes
+from tests.commands import eyechart
 from tests.files import opened
 from tests.running import metrics, run
 
@@ -120,7 +119,7 @@ def test_hallucination_mixes_absent_and_present_objects():
 
 def test_written_probes_read_back_and_stay_labelled_as_ours(server):
     options = ["--seed", "5", "--difficulty", "2", "--per-family", "1"]
-    assert CliRunner().invoke(main, ["probes", "out/p.jsonl", *options]).exit_code == 0
+    assert eyechart("probes", "out/p.jsonl", *options).exit_code == 0
     written, generated = perception_questions("out/p.jsonl"), perception_probes(5, 2, 1)
     assert [(q.text, q.answer, q.pictures.load()) for q in written.questions.values()] == [
         (q.text, q.answer, q.pictures.load()) for q in generated.questions.values()

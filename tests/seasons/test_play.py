@@ -6,11 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from filelock import FileLock
 
-from eyechart.cli.main import main
 from eyechart.results.games import accounts
+from tests.commands import eyechart
 from tests.game import Script, logged_rounds, model, scores_in, svg, write_season, write_words
 from tests.running import command, failure, newest_log, start
 
@@ -27,7 +26,7 @@ def script(server):
 
 def play(server, *flags):
     server.requests.clear()
-    result = CliRunner().invoke(main, [*PLAY[1:], *flags], catch_exceptions=False)
+    result = eyechart(*PLAY[1:], *flags)
     return result.exit_code, result.output
 
 

@@ -4,21 +4,20 @@ import json
 import math
 
 import pytest
-from click.testing import CliRunner
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log
 
 from eyechart.acuity.questions import chart_questions
-from eyechart.cli.main import main
 from eyechart.errors import EyechartError
 from eyechart.runs.completion import complete
+from tests import commands
 from tests.acuity.charts import keen_to, run_chart
 from tests.files import ROOT
 from tests.running import PROTOCOLS, STUDENT, command, counts, failure, metrics, newest_log, score
 
 
 def eyechart(*args):
-    result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+    result = commands.eyechart(*args)
     return result.exit_code, result.stdout, result.output
 
 
