@@ -162,8 +162,8 @@ def thresholds(answers: Iterable[Answer]) -> dict[str, Threshold]:
 def _level(rung: Rung, questions: list[list[Answer]]) -> Level:
     hits = math.fsum(fmean(a.outcome is Outcome.CORRECT for a in epochs) for epochs in questions)
     # Else a model that admits it can't see would give out sooner than one that guesses.
-    credit = math.fsum(fmean(a.gives_no_option for a in epochs) for epochs in questions)
-    return Level(rung.amount, 1 / rung.options, len(questions), hits, credit / rung.options)
+    passed = math.fsum(fmean(a.gives_no_option for a in epochs) for epochs in questions)
+    return Level(rung.amount, 1 / rung.options, len(questions), hits, credit=passed / rung.options)
 
 
 def _counted(result: Threshold, ended: Counter[Outcome]) -> Threshold:
