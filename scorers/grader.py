@@ -5,13 +5,15 @@ import sys
 from copy import copy
 from logging import getLogger
 
-from inspect_ai.model import GenerateConfig, Model, ModelOutput, get_model, model_roles
+import anyio
+from inspect_ai.model import GenerateConfig, Model, ModelConfig, ModelOutput, get_model, model_roles
 
 from eyechart.answers.verdicts import Verdict, read_verdict
 from eyechart.errors import EyechartError, brief
 from eyechart.runs.calls import CallFailed, call
 from eyechart.runs.faults import Fault, Reach
 from eyechart.runs.health import Health
+from eyechart.runs.jobs import connect
 from eyechart.runs.replay import is_resuming
 from eyechart.runs.replies import is_cut_off, reply_text, why_no_text
 from eyechart.runs.roles import check_roles
@@ -120,6 +122,13 @@ async def judge_failure(prompt: JudgePrompt, judge: Model | None = None) -> Call
         judge.config = _CONFIG.merge(judge.config)
     failure = await _trial(prompt, Health(served=None) if judge else None, judge)
     return failure if failure and failure.fault.reach is not Reach.TEMPORARY else None
+
+
+def tried_judge(model: ModelConfig | str, prompt: JudgePrompt) -> Model:
+    """The judge for a job, once it has passed its trial."""
+    if failure := anyio.run(judge_failure, prompt, connect(model)):
+        raise EyechartError(f"Stopped before the first verdict: {failure}")
+    return connect(model)  # The first one's client belongs to an event loop that has closed.
 
 
 async def retry_grader(prompt: JudgePrompt) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from logging import getLogger
 from typing import Any
 
-from inspect_ai.model import ModelUsage, get_model
+from inspect_ai.model import GenerateConfig, ModelUsage, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolChoice
 
@@ -18,6 +18,8 @@ MISSING = "eyechart:missing"
 """The store key that says why a question got no reply."""
 SPENT = "eyechart:spent"
 """The store key with the `seconds` and `usage` of the model's replies, and who `served` them."""
+TOKEN_LIMIT = "eyechart:max_tokens"
+"""The store key of a limit on a reply's tokens, in place of the run's."""
 
 
 def give_up(state: TaskState, cause: object) -> TaskState:
@@ -37,8 +39,9 @@ async def next_reply(
     """Add the model's reply, from an earlier log of this run if one has it. Raises `CallFailed`."""
     known = next_known_output(state)
     again = failed_before(state.sample_id, state.epoch)
+    config = GenerateConfig(max_tokens=state.store.get(TOKEN_LIMIT))
     state.output = known or await call(
-        get_model(), list(state.messages), tools, tool_choice, failed_before=again
+        get_model(), list(state.messages), tools, tool_choice, config, failed_before=again
     )
     state.messages.append(state.output.message)
     _count_spending(state)

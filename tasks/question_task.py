@@ -109,7 +109,7 @@ def question_task(
     task = QuestionTask(
         dataset=questions.dataset(benchmark.shown, **theirs),
         # In `setup`, the request is built even when `--solver` replaces the rest.
-        setup=_request(benchmark, questions, chosen),
+        setup=request_solver(benchmark, questions, chosen),
         solver=_answer(benchmark, questions, chosen),
         scorer=scorer,
         model_roles=roles,
@@ -145,7 +145,7 @@ def _applicable(benchmark: Benchmark, options: Options) -> Options:
     return replace(options, judge=judge, circular=options.circular and rotates)
 
 
-def _request(benchmark: Benchmark, questions: QuestionSet, o: Options) -> Solver:
+def request_solver(benchmark: Benchmark, questions: QuestionSet, o: Options) -> Solver:
     if benchmark.request:
         return benchmark.request(questions, o)
     return question_prompt(

@@ -28,6 +28,7 @@ _OBJECTION = re.compile(r"^\W*(?:no|but|however|it)\b", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(r"\W*(?:it|that|they|there|no|but|however|or)\b", re.IGNORECASE)
 # Only the end of a very long reply can hold its final answer.
 _TAIL = 20_000
+_UNSETTLED = "no single final answer"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Match:
     answer: str
     """The part of the response that was taken as its final answer."""
     rule: str
+
+    @property
+    def is_unsettled(self) -> bool:
+        return self.rule.endswith(_UNSETTLED)
 
 
 def match_answer(question: str, reference: str, response: str) -> Match:
@@ -65,7 +70,7 @@ def match_answer(question: str, reference: str, response: str) -> Match:
         sentences = [re.sub(r"\n(?:[1-9]\. )?", "; ", paragraph) for paragraph in paragraphs]
     final = _final(question, reference, sentences, compare, announced=statement is not None)
     if final is None:
-        return Match(False, text[-prose.WINDOW :], f"{kind}, no single final answer")
+        return Match(False, text[-prose.WINDOW :], f"{kind}, {_UNSETTLED}")
     sentence, correct = final
     return Match(correct, sentence[: prose.WINDOW], kind)
 

@@ -132,7 +132,7 @@ def _count(question: str, answer: str, text: str) -> Match | None:
     if _NEVER_CROSS.search(text) and not re.search(r"\d|\bbut\b", with_digits(text)):
         return None if prose.DOUBT.search(text) else _same("0", [answer], "they never cross")
     match = match_answer(question, answer, text)
-    is_unread = match.rule.endswith("no single final answer") or len(braced) > 1
+    is_unread = match.is_unsettled or len(braced) > 1
     return None if is_unread and not match.correct else match
 
 

@@ -1,24 +1,20 @@
 """Asking another model for the verdicts that the audits' logs lack."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from inspect_ai import eval
 from inspect_ai.log import EvalLog, EvalSample
-from inspect_ai.model import Model, get_model
 
 from eyechart.audits.findings import Draw, Findings, findings
 from eyechart.audits.items import Item, Judged, Opinion
-from eyechart.audits.task import DIGEST, NAME, RECORD, audit_task
+from eyechart.audits.task import DIGEST, NAME, audit_task
 from eyechart.errors import EyechartError, brief
 from eyechart.game.players import NO_MODEL
-from eyechart.runs.faults import plain_message
 from eyechart.runs.folders import sole_use
-from eyechart.runs.resume import gather, warn_of_lost_calls
+from eyechart.runs.jobs import Job, connect
 from eyechart.scorers.judge_prompt import JudgePrompt
-from eyechart.store.logs import folder_of, logs_in
+from eyechart.store.logs import folder_of
 from eyechart.store.outcomes import Outcome, outcome_of
 
 
@@ -57,32 +53,20 @@ def judge_again(
 ) -> Findings:
     items = judged.sample(size, seed)
     prompt = JudgePrompt.load(judge.prompt_file) if judge.prompt_file else _own_prompt(judged)
-    record = {"judge": judge.model, "judge_prompt_sha256": prompt.sha256}
     folder = judge.log_dir or f"{folder_of(judged.run.sources[-1].header)}/audits"
-    folder = folder.removeprefix("file://")
+    record = {"judge": judge.model, "judge_prompt_sha256": prompt.sha256}
+    job = Job(NAME, folder := folder.removeprefix("file://"), record)
     stopped = "not asked yet"
     with sole_use(folder, "audit"):
-        logged = gather(_Logged(), earlier := _logs(folder, record), keep_recovered=True)
+        logged = job.gather(_Logged())
         if due := [item for item in items if item.digest not in logged.opinions]:
-            model = _model(judge.model)
-            last = earlier[-1].eval.task_id if earlier else None
-            warn_of_lost_calls([log for log in earlier if log.eval.task_id == last])
+            model = connect(judge.model)
             say(f"Asking {judge.model} for {len(due):,} verdicts. Its log goes to {folder}.")
-            with redirect_stdout(sys.stderr):
-                logs = eval(
-                    audit_task(due, prompt, record),
-                    model=NO_MODEL,
-                    model_roles={"grader": model},
-                    log_dir=folder,
-                    log_format="eval",
-                    display="none",
-                    fail_on_error=False,
-                    max_connections=judge.max_connections,
-                    max_retries=judge.max_retries,
-                )
-            if logs and logs[0].error:
-                stopped = "not asked, since the first calls failed"
-            logged = gather(_Logged(), _logs(folder, record), keep_recovered=True)
+            limits = {"max_connections": judge.max_connections, "max_retries": judge.max_retries}
+            with suppress(KeyboardInterrupt):  # The verdicts so far are still reported.
+                if job.run(audit_task(due, prompt, record), NO_MODEL, model, **limits).error:
+                    stopped = "not asked, since the first calls failed"
+            logged = job.gather(_Logged())
     causes = {item.digest: logged.causes.get(item.digest, stopped) for item in items}
     warnings = list(_warnings(judged, items, judge.model, prompt))
     draw = Draw.of(judged, seed, len(items))
@@ -119,14 +103,3 @@ def _warnings(
         yield "The second judge is the model under test."
     if any(item.prompt_sha256 not in (None, prompt.sha256) for item in items):
         yield f"The judges had different prompts: the second had {prompt.label}."
-
-
-def _model(name: str) -> Model:
-    try:
-        return get_model(name, memoize=False)
-    except Exception as error:  # Each provider raises its own.
-        raise EyechartError(f"{name} can't be called: {plain_message(error)}") from None
-
-
-def _logs(folder: str, record: dict[str, str]) -> list[EvalLog]:
-    return [log for log in logs_in(folder, NAME) if (log.eval.metadata or {}).get(RECORD) == record]

@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from eyechart.audits.filled import ITEM, NOTE, VERDICT, ItemId, sheet_rows
+from eyechart.audits.filled import ItemId
 from eyechart.audits.items import Item
-from eyechart.errors import EyechartError
-from eyechart.files.sheets import LONGEST_CELL, text_cell, write_csv
+from eyechart.files.sheets import (
+    ITEM,
+    LONGEST_CELL,
+    NOTE,
+    VERDICT,
+    refuse_to_overwrite,
+    text_cell,
+    write_csv,
+)
 
 _SHOWN = ("id", "question", "reference", "response")
 
 
 def write_sheet(file: Path, items: Sequence[Item], seed: int) -> None:
-    _refuse_to_overwrite(file)
+    refuse_to_overwrite(file, (ITEM, *_SHOWN), ITEM, VERDICT)
     responses = [_pieces(item.response) for item in items]
     width = max(map(len, responses))
     rows = [[ITEM, *_SHOWN, *(f"response {n}" for n in range(2, width + 1)), VERDICT, NOTE]]
@@ -26,19 +33,3 @@ def write_sheet(file: Path, items: Sequence[Item], seed: int) -> None:
 def _pieces(response: str) -> list[str]:
     starts = range(0, len(response) or 1, LONGEST_CELL)
     return [text_cell(response[n : n + LONGEST_CELL]) for n in starts]
-
-
-def _refuse_to_overwrite(file: Path) -> None:
-    """Only a sheet on which nobody has written may be replaced."""
-    if not file.exists() or (file.is_file() and not file.stat().st_size):
-        return
-    try:
-        written = any(
-            cell and name.partition(" ")[0] not in (ITEM, *_SHOWN)
-            for _, row in sheet_rows(file)
-            for name, cell in row.items()
-        )
-    except EyechartError:
-        raise EyechartError(f"{file} exists and is not a blank sheet. Name another file.") from None
-    if written:
-        raise EyechartError(f"{file} has verdicts or notes in it. Name another file.")

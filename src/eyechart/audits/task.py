@@ -12,10 +12,10 @@ from eyechart.runs.watch import Watch
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.scorers.perception_judge import perception_judge
 from eyechart.solvers.logged_answer import logged_answer
+from eyechart.store.sources import JOB
 
 NAME = "audit"
-RECORD = "eyechart_audit"
-"""Not a run's `eyechart` record, so no report takes this log for a run."""
+RECORD = JOB + NAME
 DIGEST = "item"
 
 

@@ -25,7 +25,7 @@ def complete_logs(
 ) -> bool:
     """Whether every run is complete afterwards."""
     load_dotenv()
-    judge, places = _judge(role) if role else None, dict(_pair("-T", each) for each in moved)
+    judge, places = _judge(role) if role else None, named_values(moved)
     for location in locations:  # A bad name among them stops all, before any call.
         read_header(location)
     whole = True
@@ -41,6 +41,10 @@ def complete_logs(
             return False
         whole &= is_complete(log)
     return whole
+
+
+def named_values(moved: Sequence[str]) -> dict[str, str]:
+    return dict(_pair("-T", each) for each in moved)
 
 
 def _pair(flag: str, text: str) -> tuple[str, str]:

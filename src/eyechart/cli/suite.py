@@ -123,8 +123,8 @@ def _ask(
     with progress(totals) as advance:
         dispatcher = Dispatcher(max_cost, each, advance, lambda text: tell(f"WARNING: {text}"))
         (run.run_until_decided if until_decided else run.run_all)(cells, limits, dispatcher)
-    if dispatcher.spent:
-        tell(f"The calls that have a price cost {money(dispatcher.spent)}.")
+    if spent := dispatcher.budget.spent:
+        tell(f"The calls that have a price cost {money(spent)}.")
     return dispatcher
 
 

@@ -30,6 +30,9 @@ RESERVED = frozenset(
 )
 """Names in a sample's metadata that a question's details can't have."""
 
+BOXES = "bbox"
+"""The detail that says where a question's targets are: x, y, width and height for each."""
+
 NO_PICTURES = Pictures((), list)
 
 

@@ -1,10 +1,14 @@
 """V*Bench's file on the hub, and its rows as questions."""
 
+from contextlib import suppress
+
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.hub import HubFile
-from eyechart.datasets.questions import Question
+from eyechart.datasets.questions import BOXES, Question
 from eyechart.datasets.vstar_layouts import CATEGORIES
+from eyechart.errors import EyechartError
 from eyechart.files.cells import options_in_columns
+from eyechart.files.jsonl import read_json_object
 from eyechart.files.rows import BadRow, Row
 
 PUBLISHED = HubFile(
@@ -30,8 +34,16 @@ def to_question(row: Row) -> Question:
         choices=choices,
         answer=choices.letter_of(row.text(key), key),
         category=category.lower() if category.lower() in CATEGORIES else category,
-        details={"question_id": str(id)},
+        details={"question_id": str(id)} | ({BOXES: boxes} if (boxes := _boxes(row)) else {}),
     )
+
+
+def _boxes(row: Row) -> object:
+    """A copy that lists its questions in one file keeps each one's boxes beside its image."""
+    with suppress(EyechartError, OSError, ValueError):
+        if isinstance(image := row["image"], str) and BOXES not in row.fields and len(image) < 999:
+            return read_json_object((row.file.parent / image).with_suffix(".json")).get(BOXES)
+    return row.get(BOXES)
 
 
 def _from_columns(row: Row) -> Choices:

@@ -43,6 +43,7 @@ def read_category(folder: Path, only: str | None = None) -> Iterator[Row]:
             fields = _shuffled(row, name) | {
                 "image": f"./{images[0].name}",
                 "category": category,
+                "bbox": row.get("bbox"),
                 "question_id": f"{category}/{name}",
             }
         yield replace(row, fields=fields, reread=fields.copy)

@@ -67,6 +67,10 @@ def upright(data: bytes, side: int | None = None) -> "Image":
     return scaled(converted, side) if side else converted
 
 
+def upright_size(data: bytes) -> tuple[int, int]:
+    return upright(data).size if (found := header(data)).turned else found.size
+
+
 def encode(image: "Image", format: str, quality: int = 95) -> bytes:
     out = io.BytesIO()
     options = {"quality": quality, "subsampling": 0} if format == "jpeg" else {}

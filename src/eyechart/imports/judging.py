@@ -1,35 +1,28 @@
 """A judge's verdicts on saved replies. Its calls get logs of their own, so none is made twice."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from typing import Any
 
-import anyio
-from inspect_ai import Task, eval
+from inspect_ai import Task
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
-from inspect_ai.model import Model, ModelUsage, get_model
+from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import Score, Scorer
 
-from eyechart.errors import EyechartError
 from eyechart.game.players import NO_MODEL
 from eyechart.hashes import sha256_of
 from eyechart.imports.marking import Marked
 from eyechart.runs.calls import DEFAULT_CONFIG, LEAN
-from eyechart.runs.faults import plain_message
-from eyechart.runs.resume import gather, warn_of_lost_calls
+from eyechart.runs.jobs import Job
 from eyechart.runs.watch import Watch
-from eyechart.scorers.grader import judge_failure
+from eyechart.scorers.grader import tried_judge
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.scorers.scores import missing
 from eyechart.solvers.ask import SPENT
 from eyechart.solvers.logged_answer import logged_answer
-from eyechart.store.logs import logs_in
 from eyechart.store.outcomes import Outcome, outcome_of
 
-_NAME, _RECORD = "verdicts", "eyechart_verdicts"
+_NAME = "verdicts"
 
 
 @dataclass
@@ -49,13 +42,10 @@ class _Verdicts:
 
 class Judging:
     def __init__(self, model: str, prompt: JudgePrompt, log_dir: str) -> None:
-        self.model, self.prompt, self._folder = model, prompt, f"{log_dir}/{_NAME}"
-        self._record = {"judge": model, "judge_prompt_sha256": prompt.sha256}
-        self._verdicts = gather(_Verdicts(), self._logs())
-
-    def _logs(self) -> list[EvalLog]:
-        found = logs_in(self._folder, _NAME)
-        return [log for log in found if (log.eval.metadata or {}).get(_RECORD) == self._record]
+        self.model, self.prompt = model, prompt
+        record = {"judge": model, "judge_prompt_sha256": prompt.sha256}
+        self._job = Job(_NAME, f"{log_dir}/{_NAME}", record)
+        self._verdicts = self._job.gather(_Verdicts(), keep_recovered=False)
 
     def owed(self, replies: Sequence[Marked]) -> dict[str, Marked]:
         every = {_digest(each): each for each in replies}
@@ -67,8 +57,7 @@ class Judging:
         """Pay for the verdicts that are lacking."""
         if not (owed := self.owed(replies)):
             return
-        judge = self._connect()
-        warn_of_lost_calls(self._logs()[-1:])
+        judge = tried_judge(self.model, self.prompt)
         task = Task(
             name=_NAME,
             dataset=[_sample(digest, each) for digest, each in owed.items()],
@@ -76,27 +65,9 @@ class Judging:
             scorer=scorer,
             config=DEFAULT_CONFIG,
             early_stopping=Watch([]),
-            metadata={_RECORD: self._record},
         )
-        options: dict[str, Any] = {**LEAN, **limits, "log_format": "eval", "display": "none"}
-        options["fail_on_error"] = False
-        with redirect_stdout(sys.stderr):
-            logs = eval(
-                task, NO_MODEL, model_roles={"grader": judge}, log_dir=self._folder, **options
-            )
-        if not logs or logs[0].status == "cancelled":  # Inspect has caught a Ctrl-C.
-            raise KeyboardInterrupt
-        self._verdicts = gather(_Verdicts(), self._logs(), keep_recovered=True)
-
-    def _connect(self) -> Model:
-        try:
-            with redirect_stdout(sys.stderr):
-                tried, judge = (get_model(self.model, memoize=False) for _ in range(2))
-        except Exception as error:  # Each provider raises its own.
-            raise EyechartError(f"{self.model} can't be called: {plain_message(error)}") from None
-        if failure := anyio.run(judge_failure, self.prompt, tried):
-            raise EyechartError(f"Stopped before the first verdict: {failure}")
-        return judge
+        self._job.run(task, NO_MODEL, judge, **LEAN | limits)
+        self._verdicts = self._job.gather(_Verdicts())
 
     def mark(self, reply: Marked) -> None:
         if known := self._verdicts.known.get(digest := _digest(reply)):

@@ -46,6 +46,10 @@ class Mark:
         """For text, no less than it is."""
         return _BAR_WIDTH if self.shape == "bar" else self.size * (1.3 * len(self.text) or 1)
 
+    @property
+    def box(self) -> list[float]:
+        return [self.x - self.width / 2, self.y - self.size / 2, self.width, self.size]
+
 
 @dataclass(frozen=True)
 class Bar(Mark):

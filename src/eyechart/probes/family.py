@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from eyechart.probes.canvas import Canvas
+from eyechart.probes.canvas import Canvas, Mark
 
 
 @dataclass(frozen=True)
 class Scene:
     question: str
     canvases: tuple[Canvas, ...]
+    targets: tuple[Mark, ...] = ()
+    """What there is to find in the first."""
 
 
 @dataclass(frozen=True)

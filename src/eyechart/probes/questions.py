@@ -6,7 +6,7 @@ from random import Random
 
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.pictures import Pictures
-from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Question, QuestionSet
+from eyechart.datasets.questions import BOXES, PROBES_NAME, PROBES_SOURCE, Question, QuestionSet
 from eyechart.probes.family import Family, Scene
 from eyechart.probes.perception import FAMILIES
 from eyechart.probes.search import SEARCH_FAMILIES
@@ -51,7 +51,7 @@ def search_probes(seed: int = 0, difficulty: int = 1, per_family: int = PER_FAMI
             choices=choices,
             category=SEARCH_FAMILIES[index % len(streams)].category,
             pictures=scene_pictures(scene),
-            details={"question_id": str(index)},
+            details={"question_id": str(index), BOXES: [mark.box for mark in scene.targets]},
         )
     return _as_set(questions, seed, difficulty)
 

@@ -43,7 +43,8 @@ def clutter(rng: Random, least: int) -> Canvas:
 
 def _attribute(rng: Random, size: float, answer: str) -> Scene:
     places = scatter(rng, _OBJECTS, _CELL, WIDTH, HEIGHT)
-    return Scene("What is the color of the star?", (_canvas(rng, places, size, ("star", answer)),))
+    canvas = _canvas(rng, places, size, ("star", answer))
+    return Scene("What is the color of the star?", (canvas,), canvas.marks[:1])
 
 
 def _position(rng: Random, size: float, answer: str) -> Scene:
@@ -53,7 +54,9 @@ def _position(rng: Random, size: float, answer: str) -> Scene:
     places[:2] = sorted(places[:2], reverse=answer == "right")
     star, triangle = rng.choices(_PALETTE, k=2)
     canvas = _canvas(rng, places, size, ("star", star), ("triangle", triangle))
-    return Scene("Is the star on the left or right side of the triangle?", (canvas,))
+    return Scene(
+        "Is the star on the left or right side of the triangle?", (canvas,), canvas.marks[:2]
+    )
 
 
 SEARCH_FAMILIES = (

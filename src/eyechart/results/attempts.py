@@ -37,6 +37,8 @@ _NOT_COLUMNS = RESERVED - {"group", "options"} | {
     ORDER,
 }
 
+_LONGEST_GIVEN = 80
+
 
 class Spent(NamedTuple):
     """Tokens, and their cost if Inspect knew it. A tuple, since a report holds very many."""
@@ -110,6 +112,8 @@ class Attempt(NamedTuple):
     turn: Turn | None = None
     key: str = ""
     """The right answer."""
+    given: str = ""
+    """The letter that was read, or the end of an open answer."""
 
     def as_answer(self, value: float | None = None) -> Answer:
         value = self.outcome is Outcome.CORRECT if value is None else value
@@ -130,6 +134,7 @@ _KINDS: dict[str, Callable[[Any], object]] = {
     "category": sys.intern,
     "sha256": sys.intern,
     "key": sys.intern,
+    "given": sys.intern,
     "spent": Spent._make,
     "judge_spent": Spent._make,
     "served": tuple,
@@ -218,6 +223,7 @@ def _attempt(summary: EvalSampleSummary, name: str, location: str, by: Sequence[
         details=_columns(summary.metadata, by) if by else None,
         turn=turn_of(summary.metadata),
         key=sys.intern(target_text(summary.target)),
+        given=sys.intern(((score and score.answer) or "")[-_LONGEST_GIVEN:]),
         score=name,
         served=tuple(map(sys.intern, notes.get("served") or ())),
         judge_served=notes.get("judge_served"),

@@ -218,6 +218,9 @@ def _rank(runs: list[Run]) -> None:
     runs.sort(key=lambda run: (-run.score.value, run.name))
     fullest = max((run.questions.keys() for run in runs), key=len, default=None)
     ranked = [run for run in runs if run.questions.keys() == fullest and run.figures.score]
-    ranked = [run for run in ranked if not run.unasked]
+    rank_by_score([run for run in ranked if not run.unasked])
+
+
+def rank_by_score(ranked: Sequence[Run]) -> None:
     for run in ranked:
         run.rank = 1 + sum(other.score.value > run.score.value + 1e-12 for other in ranked)

@@ -33,14 +33,17 @@ def run_named(board: Board, name: str) -> Run:
     return next(run for run in board.runs + board.failed if run.name == name)
 
 
-def only_run(location: str, board: str | None = None) -> Entry:
-    """The one run of questions in a log or a folder."""
+def only_run(
+    location: str, board: str | None = None, name: str | None = None, flags: str = "a --board"
+) -> Entry:
+    """The one run of questions in a log or a folder. `flags` are what the user may choose it by."""
     report = read_report([location])
     found = [entry for entry in _entries(report, board) if isinstance(entry.board, Board)]
+    found = _named(found, name) if name and found else found
     if not found:
         raise _nothing_in([location], report.skipped, "a benchmark of questions", board)
     if len(found) > 1:
-        raise _choose(f"{location} holds {len(found)} runs; name one log, or a --board", found)
+        raise _choose(f"{location} holds {len(found)} runs; name one log, or {flags}", found)
     return found[0]
 
 

@@ -1,10 +1,10 @@
 """Answers that were paid for in an earlier log, given again in place of a call."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
-from inspect_ai.event import InfoEvent, ModelEvent
+from inspect_ai.event import Event, InfoEvent, ModelEvent
 from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments, transcript
 from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score
@@ -85,8 +85,12 @@ def answer_key(sample: EvalSample) -> AnswerKey:
 
 def outputs_in(sample: EvalSample) -> list[ModelOutput]:
     """The model's finished outputs for `sample`, in order, including ones that it replayed."""
+    return outputs_among(resolve_sample_attachments(sample, "core").events)
+
+
+def outputs_among(events: Iterable[Event]) -> list[ModelOutput]:
     outputs = []
-    for event in resolve_sample_attachments(sample, "core").events:
+    for event in events:
         if isinstance(event, InfoEvent) and event.source == _SOURCE:
             outputs.append(ModelOutput.model_validate(event.data))
         elif isinstance(event, ModelEvent) and _is_an_answer(event):

@@ -33,6 +33,7 @@ from pathlib import Path
 from eyechart.results.report import Report
 from eyechart.site.accuracy.pages import add_accuracy_pages
 from eyechart.site.acuity.pages import add_acuity_pages
+from eyechart.site.diagnosis.pages import add_diagnosis_pages
 from eyechart.site.folder import publishing
 from eyechart.site.game.pages import add_game_pages
 from eyechart.site.language import say
@@ -47,8 +48,9 @@ def build_site(
         site = Site(staging)
         eye_charts = [board for board in report.boards if board.description.kind == "thresholds"]
         others = [board for board in report.boards if board.description.kind == "questions"]
-        add_accuracy_pages(site, others, with_published, with_questions)
-        add_acuity_pages(site, eye_charts, with_questions)
+        boards = add_accuracy_pages(site, others, with_published, with_questions)
+        boards += add_acuity_pages(site, eye_charts, with_questions)
+        add_diagnosis_pages(site, boards, report.skipped, with_questions)
         add_game_pages(site, report, with_published)
         site.add_page("index", "index.html", title=say("index.title"), skipped=report.skipped)
         site.render()

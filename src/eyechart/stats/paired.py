@@ -1,7 +1,7 @@
 """Statistics of paired differences, each from -1 to 1 and one for a question or a word."""
 
 from collections.abc import Sequence
-from math import exp, gcd, sqrt
+from math import exp, gcd, hypot, sqrt
 
 import numpy as np
 from scipy.special import bdtr, ndtri, stdtrit  # scipy.stats takes a second to import.
@@ -16,10 +16,18 @@ Weights = Sequence[float] | None
 """Each difference's share of the mean. None if all count alike."""
 
 
-def bonett_price(differences: Sequence[float], weights: Weights = None) -> tuple[float, float]:
-    """The 95% interval of the mean, after adding one win for each side (Bonett and Price, 2012)."""
+def bonett_price(
+    differences: Sequence[float],
+    weights: Weights = None,
+    alpha: float = ALPHA,
+    other_error: float = 0,
+) -> tuple[float, float]:
+    """The 95% interval of the mean, after adding one win for each side (Bonett and Price, 2012).
+
+    `other_error` is the standard error of anything that was taken from all the differences.
+    """
     centre, error = _padded(differences, weights)
-    return _around(centre, ndtri(1 - ALPHA / 2) * error)
+    return _around(centre, ndtri(1 - alpha / 2) * hypot(error, other_error))
 
 
 def student(mean: float, error: float, count: int) -> tuple[float, float]:

@@ -13,6 +13,9 @@ from eyechart.options import as_text
 from eyechart.store.logs import log_files, read_header
 from eyechart.store.record import FORMAT, RunRecord
 
+JOB = "eyechart_"
+"""Starts the metadata key of a log that one of our jobs left, such as an audit. It is no run."""
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -54,6 +57,8 @@ class Skipped:
     """Games in which nothing was drawn."""
     unknown: dict[str, str] = field(default_factory=dict)
     """Sound logs of a benchmark or a scorer that has no ranking here. The cause, by location."""
+    jobs: list[EvalLog] = field(default_factory=list)
+    """The headers of audits, diagnoses and the like."""
 
     @contextmanager
     def reading(self, location: str) -> Iterator[None]:
@@ -77,9 +82,10 @@ def find_sources(locations: Sequence[str], skipped: Skipped) -> list[Source]:
         with skipped.reading(file):
             header = read_eval_log(file, header_only=True)
             if not (record := RunRecord.of(header)):
-                # Our own jobs, such as audits, leave logs that are no runs.
-                is_ours = any(key.startswith("eyechart_") for key in header.eval.metadata or {})
-                skipped.foreign += [file] * (not is_ours)
+                if any(key.startswith(JOB) for key in header.eval.metadata or {}):
+                    skipped.jobs.append(header)
+                else:
+                    skipped.foreign.append(file)
             elif record.format > FORMAT:
                 raise ValueError("it was written by a later eyechart; upgrade to read it")
             else:

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from inspect_ai.dataset import Sample
 
+from eyechart.runs.budget import Budget, Permit
 from eyechart.runs.estimates import Range
 from eyechart.suites.cells import Cell
 
@@ -22,12 +22,6 @@ class Slice:
     samples: Sequence[Sample]
 
 
-class Permit(Enum):
-    GO = auto()
-    WAIT = auto()
-    STOP = auto()
-
-
 class Dispatcher:
     """Workers call its public methods, naming slices by their numbers."""
 
@@ -39,10 +33,9 @@ class Dispatcher:
         on_warning: Callable[[str], None],
     ) -> None:
         """`each` is the estimated cost of one question."""
-        self._max_cost, self._each = max_cost, each
+        self.budget = Budget(max_cost, each)
         self._on_question, self._on_warning = on_question, on_warning
         self.slices: list[Slice] = []
-        self.spent = 0.0
         self.failures: dict[Cell, str] = {}
         """Why each cell that gets no more calls was given up."""
         self.causes: dict[Cell, str] = {}
@@ -51,7 +44,6 @@ class Dispatcher:
         self.is_interrupted = False
         self._queues: dict[str, deque[int]] = defaultdict(deque)
         self._open: Counter[int] = Counter()
-        self._dearest: dict[Cell, float] = defaultdict(float)
         self._said: set[str] = set()
         self._dead: dict[tuple[str, str | None], str] = {}
         self._errors: Counter[str] = Counter()
@@ -84,31 +76,18 @@ class Dispatcher:
         return permit
 
     def _permit(self, cell: Cell) -> Permit:
-        """Money is set aside for each question under way, so that the budget is not overrun."""
         if self.has_stopped(cell):
             return Permit.STOP
-        if self._max_cost is None:
-            return Permit.GO
-        held = sum(self._reserve(self.slices[n].cell) * count for n, count in self._open.items())
-        left = self._max_cost - self.spent + 1e-12
-        if held + self._reserve(cell) <= left or not self._reserve(cell):
-            return Permit.GO
-        if held:
-            return Permit.WAIT
-        if not self._dearest[cell] and self._each[cell].low < left:  # One call shows the real cost.
-            return Permit.GO
-        self.unaffordable.add(cell)
-        return Permit.STOP
-
-    def _reserve(self, cell: Cell) -> float:
-        return self._dearest[cell] or self._each[cell].high
+        under_way = ((self.slices[n].cell, count) for n, count in self._open.items())
+        if (permit := self.budget.permit(cell, under_way)) is Permit.STOP:
+            self.unaffordable.add(cell)
+        return permit
 
     def end_question(self, number: int, cost: float, cause: str | None) -> None:
         """`cause` is why it is missing."""
         cell = self.slices[number].cell
         self._open[number] -= 1
-        self.spent += cost
-        self._dearest[cell] = max(self._dearest[cell], cost)
+        self.budget.spend(cell, cost)
         if cause:
             self.causes[cell] = cause
         self._on_question(cell.model.name)

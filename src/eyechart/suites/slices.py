@@ -14,13 +14,14 @@ from inspect_ai.util import EarlyStop, EarlyStopping
 from pydantic import JsonValue
 
 from eyechart.errors import brief
+from eyechart.runs.budget import Permit
 from eyechart.runs.calls import LEAN
 from eyechart.runs.memory import paced_collections
 from eyechart.runs.resume import resume_task
 from eyechart.runs.watch import role_shut_out
 from eyechart.store.outcomes import Outcome, outcome_of
 from eyechart.store.prices import Price
-from eyechart.suites.dispatch import Permit, Slice
+from eyechart.suites.dispatch import Slice
 from eyechart.suites.file import Suite
 
 Ask = Callable[..., Any]

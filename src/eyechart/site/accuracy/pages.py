@@ -7,7 +7,7 @@ from eyechart.results.boards import Board
 from eyechart.site.accuracy import plots
 from eyechart.site.accuracy.browser import add_browser
 from eyechart.site.accuracy.entry import leaders, notes
-from eyechart.site.accuracy.rows import named, rows_of, sources_of, titled
+from eyechart.site.accuracy.rows import Published, named, rows_of, sources_of, titled
 from eyechart.site.accuracy.tables import by_columns, other_figures
 from eyechart.site.language import Text, in_each_language, say
 from eyechart.site.privacy import public
@@ -16,8 +16,9 @@ from eyechart.site.site import Entry, Site
 
 def add_accuracy_pages(
     site: Site, boards: Sequence[Board], with_published: bool, with_questions: bool
-) -> None:
+) -> list[Published]:
     site.add_section(Path(__file__).parent)
+    added = []
     for board, unique in titled(boards):
         page, rows = site.page_name(unique), rows_of(board)
         title, label = _names(board, unique.removeprefix(public(board.title)))
@@ -54,6 +55,8 @@ def add_accuracy_pages(
             **shared,
         )
         site.add_entry(Entry(page, title, _about(board), leaders(rows), notes(board, rows), label))
+        added.append(Published(board, page, title, rows, browser))
+    return added
 
 
 def _names(board: Board, number: str) -> tuple[Text, Text]:

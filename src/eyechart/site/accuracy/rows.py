@@ -19,6 +19,8 @@ class Row:
     short_name: str
     page: str = ""
     blind: "Row | None" = None
+    diagnosis: str | None = None
+    """The name of that page, if it has one."""
 
     @property
     def marks(self) -> list[Phrase]:
@@ -50,6 +52,18 @@ class Row:
         twin = self.blind.run if self.blind else None
         same = twin and twin.questions.keys() == self.run.questions.keys()
         return twin if twin and same and not twin.is_incomplete else None
+
+
+@dataclass(frozen=True)
+class Published:
+    """A board whose pages are in the site."""
+
+    board: Board
+    page: str
+    title: Text
+    rows: list[Row]
+    browser: str | None
+    """The page of its questions."""
 
 
 def _without_folder(word: str) -> str:

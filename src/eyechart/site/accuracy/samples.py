@@ -1,38 +1,21 @@
 """Questions, replies and pictures from logs, in batches, so that no whole log is in memory."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 
-import pybase64
 from inspect_ai.log import EvalSample
-from inspect_ai.model import ContentImage, ContentText
 
-from eyechart.images.prepare import encode, scaled, upright
-from eyechart.images.sniff import BadImage
 from eyechart.results.attempts import Attempt, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
 from eyechart.runs.replies import reply_text
+from eyechart.site.pictures import Picture, pictures_in
 from eyechart.site.site import Site
 from eyechart.store.outcomes import Outcome, target_text
 from eyechart.store.sources import Skipped
 
-LONGEST_SIDE = 900
 LONGEST_REPLY = 3000
 _PICTURES_AT_ONCE = 8
-# The caption that `runs.previews` puts after a preview.
-_PREVIEW = re.compile(r"\[A preview\b.*?(\d+)×(\d+)")
-
-
-@dataclass(frozen=True)
-class Picture:
-    address: str
-    size: tuple[int, int]
-    sent_size: tuple[int, int]
-    is_preview: bool
-    """Whether the log itself holds only a small copy."""
 
 
 @dataclass
@@ -104,30 +87,4 @@ class SampleReader:
         for start in range(0, len(wanted), _PICTURES_AT_ONCE):
             batch = wanted[start : start + _PICTURES_AT_ONCE]
             for attempt, sample in samples_of(batch, with_images=True, guard=self.skipped.reading):
-                found[attempt.id].pictures = self._pictures(sample)
-
-    def _pictures(self, sample: EvalSample) -> list[Picture]:
-        request = next((m.content_list for m in sample.messages if m.role == "user"), [])
-        captions = {
-            part.image: after.text if isinstance(after, ContentText) else ""
-            for part, after in zip_longest(request, request[1:])
-            if isinstance(part, ContentImage)
-        }
-        pictures = []
-        for address, caption in captions.items():
-            if not (uri := _attached(sample, address)).startswith("data:"):
-                return []
-            try:
-                image = upright(pybase64.b64decode(uri.partition(",")[2]))
-            except (BadImage, ValueError):
-                return []
-            small = scaled(image, LONGEST_SIDE)
-            file = self.site.asset(encode(small, "jpeg", 80), "jpg")
-            preview = _PREVIEW.match(_attached(sample, caption))
-            sent = (int(preview[1]), int(preview[2])) if preview else image.size
-            pictures.append(Picture(file, small.size, sent, bool(preview)))
-        return pictures
-
-
-def _attached(sample: EvalSample, text: str) -> str:
-    return sample.attachments.get(text.removeprefix("attachment://"), text)
+                found[attempt.id].pictures = pictures_in(self.site, sample)

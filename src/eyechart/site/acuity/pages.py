@@ -13,7 +13,7 @@ from eyechart.results.tables import p_value
 from eyechart.site import accuracy
 from eyechart.site.accuracy.browser import add_browser
 from eyechart.site.accuracy.entry import leaders, notes
-from eyechart.site.accuracy.rows import named, rows_of, sources_of, titled
+from eyechart.site.accuracy.rows import Published, named, rows_of, sources_of, titled
 from eyechart.site.acuity import words
 from eyechart.site.acuity.curves import (
     Series,
@@ -32,9 +32,10 @@ from eyechart.site.site import Entry, Site
 from eyechart.stats.paired import ALPHA
 
 
-def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) -> None:
+def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) -> list[Published]:
+    added: list[Published] = []
     if not boards:
-        return
+        return added
     for folder in (Path(accuracy.__file__).parent, Path(__file__).parent):
         site.add_section(folder)
     words.add_family_strings(site.strings)
@@ -46,14 +47,13 @@ def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) 
         family_pages = {f.name: site.page_name(page, f.name) for f in families_of(runs)}
         for row in rows:
             row.page = site.page_name(page, row.short_name)
+        browser = add_browser(site, board, rows, page, title) if with_questions and rows else None
         add_page = partial(
             site.add_page,
             section=page,
             board=board,
             board_title=title,
-            browser=add_browser(site, board, rows, page, title)
-            if with_questions and rows
-            else None,
+            browser=browser,
             rows=rows,
             runs=runs,
             families=families_of(runs),
@@ -94,6 +94,8 @@ def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) 
         label: Text = say("acuity.label") if len(boards) == 1 else title
         about = say("acuity.about")
         site.add_entry(Entry(page, title, about, leaders(rows), notes(board, rows), label))
+        added.append(Published(board, page, title, rows, browser))
+    return added
 
 
 def _panels(site: Site, runs: Sequence[Series]) -> list[tuple[ChartFamily, Chart]]:

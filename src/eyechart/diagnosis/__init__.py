@@ -1,0 +1,1 @@
+"""Why a model fails, and when the benchmark is at fault."""

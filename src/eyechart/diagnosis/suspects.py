@@ -1,0 +1,120 @@
+"""Questions whose key may be wrong, and those that need no picture."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from string import ascii_uppercase
+
+import numpy as np
+
+from eyechart.answers.match import match_answer
+from eyechart.diagnosis.panels import Panel, chance_of
+from eyechart.results.attempts import Attempt, QuestionId
+from eyechart.results.runs import Run
+from eyechart.stats.votes import NO_VOTE, WRONG_KEYS, true_answers
+from eyechart.store.outcomes import Outcome
+
+FEWEST_MODELS = 3
+_OPEN_ANSWERS = 4
+"""An open question is taken as a choice among its key and the commonest other answers."""
+
+
+@dataclass(frozen=True)
+class Suspect:
+    panel: Panel
+    id: QuestionId
+    key: str
+    proposed: str
+    probability: float
+    """That the key is wrong."""
+    for_proposed: list[str]
+    for_key: list[str]
+    """Both are names of models."""
+
+
+def suspects_in(panel: Panel) -> list[Suspect]:
+    """Empty if too few of its models are able."""
+    if len(panel.able) < FEWEST_MODELS:
+        return []
+    # A model that is no better than chance overall may still know one category.
+    runs, questions = panel.sighted, list(panel.questions.values())
+    ballots = [_ballot(question, runs) for question in questions]
+    keys = [answers.index(q.key) for q, (answers, _) in zip(questions, ballots, strict=True)]
+    kinds = [f"{each.category} {bool(each.options)}" for each in questions]
+    categories = np.unique(kinds, return_inverse=True)[1]
+    sizes = np.array([len(answers) for answers, _ in ballots])
+    chances = true_answers(np.array([v for _, v in ballots]), np.array(keys), sizes, categories)
+    found = []
+    for question, (answers, votes), key, own in zip(questions, ballots, keys, chances, strict=True):
+        best = max((n for n in range(len(answers)) if n != key), key=own.__getitem__)
+        if votes.count(best) >= 2 and (doubt := 1 - float(own[key])) > 2 * WRONG_KEYS:
+            voters = list(zip(runs, votes, strict=True))
+            sides = ([run.name for run, vote in voters if vote == n] for n in (best, key))
+            found.append(Suspect(panel, question.id, question.key, answers[best], doubt, *sides))
+    return found
+
+
+def _ballot(question: Attempt, runs: list[Run]) -> tuple[list[str], list[int]]:
+    """The possible answers, and the place among them of each model's."""
+    said = [_said(question, run.questions.get(question.id, [])) for run in runs]
+    if question.options and question.key in (letters := [*ascii_uppercase[: question.options]]):
+        answers = letters
+    else:
+        size = 2 if chance_of(question) == 0.5 else _OPEN_ANSWERS
+        said = _merged(said, question.key)
+        others = Counter(each for each in said if each not in ("", question.key))
+        answers = [question.key, *(each for each, _ in others.most_common(size - 1))]
+        answers += [""] * (size - len(answers))
+        Random(str(question.id)).shuffle(answers)  # Or the first place would give the key away.
+    return answers, [answers.index(each) if each and each in answers else NO_VOTE for each in said]
+
+
+def _said(question: Attempt, epochs: list[Attempt]) -> str:
+    """A model's commonest answer. Empty if it gave none."""
+    marked = (each for each in epochs if each.outcome in (Outcome.CORRECT, Outcome.WRONG))
+    given = Counter(question.key if a.outcome is Outcome.CORRECT else a.given for a in marked)
+    return max(given, key=given.__getitem__, default="")
+
+
+def _merged(said: list[str], key: str) -> list[str]:
+    """Open answers that say the same, each in the shortest of their wordings."""
+    bare = {each: _bare(each) for each in said if each not in ("", key)}
+    wordings = sorted(set(filter(None, bare.values())), key=lambda each: (len(each), each))
+    same = {own: next((w for w in wordings if _agrees(w, own)), own) for own in wordings}
+    return [same.get(bare[each], "") if each in bare else each for each in said]
+
+
+def _bare(answer: str) -> str:
+    return re.split(r"(?i)answer(?: is|:)", answer.strip().rpartition("\n")[2])[-1].strip(" *.。")
+
+
+@lru_cache(10_000)
+def _agrees(short: str, long: str) -> bool:
+    return short == long or match_answer("", short, long).correct
+
+
+@dataclass(frozen=True)
+class BlindRight:
+    panel: Panel
+    ids: list[QuestionId]
+    """Those that every blind run got right."""
+    asked: int
+    by_chance: float
+    """How many guessing would put in the list."""
+
+
+def right_blind(panel: Panel) -> BlindRight | None:
+    if not panel.blind:
+        return None
+    ids, asked, by_chance = [], 0, 0.0
+    for id, question in panel.questions.items():
+        answers = [run.questions.get(id, []) for run in panel.blind]
+        outcomes = {each.outcome for own in answers for each in own}
+        if all(answers) and Outcome.MISSING not in outcomes:
+            asked += 1
+            tries = sum((a.options or 1) if a.rotated else 1 for own in answers for a in own)
+            by_chance += chance_of(question) ** tries
+            ids += [id] * (outcomes == {Outcome.CORRECT})
+    return BlindRight(panel, ids, asked, by_chance)

@@ -1,0 +1,1 @@
+"""The page of a run that has been diagnosed."""
