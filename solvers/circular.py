@@ -1,10 +1,11 @@
 """Asking a question once for each rotation of its options."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, Content, ContentText, ModelOutput
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.util import span
+from inspect_ai.util import Store, span
 
 from eyechart.datasets.choices import Choices
 from eyechart.errors import EyechartError
@@ -53,5 +54,9 @@ def _rotated(parts: Sequence[Content], choices: Choices, rotation: int) -> list[
 
 def rotation_outputs(state: TaskState) -> list[ModelOutput] | None:
     """The final output of each rotation that has one; None if the run is not circular."""
-    stored = state.store.get(_OUTPUTS)
+    return outputs_in_store(state.store)
+
+
+def outputs_in_store(store: Store | Mapping[str, Any]) -> list[ModelOutput] | None:
+    stored = store.get(_OUTPUTS)
     return None if stored is None else [ModelOutput.model_validate(output) for output in stored]

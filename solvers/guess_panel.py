@@ -1,7 +1,7 @@
 """Every guesser names the picture, at once and each in a fresh context."""
 
 import anyio
-from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, ModelOutput
+from inspect_ai.model import ChatMessageUser, ContentImage, ContentText
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
@@ -9,7 +9,7 @@ from eyechart.answers.guesses import extract_guess
 from eyechart.game.paid_turns import keep, round_of
 from eyechart.game.players import Lineup, Participant
 from eyechart.game.prompts import GUESS
-from eyechart.game.records import Call, Drawing, Guess
+from eyechart.game.records import Drawing, Guess
 from eyechart.game.turns import take_turn
 from eyechart.runs.calls import CallFailed
 from eyechart.runs.replies import is_cut_off, reply_text
@@ -27,11 +27,8 @@ def guess_panel(table: Lineup, rules: Rules) -> Solver:
 
         async def ask(participant: Participant) -> None:
             name = participant.player.name
-            picture = ContentImage(image=drawing.picture, detail="high")
-            request = ChatMessageUser(content=[picture, ContentText(text=GUESS[rules.language])])
             try:
-                output, call = await take_turn(participant, [request], rules.time_limit)
-                round.guesses[name] = _guess(name, drawing, output, call)
+                round.guesses[name] = await guess_of(participant, drawing, rules)
             # Raising would cancel the others' calls, which are paid for.
             except (CallFailed, LimitExceededError) as failure:
                 round.failures[name] = str(failure)
@@ -46,10 +43,14 @@ def guess_panel(table: Lineup, rules: Rules) -> Solver:
     return solve
 
 
-def _guess(guesser: str, drawing: Drawing, output: ModelOutput | None, call: Call) -> Guess:
+async def guess_of(guesser: Participant, drawing: Drawing, rules: Rules) -> Guess:
+    """Raises `CallFailed` in an outage."""
+    picture = ContentImage(image=drawing.picture, detail="high")
+    request = ChatMessageUser(content=[picture, ContentText(text=GUESS[rules.language])])
+    output, call = await take_turn(guesser, [request], rules.time_limit)
     text = extract_guess(reply_text(output)) if output else ""
     return Guess(
-        guesser=guesser,
+        guesser=guesser.player.name,
         drawing=drawing.id,
         status="answered" if text else "no_answer" if output else "timeout",
         text=text,

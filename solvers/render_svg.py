@@ -24,7 +24,7 @@ def render_svg(rules: Rules) -> Solver:
         round = round_of(state)
         if round.drawing and not round.drawing.is_settled:
             try:
-                round.drawing = await _rendered(round.drawing, rules, state.target.target)
+                round.drawing = await rendered(round.drawing, rules, state.target.target)
                 keep(state, round, round.drawing)
             except RenderFailed as failure:
                 round.failures[round.drawer.name] = brief(f"rendering failed: {failure}")
@@ -38,7 +38,7 @@ def render_svg(rules: Rules) -> Solver:
     return solve
 
 
-async def _rendered(drawing: Drawing, rules: Rules, accepted: Sequence[str]) -> Drawing:
+async def rendered(drawing: Drawing, rules: Rules, accepted: Sequence[str]) -> Drawing:
     result = await render_reply(drawing.reply, rules.renderer)
     drawing = drawing.model_copy()
     drawing.foul, drawing.cause = result.foul, result.cause

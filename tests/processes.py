@@ -7,11 +7,14 @@ afresh in each, and tests/test_packaging.py starts commands the ordinary way.
 import gc
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import tempfile
 from importlib.metadata import entry_points
 from pathlib import Path
+
+import psutil
 
 _context = multiprocessing.get_context("forkserver")
 _PRELOADED = """
@@ -69,6 +72,19 @@ class Command:
 
     def kill(self):
         self._process.kill()
+
+    def read_until(self, pattern, timeout=120):
+        """The match of `pattern` in what it prints from now on."""
+        printed = b""
+        while not (found := re.search(pattern, printed.decode(errors="replace"))):
+            chunk = self._output.poll(timeout) and os.read(self._output.fileno(), 1 << 16)
+            assert chunk, printed.decode()
+            printed += chunk
+        return found
+
+    def listens_on(self):
+        sockets = psutil.Process(self._process.pid).net_connections("inet")
+        return [each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN]
 
     def communicate(self, timeout):
         chunks = []

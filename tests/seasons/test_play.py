@@ -286,3 +286,17 @@ def test_other_commands_do_not_replay_a_season(server, script, other):
         command(*other, newest_log().location)[1].split()
     ) or ("season play" in newest_log().error.message)
     assert (play(server)[0], server.requests) == (0, [])
+
+
+def test_one_model_enters_with_thinking_on_and_off(server, script):
+    write_season([{"model": model(0), "thinking": True}])
+    code, output = play(server)
+    assert (code, server.requests) == (2, [])
+    assert "thinking: no such setting. Turn thinking on with `reasoning_effort: high`" in output
+    write_words(WORDS[:1])
+    efforts = ("high", "none")
+    write_season([{"model": model(0), "name": each, "reasoning_effort": each} for each in efforts])
+    assert play(server)[0] == 0
+    assert Counter(r.params["reasoning_effort"] for r in server.requests) == dict.fromkeys(
+        efforts, 3
+    )

@@ -59,17 +59,23 @@ def chromium():
 
 
 @contextmanager
-def opened(browser, file, width=WIDE):
-    """A page that fails the test on any console error, failed request or use of the network."""
-    faults = []
-    page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+def opened(browser, file, width=WIDE, **options):
+    """A page that fails the test on any console error, failed request or use of the network.
+
+    `file` may be an address on loopback, which is then all that the page may use.
+    """
+    faults, is_served = [], str(file).startswith("http://127.0.0.1")
+    own = ("file:", "data:", *[str(file).partition("/?")[0]] * is_served)
+    size = {"width": width, "height": 900}
+    page = browser.new_page(viewport=size, offline=not is_served, **options)
+    page.set_default_timeout(20_000)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+    page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
     # Leaving a page aborts what it was loading.
     page.on("requestfailed", lambda r: "ABORTED" in r.failure or faults.append(r.url))
     try:
-        page.goto(Path(file).absolute().as_uri())
+        page.goto(file if is_served else Path(file).absolute().as_uri())
         yield page
     finally:
         page.close()

@@ -10,7 +10,7 @@ from inspect_ai import eval
 from PIL import Image
 
 from eyechart.acuity.families import CHART_FAMILIES
-from eyechart.acuity.questions import example
+from eyechart.acuity.questions import example, level_questions
 from eyechart.acuity.thresholds import Level, Status, Threshold
 from eyechart.results.attempts import Attempt
 from eyechart.results.report import read_report
@@ -155,7 +155,7 @@ def test_logs_of_another_version_get_no_examples_and_a_failed_run_no_score(repor
     build_site(replace(report, boards=[old, dead]), out := Path("out"))
     assert "logs are of task version 0" in words(parsed(out / f"{BOARD}-1-letters.html"))
     assert "keen has no score" in words(parsed(out / f"{BOARD}-2.html"))
-    assert {file.name for file in out.iterdir() if file.is_dir()} == {"charts", "static"}
+    assert not parsed(out / f"{BOARD}-1-letters.html").find_class("examples")
 
 
 def test_every_family_and_status_has_its_chinese(tmp_path):
@@ -176,7 +176,7 @@ def test_the_curves_are_one_figure_with_a_curve_only_where_there_is_a_threshold(
 
 def test_every_link_leads_somewhere(site):
     assert not dead_links(site)
-    assert parsed(site / "index.html").xpath(f"//h2/a[@href='{BOARD}.html']")
+    assert parsed(site / "index.html").xpath(f"//dt/a[@href='{BOARD}.html']")
 
 
 def test_every_kind_of_page_opens_and_fits_and_names_stay_text(site):
@@ -189,5 +189,26 @@ def test_every_kind_of_page_opens_and_fits_and_names_stay_text(site):
                     assert not overflows(page), name
                     assert ODD_NAME in page.text_content("main")
                     assert page.locator("main i").count() == 0
-                page.select_option("[name=category]", label="letters")
-                page.wait_for_selector("article img")
+
+
+def test_questions_keep_their_pixels_their_order_and_their_level(site):
+    assert words(parsed(site / f"{BOARD}.html").xpath("//tbody/tr/th")[0]).endswith(
+        "higher is better"
+    )
+    assert "lower is better" in words(parsed(site / f"{BOARD}-letters.html"))
+    with (
+        chromium() as browser,
+        opened(browser, site / f"{BOARD}-questions.zh.html", NARROW) as page,
+    ):
+        page.select_option("[name=category]", label="字母")
+        page.select_option("[name=model]", label=ODD_NAME)
+        shown = Image.open(site / page.get_attribute("article img", "src")).convert("RGB")
+        [sent] = next(level_questions(LETTERS, 1, 0, 1)).pictures.load()
+        assert shown.tobytes() == Image.open(io.BytesIO(sent)).convert("RGB").tobytes()
+        assert page.locator("article h2 >> nth=0 >> .badge").all_inner_texts() == [
+            "字母",
+            f"第 1 级：{LETTERS.amounts[0]:g} 像素",
+        ]
+        page.select_option("[name=model]", label="keen")
+        headings = page.locator("article h2").all_inner_texts()
+        assert [int(re.search(r"-0-(\d+)", text)[1]) for text in headings] == list(range(10))

@@ -21,7 +21,7 @@ def test_a_diagnosed_run_has_a_page_with_each_picture_and_the_replies(server):
     text = page("diagnosis").text_content()
     assert "It failed 2 of 3 questions" in text
     assert "Q0" not in text
-    assert not list(Path("site").glob("pictures/*.png"))
+    assert not page("diagnosis").xpath("//main//img")
 
     assert eyechart("report", "logs", "--out", "site", "--with-questions").exit_code == 0
     assert page("student").xpath("//a[contains(@href, 'diagnosis')]")

@@ -19,7 +19,7 @@ from eyechart.store.game import Player, Word
 from eyechart.store.prices import Price
 from eyechart.store.sources import Skipped
 from tests.game import Script, run_game, write_words
-from tests.site.pages import NARROW, broken_pictures, opened, overflows
+from tests.site.pages import NARROW, broken_pictures, opened, overflows, parsed, words
 
 MARKUP = '<img src="x" onerror="alert(1)"></script><svg>'
 PUBLIC = [Word("walrus", "regular", ("海象",)), Word("juggling", "action", ())]
@@ -114,8 +114,62 @@ def test_no_file_holds_an_anchor_or_its_picture_or_guesses(site):
     assert leaks(site, [], [png(A, PUBLIC[0])])
 
 
-def test_no_file_holds_a_drawings_svg_or_a_path(site):
-    assert not leaks(site, ["<circle id='live'", "circle id=&#39;live", "home/me", str(site)])
+def test_a_drawings_svg_is_in_no_page_and_no_file_holds_a_path(site):
+    assert {Path(name).suffix for name, _ in leaks(site, ['id="live"', "id='live'"])} == {".svg"}
+    assert not leaks(site, ["<title>walrus</title>", "home/me", str(site)])
+
+
+def test_the_standings_name_the_winner_and_explain_their_terms(site):
+    page = text_of(site / "draw-guess-one.html")
+    assert (
+        "ann wins, with a total of 50.0%. The lead is real. Best at drawing: bob (50.0%). "
+        "Best at guessing: ann (100.0%)."
+    ) in page
+    assert "ann wins" in text_of(site / "index.html")
+    for meaning in ("A tier is a group", "Anchors are private words", "entered as files"):
+        assert meaning in page
+    assert "did not arrive within the time limit" in text_of(site / "draw-guess-one.html", "fouls")
+
+
+def test_a_words_counts_add_up_as_shown(site):
+    for item in parsed(site / "draw-guess-one-words.html").find_class("words")[0]:
+        hits, of = map(int, re.search(r"(\d+) of (\d+) guessed", words(item)).groups())
+        assert hits + sum(int(chip[-1].text[1:]) for chip in item.find_class("guesses")[0]) == of
+        page = parsed(site / item.xpath(".//a/@href")[0])
+        marks = page.xpath("//ul[contains(@class, 'counted')]/li/span[1]/text()")
+        assert (marks.count("✓"), len(marks)) == (hits, of)
+        assert sum(map(int, page.xpath("//tbody/tr/td[1]/text()"))) == of - hits
+
+
+def test_the_arrows_follow_the_list_and_a_foul_links_to_its_drawing(browser):
+    def says(guesser, drawer, word):
+        return word.word if word == PUBLIC[0] else "smudge"
+
+    def drawing(drawer, word):
+        foul = Drawing(foul="text", cause="has <text>", reply=f"<svg><text/>{MARKUP}</svg></svg>")
+        return foul if (drawer, word) == (C, PUBLIC[1]) else drawn(drawer, word)
+
+    game = board("s", [A, C], PUBLIC, drawing=drawing, says=says)
+    site = built("site", game, url="https://example.org/v")
+    with opened(browser, site / "draw-guess-s-words.html", NARROW) as page:
+        assert page.locator(".words a").all_inner_texts() == ["juggling", "walrus"]
+        page.click(".words a")
+        assert page.locator(".pager a").all_inner_texts() == ["walrus →"]
+        page.click("text=Standings")
+        page.click("td a[href^='#foul']")
+        page.click(":target a")
+        shown = page.inner_text("main")
+        assert all(text in shown for text in ("“juggling”, drawn by cy", "has <text>", "onerror"))
+        assert page.locator("main svg, main img").count() == 0
+
+        page.click("text=Everybody's drawings")
+        page.click(".drawers a:has(img)")
+        picture = page.get_attribute("main img", "src")
+        card = page.get_attribute("[property='og:image']", "content")
+        assert card == f"https://example.org/v/{picture}"
+        assert page.get_attribute("[property='og:title']", "content") == "“juggling”, drawn by ann"
+        file = site / page.get_attribute("[download]", "href")
+        assert file.read_text().endswith('><circle id="live"/></svg>')
 
 
 def test_the_standings_give_each_score_with_its_interval_and_count(site):
@@ -150,6 +204,7 @@ def test_boards_say_how_they_differ_and_seasons_meet_on_shared_anchors(site):
 @pytest.mark.parametrize(("suffix", "width"), [(".html", NARROW), (".zh.html", 1280)])
 def test_every_kind_of_page_opens_and_fits(site, browser, suffix, width):
     kinds = ["one", "one-effort", "one-drawings", "one-words", "one-word-2", "one-play", "seasons"]
+    kinds.append(min(site.glob("*-one-drawing-*.html")).name.split(".")[0][11:])
     with opened(browser, site / "index.html", width) as page:
         for kind in kinds:
             page.goto((site / f"draw-guess-{kind}{suffix}").as_uri())
@@ -167,28 +222,6 @@ def test_every_link_leads_somewhere(site):
     assert [link for link in links if not (site / link).is_file()] == []
 
 
-def test_a_reader_plays_by_keyboard_and_then_sees_the_models_guesses(site, browser):
-    words = {png(p, word): word for p in (A, B, C, FOLDER) for word in PUBLIC}
-    with opened(browser, site / "draw-guess-one-play.html") as page:
-        assert not any(word.word in page.content() for word in PUBLIC)
-        first = words[(site / page.get_attribute("#picture", "src")).read_bytes()]
-        page.fill("#guess", f"The {first.word.upper()}!")
-        page.keyboard.press("Enter")
-        assert "You got it" in page.inner_text("#verdict")
-        guesses = page.locator("#said bdi").all_inner_texts()
-        assert guesses == [first.accepted[-1], MARKUP, "[…]"]
-        page.keyboard.press("Tab")
-        page.keyboard.press("Enter")
-        second = words[(site / page.get_attribute("#picture", "src")).read_bytes()]
-        assert second != first
-        page.keyboard.type(f"{second.word} show\n")
-        assert "Not this time" in page.inner_text("#verdict")
-        assert page.inner_text("#tally").startswith("You: 1 of 2.")
-        page.click("#next")
-        page.click("#give-up")
-        assert page.inner_text("#tally").startswith("You: 1 of 3.")
-
-
 def test_partial_and_incomplete_results_are_marked():
     def says(guesser, drawer, word):
         return None if guesser == C else word.word
@@ -198,6 +231,7 @@ def test_partial_and_incomplete_results_are_marked():
     for page in ("", "-effort", "-drawings", "-words", "-word-1"):
         assert "Provisional" in text_of(site / f"draw-guess-s{page}.html")
     assert "Provisional" in text_of(site / "index.html")
+    assert "share the lead so far" in text_of(site / "draw-guess-s.html")
 
 
 @pytest.mark.parametrize(

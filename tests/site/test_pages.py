@@ -99,9 +99,11 @@ def browser(site):
 def test_the_ranking_gives_every_score_its_interval_counts_and_marks(site):
     assert table(site / f"{BOARD}.html", "ranking") == [
         ["1", "good", "91.7% [64.6, 98.5]", "12", "11", "1", "0", "0", "0", "0"],
-        ["2", f"{ODD_NAME} incomplete", "75.0% [46.8, 91.1]", "12", "9", "1", "1", "1", "1", "0"],
-        ["3", "good (blind)", "25.0% [8.9, 53.2]", "12", "3", "9", "0", "0", "0", "0"],
+        ["–", f"{ODD_NAME} incomplete", "75.0% [46.8, 91.1]", "12", "9", "1", "1", "1", "1", "0"],
         ["–", "brief partial", "100.0% [20.7, 100.0]", "1", "1", "0", "0", "0", "0", "0"],
+    ]
+    assert table(site / f"{BOARD}.html", "controls") == [
+        ["good (blind)", "25.0% [8.9, 53.2]", "12", "3", "9", "0", "0", "0", "0"]
     ]
 
 
@@ -110,7 +112,7 @@ def test_capabilities_and_the_blind_score_have_their_counts(site):
         ["good", "91.7% [64.6, 98.5] n = 12", "25.0% [8.9, 53.2] n = 12"]
     ]
     heat = table(site / f"{BOARD}.html", "capabilities")
-    assert heat[-1] == ["brief partial", "–", "100.0% [20.7, 100.0] n = 1", "–"]
+    assert heat[-2] == ["brief partial", "–", "100.0% [20.7, 100.0] n = 1", "–"]
     count = table(site / f"{BOARD}-good.html", "capabilities")[0]
     assert count == ["Count Counting", "83.3% [43.6, 97.0] n = 6", "16.7% [3.0, 56.4] n = 6"]
 
@@ -139,7 +141,7 @@ def test_a_run_that_failed_has_no_score(site):
 
 def test_chance_is_shown_for_multiple_choice_alone(site):
     assert "chance, 37.5%" in words(parsed(site / f"{VSTAR}.html"))
-    assert "chance" not in words(parsed(site / f"{BOARD}.html"))
+    assert "line: chance" not in words(parsed(site / f"{BOARD}.html"))
 
 
 def test_published_scores_stand_apart_with_their_credit(site):
@@ -162,7 +164,9 @@ def test_every_link_leads_somewhere(site):
 def test_questions_and_published_scores_go_unless_asked_for(site, report):
     out = Path(shutil.copytree(site, "again"))
     build_site(replace(report, boards=report.boards[2:]), out)
-    assert {file.name for file in out.iterdir() if file.is_dir()} == {"charts", "static"}
+    kept = [file.read_bytes() for file in out.rglob("*") if file.is_file()]
+    assert not [data for data in kept if b"eyechartQuestion({" in data or b"It is 2." in data]
+    assert len([*out.glob("pictures/*")]) == 4  # The eye chart's examples.
     assert not [*out.glob("*-questions.html"), *out.glob(f"{BOARD}*")]
     assert "SEAL" not in words(parsed(out / f"{VSTAR}.html"))
 
@@ -202,9 +206,11 @@ def test_questions_are_filtered_and_paged_by_keyboard_in_either_language(browser
         assert shown(page) == list(range(10))
         page.press("#next", "Enter")
         assert (shown(page), page.inner_text("#status")) == ([10, 11], "11–12 of 12")
-        for outcome, ids in {"never": [0], "always": [2], "no_answer": [1], "missing": [3]}.items():
+        for outcome, ids in {"never": [0], "no_answer": [1], "missing": [3]}.items():
             page.select_option("[name=outcome]", outcome)
             assert shown(page) == ids
+        page.select_option("[name=outcome]", "always")
+        assert shown(page) == [2, *range(4, 12)]  # The blind run got most of these wrong.
         page.select_option("[name=outcome]", "wrong")
         page.select_option("[name=model]", label="good (blind)")
         page.press("[name=category]", "ArrowDown")
@@ -239,5 +245,5 @@ def test_a_question_has_its_picture_and_every_answer_as_text(browser, site):
 def test_a_question_says_when_the_log_has_no_picture(browser, site):
     with opened(browser, site / f"{VSTAR}-questions.html") as page:
         text = page.locator("article:has(.answer) >> nth=0").inner_text()
-        assert "The logs hold no picture" in text
+        assert "since they were written without images" in text
         assert "epoch 2" in text

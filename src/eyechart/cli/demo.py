@@ -33,6 +33,7 @@ from eyechart.tasks.draw_guess import draw_guess
 
 _SETTINGS: dict[str, Any] = {"max_tokens": 24, "max_connections": 1}
 _SUITE, _SITE = Path("logs/demo/suite.yaml"), Path("site")
+_SEASON = _SUITE.with_name("season.yaml")
 # Sized to stay inside five minutes on two cores that have bfloat16.
 _BENCHMARKS = [
     {"task": "visual_qa", "name": "own sheet", "dataset": "example"},
@@ -71,15 +72,18 @@ def run_demo(model_name: str) -> bool:
 
 
 def _write_suite(model: str) -> None:
-    suite = {
+    suite: dict[str, Any] = {
         "log_dir": ".",
         "log_images": True,
         "models": [{"model": model, "name": model.rpartition("/")[2], **_SETTINGS}],
         "benchmarks": _BENCHMARKS,
     }
+    players = [*suite["models"], {"drawings": SAMPLES}]
+    season = {"name": "demo", "words": "en", "renderer": _working_renderer(), "players": players}
     try:
         _SUITE.parent.mkdir(parents=True, exist_ok=True)
         _SUITE.write_text(yaml.safe_dump(suite, sort_keys=False), encoding="utf-8")
+        _SEASON.write_text(yaml.safe_dump(season, sort_keys=False), encoding="utf-8")
     except OSError as error:
         raise EyechartError(f"{_SUITE}: can't be written: {error.strerror}.") from None
 
@@ -128,6 +132,9 @@ not how a model ranks.
 
 Next, open the report, {site}, in a browser. For the transcripts:
 {activate}  inspect view
+
+To draw for the model yourself:
+  eyechart season serve {_SEASON}
 
 Then try a hosted model on the real benchmark (a 1.6 GB download; --limit keeps the bill small):
   export OPENAI_API_KEY=…

@@ -184,6 +184,8 @@ def complete(logs: tuple[str, ...], **options: Any) -> None:
 @click.option("--scorecard", is_flag=True, help="Print one table of models by benchmarks.")
 @click.option("--format", type=_FORMATS, default="table")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write a site here.")
+@click.option("--title", help="The site's title.")
+@click.option("--url", help="Where the site will be published, for previews of its links.")
 @click.option(
     "--prices",
     metavar="FILE",
@@ -287,6 +289,21 @@ def play(file: Path, dry_run: bool) -> None:
 
     if not play_season(file, dry_run):
         sys.exit(INCOMPLETE)
+
+
+@season.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--name", default="human", show_default=True, help="Yours, for the standings.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
+@click.option("--max-cost", type=float, callback=_amount, help="Spend no more than this now.")
+def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
+    """Join the season in FILE, on a page that only this machine can open.
+
+    You draw words for its models to guess, and guess their drawings. No model's score changes.
+    """
+    from eyechart.cli.serve import serve_season
+
+    serve_season(file, name, port, max_cost)
 
 
 @main.command()

@@ -1,6 +1,7 @@
 """`eyechart report`."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -29,10 +30,16 @@ def print_report(
     with_questions: bool = False,
     by: Sequence[str] = (),
     scorecard: bool = False,
+    title: str | None = None,
+    url: str | None = None,
 ) -> bool:
     """Whether every log could be read."""
     if with_questions and not out:
         raise EyechartError("--with-questions puts the questions in the site, so it needs --out.")
+    if (title or url) and not out:
+        raise EyechartError("--title and --url are the site's, so they need --out.")
+    if url and not re.fullmatch(r"https?://[^\s@?#]+", url):
+        raise EyechartError("--url is the site's address, such as https://example.org/vision/.")
     load_dotenv()  # An object store's keys may be there.
     if scorecard and by:
         raise EyechartError("--by breaks down a benchmark's own table, so leave out --scorecard.")
@@ -61,7 +68,13 @@ def print_report(
         from eyechart.site.build import build_site
 
         index = build_site(
-            report, out, with_published=with_published, with_questions=with_questions
+            report,
+            out,
+            with_published=with_published,
+            with_questions=with_questions,
+            title=title,
+            url=url,
+            card=scorecard_of(report, found.suite),
         )
         click.echo(f"The site is at {index}", err=True)
     return not skipped.unreadable

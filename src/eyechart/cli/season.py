@@ -6,6 +6,8 @@ from pathlib import Path
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.progress import progress
 from eyechart.cli.terminal import show, tell
+from eyechart.game.people import FOLDER, turns_in
+from eyechart.game.results.baselines import baselines
 from eyechart.game.rounds import season_rounds
 from eyechart.game.season_logs import SeasonLogs
 from eyechart.game.seasons.changes import refuse_changes
@@ -14,6 +16,7 @@ from eyechart.game.seasons.play import play, to_replay
 from eyechart.game.seasons.remaining import remaining_calls
 from eyechart.results.season_tables import remaining_section, standings_sections
 from eyechart.runs.folders import sole_use
+from eyechart.store.logs import logs_in
 
 
 def play_season(path: Path, dry_run: bool) -> bool:
@@ -43,7 +46,8 @@ def play_season(path: Path, dry_run: bool) -> bool:
             logged.add(logs)
             errors = [log.error.message for log in logs if log.status == "error" and log.error]
             rounds = season_rounds(season, logged.ledger)
-    show(standings_sections(season, rounds, logged.failures, path))
+    turns = turns_in(logs_in(f"{file.season.log_dir}/{FOLDER}"), season.name)
+    show(standings_sections(season, rounds, logged.failures, path, baselines(turns, rounds)))
     for error in dict.fromkeys(errors):
         tell(f"A run failed: {error}")
     return not errors and not any(round.lacking for round in rounds)

@@ -18,6 +18,7 @@ from eyechart.cli.terminal import show, tell
 from eyechart.errors import EyechartError
 from eyechart.results.report import report_of
 from eyechart.results.tables import counted, money
+from eyechart.runs.budget import needs_price
 from eyechart.runs.estimates import Range
 from eyechart.runs.folders import sole_use
 from eyechart.store.sources import Skipped
@@ -132,8 +133,7 @@ def _check_prices(file: SuiteFile, owed: Sequence[Owed]) -> None:
     for model in (
         each.cell.model for each in owed if each.calls.high and not each.cell.model.price
     ):
-        cause = f"--max-cost needs a `price` for {model.name}. If it is free, give both rates as 0."
-        raise file.source.error(("models", file.suite.models.index(model)), cause)
+        raise file.source.error(("models", file.suite.models.index(model)), needs_price(model.name))
     if any(each.judge_cost is None for each in owed):
         tell("WARNING: the judge has no `price`, so its calls don't count towards --max-cost.")
 

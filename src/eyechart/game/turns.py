@@ -51,7 +51,8 @@ async def take_turn(
 
 
 def _config(participant: Participant, time_limit: int) -> GenerateConfig:
-    configs = (participant.model.config, get_model().config, DEFAULT_CONFIG)
+    own = participant.model.config
+    configs = [own] if own.max_retries is not None else [get_model().config, DEFAULT_CONFIG]
     return GenerateConfig(
         # `attempt_timeout` ends a slow call, and `timeout` denies it a second try.
         timeout=time_limit,

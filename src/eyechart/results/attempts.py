@@ -240,13 +240,17 @@ def _columns(metadata: Mapping[str, Any], wanted: Sequence[str]) -> dict[str, ob
 
 
 def samples_of(
-    attempts: Sequence[Attempt], *, with_images: bool = False, guard: Guard = refusing
+    attempts: Sequence[Attempt],
+    *,
+    with_images: bool = False,
+    with_store: bool = False,
+    guard: Guard = refusing,
 ) -> Iterator[tuple[Attempt, EvalSample]]:
     """The logged sample of each attempt that its run reached, without its transcript."""
     without = {
         "events",
         "events_data",
-        "store",
+        *(() if with_store else ("store",)),
         *(() if with_images else ("messages", "attachments")),
     }
     by_log = defaultdict(list)

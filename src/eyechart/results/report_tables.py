@@ -9,7 +9,7 @@ from eyechart.results import acuity
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
-from eyechart.results.season_tables import game_notes, standings_grid
+from eyechart.results.season_tables import baseline_grid, game_notes, standings_grid
 from eyechart.results.tables import ABSENT, Grid, Section, counted, money, p_value, percent
 from eyechart.stats.intervals import Estimate
 from eyechart.store.description import Description
@@ -200,7 +200,13 @@ def _game_section(board: GameBoard) -> Section:
             notes.append(
                 f"{row.player.name}: all {board.list_size} words would cost {money(cost)}."
             )
-    return Section(board.title, _lead(board.basis, board.differs), [grid], notes, board.cautions)
+    return Section(
+        board.title,
+        _lead(board.basis, board.differs),
+        [grid, *map(baseline_grid, board.people)],
+        notes,
+        board.cautions,
+    )
 
 
 def _published_section(description: Description) -> Section:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from eyechart.game.results.baselines import Baseline
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import Standing
 from eyechart.results import acuity
@@ -44,6 +45,7 @@ def report_rows(report: Report, with_published: bool = False) -> dict[str, list[
             own = [_run_row(board, run) for run in board.runs]
         else:
             own = [_player_row(board, row) for row in board.standings]
+            own += [_person_row(board, person) for person in board.people]
         rows[board.benchmark] += [row | common for row in own]
     for benchmark in rows if with_published else ():
         rows[benchmark] += _published_rows(report.descriptions[benchmark])
@@ -129,6 +131,32 @@ def _player_row(board: GameBoard, row: Standing) -> Row:
         "settings": row.player.settings,
         "served": player_calls.served,
         "warnings": [each.text for each in board.cautions if each.name == row.player.name],
+    }
+
+
+def _person_row(board: GameBoard, person: Baseline) -> Row:
+    """With every key that a player's row has."""
+    total, draw, guess = (person.scores.get(kind) for kind in ("total", "draw", "guess"))
+    headline = total or draw or guess
+    return dict.fromkeys(_player_row(board, board.standings[0])) | {
+        "name": person.name,
+        "person": True,
+        "total": total and total.value,
+        "low": headline and headline.low,
+        "high": headline and headline.high,
+        "draw": draw and draw.value,
+        "guess": guess and guess.value,
+        "reference": False,
+        "words": person.words,
+        "draw_count": draw.share.of if draw and draw.share else 0,
+        "guess_count": guess.share.of if guess and guess.share else 0,
+        "fouls": person.fouls,
+        "missing": person.missing,
+        "partial": True,
+        "incomplete": bool(person.missing),
+        "settings": {},
+        "served": [],
+        "warnings": [],
     }
 
 

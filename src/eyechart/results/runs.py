@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from statistics import fmean
+from typing import Any
 
 from eyechart.results.attempts import Attempt, QuestionId, Spent
 from eyechart.results.figures import Figures, accuracy_of, breakdown, values_in
@@ -105,6 +106,11 @@ class Run:
     def suite(self) -> CellRecord | None:
         """Its newest record, if a suite ran it."""
         return next(filter(None, (source.record.suite for source in reversed(self.sources))), None)
+
+    @property
+    def age(self) -> tuple[Any, ...]:
+        """Of its newest log. It sorts oldest first."""
+        return self.sources[-1].age if self.sources else ()
 
     @property
     def imported(self) -> ImportRecord | None:

@@ -55,7 +55,7 @@ class Column:
     def suite(self) -> CellRecord | None:
         """The newest record of a suite among its runs."""
         own = [run for run in self.runs.values() if run.suite and not run.is_rescored]
-        return max(own, key=lambda run: run.sources[-1].age).suite if own else None
+        return max(own, key=lambda run: run.age).suite if own else None
 
     @cached_property
     def clusters(self) -> dict[str, Clusters]:
@@ -132,7 +132,7 @@ def scorecard(
 
 
 def _age(column: Column) -> tuple[object, ...]:
-    return max(run.sources[-1].age for run in column.runs.values())
+    return max(run.age for run in column.runs.values())
 
 
 def _columns(
@@ -151,7 +151,7 @@ def _columns(
     ]
     rows: dict[str, Row] = {}
     named = zip(placed, _row_names(placed), strict=True)
-    for (column, run), name in sorted(named, key=lambda each: each[0][1].sources[-1].age):
+    for (column, run), name in sorted(named, key=lambda each: each[0][1].age):
         if only is None or name in only:
             rows[name] = Row(name, run.model, run.suite.step if run.suite else None)
             earlier = column.runs.get(name)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from eyechart.game.results.baselines import Baseline
+from eyechart.game.results.scores import Scores
 from eyechart.game.results.standings import Standing, standings
 from eyechart.game.rounds import Played, PlayerCalls, calls_by_player
 from eyechart.game.seasons.remaining import RemainingCalls
@@ -37,14 +39,20 @@ def remaining_section(season: SeasonRecord, remaining: Sequence[RemainingCalls])
 
 
 def standings_sections(
-    season: SeasonRecord, rounds: Sequence[Played], failures: Mapping[str, str], file: Path
+    season: SeasonRecord,
+    rounds: Sequence[Played],
+    failures: Mapping[str, str],
+    file: Path,
+    people: Sequence[Baseline] = (),
 ) -> list[Section]:
     table = standings(rounds)
     missing = sum(row.missing for row in table)
     state = "PROVISIONAL standings" if missing else "standings"
     title = f"{season.name}: {state} on {counted(len(season.words), 'word')}, in percent"
     grid = standings_grid(table, calls_by_player(rounds))
-    section = Section(title, grids=[grid], notes=game_notes(table, rounds))
+    section = Section(
+        title, grids=[grid, *map(baseline_grid, people)], notes=game_notes(table, rounds)
+    )
     if not missing:
         return [section]
     notes = [
@@ -62,6 +70,17 @@ def standings_grid(table: Sequence[Standing], books: dict[str, PlayerCalls]) -> 
     headings = "Tier|Player|Total|95% interval|Draw|Guess|Self|Words|Fouls|Missing|Cost"
     rows = [_cells(row, books[row.player.name]) for row in table]
     return Grid(headings.split("|"), rows, (0, 1), names=1)
+
+
+def baseline_grid(person: Baseline) -> Grid:
+    def cells(own: Scores) -> list[str]:
+        rates = own.get("draw"), own.get("guess")
+        return [f"{percent(r.value)} of {r.share.of}" if r and r.share else ABSENT for r in rates]
+
+    rows = [[n, *cells(own)] for n, own in [(person.name, person.scores), *person.models.items()]]
+    lacking = f", and {counted(person.missing, 'missing guess', 'missing guesses')}"
+    who = f"{person.name} is a person, with no rank{lacking * bool(person.missing)}."
+    return Grid(["Player", "Draw", "Guess"], rows, caption=f"{who} On the same words and drawings:")
 
 
 def _cells(row: Standing, player_calls: PlayerCalls) -> list[str]:

@@ -41,6 +41,13 @@ class Budget(Generic[Kind]):
     def _reserve(self, kind: Kind) -> float:
         return self._dearest[kind] or self._each[kind].high
 
+    def expected(self, kind: Kind) -> float:
+        return self._dearest[kind] or self._each[kind].likely
+
     def spend(self, kind: Kind, cost: float) -> None:
         self.spent += cost
         self._dearest[kind] = max(self._dearest[kind], cost)
+
+
+def needs_price(name: str) -> str:
+    return f"--max-cost needs a `price` for {name}. If it is free, give both rates as 0."

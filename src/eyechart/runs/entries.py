@@ -14,6 +14,14 @@ from eyechart.inspect_internals import with_own_connections
 from eyechart.store.prices import Price
 from eyechart.store.settings import settings_of
 
+_THINKING = re.compile(r"(?:\w+_)?think(?:ing)?(?:_\w+)?|reasoning")
+_HOW_TO_THINK = (
+    "no such setting. Turn thinking on with `reasoning_effort: high`, and off with "
+    "`reasoning_effort: none`. For vLLM or SGLang, use "
+    "`extra_body: {chat_template_kwargs: {enable_thinking: false}}`. To enter one model both "
+    "ways, list it twice, each with a `name`."
+)
+
 
 def _as_typed(value: object) -> object:
     """YAML makes a number of `name: 2026`."""
@@ -64,6 +72,8 @@ class ModelEntry(BaseModel):
     def _gather_settings(cls, value: object) -> object:
         own = [name for name in cls.model_fields if name != "config"]
         value = {"model": value} if isinstance(value, str) else value
+        for key in filter(_THINKING.fullmatch, given_keys(value)):
+            raise BadValue(_HOW_TO_THINK, key)
         given = given_keys(value, [*own, *GenerateConfig.model_fields])
         for key in given.keys() & cls.refused:
             raise BadValue(cls.refused[key], key)

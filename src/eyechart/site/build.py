@@ -25,33 +25,45 @@ A section is a function that takes the `Site` and its part of the `Report`, list
   only; its titles are HTML, so one file serves both languages. One that needs words is drawn once
   a language, as in `acuity/ladders.py`.
 - `site.png(data)` and `site.asset(data, suffix)` write under a hashed name, and return the address.
+- `site.exhibits` takes a list of pictures that the front page may show.
 - Names that come from logs pass through `privacy.public`, which takes out paths and keys.
 """
 
 from pathlib import Path
 
 from eyechart.results.report import Report
+from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.site.accuracy.pages import add_accuracy_pages
 from eyechart.site.acuity.pages import add_acuity_pages
 from eyechart.site.diagnosis.pages import add_diagnosis_pages
 from eyechart.site.folder import publishing
+from eyechart.site.front.page import add_front_page
 from eyechart.site.game.pages import add_game_pages
-from eyechart.site.language import say
 from eyechart.site.site import Site
 
 
 def build_site(
-    report: Report, out: Path, *, with_published: bool = False, with_questions: bool = False
+    report: Report,
+    out: Path,
+    *,
+    with_published: bool = False,
+    with_questions: bool = False,
+    title: str | None = None,
+    url: str | None = None,
+    card: Scorecard | None = None,
 ) -> Path:
-    """Write the site into `out`, in place of any that is there, and return its `index.html`."""
+    """Write the site into `out`, in place of any that is there, and return its `index.html`.
+
+    `url` is where it will be published. `card` is a suite's scorecard, in place of the logs' own.
+    """
     with publishing(out) as staging:
-        site = Site(staging)
+        site = Site(staging, title, url)
         eye_charts = [board for board in report.boards if board.description.kind == "thresholds"]
         others = [board for board in report.boards if board.description.kind == "questions"]
         boards = add_accuracy_pages(site, others, with_published, with_questions)
         boards += add_acuity_pages(site, eye_charts, with_questions)
         add_diagnosis_pages(site, boards, report.skipped, with_questions)
         add_game_pages(site, report, with_published)
-        site.add_page("index", "index.html", title=say("index.title"), skipped=report.skipped)
+        add_front_page(site, card or scorecard(report), boards, report.skipped)
         site.render()
     return out / "index.html"

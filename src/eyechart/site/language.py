@@ -1,6 +1,6 @@
 """The site's words, in English and Chinese."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Formatter
@@ -64,3 +64,21 @@ class _Counting(Formatter):
         if "/" in format_spec:
             return f"{value:,} {format_spec.split('/')[value != 1]}"
         return super().format_field(value, format_spec)
+
+
+def listed(items: Sequence[Text], most: int = 3) -> Text:
+    """ "A, B and C". Beyond `most`, the rest are counted."""
+    if len(items) > most + 1:
+        items = [*items[:most], say("list.others", n=len(items) - most)]
+    if len(items) == 1:
+        return items[0]
+    return say(
+        "list.and" if len(items) == 2 else "list.comma",
+        first=items[0],
+        rest=listed(items[1:], most),
+    )
+
+
+def joined(sentences: Sequence[Text]) -> Text:
+    first, *rest = sentences
+    return say("sentences", first=first, rest=joined(rest)) if rest else first

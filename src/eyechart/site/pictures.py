@@ -28,7 +28,8 @@ class Picture:
     """Whether the log itself holds only a small copy."""
 
 
-def pictures_in(site: Site, sample: EvalSample) -> list[Picture]:
+def pictures_in(site: Site, sample: EvalSample, exact: bool = False) -> list[Picture]:
+    """With `exact`, every pixel is kept, however large the picture is."""
     request = next((m.content_list for m in sample.messages if m.role == "user"), [])
     captions = {
         part.image: after.text if isinstance(after, ContentText) else ""
@@ -44,8 +45,10 @@ def pictures_in(site: Site, sample: EvalSample) -> list[Picture]:
         except (BadImage, ValueError):
             return []
         # JPEG would lose the faint tints and thin lines that generated questions ask about.
-        if image_format(data) == "png" and len(data) <= _LARGEST_EXACT:
-            small, file = image, site.png(data)
+        is_drawn = image_format(data) == "png" and len(data) <= _LARGEST_EXACT
+        if exact or is_drawn:
+            small = image if exact else scaled(image, LONGEST_SIDE)
+            file = site.png(encode(small, "png"))
         else:
             small = scaled(image, LONGEST_SIDE)
             file = site.asset(encode(small, "jpeg", 80), "jpg")

@@ -1,6 +1,7 @@
 """Taking the machine's paths and keys out of names that logs hold."""
 
 import re
+from pathlib import Path
 
 _LOGIN = re.compile(r"(?<=://)[^/\s@]+@")
 _QUERY = re.compile(r"(://[^\s?]+)\?[^\s,)'\"]*")
@@ -24,3 +25,11 @@ def public(text: object) -> str:
 
 def file_name(location: str) -> str:
     return re.split(r"[/\\]", public(location).rstrip("/\\"))[-1]
+
+
+def path_from_here(location: str) -> str:
+    """From the folder in which the site is built. Of a file outside that, only its name."""
+    local, here = location.removeprefix("file://"), Path.cwd()
+    if "://" in local or here == here.parent or not Path(local).resolve().is_relative_to(here):
+        return file_name(location)
+    return Path(local).resolve().relative_to(here).as_posix()

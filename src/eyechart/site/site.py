@@ -17,9 +17,10 @@ from eyechart.site.language import LANGUAGES, Strings, Text
 
 @dataclass(frozen=True)
 class Leader:
-    """One of a board's first rows. Shares are fractions."""
+    """A row of a board. Shares are fractions."""
 
     rank: int | None
+    """Its tier."""
     name: str
     value: float
     low: float
@@ -39,15 +40,33 @@ class Entry:
     title: Text
     about: Text
     leaders: Sequence[Leader] = ()
+    """Best first. The index says who leads from these."""
     notes: Sequence[Text] = ()
     """What sets it apart from its neighbours, and warnings."""
     label: Text | None = None
     """For the navigation, if the title is too long."""
+    verdict: Text = ""
+    """What the index says in place of who leads."""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A picture that the index may show."""
+
+    picture: str
+    title: Text
+    caption: Text
+    page: str
+    part: str = ""
+    """What follows the page's address."""
 
 
 class Site:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, title: str | None = None, url: str | None = None) -> None:
+        """`url` is where it will be published."""
+        self.folder, self.title, self.url = folder, title, url and url.rstrip("/") + "/"
+        self.exhibits: list[list[Exhibit]] = []
+        """Each section's, best first."""
         self.strings = Strings()
         self.entries: list[Entry] = []
         self._templates: list[Path] = []
@@ -121,6 +140,8 @@ class Site:
             "href": partial(href, language),
             "href_in": href,
             "entries": self.entries,
+            "site_title": self.title,
+            "site_url": self.url,
         }
         environment.filters |= {
             "percent": formats.percent,
@@ -129,6 +150,7 @@ class Site:
             "seconds": formats.seconds,
             "public": privacy.public,
             "file_name": privacy.file_name,
+            "path_from_here": privacy.path_from_here,
         }
         return environment
 

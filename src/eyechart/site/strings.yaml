@@ -2,7 +2,13 @@ unknown: [unknown, 未知]
 seconds: ["{value} s", "{value} 秒"]
 currency: [Costs are in the currency of the prices given., 费用的货币单位与所给价格相同。]
 model: [Model, 模型]
-rank: [Rank, 名次]
+tier: [Tier, 梯队]
+stopped: [stopped early, 提前停止]
+comma: [", ", 、]
+sentences: ["{first} {rest}", "{first}{rest}"]
+list.comma: ["{first}, {rest}", "{first}、{rest}"]
+list.and: ["{first} and {rest}", "{first} 和 {rest}"]
+list.others: ["{n} others", "另外 {n} 个"]
 interval: [95% interval, 95% 区间]
 partial: [partial, 部分运行]
 incomplete: [incomplete, 未完成]
@@ -16,10 +22,6 @@ footer:
   - 由 eyechart 根据 Inspect 日志生成。方括号内为 95% 区间。
 
 index.title: [What models see, 模型看见了什么]
-index.lead:
-  - Vision benchmarks for multimodal models. Runs share a leaderboard only if they had the same data, prompt and scoring.
-  - 多模态模型的视觉评测。只有数据、提示词和评分方式都相同的运行，才会列入同一张排行榜。
-index.open: [Full results, 完整结果]
 index.empty: [These logs hold no results., 这些日志中没有结果。]
 index.unreadable:
   - "{n:log/logs} could not be read, so some results may be missing:"
@@ -28,6 +30,16 @@ index.unknown:
   - "Left out, since this version of eyechart doesn't know the benchmark or the scorer:"
   - 以下日志的基准或评分方式不为此版本的 eyechart 所识别，已略过：
 index.foreign: ["Left out: {n:log/logs} of other tasks.", "已略过 {n} 个其他任务的日志。"]
+
+lead.real:
+  - "{name} leads with {score}, and the lead is real. Next is {next}, with {next_score}."
+  - "{name} 以 {score} 确实领先。其次是 {next}，得分 {next_score}。"
+lead.unclear:
+  - "{name} scores highest, with {score}, but the lead may be chance: a paired test can't tell it from {others}."
+  - "{name} 得分最高（{score}），但领先可能出于偶然：配对检验无法将它与 {others} 区分。"
+lead.alone: ["{name} scores {score}. No other run is ranked with it.", "{name} 得分 {score}，没有其他可一同排名的运行。"]
+lead.nobody: ["No run is ranked, so nobody leads.", 没有参与排名的运行，因此无人领先。]
+lead.unranked: ["Scoring higher, but not ranked: {names}.", "得分更高但未参与排名：{names}。"]
 
 caution.questions_disagree:
   - "{name} merges runs that disagree on {n:question/questions}, and only the fuller or later run counts. If they are different models, such as two checkpoints, name each run with --metadata name=NAME."

@@ -57,7 +57,7 @@ def _evidence(votes: Whole, is_key: NDArray[np.bool_], choices: Array, categorie
     chosen = votes[:, None, :] == np.arange(is_key.shape[1])[:, None]
     voted, chance = votes != NO_VOTE, 1 / choices
     gained = (chosen & is_key[:, :, None]).sum(axis=1) - voted * chance
-    possible: Array = voted - voted * chance
+    possible = (voted * (1 - chance)).astype(np.float64)
     prior = _OVERALL_QUESTIONS * (1 - chance)
     overall = gained.sum(axis=0) / (possible.sum(axis=0) + 2)
     skill = _among_others(gained, categories) + prior * overall
@@ -67,7 +67,7 @@ def _evidence(votes: Whole, is_key: NDArray[np.bool_], choices: Array, categorie
     by_accuracy = np.where(chosen, right[:, None, :], wrong[:, None, :])
     # Many models favour a letter, and mean more when they choose another.
     alike = categories[:, None] * (is_key.shape[1] + 1) + votes + 1
-    seen = np.stack([_among_others(is_key * 1.0, groups) for groups in alike.T], axis=2)
+    seen = np.stack([_among_others(is_key.astype(float), groups) for groups in alike.T], axis=2)
     by_letter = seen + _LETTER_QUESTIONS * by_accuracy
     return np.concatenate(
         [np.log(each) * voted[:, None, :] for each in (by_accuracy, by_letter)], 2

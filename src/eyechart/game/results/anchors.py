@@ -5,8 +5,12 @@ from dataclasses import replace
 
 from eyechart.answers.guesses import normalise
 from eyechart.answers.lettering import written
+from eyechart.game.records import Drawing
 from eyechart.game.rounds import Played
 from eyechart.game.zones import ANCHOR
+from eyechart.store.game import Word
+from eyechart.svg.export import checked_svg
+from eyechart.svg.extract import last_svg
 
 HIDDEN = "[…]"  # With no letter, so that it hits no word.
 
@@ -14,8 +18,9 @@ HIDDEN = "[…]"  # With no letter, so that it hits no word.
 class AnchorFilter:
     """Knows the anchors of all a report's games: one's public word may be another's anchor."""
 
-    def __init__(self, rounds: Iterable[Played]) -> None:
-        words = {round.word for round in rounds if round.word.zone == ANCHOR}
+    def __init__(self, rounds: Iterable[Played], others: Iterable[Word] = ()) -> None:
+        every = [*(round.word for round in rounds), *others]
+        words = {word for word in every if word.zone == ANCHOR}
         self._answers = sorted({answer for word in words for answer in word.accepted})
         self._forms = set(map(normalise, self._answers))
         self._seen: dict[str, bool] = {}
@@ -25,14 +30,26 @@ class AnchorFilter:
             self._seen[text] = bool(written([text], self._answers))
         return self._seen[text]
 
+    def is_private(self, word: Word) -> bool:
+        return word.zone == ANCHOR or normalise(word.word) in self._forms
+
+    def source(self, drawing: Drawing) -> str:
+        """A valid drawing's checked SVG; or a foul's, which must be shown only as text."""
+        if drawing.is_valid:
+            text = (checked_svg(drawing.reply) or b"").decode()
+        else:
+            text = last_svg(drawing.reply) or drawing.reply
+        # Not through `gives_away`, which would keep every drawing.
+        return "" if self._answers and written([text], self._answers) else text
+
     def public(self, rounds: Sequence[Played]) -> list[Played]:
         """The rounds that may be shown. A wrong guess that happens to name an anchor is hidden.
 
-        The drawer's reply is removed too: it is live SVG, and no page needs it.
+        The drawer's reply is removed too, since it is live SVG. `source` gives what may be shown.
         """
         shown = []
         for round in rounds:
-            if round.word.zone == ANCHOR or normalise(round.word.word) in self._forms:
+            if self.is_private(round.word):
                 continue
             guesses = {
                 name: guess.model_copy(update={"text": HIDDEN})

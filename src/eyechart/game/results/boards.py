@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from eyechart.game.people import FOLDER, turns_in
 from eyechart.game.records import Round
+from eyechart.game.results.baselines import Baseline, baselines
 from eyechart.game.results.single_runs import DrawerRun, merged_rounds
 from eyechart.game.results.standings import Standing, standings
 from eyechart.game.rounds import Played, PlayerCalls, calls_by_player, season_rounds
@@ -36,6 +38,7 @@ class GameBoard:
     """On how its runs were put together."""
     run_cautions: list[Caution] = field(default_factory=list)
     """Those that come from putting them together."""
+    people: list[Baseline] = field(default_factory=list)
 
     @cached_property
     def cautions(self) -> list[Caution]:
@@ -97,7 +100,11 @@ def _season(
     basis = {"season": terms.name, **_basis(newest, words_sha256(terms.words))}
     title, rounds = f"Draw & Guess: {terms.name}", season_rounds(terms, logs.ledger)
     language = logs.record.rules.language
-    return GameBoard(title, terms.name, language, basis, sources, rounds, len(terms.words))
+    board = GameBoard(title, terms.name, language, basis, sources, rounds, len(terms.words))
+    folder = f"{folder_of(newest.header)}/{FOLDER}"
+    beside = [header for header in skipped.jobs if folder_of(header) == folder]
+    board.people = baselines(turns_in(beside, terms.name, skipped.reading), rounds)
+    return board
 
 
 def _loose(sources: list[Source], prices: Mapping[str, Price], skipped: Skipped) -> list[GameBoard]:

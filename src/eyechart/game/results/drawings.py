@@ -1,7 +1,7 @@
 """Figures about drawings and words: detail against hits, the easy and the hard, wrong guesses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,8 @@ class Judged:
     hits: int
     of: int
     is_complete: bool
+    guessers: Collection[str] = ()
+    """Those that `hits` and `of` count."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ def judged(rounds: Sequence[Played]) -> list[Judged]:
         names = set(round.counted if anybody_counts else (p.name for p in round.panel))
         if round.drawing and round.is_valid and names:
             hits, is_complete = len(names & set(round.hits)), names <= round.guesses.keys()
-            drawings.append(Judged(round, round.drawing.elements, hits, len(names), is_complete))
+            drawings.append(
+                Judged(round, round.drawing.elements, hits, len(names), is_complete, names)
+            )
     return drawings
 
 
@@ -86,12 +90,14 @@ def simplest(drawings: Sequence[Judged]) -> list[Judged]:
     return sorted(worked, key=lambda drawing: (drawing.elements, -drawing.hits / drawing.of))
 
 
-def wrong_guesses(rounds: Sequence[Played]) -> list[WrongGuess]:
+def wrong_guesses(
+    rounds: Sequence[Played], counts: Callable[[Played, str], bool] = lambda round, guesser: True
+) -> list[WrongGuess]:
     """Of one word's public rounds, commonest first. Guesses that match alike are one."""
     groups = defaultdict(list)
     for round in rounds:
         for name, guess in round.guesses.items():
-            if name in round.hits or guess.text == HIDDEN:
+            if name in round.hits or guess.text == HIDDEN or not counts(round, name):
                 continue
             if form := normalise(guess.text):
                 groups[form].append((guess.text, name, round.drawer.name))

@@ -1,7 +1,7 @@
 """Draw & Guess's scores broken down: by zone, by pair of players, and on shared anchors."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,16 +33,20 @@ def scores(rounds: Sequence[Played]) -> dict[str, Scores]:
                 tallies[drawer, "draw"].add(word, hit)
             if round.drawer.ranked and round.is_valid:
                 tallies[guesser.name, "guess"].add(word, hit)
-    words, table = words_in(rounds), {}
-    for name in (player.name for player in players_in(rounds)):
-        own = {kind: rate for kind in KINDS if (rate := tallies[name, kind].rate(words))}
-        if "draw" in own and "guess" in own:
-            draw, guess = tallies[name, "draw"], tallies[name, "guess"]
-            value = (own["draw"].value + own["guess"].value) / 2
-            resampled = (draw.resampled(words) + guess.resampled(words)) / 2
-            own = {"total": bounded(value, resampled, len(draw.chances | guess.chances)), **own}
-        table[name] = own
-    return table
+    words = words_in(rounds)
+    names = (player.name for player in players_in(rounds))
+    return {n: with_total({kind: tallies[n, kind] for kind in KINDS}, words) for n in names}
+
+
+def with_total(tallies: Mapping[Kind, Tally], words: Sequence[str]) -> Scores:
+    """One player's. `words` are those to resample."""
+    own = {kind: rate for kind, tally in tallies.items() if (rate := tally.rate(words))}
+    if not ("draw" in own and "guess" in own):
+        return own
+    draw, guess = tallies["draw"], tallies["guess"]
+    value = (own["draw"].value + own["guess"].value) / 2
+    resampled = (draw.resampled(words) + guess.resampled(words)) / 2
+    return {"total": bounded(value, resampled, len(draw.chances | guess.chances)), **own}
 
 
 def by_zone(rounds: Sequence[Played], zones_known: bool = True) -> dict[str, dict[str, Scores]]:

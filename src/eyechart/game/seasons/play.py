@@ -47,7 +47,7 @@ def play(
     """Play `due`, taking from `archive` all that it has. The logs are one a drawer."""
     busy = {calls.player.name: calls.calls for calls in remaining_calls(due) if calls.calls}
     entrants = file.season.players
-    models = {e.name: _model(file, n, e.name in busy) for n, e in enumerate(entrants) if e.model}
+    models = {e.name: model_of(file, n, e.name in busy) for n, e in enumerate(entrants) if e.model}
     anyio.run(prepare_models, [model for name, model in models.items() if name in busy], True)
     known = archive.ledger.names()
 
@@ -88,7 +88,7 @@ def play(
         )
 
 
-def _model(file: SeasonFile, number: int, has_calls: bool) -> Model:
+def model_of(file: SeasonFile, number: int, has_calls: bool = True) -> Model:
     season, entrant = file.season, file.season.players[number]
     shared = GenerateConfig(max_retries=season.max_retries, max_connections=season.max_connections)
     try:

@@ -49,14 +49,11 @@ def remaining_calls(
     all_drawings = _usages(call for made in callers for call in made.drawings)
     all_guesses = _usages(call for made in callers for call in made.guesses)
     to_draw = text_tokens(drawing_prompt("", language, renderer))
-    to_guess = text_tokens(GUESS[language]) + image_tokens((512, 512))
+    to_guess = _to_guess(language)
     remaining = []
     for made in callers:
-        player, limit = made.player, made.player.settings.get("max_tokens")
-        drawing, guess = (
-            reply_tokens(usual, limit if isinstance(limit, int) else None)
-            for usual in (_USUAL_DRAWING, _USUAL_GUESS)
-        )
+        player = made.player
+        drawing, guess = (_reply(player, usual) for usual in (_USUAL_DRAWING, _USUAL_GUESS))
         count = drawings[player.name]
         parts = [
             Work(Range.exactly(count), to_draw, drawing, _usages(made.drawings), all_drawings),
@@ -68,6 +65,21 @@ def remaining_calls(
         likely = cost.likely if cost else None
         remaining.append(RemainingCalls(player, count, most, likely, borrowed, cost))
     return remaining
+
+
+def guess_cost(player: Player, language: Language) -> Range | None:
+    """Of one guess, going by sizes. None if it has no price."""
+    work = Work(Range.exactly(1), _to_guess(language), _reply(player, _USUAL_GUESS))
+    return work.cost(player.price)
+
+
+def _to_guess(language: Language) -> Range:
+    return text_tokens(GUESS[language]) + image_tokens((512, 512))
+
+
+def _reply(player: Player, usual: int) -> Range:
+    limit = player.settings.get("max_tokens")
+    return reply_tokens(usual, limit if isinstance(limit, int) else None)
 
 
 def _usages(calls: Iterable[Call]) -> list[ModelUsage]:

@@ -12,6 +12,7 @@ from eyechart.site.accuracy.tables import by_columns, other_figures
 from eyechart.site.language import Text, in_each_language, say
 from eyechart.site.privacy import public
 from eyechart.site.site import Entry, Site
+from eyechart.site.verdicts import who_leads
 
 
 def add_accuracy_pages(
@@ -22,8 +23,9 @@ def add_accuracy_pages(
     for board, unique in titled(boards):
         page, rows = site.page_name(unique), rows_of(board)
         title, label = _names(board, unique.removeprefix(public(board.title)))
-        browser = add_browser(site, board, rows, page, title) if with_questions and rows else None
+        browser = add_browser(site, board, rows, page, title, with_questions) if rows else None
         shared = {"board": board, "board_title": title, "browser": browser}
+        ranked = [row for row in rows if not row.is_control]
         for number, row in enumerate(rows):
             row.page = site.page_name(page, row.short_name)
             site.add_page(
@@ -44,11 +46,13 @@ def add_accuracy_pages(
             rows=rows,
             failed=named(board.failed),
             about=_about(board),
-            ranking=plots.ranking(site, board, rows) if rows else None,
+            with_questions=with_questions,
+            verdict=who_leads(leaders(rows)),
+            ranking=plots.ranking(site, board, ranked) if ranked else None,
             beside=other_figures(board, rows),
             columns=by_columns(board, rows),
             heat=plots.capabilities(site, board, rows),
-            tradeoffs=plots.tradeoffs(site, rows),
+            tradeoffs=plots.tradeoffs(site, ranked),
             published=board.description.published if with_published else [],
             credit=board.description.published_by,
             sources=sources_of(board),

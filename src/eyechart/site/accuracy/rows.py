@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from eyechart.results.boards import Board
+from eyechart.results.leads import Clusters, tiers
 from eyechart.results.runs import Run
+from eyechart.results.scorecard import is_control, ranked_runs
 from eyechart.site.formats import said
 from eyechart.site.language import Phrase, Text, say
-from eyechart.site.privacy import file_name, public
+from eyechart.site.privacy import file_name, path_from_here, public
 from eyechart.store.sources import Source
 
 
@@ -21,6 +24,12 @@ class Row:
     blind: "Row | None" = None
     diagnosis: str | None = None
     """The name of that page, if it has one."""
+    tier: int | None = None
+    """None if it is not ranked."""
+
+    @property
+    def is_control(self) -> bool:
+        return is_control(self.run.options)
 
     @property
     def marks(self) -> list[Phrase]:
@@ -38,13 +47,22 @@ class Row:
 
     @property
     def command(self) -> str:
-        """What completes it, in the folder of its logs."""
-        return " ; ".join(self.run.finishing.commands(_without_folder))
+        """What completes it."""
+        return " ; ".join(self.run.finishing.commands(_shown))
+
+    @property
+    def where(self) -> Phrase:
+        """In which folder `command` works."""
+        suite = self.run.finishing.suite
+        files = [suite] if suite else [source.location for source in self.run.sources]
+        if all(Path(path_from_here(file)).is_file() for file in files):
+            return say("acc.where.here")
+        return say("acc.where.suite" if suite else "acc.where.logs")
 
     @property
     def advice(self) -> Phrase:
         """What comes before `command`."""
-        return say(f"acc.finish.{self.run.finishing.kind}")
+        return say(f"acc.finish.{self.run.finishing.kind}", where=self.where)
 
     @property
     def blind_peer(self) -> Run | None:
@@ -66,8 +84,8 @@ class Published:
     """The page of its questions."""
 
 
-def _without_folder(word: str) -> str:
-    return file_name(word) if re.search(r"\.(eval|json)$", word) else public(word)
+def _shown(word: str) -> str:
+    return path_from_here(word) if re.search(r"(?i)\.(eval|json|ya?ml)$", word) else public(word)
 
 
 def titled(boards: Sequence[Board]) -> list[tuple[Board, str]]:
@@ -80,9 +98,16 @@ def sources_of(board: Board) -> list[Source]:
 
 
 def rows_of(board: Board) -> list[Row]:
-    """Best first, and the unranked last."""
-    rows = named(sorted(board.runs, key=lambda run: run.rank is None))
+    """Best first; then the unranked, and then the controls."""
+    ranked = ranked_runs([run for run in board.runs if not is_control(run.options)])
+    found = dict(zip(map(id, ranked), tiers(list(map(Clusters.of, ranked))), strict=True))
+
+    def place(run: Run) -> tuple[bool, int, bool]:
+        return is_control(run.options), found.get(id(run), len(found) + 1), run.rank is None
+
+    rows = named(sorted(board.runs, key=place))
     for row in rows:
+        row.tier = found.get(id(row.run))
         twin = board.blind_twin(row.run)
         row.blind = next((other for other in rows if other.run is twin), None)
     return rows
@@ -90,18 +115,21 @@ def rows_of(board: Board) -> list[Row]:
 
 def named(runs: list[Run]) -> list[Row]:
     names = numbered([public(run.name) for run in runs])
-    bare = {run.model: file_name(run.model) for run in runs}
-    rows = []
-    for run, name in zip(runs, names, strict=True):
-        # The provider is left out, unless two of them serve a model of that name.
-        is_clear = list(bare.values()).count(bare[run.model]) == 1
-        short = (
-            name.replace(public(run.model), bare[run.model], 1)
-            if is_clear and not run.label
-            else name
-        )
-        rows.append(Row(run, name, short))
-    return rows
+    shorts = short_names(names, [run.model for run in runs])
+    return [
+        Row(run, n, n if run.label else s) for run, n, s in zip(runs, names, shorts, strict=True)
+    ]
+
+
+def short_names(names: Sequence[str], models: Sequence[str]) -> list[str]:
+    """The provider is left out, unless two of them serve a model of that name."""
+    bare = {model: file_name(model) for model in models}
+    clear = {model for model in bare if list(bare.values()).count(bare[model]) == 1}
+    shorts = [
+        name.replace(public(model), bare[model], 1) if model in clear else name
+        for name, model in zip(names, models, strict=True)
+    ]
+    return [s if shorts.count(s) == 1 else name for s, name in zip(shorts, names, strict=True)]
 
 
 def numbered(names: list[str]) -> list[str]:

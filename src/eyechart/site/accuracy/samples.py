@@ -11,11 +11,14 @@ from eyechart.results.runs import Run
 from eyechart.runs.replies import reply_text
 from eyechart.site.pictures import Picture, pictures_in
 from eyechart.site.site import Site
+from eyechart.solvers.circular import outputs_in_store
 from eyechart.store.outcomes import Outcome, target_text
 from eyechart.store.sources import Skipped
 
 LONGEST_REPLY = 3000
 _PICTURES_AT_ONCE = 8
+_WHY_NO_PICTURE = ("none", "unreadable", "unlogged", "imported", "blind", "unsent")
+"""Where runs differ, the first of these that holds for any."""
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Answer:
     shortened: bool = False
     marking: str = ""
     """The judge's reason, or how the rule read the reply."""
+    rotations: list[str] = field(default_factory=list)
+    """In a circular run, the replies to the other orders of the options."""
 
 
 @dataclass
@@ -38,6 +43,7 @@ class Question:
     target: str = ""
     pictures: list[Picture] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
+    why_no_picture: str = "unsent"
 
 
 class SampleReader:
@@ -54,19 +60,23 @@ class SampleReader:
             }
             for (id, _), answer in answers.items():
                 found[id].answers.append(answer)
-            for attempt, sample in samples_of(attempts, guard=self.skipped.reading):
+            for attempt, sample in samples_of(
+                attempts, with_store="circular" in run.options, guard=self.skipped.reading
+            ):
                 question = found[attempt.id]
                 question.text = sample.metadata.get("question", "")
                 question.target = target_text(sample.target)
-                self._fill(answers[attempt.id, attempt.epoch], attempt, sample, run)
+                self._fill(answers[attempt.id, attempt.epoch], attempt, sample)
         for run in sorted(runs, key=lambda run: "max_side" in run.options):
             self._add_pictures(run, found)
         return list(found.values())
 
-    def _fill(self, answer: Answer, attempt: Attempt, sample: EvalSample, run: Run) -> None:
-        # A circular run's last reply is to options in another order than the page shows.
-        if not sample.output.empty and "circular" not in run.options:
-            reply = reply_text(sample.output)
+    def _fill(self, answer: Answer, attempt: Attempt, sample: EvalSample) -> None:
+        # A circular run's first reply is to the options in the order that the page shows.
+        first, *others = outputs_in_store(sample.store) or [sample.output]
+        answer.rotations = [reply_text(output)[-LONGEST_REPLY:] for output in others]
+        if not first.empty:
+            reply = reply_text(first)
             answer.reply, answer.shortened = reply[-LONGEST_REPLY:], len(reply) > LONGEST_REPLY
         if answer.outcome is Outcome.MISSING:
             return  # Its cause quotes the provider's error, which may quote a key or a path.
@@ -75,16 +85,27 @@ class SampleReader:
             answer.marking = (reason or "")[-LONGEST_REPLY:]
 
     def _add_pictures(self, run: Run, found: dict[QuestionId, Question]) -> None:
-        if "blind" in run.options:
-            return
+        def lacks(question: Question, why: str) -> None:
+            question.why_no_picture = min(question.why_no_picture, why, key=_WHY_NO_PICTURE.index)
+
         bare = {s.location for s in run.sources if s.header.eval.config.log_images is False}
-        wanted = [
-            attempt
-            for id, question in found.items()
-            for attempt in run.questions.get(id, [])[:1]
-            if not question.pictures and attempt.log not in bare
-        ]
+        wanted = []
+        for id, question in found.items():
+            attempt = next((each for each in run.questions.get(id, []) if each.sha256), None)
+            if question.pictures or not attempt:
+                continue
+            if "blind" in run.options:
+                lacks(question, "blind")
+            elif attempt.log in bare:
+                lacks(question, "imported" if run.imported else "unlogged")
+            else:
+                wanted.append(attempt)
+        exact = self.board.description.kind == "thresholds"
         for start in range(0, len(wanted), _PICTURES_AT_ONCE):
             batch = wanted[start : start + _PICTURES_AT_ONCE]
             for attempt, sample in samples_of(batch, with_images=True, guard=self.skipped.reading):
-                found[attempt.id].pictures = pictures_in(self.site, sample)
+                (question := found[attempt.id]).pictures = pictures_in(self.site, sample, exact)
+                if any(part.type == "image" for m in sample.messages for part in m.content_list):
+                    lacks(question, "unreadable")
+                elif not sample.output.empty:
+                    lacks(question, "none")

@@ -7,15 +7,11 @@ acc.about.probes:
   - Questions that eyechart generated. Their scores say nothing about the published benchmark.
   - 由 eyechart 生成的题目，其得分不代表在正式基准上的表现。
 acc.n_questions: ["{n:question/questions}", "{n} 道题"]
-acc.more_runs: ["And {n:more run/more runs}.", "另有 {n} 次运行。"]
 acc.n_failed: ["No score for {n:run/runs} that failed.", "有 {n} 次运行失败，没有得分。"]
-acc.to_complete: ["To complete {name}: {command}", "补全 {name}：{command}"]
+acc.to_complete: ["Incomplete, and not ranked: {names}. {advice} {command}", "未完成，不参与排名：{names}。{advice} {command}"]
+acc.partial_runs: ["Asked only {n:,} of {of:question/questions}: {names}.", "只运行了 {of} 道题中的 {n} 道：{names}。"]
 acc.own_basis: ["{key}: {value}", "{key}：{value}"]
 acc.ranked_apart: ["Ranked separately, because it differs in:", 因以下条件不同而单独排名：]
-acc.its_projection: ["Projected cost of a full run of {name}: {cost}", "{name} 全部运行的预计费用：{cost}"]
-acc.counts:
-  - "{correct} correct, {wrong} wrong, {no_answer} no answer, {missing} missing; {cut_off} cut off, {fitted} fitted"
-  - 正确 {correct}，错误 {wrong}，未作答 {no_answer}，缺失 {missing}；截断 {cut_off}，图片经调整 {fitted}
 acc.apart:
   - "These runs can't be ranked with the benchmark's other leaderboards. What differs:"
   - 这些运行不能与该基准的其他排行榜一同排名。不同之处：
@@ -25,10 +21,13 @@ acc.incomplete:
 acc.failed:
   - "{name} has no score: none of its questions was both answered and marked."
   - "{name} 没有得分：所有题目都没有得到已评分的回答。"
-acc.finish.complete: ["In the folder of its logs, run", 请在日志所在的文件夹运行]
+acc.where.here: [where this site was built, 生成本站时所在的文件夹]
+acc.where.logs: [of its logs, 日志所在的文件夹]
+acc.where.suite: ["of the suite's file", 套件文件所在的文件夹]
+acc.finish.complete: ["In the folder {where}, run", "请在{where}运行"]
 acc.finish.rescore:
-  - "These marks came from inspect score, so the run's own log must be complete and then scored again. COMPLETED_LOG stands for the new log that eyechart complete writes. In the folder of its logs, run"
-  - 这些评分来自 inspect score，需先补全原始日志，再重新评分。COMPLETED_LOG 指 eyechart complete 给出的日志。请在日志所在的文件夹运行
+  - "These marks came from inspect score, so the run's own log must be complete and then scored again. COMPLETED_LOG stands for the new log that eyechart complete writes. In the folder {where}, run"
+  - 这些评分来自 inspect score，需先补全原始日志，再重新评分。COMPLETED_LOG 指 eyechart complete 给出的日志。请在{where}运行
 acc.finish.imported:
   - These replies were imported. Finish the run where it was made, and import it again.
   - 这些回答是导入的。请在原评测工具中补全运行，再重新导入。
@@ -68,13 +67,25 @@ acc.ranking_alt: [Each model's accuracy with its 95% interval, 各模型的准�
 acc.key.dots: [A dot is the accuracy and its line the 95% interval., 圆点为准确率，线段为 95% 区间。]
 acc.key.marked: ["† or a hollow dot marks a run that is partial or incomplete.", † 或空心圆点：部分运行或未完成。]
 acc.key.chance: ["Dashed line: chance, {chance} for one guess.", "虚线：随机猜一次的准确率，{chance}。"]
-acc.key.circular:
-  - Chance is lower in a circular run, which asks each question with its options in every rotation and needs every answer to be right.
-  - circular 运行要求每次轮换都答对，随机猜中的概率更低。
 acc.key.blind: ["×: the same model without the pictures.", ×：同一模型不看图时的得分。]
 acc.key.unranked:
-  - A run without a rank was not asked the same questions as those with one.
-  - 没有名次的运行，其题目与有名次的运行不同。
+  - A run without a tier is incomplete, or was not asked the same questions as those with one.
+  - 没有梯队的运行尚未完成，或题目与其他运行不同。
+acc.key.tiers:
+  - A tier is its best run, and every run that a paired test on the same questions can't tell from that one. The order within a tier may be chance.
+  - 一个梯队包括其中得分最高的运行，以及在相同题目上经配对检验无法与之区分的运行。梯队内的先后可能出于偶然。
+acc.controls: [Controls, 对照运行]
+acc.control: [control, 对照]
+acc.controls_about:
+  - These runs are checks on the others. They ask in another way, so they are not ranked.
+  - 这些运行用于检验其他运行。它们的提问方式不同，因此不参与排名。
+acc.circular_about:
+  - A circular run asks each question with its options in every rotation, and needs every answer to be right. Its score shows how much survives when a lucky position can't help.
+  - circular 运行把每道题的选项逐一轮换后提问，全部答对才算正确。其得分表示排除位置上的运气后还剩多少。
+acc.unreached:
+  - "The run stopped before {n:question/questions}, so no log has the category. The overall score counts what was not reached as wrong, and the categories here leave it out."
+  - "运行在 {n} 道题之前中断，日志中没有这些题的类别。总分把它们计为错误，此处的各类别则不含它们。"
+acc.not_reached: [Not reached, 尚未进行]
 acc.key.outcomes:
   - "No answer: the model refused, or gave nothing to mark. Missing: the API, the judge or the image failed. Both score 0. Cut off: replies that hit the token limit. Fitted: questions whose image was changed to fit the provider's limits."
   - 未作答：模型拒答，或没有给出可评分的内容。缺失：API、裁判模型或图片出错。两者都计 0 分。截断：达到 token 上限的回复。图片经调整：为满足服务商的限制而改动过图片的题目。
@@ -86,13 +97,19 @@ acc.blind_about:
   - 盲测只给文字，不给图片，这部分得分与视觉能力无关。
 acc.sighted: [With the pictures, 看图]
 
-acc.capabilities: [Capabilities, 各项能力]
-acc.capability: [Capability, 能力]
-acc.heat_alt: [Accuracy by model and capability, 各模型在各项能力上的准确率]
+acc.grouping.capability: [Capability, 能力]
+acc.grouping.category: [Category, 类别]
+acc.grouping.task: [Task, 任务]
+acc.grouping.subject: [Subject, 学科]
+acc.grouping.kind: [Kind, 种类]
+acc.grouping.type: [Type, 类型]
+acc.grouping.family: [Family, 题类]
+acc.by_grouping: ["By {grouping}", "按{grouping}"]
+acc.heat_alt: [Accuracy by model and category, 各模型在各类别上的准确率]
 acc.key.heat:
   - Accuracy in percent; darker is higher. The table has each cell's count and interval.
   - 准确率（%），颜色越深越高。各格的题数和区间见表格。
-acc.profile_alt: [Accuracy by capability with 95% intervals, 各项能力的准确率及其 95% 区间]
+acc.profile_alt: [Accuracy by category with 95% intervals, 各类别的准确率及其 95% 区间]
 acc.category.VRel: [Visual relations, 视觉关系]
 acc.category.Count: [Counting, 计数]
 acc.category.Attr: [Attributes, 属性]
@@ -146,6 +163,28 @@ acc.needs_script: [This page needs JavaScript., 本页需要启用 JavaScript。
 acc.outcome: [Outcome, 结果]
 acc.all: [All, 全部]
 acc.any_model: [Any model, 任一模型]
+acc.model_a: [Model (A), 模型（A）]
+acc.model_b: [Beside (B), 对比（B）]
+acc.nothing_beside: [No other run, 不对比]
+acc.not_correct: [Not correct, 未答对]
+acc.only_b: [A wrong and B right, A 错 B 对]
+acc.only_a: [A right and B wrong, A 对 B 错]
+acc.compare: [Set two runs side by side, 并排对比两次运行]
+acc.compare_of: ["Side by side: {board}", "并排对比：{board}"]
+acc.marks_only:
+  - This site has each run's mark on each question. The questions, pictures and replies are left out, since it was built without --with-questions.
+  - 本站只含各次运行在每道题上的结果。生成时未使用 --with-questions，因此不含题目、图片和回复。
+acc.any_means:
+  - With no model chosen, the filters leave out blind and circular runs.
+  - 未选择模型时，筛选不含盲测和 circular 运行。
+acc.got_it: ["{board}: right in {right} of {of:run/runs}", "{board}：{of} 次运行中 {right} 次答对"]
+acc.js.pair:
+  - "Of {{count}} questions that both have a mark on, only A got {{a}} right, only B {{b}}, both {{both}} and neither {{neither}}."
+  - "两者都有结果的 {{count}} 道题中，只有 A 答对 {{a}} 道，只有 B 答对 {{b}} 道，都答对 {{both}} 道，都答错 {{neither}} 道。"
+acc.js.ahead: ["On the whole benchmark, {{name}} is ahead, and the lead is real.", "在整个基准上，{{name}} 确实领先。"]
+acc.js.level: ["On the whole benchmark, a paired test can't tell them apart.", 在整个基准上，配对检验无法区分两者。]
+acc.js.rotation: ["With the options moved up {{n}}:", "选项上移 {{n}} 位后："]
+acc.js.amount: ["Level {{level}}: {{amount}} {{unit}}", "第 {{level}} 级：{{amount}} {{unit}}"]
 acc.always: [Always correct, 全部答对]
 acc.never: [Never correct, 无一答对]
 acc.previous: [Previous, 上一页]
@@ -159,9 +198,14 @@ acc.js.shrunk: ["Shrunk from {{width}} × {{height}}.", "原图为 {{width}} × 
 acc.js.preview:
   - "The log holds only this preview. The model was sent the picture at {{width}} × {{height}}."
   - "日志中只有这张预览图。模型收到的原图为 {{width}} × {{height}}。"
-acc.js.no_picture:
-  - "The logs hold no picture for this question: the runs were blind or had --no-log-images, or it could not be read."
-  - 日志中没有这道题的图片：运行为盲测、使用了 --no-log-images，或图片无法读取。
+acc.js.no_picture_none: [This question has no picture., 这道题没有图片。]
+acc.js.no_picture_unlogged:
+  - "The logs hold no picture, since they were written without images. That is --no-log-images, or a suite without log_images: true."
+  - "日志未保存图片（使用了 --no-log-images，或套件未设置 log_images: true）。"
+acc.js.no_picture_imported: ["The logs hold no picture, since the replies were imported.", 这些回复是导入的，日志中没有图片。]
+acc.js.no_picture_blind: ["The logs hold no picture, since only blind runs asked this question.", 只有盲测运行问过这道题，日志中没有图片。]
+acc.js.no_picture_unsent: ["The logs hold no picture, since this question was never sent with one.", 这道题从未连同图片发出，日志中没有图片。]
+acc.js.no_picture_unreadable: [The picture in the log could not be read., 日志中的图片无法读取。]
 acc.js.no_text: [No log holds this question., 日志中没有这道题。]
 acc.js.no_reply: [(no reply to show), （没有可显示的回复）]
 acc.js.empty: [(no text), （没有文字）]

@@ -5,11 +5,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from eyechart.acuity.families import VERSION, ChartFamily
+from eyechart.acuity.families import CHART_FAMILIES, VERSION, ChartFamily
 from eyechart.acuity.thresholds import Status
 from eyechart.results.acuity import above_chance, holm_p
+from eyechart.results.attempts import Attempt
 from eyechart.results.boards import Board
-from eyechart.results.tables import p_value
+from eyechart.results.tables import clipped, p_value
 from eyechart.site import accuracy
 from eyechart.site.accuracy.browser import add_browser
 from eyechart.site.accuracy.entry import leaders, notes
@@ -28,7 +29,7 @@ from eyechart.site.acuity.ladders import Line, thresholds_chart
 from eyechart.site.acuity.scale import amounts_of
 from eyechart.site.figures import Chart, as_svg
 from eyechart.site.language import Text, say
-from eyechart.site.site import Entry, Site
+from eyechart.site.site import Entry, Exhibit, Site
 from eyechart.stats.paired import ALPHA
 
 
@@ -39,6 +40,7 @@ def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) 
     for folder in (Path(accuracy.__file__).parent, Path(__file__).parent):
         site.add_section(folder)
     words.add_family_strings(site.strings)
+    units = {name: say(f"acuity.{name}.unit") for name in CHART_FAMILIES}
     examples_of = cache(partial(examples, site))
     for board, unique in titled(boards):
         page, rows = site.page_name(unique), rows_of(board)
@@ -47,13 +49,18 @@ def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) 
         family_pages = {f.name: site.page_name(page, f.name) for f in families_of(runs)}
         for row in rows:
             row.page = site.page_name(page, row.short_name)
-        browser = add_browser(site, board, rows, page, title) if with_questions and rows else None
+        browser = (
+            add_browser(site, board, rows, page, title, with_questions, _level, units)
+            if rows
+            else None
+        )
         add_page = partial(
             site.add_page,
             section=page,
             board=board,
             board_title=title,
             browser=browser,
+            with_questions=with_questions,
             rows=rows,
             runs=runs,
             families=families_of(runs),
@@ -91,11 +98,26 @@ def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) 
             legend=legend_chart(site, runs) if runs else None,
             grid=as_svg(site, curves_figure(runs)) if runs else None,
         )
+        if board.basis["task version"] == str(VERSION) and not with_questions:
+            shown = families_of(runs)
+            site.exhibits.append([_exhibit(f, examples_of(f), family_pages[f.name]) for f in shown])
         label: Text = say("acuity.label") if len(boards) == 1 else title
         about = say("acuity.about")
         site.add_entry(Entry(page, title, about, leaders(rows), notes(board, rows), label))
         added.append(Published(board, page, title, rows, browser))
     return added
+
+
+def _level(attempt: Attempt) -> int | None:
+    family = CHART_FAMILIES.get(attempt.category or "")
+    amounts = family.amounts if family else ()
+    return amounts.index(attempt.amount) + 1 if attempt.amount in amounts else None
+
+
+def _exhibit(family: ChartFamily, found: Sequence[Example], page: str) -> Exhibit:
+    example = found[len(found) // 3]
+    caption = say("acuity.exhibit", family=words.name(family), answer=example.answer)
+    return Exhibit(example.pictures[-1].address, clipped(example.question, 80), caption, page)
 
 
 def _panels(site: Site, runs: Sequence[Series]) -> list[tuple[ChartFamily, Chart]]:

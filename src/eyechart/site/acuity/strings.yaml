@@ -5,6 +5,10 @@ acuity.about:
   - 给模型用的视力表。每类题目都由程序生成，难度逐级增加，直到模型答不出来。
 acuity.amount: ["{amount}{unit}", "{amount}{unit}"]
 acuity.comma: [", ", 、]
+acuity.lower: [lower is better, 越小越好]
+acuity.higher: [higher is better, 越大越好]
+acuity.axis: ["{axis}; {better}", "{axis}，{better}"]
+acuity.exhibit: ["Eye chart, {family}. Answer: {answer}", "视力表（{family}）。答案：{answer}"]
 acuity.family: [Family, 题类]
 
 acuity.status.measured: [measured, 已测出]
@@ -40,8 +44,8 @@ acuity.thresholds_alt:
   - Each threshold and its 95% interval, on a scale from the easiest level to the hardest
   - 各项阈值及其 95% 区间，刻度从最易一级到最难一级
 acuity.key.thresholds:
-  - Each scale is logarithmic, from the easiest level on the left to the hardest. The pale bar covers the levels that the model can answer, the dot is its threshold, and the line is the 95% interval. An arrow means that the interval goes beyond the levels asked. A row without a dot has no threshold.
-  - 各行均为对数刻度，左端最易，右端最难。浅色条为模型能看清的范围，圆点为阈值，线段为 95% 区间，箭头表示区间超出所测范围。没有圆点的行没有阈值。
+  - Each scale is logarithmic, from the easiest level on the left to the hardest. Further right is better. The pale bar covers the levels that the model can answer, the dot is its threshold, and the line is the 95% interval. An arrow means that the interval goes beyond the levels asked. A row without a dot has no threshold.
+  - 各行均为对数刻度，左端最易，右端最难，越靠右越好。浅色条为模型能看清的范围，圆点为阈值，线段为 95% 区间，箭头表示区间超出所测范围。没有圆点的行没有阈值。
 acuity.n_missing: ["{n} missing", "缺失 {n}"]
 
 acuity.blind.none:

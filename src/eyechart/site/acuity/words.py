@@ -42,6 +42,15 @@ def axis(family: ChartFamily) -> Phrase:
     return say(f"acuity.{family.name}.axis")
 
 
+def better(family: ChartFamily) -> Phrase:
+    """Which way a threshold is better: towards the harder levels."""
+    return say("acuity.lower" if family.amounts[-1] < family.amounts[0] else "acuity.higher")
+
+
+def axis_and_direction(family: ChartFamily) -> Phrase:
+    return say("acuity.axis", axis=axis(family), better=better(family))
+
+
 def amount(family: ChartFamily, shown: str) -> Phrase:
     spaced = shown if family.unit == "%" else f"{shown} "
     unit = say(f"acuity.{family.name}.{'one' if shown == '1' else 'unit'}")

@@ -2,17 +2,20 @@
 
 import base64
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eyechart.game.results.anchors import HIDDEN, AnchorFilter
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.drawings import Judged, WrongGuess, judged, wrong_guesses
 from eyechart.game.rounds import Played
+from eyechart.hashes import sha256_of
 from eyechart.site.game.roster import Entrant, Roster
+from eyechart.site.privacy import public
 from eyechart.site.site import Site
 from eyechart.store.game import Player
 
 _LONGEST_GUESS = 160
+_LONGEST_SOURCE = 6000
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Said:
     """hit, miss, timeout, no_answer or missing."""
     text: str
     is_own: bool
+    is_counted: bool = True
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,13 @@ class Card:
     foul: str | None
     judged: Judged | None
     said: list[Said]
+    own_page: str = ""
+    """`page` is its word's."""
+    svg: str | None = None
+    """The address of its checked SVG."""
+    cause: str = ""
+    source: str = ""
+    """Both are of a foul, and are text."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,11 @@ class Sheet:
     hits: int
     of: int
 
+    @property
+    def other_misses(self) -> int:
+        """Counted guesses that are neither hits nor in `wrong`: late, empty, missing or hidden."""
+        return self.of - self.hits - sum(guess.count for guess in self.wrong)
+
 
 def sheets(
     site: Site, name: str, board: GameBoard, screen: AnchorFilter, players: Roster
@@ -61,14 +77,35 @@ def sheets(
     for round in shown:
         by_word[round.word.word].append(round)
 
+    # Each keeps the picture that it had, by which its reply is found again.
+    originals = {
+        (r.drawer.name, r.word.word, r.drawing.picture, r.drawing.foul): r.drawing
+        for r in board.rounds
+        if r.drawing
+    }
+
+    def counts(round: Played, guesser: str) -> bool:
+        return id(round) in verdicts and guesser in verdicts[id(round)].guessers
+
     def card(round: Played, page: str) -> Card:
-        drawing, picture, said = round.drawing, None, []
-        if drawing and drawing.is_valid:
-            picture = site.png(base64.b64decode(drawing.picture.partition(",")[2]))
-            panel = sorted(round.panel, key=lambda player: places.index(player.name))
-            said = [_said(round, guesser, players, screen) for guesser in panel]
-        drawer, foul = players[round.drawer.name], drawing.foul if drawing else None
-        return Card(round.word.word, page, drawer, picture, foul, verdicts.get(id(round)), said)
+        drawer, word = players[round.drawer.name], round.word.word
+        found = Card(word, page, drawer, None, None, verdicts.get(id(round)), [])
+        if not (round.drawing and round.drawing.is_settled):
+            return found
+        drawing = originals[drawer.key, word, round.drawing.picture, round.drawing.foul]
+        # Not by its place in the standings, so that a link to it lasts.
+        own_page = site.page_name(name[:50], "drawing", sha256_of([drawer.key, word])[:10])
+        found, source = replace(found, own_page=own_page), screen.source(drawing)
+        if drawing.foul:
+            cause = _screened(public(drawing.cause), word, screen)
+            return replace(found, foul=drawing.foul, cause=cause, source=source[:_LONGEST_SOURCE])
+        said = [
+            replace(_said(round, each, players, screen), is_counted=counts(round, each.name))
+            for each in sorted(round.panel, key=lambda player: places.index(player.name))
+        ]
+        picture = site.png(base64.b64decode(drawing.picture.partition(",")[2]))
+        svg = site.asset(source.encode(), "svg", "drawings") if source else None
+        return replace(found, picture=picture, said=said, svg=svg)
 
     found = []
     for n, rounds in enumerate(by_word.values(), 1):
@@ -81,7 +118,7 @@ def sheets(
             zone=word.zone,
             synonyms=[_screened(text, word.word, screen) for text in word.synonyms],
             cards=cards,
-            wrong=wrong_guesses(rounds),
+            wrong=wrong_guesses(rounds, counts),
             hits=sum(card.judged.hits for card in cards if card.judged),
             of=sum(card.judged.of for card in cards if card.judged),
         )

@@ -13,11 +13,10 @@ from eyechart.site.formats import said
 from eyechart.site.game import views
 from eyechart.site.game.cards import sheets
 from eyechart.site.game.roster import Roster, kinds_in, roster
+from eyechart.site.game.winners import winners
 from eyechart.site.language import Text, say
 from eyechart.site.privacy import public
-from eyechart.site.site import Entry, Leader, Site
-
-_LEADERS = 3
+from eyechart.site.site import Entry, Site
 
 
 class _Season(NamedTuple):
@@ -45,7 +44,11 @@ def _add_game(
     article = report.descriptions[board.benchmark].published if with_published else []
     differs = say("game.differs", what=_listed(site, board.differs)) if board.differs else None
     cautions = list(map(said, board.cautions))
+    hardest = sorted(words, key=lambda sheet: sheet.hits / sheet.of if sheet.of else 2)
+    cards, verdict = [card for sheet in words for card in sheet.cards], winners(board, players)
     beside = {
+        "verdict": verdict,
+        "fouled": views.fouled(cards),
         "published": article,
         "differs": differs,
         "merging": board.notes,
@@ -55,7 +58,7 @@ def _add_game(
         "standings": views.standings_view(site, board, players) | beside,
         "effort": views.effort_view(site, board, players),
         "drawings": views.drawings_view(site, board, words),
-        "words": {"sheets": sorted(words, key=lambda s: s.hits / s.of if s.of else 2)},
+        "words": {"sheets": hardest},
         "play": views.play_view(site, words),
     }
     tabs = {tab: name if tab == "standings" else site.page_name(name[:60], tab) for tab in contents}
@@ -68,12 +71,16 @@ def _add_game(
 
     for tab, view in contents.items():
         add(tabs[tab], tab, say(f"game.tab.{tab}"), tab, view)
-    for n, sheet in enumerate(words):
-        near = {"previous": words[n - 1], "next": words[(n + 1) % len(words)]}
+    for card in (card for card in cards if card.own_page):
+        heading = say("game.picture", word=card.word, drawer=card.drawer.short)
+        add(card.own_page, "drawing", heading, "drawings", {"card": card, "heading": heading})
+    for n, sheet in enumerate(hardest):
+        near = {"previous": hardest[n - 1] if n else None, "next": [*hardest, None][n + 1]}
         add(sheet.page, "word", sheet.word, "words", {"sheet": sheet, **near})
     about = say(f"game.about.{kinds[0] if kinds else 'none'}")
     notes = [note for note in (board.is_incomplete and say("game.provisional"), differs) if note]
-    site.add_entry(Entry(name, title, about, _leaders(players), [*notes, *cautions]))
+    site.add_entry(Entry(name, title, about, notes=[*notes, *cautions], verdict=verdict))
+    site.exhibits.append(views.exhibits(cards))
 
 
 def _title(board: GameBoard, games: Sequence[GameBoard]) -> Text:
@@ -86,23 +93,6 @@ def _title(board: GameBoard, games: Sequence[GameBoard]) -> Text:
     if len(namesakes) == 1:
         return title
     return say("game.title.numbered", title=title, n=namesakes.index(id(board)) + 1)
-
-
-def _leaders(players: Roster) -> list[Leader]:
-    return [
-        Leader(
-            player.standing.tier,
-            player.name,
-            rate.value,
-            rate.low,
-            rate.high,
-            say("game.words", n=rate.words),
-            [*([player.role] if player.role else []), *player.warnings],
-        )
-        for kind in kinds_in(players)[:1]
-        for player in players.values()
-        if (rate := player.scores.get(kind))
-    ][:_LEADERS]
 
 
 def _listed(site: Site, keys: Sequence[str]) -> Text | None:
@@ -124,7 +114,7 @@ def _add_anchors(site: Site, seasons: Sequence[tuple[GameBoard, Roster]]) -> Non
     pairs = [_compared(site, *pair) for pair in combinations(labelled, 2)]
     name, title = site.page_name("draw-guess-seasons"), say("game.anchors")
     site.add_page(name, "game/anchors.html", title=title, pairs=pairs)
-    site.add_entry(Entry(name, title, say("game.anchors.about")))
+    site.add_entry(Entry(name, title, about := say("game.anchors.about"), verdict=about))
 
 
 def _compared(site: Site, first: _Season, second: _Season) -> views.View:

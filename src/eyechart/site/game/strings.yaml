@@ -13,8 +13,16 @@ game.lead:
   - Each word is drawn as SVG, with no writing. Guessers see the picture alone, and give one answer.
   - 用 SVG 画出词语，不许写字。猜词者只看图，只答一次。
 game.about.total:
-  - The total is the mean of the draw and guess scores. Players in a tier are not significantly behind that tier's leader.
-  - 总分是作画分与猜词分的平均。同一梯队的选手与该梯队第一名没有显著差异。
+  - The total is the mean of how well a player draws and how well it guesses. A tier is a group of players that the results can't tell from its leader, so the order within a tier may be chance.
+  - 总分是作画分与猜词分的平均。梯队是一组无法与其第一名区分的选手，梯队内的先后可能出于偶然。
+game.wins: ["{names} wins, with a total of {score}.", "{names} 以 {score} 的总分获胜。"]
+game.wins.tied: ["{names} share first place, with a total of {score}.", "{names} 以 {score} 的总分并列第一。"]
+game.leads: ["{names} leads so far, with a total of {score}.", "{names} 以 {score} 的总分暂时领先。"]
+game.leads.tied: ["{names} share the lead so far, with a total of {score}.", "{names} 以 {score} 的总分暂时并列第一。"]
+game.lead.real: [The lead is real., 这一领先并非偶然。]
+game.lead.unclear: ["The lead over {others} may be chance.", "对 {others} 的领先可能出于偶然。"]
+game.best.draw: ["Best at drawing: {names} ({score}).", "作画最好：{names}（{score}）。"]
+game.best.guess: ["Best at guessing: {names} ({score}).", "猜词最好：{names}（{score}）。"]
 game.about.draw: [Draw score only. Nobody both drew and guessed the others' drawings., 仅有作画分：没有选手既作画又猜别人的画。]
 game.about.guess: [Guess score only. Nobody whose guesses count has guessed these players' drawings., 仅有猜词分：没有计分的猜词者。]
 game.about.own:
@@ -32,6 +40,20 @@ game.credit:
 game.player: [Player, 选手]
 game.reference: [reference, 参照]
 game.folder: [drawings only, 仅画作]
+game.person: [person, 真人]
+game.reference_is:
+  - A reference player draws and guesses for comparison. It has no rank, and counts in nobody else's score.
+  - 参照选手同样作画和猜词，仅供对比：不参与排名，也不计入他人的分数。
+game.folder_is:
+  - "“Drawings only” marks drawings that were entered as files. The models guess them, and they have no rank."
+  - “仅画作”指以文件形式提交的画作：由模型来猜，不参与排名。
+game.anchor_is:
+  - Anchors are private words. They count in the scores and are never shown, so that later seasons can use them again.
+  - 锚点词是保密的词语：参与计分，但从不公开，以便以后的赛季再次使用。
+game.people: [People against the models, 真人与模型]
+game.people.about:
+  - A person plays only some of the words, has no rank, and changes no model's score. Here each model's scores are on just the words that the person drew, and the drawings that the person guessed.
+  - 真人只玩了部分词语，不参与排名，也不影响模型的分数。下表中，模型的分数只计真人画过的词和真人猜过的画。
 game.guesser: [guesses only, 仅猜词]
 game.letter: [Label in charts, 图中代号]
 game.tier: [Tier, 梯队]
@@ -50,8 +72,8 @@ game.count.guesses: [Guesses, 猜测次数]
 game.count.fouls: [Fouls, 犯规]
 game.count.missing: [Missing, 缺失]
 game.define.total:
-  - "Tier: a player is in the same tier as that tier's leader unless the 95% interval of the gap between them excludes zero. Reference players do not affect anyone else's score."
-  - 梯队：与该梯队第一名的配对差值，其 95% 区间包含零即属同一梯队。参照选手不计入他人的分数。
+  - "Tier: a player is in the same tier as that tier's leader unless the 95% interval of the gap between them excludes zero."
+  - 梯队：与该梯队第一名的配对差值，其 95% 区间包含零即属同一梯队。
 game.define.draw:
   - "Draw: how often the other ranked players guessed this player's drawings correctly. A foul (a drawing that breaks the rules) counts as a wrong guess by each of them."
   - 作画分：其他参赛选手猜中其画作的比例。犯规按全员未猜中计。
@@ -106,6 +128,25 @@ game.foul.embedded: [Embedded content, 嵌入内容]
 game.foul.text: [Text, 使用文字]
 game.foul.blank: [Blank, 空白]
 game.foul.lettering: [Lettering, 笔画写字]
+game.foul_is.timeout: [The drawing did not arrive within the time limit., 没有在时限内完成作画。]
+game.foul_is.truncated: ["The reply hit its token limit, so the drawing was cut off.", 回复达到了 token 上限，画作被截断。]
+game.foul_is.invalid: ["The reply had no complete SVG, or one that is broken or too large to draw.", 回复中没有完整的 SVG，或 SVG 有错误、过大而无法绘制。]
+game.foul_is.embedded: ["The SVG held a picture or a script, or referred to something outside itself.", SVG 中嵌入了图片或脚本，或引用了文件之外的内容。]
+game.foul_is.text: ["The SVG had text in it, and writing is not allowed.", SVG 中有文字，而规则不许写字。]
+game.foul_is.blank: [The picture came out empty., 画出来是一片空白。]
+game.foul_is.lettering: [The answer was spelled out in strokes., 用笔画写出了答案。]
+game.foul.found: ["The check said:", 检查结果：]
+game.foul.source: ["What the drawer sent, as text", 作画者提交的内容（文本）]
+game.fouls.private: ["{n} on anchors, which are private words and are not shown", "另有 {n} 次在保密的锚点词上，不予显示"]
+game.download: [Download the SVG, 下载 SVG]
+game.download.about:
+  - It has passed the game's checks, and has no scripts, links or animation. The guessers saw the picture here, and your browser may draw the SVG a little differently.
+  - 该文件已通过比赛的检查，不含脚本、外部链接和动画。猜词者看到的是本页的图片，浏览器绘制的 SVG 可能略有不同。
+game.same_word: ["Everybody's drawings of “{word}”", "所有选手画的“{word}”"]
+game.exhibit: ["Drawn by {drawer}; {verdict}", "{drawer} 作画，{verdict}"]
+game.uncounted: ["Not counted:", 不计分：]
+game.other_misses: [other misses, 其他未猜中]
+game.no_guess: ["Late, empty, missing or hidden", 超时、未作答、缺失或已隐藏]
 game.published: [Published scores, 已发表的成绩]
 game.published.credit:
   - From the first season by 硅星人Pro (周一笑, 王兆洋), on their own 150 words and prompts. These don't compare with the scores above.
@@ -189,9 +230,25 @@ game.play.yours: ["You said:", 你的回答：]
 game.play.drawer: ["Drawn by:", 作画者：]
 game.play.next: [Next drawing, 下一幅]
 game.play.models: [What the models said, 模型怎么猜]
+game.play.blank: [Type a word first. An empty answer costs you nothing., 请先输入一个词，空白的回答不会扣分。]
+game.play.progress: ["Drawing {{n}} of {{of}}", "第 {{n}} 幅，共 {{of}} 幅"]
+game.play.finish: [See your result, 查看成绩]
 game.play.tally:
-  - "You: $yours of $rounds. Models on the same drawings, not counting the drawer: $theirs of $guesses."
-  - 你猜中 $yours / $rounds。模型在同样的画上（不含自猜）猜中 $theirs / $guesses。
+  - "You: {{yours}} of {{rounds}}. Models on the same drawings: {{theirs}} of {{guesses}}."
+  - "你猜中 {{yours}} / {{rounds}}。模型在同样的画上猜中 {{theirs}} / {{guesses}}。"
+game.play.result: ["You got {{hits}} of {{of}}", "你猜中了 {{hits}} / {{of}}"]
+game.play.share: ["{{hits}} of {{of}}", "{{hits}} / {{of}}"]
+game.play.its_score: [Its score, 它的成绩]
+game.play.your_score: [Yours on the same drawings, 你在同样的画上]
+game.play.counted: [No model is scored on its own drawings., 模型不猜自己的画。]
+game.play.to_share: [Your result, 你的成绩]
+game.play.copy: [Copy the result, 复制成绩]
+game.play.copied: [Copied., 已复制。]
+game.play.select: [The result is selected. Copy it with your keyboard., 已选中成绩，请手动复制。]
+game.play.again: [Play again, 再玩一轮]
+game.play.left: ["Words that you haven't seen: {{n}}.", "你还有 {{n}} 个词没见过。"]
+game.play.all_seen: ["You have seen every word, so another round is practice, and has no score.", 所有的词你都见过了，再玩只是练习，不计成绩。]
+game.play.practice: ["Practice: you have seen these words, so there is no score.", 练习：这些词你都见过，不计成绩。]
 
 game.anchors: [Across seasons, 跨赛季对比]
 game.anchors.about:

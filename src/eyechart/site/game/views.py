@@ -1,6 +1,6 @@
 """What each page of a board is given: figures and their charts. A chart with no data is None."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from eyechart.game.results import drawings as game_drawings
@@ -14,9 +14,9 @@ from eyechart.site.charts import Mark, heat_map, ranking_chart
 from eyechart.site.figures import Chart
 from eyechart.site.game.cards import Card, Sheet
 from eyechart.site.game.roster import Entrant, Roster, kinds_in
-from eyechart.site.language import LANGUAGES
+from eyechart.site.language import LANGUAGES, say
 from eyechart.site.scatter import Point, scatter_chart
-from eyechart.site.site import Site
+from eyechart.site.site import Exhibit, Site
 from eyechart.svg.drawing import Foul
 
 View = dict[str, object]
@@ -86,14 +86,37 @@ def drawings_view(site: Site, board: GameBoard, sheets: Sequence[Sheet]) -> View
 
 
 def play_view(site: Site, sheets: Sequence[Sheet]) -> View:
-    # Without all its synonyms a word would be matched by other rules than the models had.
-    words = [
-        {"accepted": [sheet.word, *sheet.synonyms], "drawings": drawings}
-        for sheet in sheets
-        if HIDDEN not in sheet.synonyms
-        and (drawings := [_playable(card) for card in sheet.cards if card.picture])
-    ]
+    words = []
+    for sheet in sheets:
+        valid = [card for card in sheet.cards if card.picture]
+        # As in the standings, guesses count on ranked players' drawings, if there are any.
+        cards = [card for card in valid if not card.drawer.role] or valid
+        # Without all its synonyms a word would be matched by other rules than the models had.
+        if cards and HIDDEN not in sheet.synonyms:
+            accepted = [sheet.word, *sheet.synonyms]
+            words.append({"accepted": accepted, "drawings": list(map(_playable, cards))})
     return {"data": site.data("eyechartPlay", words) if words else None}
+
+
+def fouled(cards: Sequence[Card]) -> dict[tuple[str, str], list[Card]]:
+    """By drawer and foul."""
+    found = defaultdict(list)
+    for card in cards:
+        if card.foul:
+            found[card.drawer.key, card.foul].append(card)
+    return dict(found)
+
+
+def exhibits(cards: Sequence[Card]) -> list[Exhibit]:
+    """The best guessed."""
+    judged = [(-c.judged.hits / c.judged.of, n) for n, c in enumerate(cards) if c.judged]
+    return [
+        Exhibit(card.picture, card.word, caption, card.own_page)
+        for card in _varied([cards[n] for _, n in sorted(judged)])
+        if card.picture and card.judged
+        for counts in [say("game.verdict", hits=card.judged.hits, of=card.judged.of)]
+        for caption in [say("game.exhibit", drawer=card.drawer.short, verdict=counts)]
+    ]
 
 
 def mark(player: Entrant, rate: Rate, suffix: str = "") -> Mark:
@@ -101,7 +124,11 @@ def mark(player: Entrant, rate: Rate, suffix: str = "") -> Mark:
 
 
 def _playable(card: Card) -> dict[str, object]:
-    said = [[each.guesser.short, each.outcome, each.text, each.is_own] for each in card.said]
+    said = [
+        {"name": each.guesser.short, "outcome": each.outcome, "text": each.text}
+        | {"role": "own" if each.is_own else "reference" if each.guesser.role else ""}
+        for each in card.said
+    ]
     return {"picture": card.picture, "drawer": card.drawer.short, "said": said}
 
 

@@ -2,12 +2,16 @@
 "use strict";
 
 const PAGE_SIZE = 10;
+const MARKS_PAGE_SIZE = 40;
+const OUTCOMES = { c: "correct", w: "wrong", n: "no_answer", m: "missing" };
 const SIGNS = { correct: "✓", wrong: "✗", no_answer: "∅", missing: "?" };
 const [form, list, statusLine, previous, next] =
   ["filters", "questions", "status", "previous", "next"].map(id => document.getElementById(id));
 const filters = [...form.elements];
 const waiting = new Map();
+const controls = [...form.model.options].slice(1).map(option => "control" in option.dataset);
 let questions = [];
+let leads = {};
 let page = 0;
 
 function say(key, values = {}) {
@@ -24,42 +28,104 @@ function optionText(select, index) {
   return select.options[index + 1].text;
 }
 
+const pageSize = () => (questions[0]?.file ? PAGE_SIZE : MARKS_PAGE_SIZE);
+const isRight = initials => /^c+$/.test(initials);
+// An answer that is missing may yet be correct.
+const isWrong = initials => /[wn]/.test(initials);
+
+// The numbers of the two runs that are side by side, if there are two.
+function pair() {
+  return form.model.value && form.beside.value ? [form.model.value, form.beside.value].map(Number) : null;
+}
+
+function inCategory(question) {
+  return !form.category.value || question.categories.includes(Number(form.category.value));
+}
+
 function matches(question) {
-  const { category, model, outcome } = Object.fromEntries(new FormData(form));
-  const initials = model ? question.outcomes[model] : question.outcomes.join("");
-  if (!initials || (category && question.category !== Number(category))) return false;
-  if (outcome === "always") return /^c+$/.test(initials);
-  // An answer that is missing may yet be correct.
+  const [model, outcome] = [form.model.value, form.outcome.value];
+  const counted = controls.every(Boolean) ? question.outcomes : question.outcomes.filter((_, n) => !controls[n]);
+  const initials = model ? question.outcomes[model] : counted.join("");
+  const [a, b] = (pair() ?? []).map(run => question.outcomes[run]);
+  if (!inCategory(question)) return false;
+  if (!outcome) return !model || Boolean(initials);
+  if (outcome === "only_b") return isWrong(a) && isRight(b);
+  if (outcome === "only_a") return isRight(a) && isWrong(b);
+  if (outcome === "not_correct") return /[^c]/.test(initials);
+  if (outcome === "always") return isRight(initials);
   if (outcome === "never") return /^[wn]+$/.test(initials);
-  return !outcome || initials.includes(outcome[0]);
+  return initials.includes(outcome[0]);
+}
+
+// A filter on two runs needs two. Choosing it first chooses them too.
+function completePair() {
+  const runs = form.model.length - 1;
+  if (form.outcome.value.startsWith("only_") && !form.beside.value) {
+    form.beside.value = form.model.value === "0" || !form.model.value ? String(Math.min(1, runs - 1)) : "0";
+  }
+  if (form.beside.value && !form.model.value) {
+    form.model.value = form.beside.value === "0" ? String(Math.min(1, runs - 1)) : "0";
+  }
+}
+
+function showPair() {
+  const line = document.getElementById("pair");
+  line.hidden = !pair();
+  if (line.hidden) return;
+  const [a, b] = pair();
+  const counts = { count: 0, a: 0, b: 0, both: 0, neither: 0 };
+  for (const question of questions.filter(inCategory)) {
+    const marks = [question.outcomes[a], question.outcomes[b]];
+    if (!marks.every(initials => isRight(initials) || isWrong(initials))) continue;
+    counts[["neither", "a", "b", "both"][isRight(marks[0]) + 2 * isRight(marks[1])]] += 1;
+    counts.count += 1;
+  }
+  const [first, second] = `${a} ${b}` in leads ? [a, b] : [b, a];
+  const isReal = leads[`${first} ${second}`];
+  const verdict = isReal === undefined ? "" : say(isReal ? "ahead" : "level", { name: optionText(form.model, first) });
+  line.textContent = `${say("pair", counts)} ${verdict}`;
 }
 
 function show() {
   const found = questions.filter(matches);
-  page = Math.max(0, Math.min(page, Math.ceil(found.length / PAGE_SIZE) - 1));
-  const start = page * PAGE_SIZE;
-  const shown = found.slice(start, start + PAGE_SIZE);
+  page = Math.max(0, Math.min(page, Math.ceil(found.length / pageSize()) - 1));
+  const start = page * pageSize();
+  const shown = found.slice(start, start + pageSize());
   const range = { first: start + 1, last: start + shown.length, count: found.length };
   statusLine.textContent = say(found.length ? "showing" : "none", range);
   previous.disabled = page === 0;
   next.disabled = range.last >= found.length;
   waiting.clear();
   list.replaceChildren(...shown.map(card));
+  showPair();
   document.querySelector(".language").hash = location.hash;
 }
 
 function card(question) {
   const heading = element("h2", "", say("question", question));
-  if (question.category !== null) {
-    heading.append(element("span", "badge", optionText(form.category, question.category)));
+  heading.append(...question.categories.map(n => element("span", "badge", optionText(form.category, n))));
+  if (question.level) {
+    const { unit } = form.category.options[question.categories[0] + 1].dataset;
+    heading.append(element("span", "badge", say("amount", { ...question, unit })));
   }
-  const article = element("article", "question", heading);
+  const article = element("article", question.file ? "question" : "question marks", heading);
+  if (!question.file) {
+    const runs = pair() ?? (form.model.value ? [Number(form.model.value)] : controls.keys());
+    const marks = [...runs].flatMap(run => [...question.outcomes[run]].map(initial => label(run, OUTCOMES[initial])));
+    article.append(element("div", "", ...marks.map(parts => element("span", "", ...parts))));
+    return article;
+  }
   waiting.set(question.n, article);
   const script = Object.assign(document.createElement("script"), { src: question.file });
   script.onload = () => script.remove();
   script.onerror = () => article.append(element("p", "notice", say("unloaded")));
   document.head.append(script);
   return article;
+}
+
+function label(run, outcome) {
+  const parts = [element("span", `outcome ${outcome}`, `${SIGNS[outcome]} ${say(outcome)}`), optionText(form.model, run)];
+  return controls[run] ? [...parts, element("span", "badge", say("control"))] : parts;
 }
 
 function figure(picture, n, id) {
@@ -75,11 +141,7 @@ function figure(picture, n, id) {
 function answerOf(answer, hasEpochs) {
   const { outcome, reply } = answer;
   const text = reply === null ? say("no_reply") : reply || say("empty");
-  const summary = element(
-    "summary", "",
-    element("span", `outcome ${outcome}`, `${SIGNS[outcome]} ${say(outcome)}`),
-    optionText(form.model, answer.run),
-  );
+  const summary = element("summary", "", ...label(answer.run, outcome));
   if (hasEpochs) summary.append(element("span", "badge", say("epoch", { n: answer.epoch })));
   if (answer.cut_off) summary.append(element("span", "badge warning", say("cut_off")));
   // The answer is at the end of a reply.
@@ -88,8 +150,11 @@ function answerOf(answer, hasEpochs) {
   const details = element("details", "answer", summary);
   if (answer.shortened) details.append(element("p", "note", say("shortened")));
   details.append(element("p", "reply verbatim", text));
+  answer.rotations.forEach((reply, n) => {
+    details.append(element("p", "note", say("rotation", { n: n + 1 })), element("p", "reply verbatim", reply || say("empty")));
+  });
   if (answer.marking) details.append(element("p", "note verbatim", say("marking") + answer.marking));
-  details.open = form.model.value === String(answer.run);
+  details.open = [form.model.value, form.beside.value].includes(String(answer.run));
   return details;
 }
 
@@ -97,7 +162,7 @@ function eyechartQuestion(question) {
   const article = waiting.get(question.n);
   if (!waiting.delete(question.n)) return;
   const pictures = question.pictures.map((picture, n) => figure(picture, n + 1, question.id));
-  if (!pictures.length) pictures.push(element("p", "aside note", say("no_picture")));
+  if (!pictures.length) pictures.push(element("p", "aside note", say(`no_picture_${question.why_no_picture}`)));
   const wording = question.text.replace(/<\|image_(\d+)\|>/g, pictures.length > 1 ? "[$1] " : "");
   const asked = element("div", "", element("p", "verbatim", wording.trim() || say("no_text")));
   if (question.target) {
@@ -105,12 +170,15 @@ function eyechartQuestion(question) {
     asked.append(element("p", "", element("span", "muted", `${say("target")} `), target));
   }
   const repeated = new Set(question.answers.filter(a => a.epoch > 1).map(a => a.run));
-  asked.append(...question.answers.map(answer => answerOf(answer, repeated.has(answer.run))));
-  article.append(element("div", "", ...pictures), asked);
+  const shown = answers => answers.map(answer => answerOf(answer, repeated.has(answer.run)));
+  const sides = pair()?.map(run => element("div", "", ...shown(question.answers.filter(a => a.run === run))));
+  if (!sides) asked.append(...shown(question.answers));
+  article.append(element("div", "", ...pictures), asked, ...(sides ? [element("div", "sides", ...sides)] : []));
 }
 
-function eyechartQuestions(all) {
-  questions = all.map((question, n) => ({ ...question, n }));
+function eyechartQuestions(data) {
+  questions = data.all.map((question, n) => ({ ...question, n }));
+  leads = data.leads;
   follow();
 }
 
@@ -121,8 +189,11 @@ function follow() {
     select.value = state.get(select.name) ?? "";
     if (select.selectedIndex < 0) select.selectedIndex = 0;
   }
-  page = (parseInt(state.get("page")) || 1) - 1;
+  completePair();
+  const sought = questions.filter(matches).findIndex(question => question.id === state.get("question"));
+  page = sought < 0 ? (parseInt(state.get("page")) || 1) - 1 : Math.floor(sought / pageSize());
   show();
+  if (sought >= 0) list.prepend(list.children[sought % pageSize()]);
 }
 
 function go(to) {
@@ -132,8 +203,20 @@ function go(to) {
   show();
 }
 
-form.addEventListener("change", () => go(0));
-addEventListener("hashchange", () => location.hash === "#content" || follow());
+form.addEventListener("change", ({ target }) => {
+  if (!target.value && [form.model, form.beside].includes(target)) {
+    form.beside.value = "";
+    if (form.outcome.value.startsWith("only_")) form.outcome.value = "";
+  }
+  completePair();
+  go(0);
+});
+addEventListener("hashchange", follow);
+// Following the link would replace the filters in the address.
+document.querySelector(".skip").addEventListener("click", event => {
+  event.preventDefault();
+  document.getElementById("content").focus();
+});
 for (const [button, step] of [[previous, -1], [next, 1]]) {
   button.addEventListener("click", () => {
     go(page + step);

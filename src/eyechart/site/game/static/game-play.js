@@ -1,65 +1,137 @@
-// The quiz. Whatever a model or the reader wrote goes in as text, never as markup.
+// The quiz: rounds of ten words that the reader has not seen.
 "use strict";
 
 function eyechartPlay(words) {
-  const part = (id) => document.getElementById(id);
+  const { part, say, showOnly, named, row, reveal, onAnswer, stored } = eyechartTurn;
+  const ROUND = 10;
+  // The data's address changes with its content, so another build starts afresh.
+  const KEY = `eyechart ${part("quiz").dataset.key}`;
   const anyOf = (count) => Math.floor(Math.random() * count);
-  const tally = { yours: 0, rounds: 0, theirs: 0, guesses: 0 };
-  let unseen = [];
-  let word;
-  let drawing;
+  const unseen = (seen) => [...words.keys()].filter((n) => !seen.includes(n));
+  let game;
 
-  // Each word comes once before any comes again, or an answer would give a later one away.
-  function ask() {
-    if (!unseen.length) unseen = [...words];
-    [word] = unseen.splice(anyOf(unseen.length), 1);
-    drawing = word.drawings[anyOf(word.drawings.length)];
-    part("picture").src = drawing.picture;
-    part("guess").value = "";
-    part("answer").hidden = true;
-    part("ask").hidden = false;
+  function newRound(seen) {
+    const isPractice = !unseen(seen).length;
+    const left = isPractice ? [...words.keys()] : unseen(seen);
+    const turns = [];
+    while (left.length && turns.length < ROUND) {
+      const [word] = left.splice(anyOf(left.length), 1);
+      turns.push([word, anyOf(words[word].drawings.length)]);
+    }
+    return { seen, isPractice, turns, answers: [], at: 0 };
   }
 
-  function line([guesser, outcome, text, isOwn]) {
-    const item = part(`said-${outcome}`).content.cloneNode(true);
-    if (text) item.querySelector("bdi").textContent = text;
-    const itself = isOwn ? ` · ${part("said").dataset.itself}` : "";
-    item.querySelector("small").textContent = guesser + itself;
-    return item;
+  function turn(n) {
+    const [word, drawing] = game.turns[n];
+    const { accepted, drawings } = words[word];
+    const typed = game.answers[n];
+    return { accepted, ...drawings[drawing], typed, hit: eyechartMatch.isHit(typed ?? "", accepted) };
   }
 
-  function reveal(typed) {
-    const hit = eyechartMatch.isHit(typed, word.accepted);
-    const [answer, ...synonyms] = word.accepted;
-    const texts = { word: answer, synonyms: synonyms.join(" · "), typed, drawer: drawing.drawer };
-    for (const [id, text] of Object.entries(texts)) part(id).textContent = text;
-    part("said").replaceChildren(...drawing.said.map(line));
+  const answered = () => game.answers.map((_, n) => turn(n));
+  const hitsIn = (turns) => turns.filter((each) => each.hit).length;
 
-    const others = drawing.said.filter(([, outcome, , isOwn]) => !isOwn && outcome !== "missing");
-    tally.yours += hit;
-    tally.rounds += 1;
-    tally.theirs += others.filter(([, outcome]) => outcome === "hit").length;
-    tally.guesses += others.length;
-    const form = part("tally").dataset.form;
-    part("tally").textContent = form.replace(/\$([a-z]+)/g, (_, name) => tally[name]);
+  // Each model's hits, and the reader's on the same drawings. References come last.
+  function scores() {
+    const found = new Map();
+    for (const { said, hit } of answered()) {
+      for (const { name, role, outcome } of said) {
+        if (role === "own" || outcome === "missing") continue;
+        const own = found.get(name) ?? { name, role, hits: 0, yours: 0, of: 0 };
+        found.set(name, { ...own, hits: own.hits + (outcome === "hit"), yours: own.yours + hit, of: own.of + 1 });
+      }
+    }
+    return [...found.values()].sort((a, b) => Boolean(a.role) - Boolean(b.role) || b.hits / b.of - a.hits / a.of);
+  }
 
-    const shown = { right: hit, wrong: !hit && typed, yours: typed, also: synonyms.length };
-    for (const [id, isShown] of Object.entries(shown)) part(id).hidden = !isShown;
-    part("ask").hidden = true;
-    part("answer").hidden = false;
+  function showTurn() {
+    const now = turn(game.at);
+    const isAnswered = now.typed !== undefined;
+    part("picture").src = now.picture;
+    showOnly({ ask: !isAnswered, answer: isAnswered });
+    if (isAnswered) reveal(now);
+    part("next").textContent = say(game.at + 1 < game.turns.length ? "next" : "finish");
+    const counted = scores().filter(({ role }) => !role);
+    const [theirs, guesses] = ["hits", "of"].map((key) => counted.reduce((sum, each) => sum + each[key], 0));
+    const tally = { yours: hitsIn(answered()), rounds: game.answers.length, theirs, guesses };
+    part("tally").textContent = tally.rounds && !game.isPractice ? say("tally", tally) : "";
+  }
+
+  function showEnd() {
+    const [turns, models] = [answered(), scores()];
+    const result = say("result", { hits: hitsIn(turns), of: turns.length });
+    part("result").textContent = result;
+    part("scores").replaceChildren(...models.map((each) => row(named(each), each, { ...each, hits: each.yours })));
+    const best = models.filter(({ role }) => !role).slice(0, 3);
+    part("shared").value = [
+      part("quiz").dataset.game,
+      `${turns.map(({ hit }) => (hit ? "✅" : "❌")).join("")} ${say("share", { hits: hitsIn(turns), of: turns.length })}`,
+      best.map((each) => `${each.name} ${say("share", each)}`).join(" · "),
+      location.protocol.startsWith("http") ? location.origin + location.pathname : "",
+    ].filter(Boolean).join("\n");
+    const left = unseen(game.seen).length;
+    part("left").textContent = left ? say("left", { n: left }) : say("all_seen");
+    part("copied").textContent = "";
+  }
+
+  function show() {
+    stored(KEY, game);
+    // Opened from disk, each page may have storage of its own.
+    document.querySelector(".language").hash = new URLSearchParams({ game: JSON.stringify(game) });
+    const [of, isOver] = [game.turns.length, game.at === game.turns.length];
+    part("progress").textContent = say("progress", { n: Math.min(game.at + 1, of), of });
+    part("marks").replaceChildren(...game.turns.map((_, n) => {
+      const outcome = n >= game.answers.length ? "open" : turn(n).hit ? "hit" : "miss";
+      const textContent = { open: "·", hit: "✓", miss: "✗" }[outcome];
+      return Object.assign(document.createElement("span"), { className: `outcome ${outcome}`, textContent });
+    }));
+    showOnly({ quiz: true, play: !isOver, end: isOver, practice: game.isPractice, scored: !game.isPractice });
+    (isOver ? showEnd : showTurn)();
+  }
+
+  function moveOn() {
+    show();
+    part(part("end").hidden ? "guess" : "end").focus({ preventScroll: true });
+    part("progress").scrollIntoView({ block: "nearest" });
+  }
+
+  onAnswer((typed) => {
+    if (game.answers.length !== game.at) return;
+    game.answers.push(typed);
+    game.seen = [...new Set([...game.seen, game.turns[game.at][0]])];
+    show();
     part("verdict").focus();
-  }
-
-  part("ask").addEventListener("submit", (event) => {
-    event.preventDefault();
-    reveal(part("guess").value);
   });
-  part("give-up").addEventListener("click", () => reveal(""));
   part("next").addEventListener("click", () => {
-    ask();
-    part("guess").focus({ preventScroll: true });
-    part("picture").scrollIntoView({ block: "nearest" });
+    game.at = game.answers.length;
+    moveOn();
   });
-  ask();
-  part("play").hidden = false;
+  part("again").addEventListener("click", () => {
+    game = newRound(game.seen);
+    moveOn();
+  });
+  part("copy").addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(part("shared").value);
+      part("copied").textContent = say("copied");
+    } catch {
+      part("shared").select();
+      part("copied").textContent = say("select");
+    }
+  });
+  addEventListener("storage", (event) => {
+    if (event.key !== KEY || !event.newValue) return;
+    game = JSON.parse(event.newValue); // Another tab has played on.
+    show();
+  });
+
+  const handed = new URLSearchParams(location.hash.slice(1)).get("game");
+  if (handed) history.replaceState(null, "", location.pathname);
+  try {
+    game = JSON.parse(handed) ?? stored(KEY) ?? newRound([]);
+    show();
+  } catch {
+    game = newRound([]);
+    show();
+  }
 }

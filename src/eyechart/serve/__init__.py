@@ -1,0 +1,1 @@
+"""`eyechart season serve`: a local page on which a person draws and guesses."""

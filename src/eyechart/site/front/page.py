@@ -1,0 +1,69 @@
+"""The front page: the scorecard, trends, who leads each benchmark, and pictures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from eyechart.results.scorecard import Column, Entry, Scorecard
+from eyechart.site.accuracy.rows import Published, numbered, short_names
+from eyechart.site.front.gallery import gallery
+from eyechart.site.front.trends import trend_chart
+from eyechart.site.language import say
+from eyechart.site.privacy import public
+from eyechart.site.site import Leader, Site
+from eyechart.site.verdicts import who_leads
+from eyechart.store.sources import Skipped
+
+
+@dataclass(frozen=True)
+class Cell:
+    entry: Entry | None
+    page: str | None = None
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    page: str
+    is_control: bool
+
+
+def add_front_page(
+    site: Site, card: Scorecard, boards: Sequence[Published], skipped: Skipped
+) -> None:
+    site.add_section(Path(__file__).parent)
+    board_pages = {id(each.board): each.page for each in boards}
+    run_pages = {id(row.run): row.page for each in boards for row in each.rows}
+    columns = sorted(card.columns, key=lambda column: column.is_control)
+    names = short_names(
+        numbered([public(row.name) for row in card.rows]), [r.model for r in card.rows]
+    )
+    has_mean = len(card.averaged) > 1
+
+    def cell(column: Column, name: str) -> Cell:
+        entry = column.entries.get(name)
+        return Cell(entry, run_pages.get(id(entry.run)) if entry else None)
+
+    rows = list(zip(names, card.rows, strict=True))
+    means = [
+        Leader(row.mean.tier, name, score.value, score.low, score.high, "")
+        for name, row in rows
+        if has_mean and row.mean and (score := row.mean.score)
+    ]
+    headings = [Heading(public(c.name), board_pages[id(c.board)], c.is_control) for c in columns]
+    charts = zip(headings, (trend_chart(site, card, column) for column in columns), strict=True)
+    site.add_page(
+        "index",
+        "front/index.html",
+        title=site.title or say("index.title"),
+        headings=headings,
+        rows=[(name, Cell(row.mean), [cell(c, row.name) for c in columns]) for name, row in rows],
+        averaged=[public(column.name) for column in card.averaged] if has_mean else [],
+        absent=list(map(public, card.absent)),
+        overall=who_leads(means) if len(means) > 1 else None,
+        trends=[(heading, chart) for heading, chart in charts if chart],
+        verdicts=[entry.verdict or who_leads(entry.leaders) for entry in site.entries],
+        has_own_pictures=any(site.exhibits),
+        gallery=gallery(site) if site.entries else [],
+        skipped=skipped,
+    )
