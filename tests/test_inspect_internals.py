@@ -242,3 +242,20 @@ def test_a_log_that_is_written_in_batches_is_the_same(server):
     write_eval_log(log, "theirs.eval")
     ours, theirs = (read_eval_log(f"{name}.eval").model_dump() for name in ("ours", "theirs"))
     assert (ours, len(ours["samples"])) == (theirs, 5)
+
+
+@pytest.mark.parametrize("format", ["eval", "json"])
+def test_summaries_are_stored_short_and_shortened_by_these_functions(server, monkeypatch, format):
+    from inspect_ai.log import _log, read_eval_log_sample_summaries
+
+    from eyechart.inspect_internals import read_summaries
+    from tests.files import row, write_rows
+    from tests.running import run
+
+    server.reply = lambda request: "Long. " * 400
+    rows = write_rows([row(0, problem="Long? " * 400)])
+    log = run(rows, judge=None, args={"judge": "match"}, log_format=format).location
+    expected, shortened, thin = read_eval_log_sample_summaries(log), [], _log.thin_metadata
+    monkeypatch.setattr(_log, "thin_metadata", lambda value: shortened.append(1) or thin(value))
+    assert read_summaries(log) == expected
+    assert bool(shortened) == (format == "json")

@@ -21,7 +21,14 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 import psutil
 from inspect_ai import Task, eval_retry
 from inspect_ai.event import ModelEvent, StateEvent
-from inspect_ai.log import EvalLog, EvalSample, condense_sample, transcript
+from inspect_ai.log import (
+    EvalLog,
+    EvalSample,
+    EvalSampleSummary,
+    condense_sample,
+    read_eval_log_sample_summaries,
+    transcript,
+)
 from inspect_ai.model import (
     ChatMessage,
     Content,
@@ -245,6 +252,14 @@ def write_long_log(log: EvalLog, location: str) -> None:
         await recorder.log_finish(log.eval, log.status, *results, total_samples=log.total_samples)
 
     run_coroutine(write())
+
+
+def read_summaries(location: str) -> list[EvalSampleSummary]:
+    """An `.eval` file's were shortened when it was written. Doing that again is most of a read."""
+    shortening = ("thin_input", "thin_target", "thin_metadata", "thin_text")
+    skipped = dict.fromkeys(shortening * location.endswith(".eval"), lambda value: value)
+    with _overriding(import_module("inspect_ai.log._log"), **skipped):
+        return read_eval_log_sample_summaries(location)
 
 
 def is_still_running(refusal: Exception) -> bool:

@@ -88,7 +88,7 @@ def test_a_whole_game_by_keyboard_alone(site, browser, width, first, second):
         press("Enter")
         page.wait_for_selector("#copied:not(:empty)")
         copied = page.evaluate("navigator.clipboard.readText()")
-        assert "✅❌✅✅❌✅✅✅✅✅ 8" in copied
+        assert "✓✗✓✓✗✓✓✓✓✓ 8" in copied
         assert not any(text in copied for text in ("oracle", "file:", *(w.word for w in WORDS)))
 
         press("Tab", "Enter")

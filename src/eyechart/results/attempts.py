@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary
 from inspect_ai.log import (
     EvalSample,
     EvalSampleSummary,
-    read_eval_log_sample_summaries,
     read_eval_log_samples_by_id,
 )
 from inspect_ai.model import ModelUsage
@@ -19,6 +18,7 @@ from inspect_ai.model import ModelUsage
 from eyechart.datasets.questions import RESERVED
 from eyechart.files.cache import Cached
 from eyechart.files.columns import SET_ASIDE, loose
+from eyechart.inspect_internals import read_summaries
 from eyechart.results.markings import Marking, scores_by_marking
 from eyechart.runs.memory import without_collections
 from eyechart.store.figures import PLAIN, Answer, Place, Places, cluster_of, places_of
@@ -184,7 +184,7 @@ def _restored(stored: Mapping[str, Any], log: str) -> Sets:
 
 @without_collections()
 def _read(source: Source, by: Sequence[str]) -> Sets:
-    summaries = read_eval_log_sample_summaries(source.location)
+    summaries = read_summaries(source.location)
     sets, log = {}, source.location
     for n, (marking, names) in enumerate(scores_by_marking(source, summaries)):
         attempts = [_attempt(*each, log, by) for each in zip(summaries, names, strict=True)]

@@ -37,10 +37,9 @@ def trend_chart(site: Site, card: Scorecard, column: Column) -> Chart | None:
             joined = "-" if len(set(x)) == len(x) else ""
             values, label = [100 * s.value for _, s in line], fitted(file_name(model), 120, 10)
             axes.plot(x, values, f"{'osD^v'[n % 5]}{joined}", color=colour, ms=4, label=label)
-        axes.xaxis.set(
-            major_locator=MaxNLocator(4, steps=_ROUND, integer=True), major_formatter=EngFormatter(sep="")
-        )
-        axes.yaxis.set_major_locator(MaxNLocator(4, steps=_ROUND, integer=True))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(4, steps=_ROUND, integer=True))
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(axis="y")
         if len(lines) > 1:
             axes.legend(fontsize=10, frameon=False)

@@ -65,7 +65,7 @@ function eyechartPlay(words) {
     const best = models.filter(({ role }) => !role).slice(0, 3);
     part("shared").value = [
       part("quiz").dataset.game,
-      `${turns.map(({ hit }) => (hit ? "✅" : "❌")).join("")} ${say("share", { hits: hitsIn(turns), of: turns.length })}`,
+      `${turns.map(({ hit }) => (hit ? "✓" : "✗")).join("")} ${say("share", { hits: hitsIn(turns), of: turns.length })}`,
       best.map((each) => `${each.name} ${say("share", each)}`).join(" · "),
       location.protocol.startsWith("http") ? location.origin + location.pathname : "",
     ].filter(Boolean).join("\n");
