@@ -64,6 +64,8 @@ def test_an_installed_copy_runs_from_another_folder(server, tmp_path, package):
     }
     assert installed == written
     assert {path.name.partition("-")[0] for path in site.iterdir() if path.is_dir()} == {"eyechart"}
+    if package is git_url:  # It has the same files as the wheel, which is run below.
+        return
     assert call(python, "-c", "import eyechart; print(eyechart.__file__)").startswith(str(site))
 
     call(tmp_path / "env/bin/eyechart", "init")

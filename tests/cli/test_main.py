@@ -75,14 +75,16 @@ def test_a_seasons_file_stands_for_its_own_logs_and_other_files_are_named(server
         assert as_json("report", "season.yaml", name, code=1) == season
 
 
-def test_the_demo_runs_a_suite_and_a_game_and_repeats_no_call(server):
+def test_the_demo_runs_a_suite_and_a_game_and_repeats_no_call(server, monkeypatch):
     server.reply = lambda request: "A"
     result = eyechart("demo", "--model", STUDENT)
     assert (result.exit_code, Path("site/index.html").exists()) == (0, True)
     assert all(part in result.stdout for part in ("Scorecard", "Complete: ", "  letters: "))
     [row] = as_json("report", "logs/demo/suite.yaml", "--scorecard")
     assert [own["state"] for own in row["scores"].values()] == ["complete"] * 4
+    assert eyechart("season", "play", "logs/demo/season.yaml", "--dry-run").exit_code == 0
     server.requests.clear()
+    monkeypatch.setattr("eyechart.cli.demo.build_site", lambda *_, **__: Path("site/index.html"))
     assert eyechart("demo", "--model", STUDENT).stdout == result.stdout
     assert server.requests == []
 

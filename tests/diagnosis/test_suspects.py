@@ -9,7 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from eyechart.diagnosis.panels import Panel
+from eyechart.diagnosis.suspects import suspects_in
+from eyechart.results.attempts import Attempt
+from eyechart.results.boards import Board
+from eyechart.results.runs import Run
 from eyechart.stats.votes import true_answers
+from eyechart.store.outcomes import Outcome
 from tests.commands import as_json, eyechart, refused
 from tests.diagnosis.blink_keys import planted_among_first, read_blink
 from tests.diagnosis.planted import OPTIONS, key_of, write_questions
@@ -74,11 +80,11 @@ def test_keys_that_able_models_dispute_are_listed_with_no_call(runs, server):
 
 
 def test_with_too_few_able_models_it_says_that_it_cannot_tell(runs):
-    some = [runs / name for name in ("good", "fair", "guesser", "blind")]
+    some = [runs / name for name in ("good", "guesser", "blind")]
     result = eyechart("suspects", *some, "--format", "json", "--sheet", "keys.csv")
     assert (result.exit_code, result.stdout) == (0, "[]\n")
     assert "Can't tell" in result.stderr
-    assert "these logs have 2 of 3" in result.stderr
+    assert "These logs have 2, and 1 of them do." in result.stderr
     assert not os.path.exists("keys.csv")
 
 
@@ -132,3 +138,14 @@ def test_any_votes_give_probabilities_over_each_questions_own_options(seed, ques
 def test_wrong_keys_planted_in_blink_come_early():
     keys, letters = read_blink(outside("blink"))
     assert fmean(planted_among_first(keys, letters, seed) for seed in range(10)) >= 0.27
+
+
+def test_a_clear_vote_is_listed_even_if_every_key_is_one_letter():
+    def attempt(model, id):
+        given = "B" if id in (0, model + 1) else "A"
+        mark = Outcome.CORRECT if given == "A" else Outcome.WRONG
+        return Attempt(id, 1, mark, "all", "hash", 4, key="A", given=given)
+
+    runs = [Run(f"m{m}", {}, {}, 40, attempts=[attempt(m, n) for n in range(40)]) for m in range(3)]
+    found = suspects_in(Panel([Board("quiz", "Quiz", "file", {}, runs)]))
+    assert [(each.id, each.proposed) for each in found] == [(0, "B")]

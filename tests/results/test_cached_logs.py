@@ -15,10 +15,8 @@ from tests.suites import lab
 
 @pytest.fixture(autouse=True)
 def readings(monkeypatch):
-    read, logs = attempts.read_eval_log_sample_summaries, []
-    monkeypatch.setattr(
-        attempts, "read_eval_log_sample_summaries", lambda log: logs.append(log) or read(log)
-    )
+    read, logs = attempts.read_summaries, []
+    monkeypatch.setattr(attempts, "read_summaries", lambda log: logs.append(log) or read(log))
     monkeypatch.setattr(attempts, "SMALLEST_CACHED", 0)
     monkeypatch.setattr(cache, "SETTLING_SECONDS", -1)
     return logs

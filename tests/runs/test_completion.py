@@ -235,7 +235,7 @@ def test_another_judge_marks_every_answer_and_none_is_asked_again(server):
     [
         (("--model-role", f"judge={JUDGE}"), "Its role is grader"),
         (("--model-role", "grader=nobody/x"), "--model-role grader: "),
-        (("-T", "blind=true"), "only where its files are (dataset, judge_prompt)"),
+        (("-T", "blind=true"), "files can change (dataset, judge_prompt)"),
         (("-T", "dataset"), "expected NAME=VALUE"),
         (("-T", "dataset=other.jsonl", "--model-role", f"grader={JUDGE}2"), "question 0 of"),
     ],

@@ -133,6 +133,11 @@ def test_an_incomplete_run_has_its_command_wherever_its_score_is(site, report):
         assert command in words(parsed(site / f"{name}.html"))
 
 
+def test_the_scorecard_says_when_a_column_is_not_the_published_benchmark(site):
+    said = list(map(words, parsed(site / "index.html").find_class("caveat")))
+    assert "vstar_bench is test_questions.jsonl in V*Bench's format." in said
+
+
 def test_a_run_that_failed_has_no_score(site):
     text = words(parsed(site / f"{BOARD[:-1]}2.html"))
     assert "openai-api/site/dead has no score" in text

@@ -237,7 +237,9 @@ def test_max_cost_is_not_overrun_and_the_run_resumes(server):
     write_data(20)
     write_suite(workers=2)
     result = run(server, "--max-cost", 0.005, code=1)
-    assert 0.004 < real_cost(server) <= 0.005 + 0.0005  # The judge's trial is not counted.
+    # The judge's trial is not counted, and a reply can be a few tokens longer than any before.
+    server.requests[:] = [request for request in server.requests if number(request) is not None]
+    assert 0.004 < real_cost(server) <= 0.005 * 1.02
     assert "past --max-cost 0.005" in result.stderr
     assert "have not been asked" in flat(result.stdout)
     before = answers(server)

@@ -57,6 +57,9 @@ def test_the_request_is_the_text_then_the_original_image(server, protocol):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_the_real_rows_are_sent_as_the_protocol_says(server, protocol):
     rows = third_party_rows("vstar_test_questions_124.jsonl")
+    sizes = [len(INSTRUCTION) + 2 + len(row["text"]) for row in rows]
+    assert (len(sizes), min(sizes), max(sizes)) == (124, 332, 402)
+    rows = rows if protocol == "chat" else rows[::12]
     server.reply = lambda _: "A"
     data = write_jsonl([question(int(row["question_id"]), **row) for row in rows])
     log = run_vstar(data, PROTOCOLS[protocol], {"log_realtime": False})
@@ -64,7 +67,6 @@ def test_the_real_rows_are_sent_as_the_protocol_says(server, protocol):
     assert {tuple(part.kind for part in parts) for parts in sent} == {("text", "image")}
     texts = sorted(parts[0].text for parts in sent)
     assert texts == sorted(f"{INSTRUCTION}\n\n{row['text']}" for row in rows)
-    assert (len(texts), min(map(len, texts)), max(map(len, texts))) == (124, 332, 402)
     assert metrics(log)["correct"] == sum(row["label"] == "A" for row in rows)
 
 

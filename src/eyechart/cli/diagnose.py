@@ -1,6 +1,7 @@
 """`eyechart diagnose`."""
 
 import json
+import os
 import shlex
 import sys
 from collections import defaultdict
@@ -116,10 +117,15 @@ def _check_prices(subject: Subject, owed: Owed, max_cost: float | None) -> None:
 
 def _hand_over(subject: Subject, found: Findings, sheet: Path, folder: str) -> None:
     write_failures(sheet, subject, found)
-    tell(f"The failures are in {sheet}")
+    tell(f"The failures are in {_from_here(sheet)}")
     logs = folder_of(subject.header).removeprefix("file://")
     places = [logs, *[folder] * (not folder.startswith(f"{logs}/"))]
-    tell(f"For a page of them: eyechart report {shlex.join(places)} --out site --with-questions")
+    named = shlex.join(map(_from_here, places))
+    tell(f"For a page of them: eyechart report {named} --out site --with-questions")
+
+
+def _from_here(place: object) -> str:
+    return str(place).removeprefix(os.getcwd() + os.sep)
 
 
 def _explain(examiner: Examiner, found: Findings, stopped: str | None) -> None:

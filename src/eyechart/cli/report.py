@@ -59,8 +59,9 @@ def print_report(
         tell(f"WARNING: {line}")
     for name, hint in report.unused_prices.items():
         tell(f"WARNING: {prices} has a price for {name}, but no log has that name.{hint}")
-    if scorecard:
-        print_scorecard(scorecard_of(report, found.suite), format)
+    card = scorecard_of(report, found.suite) if scorecard or out else None
+    if scorecard and card:
+        print_scorecard(card, format)
     else:
         rows = partial(report_rows, report, with_published)
         _print(sections(report, with_published), rows, lambda: flat_grid(rows()), format)
@@ -74,7 +75,7 @@ def print_report(
             with_questions=with_questions,
             title=title,
             url=url,
-            card=scorecard_of(report, found.suite),
+            card=card,
         )
         click.echo(f"The site is at {index}", err=True)
     return not skipped.unreadable

@@ -6,7 +6,7 @@ from typing import Any
 from eyechart.diagnosis.corrections import Corrected
 from eyechart.diagnosis.key_sheet import Decisions
 from eyechart.diagnosis.panels import Panel
-from eyechart.diagnosis.suspects import FEWEST_MODELS, BlindRight, Suspect
+from eyechart.diagnosis.suspects import FEWEST_ABLE, FEWEST_MODELS, BlindRight, Suspect, can_tell
 from eyechart.results.runs import Run
 from eyechart.results.tables import ABSENT, Grid, Section, clipped, counted, percent, signed
 
@@ -14,11 +14,12 @@ _MOST_IDS = 100
 
 
 def cannot_tell(panel: Panel) -> str | None:
-    if len(panel.able) >= FEWEST_MODELS:
+    if can_tell(panel):
         return None
     return (
-        f"Can't tell which keys of {panel.title} are wrong. That takes {FEWEST_MODELS} models that "
-        f"do better than guessing, and these logs have {len(panel.able)} of {len(panel.sighted)}."
+        f"Can't tell which keys of {panel.title} are wrong. That takes {FEWEST_MODELS} models, of "
+        f"which {FEWEST_ABLE} do better than guessing. These logs have {len(panel.sighted)}, and "
+        f"{len(panel.able)} of them do."
     )
 
 

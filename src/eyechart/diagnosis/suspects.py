@@ -16,7 +16,7 @@ from eyechart.results.runs import Run
 from eyechart.stats.votes import NO_VOTE, WRONG_KEYS, true_answers
 from eyechart.store.outcomes import Outcome
 
-FEWEST_MODELS = 3
+FEWEST_MODELS, FEWEST_ABLE = 3, 2
 _OPEN_ANSWERS = 4
 """An open question is taken as a choice among its key and the commonest other answers."""
 
@@ -34,9 +34,13 @@ class Suspect:
     """Both are names of models."""
 
 
+def can_tell(panel: Panel) -> bool:
+    return len(panel.sighted) >= FEWEST_MODELS and len(panel.able) >= FEWEST_ABLE
+
+
 def suspects_in(panel: Panel) -> list[Suspect]:
-    """Empty if too few of its models are able."""
-    if len(panel.able) < FEWEST_MODELS:
+    """Empty if it has too few models to tell."""
+    if not can_tell(panel):
         return []
     # A model that is no better than chance overall may still know one category.
     runs, questions = panel.sighted, list(panel.questions.values())
@@ -48,8 +52,13 @@ def suspects_in(panel: Panel) -> list[Suspect]:
     chances = true_answers(np.array([v for _, v in ballots]), np.array(keys), sizes, categories)
     found = []
     for question, (answers, votes), key, own in zip(questions, ballots, keys, chances, strict=True):
-        best = max((n for n in range(len(answers)) if n != key), key=own.__getitem__)
-        if votes.count(best) >= 2 and (doubt := 1 - float(own[key])) > 2 * WRONG_KEYS:
+        others = {vote for vote in votes if vote not in (key, NO_VOTE)}
+        if (best := max(others, key=own.__getitem__, default=None)) is None:
+            continue
+        agreed, doubt = votes.count(best), 1 - float(own[key])
+        # Where keys follow a pattern, the pattern can outweigh even a clear vote.
+        is_outvoted = agreed >= 3 * max(votes.count(key), 1)
+        if is_outvoted or (agreed >= 2 and doubt > 2 * WRONG_KEYS):
             voters = list(zip(runs, votes, strict=True))
             sides = ([run.name for run, vote in voters if vote == n] for n in (best, key))
             found.append(Suspect(panel, question.id, question.key, answers[best], doubt, *sides))

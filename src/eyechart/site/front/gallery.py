@@ -19,9 +19,12 @@ _EXAMPLES = ("count", "occlusion", "bars", "letters")
 def gallery(site: Site) -> list[Exhibit]:
     """One from each section in turn. If no picture may be published, some of the eye chart's."""
     turns = filter(None, chain.from_iterable(zip_longest(*site.exhibits)))
+    distinct: dict[str, Exhibit] = {}
+    for each in turns:  # Several questions may ask about one picture.
+        distinct.setdefault(each.picture, each)
     chosen = [
         replace(each, picture=_thumbnail(site, (site.folder / each.picture).read_bytes()))
-        for each in islice(turns, MOST_PICTURES)
+        for each in islice(distinct.values(), MOST_PICTURES)
     ]
     return chosen or [_example(site, name) for name in _EXAMPLES]
 

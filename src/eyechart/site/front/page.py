@@ -8,7 +8,7 @@ from eyechart.results.scorecard import Column, Entry, Scorecard
 from eyechart.site.accuracy.rows import Published, numbered, short_names
 from eyechart.site.front.gallery import gallery
 from eyechart.site.front.trends import trend_chart
-from eyechart.site.language import say
+from eyechart.site.language import Text, say
 from eyechart.site.privacy import public
 from eyechart.site.site import Leader, Site
 from eyechart.site.verdicts import who_leads
@@ -26,13 +26,15 @@ class Heading:
     name: str
     page: str
     is_control: bool
+    caveat: Text | None
+    """What it is, if its name could pass for a whole published benchmark's."""
 
 
 def add_front_page(
     site: Site, card: Scorecard, boards: Sequence[Published], skipped: Skipped
 ) -> None:
     site.add_section(Path(__file__).parent)
-    board_pages = {id(each.board): each.page for each in boards}
+    published = {id(each.board): each for each in boards}
     run_pages = {id(row.run): row.page for each in boards for row in each.rows}
     columns = sorted(card.columns, key=lambda column: column.is_control)
     names = short_names(
@@ -50,7 +52,7 @@ def add_front_page(
         for name, row in rows
         if has_mean and row.mean and (score := row.mean.score)
     ]
-    headings = [Heading(public(c.name), board_pages[id(c.board)], c.is_control) for c in columns]
+    headings = [_heading(column, published[id(column.board)]) for column in columns]
     charts = zip(headings, (trend_chart(site, card, column) for column in columns), strict=True)
     site.add_page(
         "index",
@@ -67,3 +69,15 @@ def add_front_page(
         gallery=gallery(site) if site.entries else [],
         skipped=skipped,
     )
+
+
+def _heading(column: Column, published: Published) -> Heading:
+    name, board = public(column.name), column.board
+    fullest = max(column.runs.values(), key=lambda run: len(run.questions))
+    values = {"name": name, "title": published.title}
+    caveat = None
+    if fullest.is_partial:
+        caveat = say("front.is_part", n=len(fullest.questions), of=fullest.dataset_size, **values)
+    elif board.origin != "published" and not board.description.is_users_own:
+        caveat = say("front.is", **values)
+    return Heading(name, published.page, column.is_control, caveat)

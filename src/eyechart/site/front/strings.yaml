@@ -14,6 +14,8 @@ front.key.controls:
   - 灰色的列是同一基准的另一种测法（如不给图片），不计入平均分。
 front.key.mean: ["The mean is of those that every model finished: {names}.", "平均分只含所有模型都完成的基准：{names}。"]
 front.key.no_mean: ["There is no mean, since that takes two benchmarks that every model finished.", 所有模型都完成的基准不足两个，因此没有平均分。]
+front.is: ["{name} is {title}.", "{name} 指 {title}。"]
+front.is_part: ["{name} is {n:,} of the {of:,} questions in {title}.", "{name} 指 {title} 的 {of} 道题中的 {n} 道。"]
 front.absent: ["Not begun: {names}.", "尚未开始：{names}。"]
 front.trends: [Trends, 训练趋势]
 front.trends.about:

@@ -22,6 +22,8 @@ game.leads.tied: ["{names} share the lead so far, with a total of {score}.", "{n
 game.lead.real: [The lead is real., 这一领先并非偶然。]
 game.lead.unclear: ["The lead over {others} may be chance.", "对 {others} 的领先可能出于偶然。"]
 game.best.draw: ["Best at drawing: {names} ({score}).", "作画最好：{names}（{score}）。"]
+game.only.draw: ["{score} of the guesses on the drawings by {names} were right.", "对 {names} 画作的猜测中，{score} 猜中了。"]
+game.only.guess: ["{names} guessed {score} of the drawings.", "{names} 猜中了 {score} 的画。"]
 game.best.guess: ["Best at guessing: {names} ({score}).", "猜词最好：{names}（{score}）。"]
 game.about.draw: [Draw score only. Nobody both drew and guessed the others' drawings., 仅有作画分：没有选手既作画又猜别人的画。]
 game.about.guess: [Guess score only. Nobody whose guesses count has guessed these players' drawings., 仅有猜词分：没有计分的猜词者。]

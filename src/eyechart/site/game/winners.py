@@ -22,10 +22,14 @@ def winners(board: GameBoard, players: Roster) -> Text:
         elif len(first) == 1 and any(player.standing.tier == 2 for player in ranked):
             sentences.append(say("game.lead.real"))
     for kind in ("draw", "guess"):
-        # Where no model drew, a folder's drawings are all that there is to speak of.
-        if best := _best(ranked, kind) or _best(list(players.values()), kind):
-            score = percent(best[0].scores[kind].value)
-            sentences.append(say(f"game.best.{kind}", names=_names(best), score=score))
+        # Where no model drew, folders' drawings are all that there is to speak of.
+        field = [p for p in ranked if kind in p.scores]
+        field = field or [p for p in players.values() if kind in p.scores]
+        if best := _best(field, kind):
+            key = f"game.{'best' if len(field) > 1 else 'only'}.{kind}"
+            sentences.append(
+                say(key, names=_names(best), score=percent(best[0].scores[kind].value))
+            )
     kinds = kinds_in(players)
     return joined(sentences or [say(f"game.about.{kinds[0] if kinds else 'none'}")])
 
