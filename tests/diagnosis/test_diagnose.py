@@ -42,7 +42,8 @@ def test_each_planted_cause_is_named_and_paid_for_once(server):
     # One question is too few to claim a cause that luck could mimic.
     assert list(result["causes"]) == ["resolution", "unread", "unstable"]
     assert result["causes"]["resolution"]["share"] == pytest.approx(9 / 15)
-    assert {f["cause"] for f in result["failures"] if not f["firm"]} == set(result["not_claimed"])
+    tentative = {f["cause"] for f in result["failures"] if not f["firm"]}
+    assert tentative == {*result["not_claimed"], "unread"}  # One restated letter may be a guess.
     assert result["blind"]["share"] == pytest.approx((2 / 3 - 1 / 4) / (3 / 4))
 
     server.requests.clear()
@@ -94,6 +95,7 @@ def test_open_questions_are_marked_by_the_runs_judge_and_no_reply_is_bought_agai
         (False, "I can't tell from this picture.", "B", "unexplained"),
         (False, "What a fine day.", "NONE.", "unexplained"),
         (False, "The one that rhymes.", "A", "unread"),
+        (False, "A yellow bucket is on the floor.", "Answer: B", "unread"),
         (True, "Here is amber. There is birch. Maybe amber.", "birch", "unread"),
     ],
 )
@@ -101,7 +103,9 @@ def test_a_reply_is_unread_only_if_it_holds_an_answer(server, is_open, reply, re
     write_questions(1, is_open=lambda n: is_open)
     server.reply = lambda request: restated if "does the reply give" in request.text else reply
     log = run("own.jsonl", judge=None, task="eyechart/visual_qa").location
-    assert labels(as_json("diagnose", log, "--without", "resolution")) == {0: cause}
+    [found] = as_json("diagnose", log, "--without", "resolution")["failures"]
+    assert found["cause"] == cause
+    assert cause != "unread" or found["firm"] == is_open
 
 
 def test_a_larger_limit_extends_a_smaller_and_missing_questions_are_counted(server):

@@ -74,7 +74,8 @@ def _failure(case: Case, ask: Ask) -> Evidence:
         has_none = restated.reply.strip(" .*\"'").upper() == NO_ANSWER_GIVEN
         if restated.is_right or (case.outcome is Outcome.NO_ANSWER and not has_none):
             found.rescued = {Cause.UNREAD}
-            return found.shows(Cause.UNREAD, restated.is_right)
+            # Among options, a model that ignores its own reply can hit the right one by luck.
+            return found.shows(Cause.UNREAD, restated.is_right and not case.options)
 
     repeats = [ask(Step(Change.REPEAT, n)) for n in range(_REPEATS)]
     varied = _varied(ask, tries_needed(case))

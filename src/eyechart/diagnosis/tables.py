@@ -22,7 +22,7 @@ _SUBJECTS = {
 }
 _ADVICE = {
     "cut_off": "try a higher --max-tokens",
-    "unread": "try -T judge=model, or a prompt that asks for a bare answer",
+    "unread": "try a prompt that asks for a bare answer, or a judge if the task takes one",
     "unstable": "try a lower --temperature, or --epochs for a steadier score",
     "option_order": "try -T circular=true, which gives no credit for a lucky position",
     "resolution": "try -T zoom=true",
