@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from tests.files import write_rows
 from tests.running import failure, is_judge, number, start
 from tests.suites.lab import (
     BENCHMARKS,
+    PRICE,
     by_name,
     calls,
     card,
@@ -236,10 +238,13 @@ def test_limits_and_epochs_can_be_raised(server):
 def test_max_cost_is_not_overrun_and_the_run_resumes(server):
     write_data(20)
     write_suite(workers=2)
+    # All calls cost the same, since one dearer than any before it may pass the limit.
+    varied, each = scripted(), (100 * PRICE["input"] + 5 * PRICE["output"]) / 1e6
+    server.reply = lambda request: replace(varied(request), input_tokens=100, output_tokens=5)
     result = run(server, "--max-cost", 0.005, code=1)
-    # The judge's trial is not counted, and a reply can be a few tokens longer than any before.
-    server.requests[:] = [request for request in server.requests if number(request) is not None]
-    assert 0.004 < real_cost(server) <= 0.005 * 1.02
+    paid = sum(number(request) is not None for request in server.requests)  # Not the judge's trial.
+    # A cell's first question, an answer and a verdict, may start on a low estimate.
+    assert 0.004 < paid * each < 0.005 + 2 * each
     assert "past --max-cost 0.005" in result.stderr
     assert "have not been asked" in flat(result.stdout)
     before = answers(server)
