@@ -2,6 +2,7 @@
 
 import inspect
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -50,3 +51,10 @@ def test_an_old_name_is_the_same_object_as_the_new():
     assert (old, Reach.PASSING, archive.Archive) == (new, Reach.TEMPORARY, archive.SeasonLogs)
     with pytest.raises(ImportError):
         from eyechart.runs.history import never_was  # noqa: F401
+
+
+def test_an_audits_rows_are_still_found_below_a_title():
+    from eyechart.audits.filled import sheet_rows
+
+    Path("sheet.csv").write_text("Checked in May,\nitem,verdict\nx,1\n")
+    assert list(sheet_rows(Path("sheet.csv"))) == [(3, {"item": "x", "verdict": "1"})]

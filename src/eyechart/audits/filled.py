@@ -1,14 +1,16 @@
 """Reading a sheet back, after a person and a spreadsheet have been at it."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from eyechart.audits.findings import Draw, Findings, findings
 from eyechart.audits.items import Item, Judged, Opinion
 from eyechart.errors import EyechartError
+from eyechart.files import sheets
 from eyechart.files.rows import BadRow
-from eyechart.files.sheets import ITEM, NOTE, VERDICT, sheet_rows, verdict_in
+from eyechart.files.sheets import ITEM, NOTE, VERDICT, verdict_in
 from eyechart.files.tables import plain
 
 
@@ -36,7 +38,7 @@ def read_filled(judged: Judged, file: Path) -> Findings:
     known = {item.digest: item for item in judged.items}
     rows: dict[int | str, tuple[int, ItemId, Item]] = {}
     opinions = {}
-    for line, row in sheet_rows(file, ITEM, VERDICT):
+    for line, row in sheet_rows(file):
         try:
             ticket = ItemId.parse(row[ITEM])
             if not (item := known.get(ticket.digest)):
@@ -66,3 +68,7 @@ def read_filled(judged: Judged, file: Path) -> Findings:
         dict.fromkeys(known, "unfilled"),
         [f"{deleted:,} of the sample's rows are not in the sheet."] if deleted else [],
     )
+
+
+def sheet_rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    return sheets.sheet_rows(file, ITEM, VERDICT)
