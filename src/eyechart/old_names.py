@@ -65,6 +65,23 @@ MODULES = {
 NAMES = {
     "acuity.families": {"Ladder": "ChartFamily", "LADDERS": "CHART_FAMILIES"},
     "acuity.thresholds": {"Rung": "QuestionLevel"},
+    "answers.labels": {
+        "also_correct": "answers.prose_labels:also_correct",
+        "announced": "answers.labelled_lines:announced",
+        "concluded_correct": "answers.prose_labels:concluded_correct",
+        "has_label": "answers.prose_labels:has_label",
+        "in_general": "answers.prose_labels:in_general",
+        "in_prose": "answers.prose_labels:in_prose",
+        "line_of": "answers.labelled_lines:line_of",
+        "mentioned": "answers.prose_labels:mentioned",
+        "on_own_line": "answers.labelled_lines:on_own_line",
+        "opens_a_list": "answers.labelled_lines:opens_a_list",
+        "opens_with_label": "answers.prose_labels:opens_with_label",
+        "reworded": "answers.labelled_lines:reworded",
+        "stands_alone": "answers.labelled_lines:stands_alone",
+        "stops_in_a_walk": "answers.labelled_lines:stops_in_a_walk",
+        "without_remarks": "answers.prose_labels:without_remarks",
+    },
     "answers.prose": {"RETRACTION": "CHANGE_OF_MIND"},
     "audits.filled": {"Ticket": "ItemId"},
     "audits.tables": {

@@ -20,7 +20,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from eyechart.answers import endings, labels, prose, support
+from eyechart.answers import endings, labelled_lines, labels, prose, prose_labels, support
 from eyechart.answers.conclusions import approves
 from eyechart.answers.options import Options
 from eyechart.answers.reasoning import strip_reasoning
@@ -58,7 +58,7 @@ def read_letter(
     reading = _read(reply, offered, cut_off)
     if reading.letter is None and not cut_off:
         text = prose.plain(strip_reasoning(reply))
-        if reworded := labels.reworded(text, offered):
+        if reworded := labelled_lines.reworded(text, offered):
             again = _read(reply, Options(reworded, question), cut_off)
             return Reading(again.letter, f"{again.rule}, reworded") if again.letter else reading
     return reading
@@ -98,7 +98,7 @@ def _stated(text: str, options: Options, cut_off: bool) -> _Found | None:
             continue
         tried.add(statement.line)
         rest = text[statement.start :]
-        if letters := labels.announced(text, statement, options):
+        if letters := labelled_lines.announced(text, statement, options):
             if changed := _changed(rest, options, letters, cut_off):
                 return changed
             if not statement.heading:
@@ -116,7 +116,7 @@ def _stated(text: str, options: Options, cut_off: bool) -> _Found | None:
                 supposed = would and not approves(_WOULD.sub("", lead_in))
                 if supposed and ((scoped and later) or not support.ends_describing(later, options)):
                     return "only mentioned", set()
-            return "stated", letters | labels.also_correct(rest)
+            return "stated", letters | prose_labels.also_correct(rest)
         # What came before a final heading was working, not answer.
         if statement.heading or _NO_OPTION.match(statement.line):
             return _unstated(rest, options, cut_off) or ("stated: names no option", set())
@@ -135,7 +135,9 @@ def _unstated(text: str, options: Options, cut_off: bool) -> _Found | None:
     if changed := _changed(text, options, letters, cut_off):
         return changed
     if letters and rule == "own line":
-        letters |= labels.also_correct(text[labels.line_of(letters, text) :], or_possible=True)
+        letters |= prose_labels.also_correct(
+            text[labelled_lines.line_of(letters, text) :], or_possible=True
+        )
     return (rule, letters) if rule else None
 
 
@@ -156,7 +158,7 @@ def _changed(text: str, options: Options, letters: set[str], cut_off: bool) -> _
                 set(),
             )
             return "corrected" if chosen else rule, chosen
-    if concluded := labels.concluded_correct(text) - letters:
+    if concluded := prose_labels.concluded_correct(text) - letters:
         return ("unfinished", set()) if cut_off else ("corrected", concluded)
     return ("withdrawn", set()) if letters and prose.WITHDRAWAL.search(text, 1) else None
 
@@ -165,7 +167,7 @@ def _chosen(
     text: str, options: Options, cut_off: bool, *, any_subject: bool = True
 ) -> _Found | None:
     """What `text` puts forward, unless it goes on to decline or stops before it has chosen."""
-    if letters := labels.stands_alone(text, options, cut_off):
+    if letters := labelled_lines.stands_alone(text, options, cut_off):
         declined = _ends_declining(text, options, outright=True)
         return ("declined", set()) if declined else _backed(("own line", letters), text, options)
     found = _by_form(text, options, any_subject=any_subject)
@@ -196,7 +198,7 @@ def _ends_declining(text: str, options: Options, *, outright: bool) -> bool:
 
 def _unfinished(text: str, options: Options, letters: set[str]) -> bool:
     """With no full stop, only a reply that ends on its choice is taken to be complete."""
-    if endings.plans_more(text) or labels.stops_in_a_walk(text):
+    if endings.plans_more(text) or labelled_lines.stops_in_a_walk(text):
         return True
     if endings.has_full_stop(text) or options.spelled(text.rpartition("\n")[2]) == letters:
         return False
@@ -204,12 +206,12 @@ def _unfinished(text: str, options: Options, letters: set[str]) -> bool:
 
 
 def _by_form(text: str, options: Options, *, any_subject: bool = True) -> _Found | None:
-    if letters := labels.on_own_line(text, options):
+    if letters := labelled_lines.on_own_line(text, options):
         return "own line", letters
-    if letters := labels.in_prose(text, options):
+    if letters := prose_labels.in_prose(text, options):
         return "labelled", letters
     if letters := options.put_forward(
-        labels.without_remarks(text, options), any_subject=any_subject
+        prose_labels.without_remarks(text, options), any_subject=any_subject
     ):
         return "option text", letters
     return None

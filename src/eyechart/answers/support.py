@@ -6,7 +6,7 @@ it looks like a choice, the less may follow it.
 
 import re
 
-from eyechart.answers import labels, prose
+from eyechart.answers import prose, prose_labels
 from eyechart.answers.conclusions import approves
 from eyechart.answers.options import ANOTHER, Options
 from eyechart.answers.words import content, words
@@ -65,7 +65,7 @@ _SENTENCES_READ = 60
 def backs(text: str, letter: str, options: Options) -> bool:
     """Whether `text` offers `letter` as its answer, and then only explains it."""
     sentences = prose.readable_sentences(text)[-_SENTENCES_READ:]
-    places = [n for n, s in enumerate(sentences) if letter in labels.mentioned(s, options)]
+    places = [n for n, s in enumerate(sentences) if letter in prose_labels.mentioned(s, options)]
     if not places:
         return len(sentences) < _SENTENCES_READ
     own, later = [sentences[n] for n in places], sentences[places[-1] + 1 :]
@@ -75,7 +75,7 @@ def backs(text: str, letter: str, options: Options) -> bool:
     if firm := [sentence for sentence in own if _is_firm(sentence, letter, options)]:
         return not (rivalled and all(_HAS_SUBJECT.search(s) and not _is_detailed(s) for s in firm))
     plain = any(_is_plain(sentence, letter, options) for sentence in own)
-    labelled = any(labels.has_label(sentence, letter) for sentence in own)
+    labelled = any(prose_labels.has_label(sentence, letter) for sentence in own)
     offered = [sentence for sentence in own if _offers(sentence, letter, options)]
     if rivalled or (labelled and not (asked or plain or offered or any(map(_is_detailed, own)))):
         return False
@@ -95,9 +95,9 @@ def backs(text: str, letter: str, options: Options) -> bool:
 def ends_describing(later: list[str], options: Options) -> bool:
     """Whether the sentences after a choice end on the scene, or on another option."""
     later = [sentence for sentence in later if not _COURTESY.search(sentence)]
-    if not later or labels.opens_with_label(last := later[-1]):
+    if not later or prose_labels.opens_with_label(last := later[-1]):
         return True
-    names = bool(labels.mentioned(last, options))
+    names = bool(prose_labels.mentioned(last, options))
     if _ABOUT_THE_TASK.search(last):
         return names and bool(_CHOOSES.search(last))
     return names or _is_detailed(last) or not _LOOSE_END.search(last)
@@ -115,7 +115,7 @@ def _is_firm(sentence: str, letter: str, options: Options) -> bool:
         return True
     if letter in options.spelled(sentence) | options.leading(sentence):
         return True
-    if not own and labels.opens_with_label(sentence):  # Any words might be the option's.
+    if not own and prose_labels.opens_with_label(sentence):  # Any words might be the option's.
         return True
     chooses = bool(_CHOOSES.search(sentence)) or approves(sentence)
     if _is_detailed(sentence):
@@ -130,20 +130,20 @@ def _offers(sentence: str, letter: str, options: Options) -> bool:
         rf"|\((?i:option) {letter}\)|\w \({letter}\)(?! {re.escape(options.texts.get(letter, ''))})"
         rf"|^\({letter}\) \w+ {letter}\b"
     )
-    return bool(re.search(forms, sentence)) and not labels.in_general(sentence)
+    return bool(re.search(forms, sentence)) and not prose_labels.in_general(sentence)
 
 
 def _is_plain(sentence: str, letter: str, options: Options) -> bool:
     """Whether a clause of `sentence` asserts the option and ends there: "the cup is blue"."""
     clauses = _REASON.split(sentence)
-    return not labels.in_general(sentence) and any(
+    return not prose_labels.in_general(sentence) and any(
         not _SUPPOSED.search(clause) and options.ends_on(letter, clause) for clause in clauses
     )
 
 
 def _is_rival(sentence: str, letter: str, options: Options) -> bool:
     """Whether `sentence` would be read as another answer, were it the whole reply."""
-    if _is_detailed(sentence) or "=" in sentence or labels.opens_with_label(sentence):
+    if _is_detailed(sentence) or "=" in sentence or prose_labels.opens_with_label(sentence):
         return False
     return any(
         _is_plain(sentence, rival, options) or _is_firm(sentence, rival, options)
@@ -155,4 +155,4 @@ def _explains(sentence: str, mention: str, options: Options) -> bool:
     """Whether `sentence` takes up `mention`, or turns to another option."""
     if _is_detailed(sentence) or len(set(content(sentence)) & set(content(mention))) > 1:
         return True
-    return bool(_EXPLAINS.search(sentence) or labels.mentioned(sentence, options))
+    return bool(_EXPLAINS.search(sentence) or prose_labels.mentioned(sentence, options))

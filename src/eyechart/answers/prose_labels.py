@@ -1,0 +1,147 @@
+"""The letters that a reply's sentences put forward by their labels."""
+
+import re
+
+from eyechart.answers import prose
+from eyechart.answers.conclusions import WOULD, Mention, concludes, verdict
+from eyechart.answers.labels import (
+    ADVERB,
+    ALTERNATIVE,
+    CAPITAL,
+    DENIED,
+    NOUN,
+    REMARK,
+    SECOND_LETTER,
+    is_remark,
+    line_letter,
+    line_letters,
+    past_own_text,
+)
+from eyechart.answers.options import ANOTHER, Options
+
+_LABEL_ENDS = r"(?=[\"']?(?:[,;。.!]|$| because| since| or ))"
+_PROSE_LABEL = re.compile(
+    rf"(?<![A-Za-z0-9])[(\[]([A-Z])[)\]]"
+    rf"|(?:\b(?i:option|choice|answer) |选项 ?|选择? ?)({CAPITAL})"
+    r"|(?:\b(?i:is|be|it's|say|guess|leaves|leaving|choose|pick|go(?:ing)? with"
+    rf"|towards?|(?:so|therefore|thus|hence),?|{ADVERB}) |是 ?"
+    rf"|(?:[:→]|[-=]>) ?)[\"']?({CAPITAL}){_LABEL_ENDS}"
+    rf"|({CAPITAL}) ?(?:(?:is )?the (?:correct|best|right|answer|most|closest)"
+    r"|(?:is (?:correct|right)|fits best)\b|项?正确)"
+    rf"|({CAPITAL})(?=\) |[,:] | \(| - )"
+)
+_SO_CORRECT = re.compile(
+    rf"\b(?i:so|therefore|thus|hence),? {NOUN}?\(?([A-Z])\)? is "
+    r"(?:correct|the (?:correct |right |best )?(?:answer|option|choice))(?:[.!]|$)"
+)
+_IN_GENERAL = re.compile(
+    r"^(?:(?:Most|Many) (?!likely|probably|of)|(?:For|With) an? )"
+    r"|\b(?:is|are) (?:usually|typically|often|generally)\b(?!.*\b(?:so|therefore|thus)\b)"
+)
+_ALSO = re.compile(r"\b(?:also|too|as well|equally|just as)\b|也", re.IGNORECASE)
+_AS_GOOD = re.compile(r"\b(?:correct|right|valid|acceptable|true|good|fits|works)\b|正确|对")
+
+
+def opens_with_label(sentence: str) -> bool:
+    return bool(_PROSE_LABEL.match(sentence) or line_letter(sentence))
+
+
+def has_label(sentence: str, letter: str) -> bool:
+    return letter in _labels(sentence)
+
+
+def in_general(sentence: str) -> bool:
+    """Whether `sentence` is about things of a kind: "Most cups are white"."""
+    return bool(_IN_GENERAL.search(sentence))
+
+
+def _labels(sentence: str) -> set[str]:
+    labelled = ("".join(label.groups("")) for label in _PROSE_LABEL.finditer(sentence))
+    return {*labelled, *line_letter(sentence)}
+
+
+def mentioned(sentence: str, options: Options) -> set[str]:
+    """The options that `sentence` names, by label or by their words."""
+    return _labels(sentence) | options.named(sentence)
+
+
+def without_remarks(text: str, options: Options) -> str:
+    """`text` without "(A) red is the plate's colour", unless that is all that it says."""
+
+    def about_another(sentence: str) -> bool:
+        label = REMARK.match(sentence)
+        spelled_out = label and options.after_own_text(label["letter"], label["rest"])
+        remark = spelled_out and is_remark(sentence, options)
+        return bool(remark) and not options.is_asked_about(sentence)
+
+    return "\n".join(s for s in prose.readable_sentences(text) if not about_another(s)) or text
+
+
+def in_prose(text: str, options: Options) -> set[str]:
+    """The letters that the prose puts forward, or those of the sentence that concludes it."""
+    sentences = prose.readable_sentences(text)
+    walk = {"A", "B"} <= set(line_letters(sentences))
+    mentions = [Mention(s, _in_sentence(s, options)) for s in sentences]
+    found = {letter for mention in mentions for letter in mention.letters}
+    if walk and found and all(line_letter(m.sentence) for m in mentions if m.letters):
+        # A step of the walk is not chosen because the other steps read as remarks.
+        found |= set(line_letters(sentences))
+    if len(found) > 1:  # After a walk through the labels, the conclusion may use only the words.
+        mentions = [
+            m
+            if m.letters or not concludes(m.sentence)
+            else Mention(m.sentence, options.named(m.sentence))
+            for m in mentions
+        ]
+    return verdict(mentions, lambda claim: _in_sentence(claim, options), labelled=True) or found
+
+
+def concluded_correct(text: str) -> set[str]:
+    """The letter that `text` last concludes with, in so many words: "so option D is correct"."""
+    return set(_SO_CORRECT.findall(text)[-1:])
+
+
+def also_correct(text: str, *, or_possible: bool = False) -> set[str]:
+    """The letters that `text` calls right as well: "Option C is correct too".
+
+    `or_possible` adds "it could also be C", which only an announced answer outweighs.
+    """
+    return {
+        label[0]
+        for sentence in prose.readable_sentences(text)
+        if _ALSO.search(sentence) and not prose.DOUBT.search(sentence)
+        for clause in re.split(r"[,;]", prose.asserted(prose.unconditional(sentence)))
+        if (_ALSO.search(clause) and _AS_GOOD.search(clause))
+        or (or_possible and re.search(rf"also be {NOUN}?\(?{CAPITAL}", clause))
+        for label in re.finditer(rf"(?!I\b|A [a-z]+(?<!\bis) (?!too\b)){CAPITAL}", clause)
+    }
+
+
+def _in_sentence(sentence: str, options: Options) -> set[str]:
+    if not re.search(CAPITAL, sentence) or sentence.endswith("?") or is_remark(sentence, options):
+        return set()
+    if in_general(sentence):
+        return set()
+    clauses = re.split(r"(?<=[,;])|(?=\bbut\b)", prose.unconditional(sentence))
+    asserted = prose.asserted("".join(clause for clause in clauses if not _denies_a_label(clause)))
+    letters = set()
+    for label in _PROSE_LABEL.finditer(asserted):
+        letter, rest = "".join(label.groups("")), asserted[label.end() : label.end() + 80]
+        own_text = options.after_own_text(letter, rest) is not None
+        comment = past_own_text(letter, rest, options).lstrip("), ")
+        if WOULD.match(comment) and not re.match(r"\w+ (?:\w+ )?be\b", comment):
+            continue  # "Red (A) would go with the plate" supposes.
+        # The last form, "it is C) red", needs the option's words to tell it from any other capital.
+        if not label[5] or (own_text and label.start()):
+            letters.add(letter)
+            if SECOND_LETTER.match(rest) and not own_text:
+                letters.add(ANOTHER)
+    doubted = prose.DOUBT.search(sentence.rpartition(" but ")[2])
+    if letters and (doubted or ALTERNATIVE.search(asserted)):
+        letters.add(ANOTHER)
+    return letters
+
+
+def _denies_a_label(clause: str) -> bool:
+    label = _PROSE_LABEL.search(clause)
+    return bool(label and DENIED.match(clause, label.end()))
