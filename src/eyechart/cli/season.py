@@ -6,7 +6,7 @@ from pathlib import Path
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.progress import progress
 from eyechart.cli.terminal import show, tell
-from eyechart.game.people import FOLDER, turns_in
+from eyechart.game.people import people_folder, turns_in
 from eyechart.game.results.baselines import baselines
 from eyechart.game.rounds import season_rounds
 from eyechart.game.season_logs import SeasonLogs
@@ -46,7 +46,7 @@ def play_season(path: Path, dry_run: bool) -> bool:
             logged.add(logs)
             errors = [log.error.message for log in logs if log.status == "error" and log.error]
             rounds = season_rounds(season, logged.ledger)
-    turns = turns_in(logs_in(f"{file.season.log_dir}/{FOLDER}"), season.name)
+    turns = turns_in(logs_in(people_folder(file.season.log_dir)), season.name)
     show(standings_sections(season, rounds, logged.failures, path, baselines(turns, rounds)))
     for error in dict.fromkeys(errors):
         tell(f"A run failed: {error}")

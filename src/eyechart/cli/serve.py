@@ -8,10 +8,11 @@ import click
 
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.terminal import tell
+from eyechart.game.people import people_folder
 from eyechart.game.seasons.file import SeasonFile
 from eyechart.results.tables import money
 from eyechart.runs.folders import sole_use
-from eyechart.serve.server import folder_for_people, open_game, serve
+from eyechart.serve.server import open_game, serve
 
 
 def serve_season(path: Path, name: str, port: int, max_cost: float | None) -> None:
@@ -25,7 +26,7 @@ def serve_season(path: Path, name: str, port: int, max_cost: float | None) -> No
         click.echo(f"Open {address}")
         tell("Whoever has that address on this machine can spend your money. Ctrl-C stops it.")
 
-    with sole_use(folder_for_people(file), "`season serve`"):
+    with sole_use(people_folder(file.season.log_dir), "`season serve`"):
         with redirect_stdout(sys.stderr):  # Libraries may print.
             game = open_game(file, name.strip(), max_cost, warn)
         with suppress(KeyboardInterrupt):

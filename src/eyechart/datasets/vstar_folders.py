@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from eyechart.datasets.choices import Choices
+from eyechart.datasets.questions import BOXES
 from eyechart.errors import EyechartError
 from eyechart.files.jsonl import read_json_object
 from eyechart.files.paths import entries
@@ -43,7 +44,7 @@ def read_category(folder: Path, only: str | None = None) -> Iterator[Row]:
             fields = _shuffled(row, name) | {
                 "image": f"./{images[0].name}",
                 "category": category,
-                "bbox": row.get("bbox"),
+                BOXES: row.get(BOXES),
                 "question_id": f"{category}/{name}",
             }
         yield replace(row, fields=fields, reread=fields.copy)

@@ -11,6 +11,7 @@ from eyechart.results.attempts import Attempt, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.figures import accuracy_of
 from eyechart.results.runs import Run
+from eyechart.results.scorecard import is_control
 from eyechart.store.outcomes import Outcome
 
 
@@ -40,8 +41,7 @@ class Panel:
     @cached_property
     def sighted(self) -> list[Run]:
         """One run for each model: its others would be the same opinion again."""
-        own = [run for run in self.runs if not run.options.keys() & {"blind", "circular"}]
-        return _one_each(own)
+        return _one_each([run for run in self.runs if not is_control(run.options)])
 
     @cached_property
     def blind(self) -> list[Run]:

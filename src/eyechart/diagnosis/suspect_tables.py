@@ -7,8 +7,15 @@ from eyechart.diagnosis.corrections import Corrected
 from eyechart.diagnosis.key_sheet import Decisions
 from eyechart.diagnosis.panels import Panel
 from eyechart.diagnosis.suspects import FEWEST_ABLE, FEWEST_MODELS, BlindRight, Suspect, can_tell
-from eyechart.results.runs import Run
-from eyechart.results.tables import ABSENT, Grid, Section, clipped, counted, percent, signed
+from eyechart.results.tables import (
+    ABSENT,
+    Grid,
+    Section,
+    clipped,
+    counted,
+    signed,
+    with_interval,
+)
 
 _MOST_IDS = 100
 
@@ -92,9 +99,15 @@ def corrected_sections(boards: Sequence[Corrected], decisions: Decisions) -> lis
 
 def _corrected(found: Corrected) -> Section:
     rows = [
-        [old.name, _score(old), _score(new), change, old.rank or ABSENT, new.rank or ABSENT]
+        [
+            old.name,
+            with_interval(old.score),
+            with_interval(new.score),
+            signed(new.score.value - old.score.value),
+            old.rank or ABSENT,
+            new.rank or ABSENT,
+        ]
         for old, new in found.runs
-        for change in [signed(new.score.value - old.score.value)]
     ]
     grid = Grid(["Model", "Official", "Corrected", "Change", "Rank", "Corrected rank"], rows)
     moved = [f"{a.name} from {a.rank} to {b.rank}" for a, b in found.runs if a.rank != b.rank]
@@ -107,10 +120,6 @@ def _corrected(found: Corrected) -> Section:
         f"Circular runs are left out: {', '.join(found.circular)}." * bool(found.circular),
     ]
     return Section(found.board.title, [lead], [grid], list(filter(None, notes)))
-
-
-def _score(run: Run) -> str:
-    return f"{percent(run.score.value)} ({100 * run.score.low:.0f}–{100 * run.score.high:.0f})"
 
 
 def corrected_rows(boards: Sequence[Corrected]) -> list[dict[str, Any]]:

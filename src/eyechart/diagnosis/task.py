@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-import anyio
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
 from inspect_ai.event import ModelEvent
@@ -20,7 +19,7 @@ from eyechart.diagnosis.design import progress
 from eyechart.diagnosis.logs import CASE, NAME, SPAN, TRIES, PaidTries, keep
 from eyechart.diagnosis.records import Case, Change, Step, Try
 from eyechart.diagnosis.subject import Subject
-from eyechart.runs.budget import Budget, Permit
+from eyechart.runs.budget import Budget
 from eyechart.runs.previews import leave_previews
 from eyechart.runs.watch import Watch
 from eyechart.scorers.scores import in_table
@@ -61,9 +60,8 @@ class Examiner:
         return state
 
     async def _may_make(self, change: Change) -> bool:
-        while (permit := self.budget.permit(change, self._under_way.items())) is Permit.WAIT:
-            await anyio.sleep(0.02)
-        self.is_over_budget |= permit is Permit.STOP
+        if not await self.budget.allows(change, self._under_way):
+            self.is_over_budget = True
         return not self.is_over_budget
 
     async def _make(self, asking: Asking, step: Step) -> Try:

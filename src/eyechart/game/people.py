@@ -30,7 +30,6 @@ from eyechart.store.game import Word
 from eyechart.store.logs import Guard, refusing, write_whole
 from eyechart.store.sources import JOB
 
-FOLDER = "people"
 NAME = "person"
 _TURN = "eyechart:turn"
 
@@ -58,6 +57,10 @@ class PersonTurn(BaseModel):
         return (
             not self.is_skipped and (self.typed if self.kind == "guess" else self.drawing) is None
         )
+
+
+def people_folder(log_dir: str) -> str:
+    return f"{log_dir}/people"
 
 
 def save_turn(turn: PersonTurn, word: Word, season: str, folder: str) -> None:

@@ -10,7 +10,16 @@ from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
 from eyechart.results.season_tables import baseline_grid, game_notes, standings_grid
-from eyechart.results.tables import ABSENT, Grid, Section, counted, money, p_value, percent
+from eyechart.results.tables import (
+    ABSENT,
+    Grid,
+    Section,
+    counted,
+    money,
+    p_value,
+    percent,
+    with_interval,
+)
 from eyechart.stats.intervals import Estimate
 from eyechart.store.description import Description
 from eyechart.store.figures import SCORE
@@ -122,7 +131,7 @@ def _add_thresholds(section: Section, runs: Sequence[Run]) -> None:
 def _cell(score: Estimate | None) -> str:
     if score is None:
         return ABSENT
-    return f"{percent(score.value)} ({100 * score.low:.0f}–{100 * score.high:.0f}) of {score.count}"
+    return f"{with_interval(score)} of {score.count}"
 
 
 def _marks(partial: bool, incomplete: bool, stopped: bool = False) -> str:

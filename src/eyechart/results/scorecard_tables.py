@@ -6,7 +6,16 @@ from typing import Any
 
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.scorecard import Column, Entry, Scorecard
-from eyechart.results.tables import ABSENT, BARS, Best, Grid, Section, counted, percent
+from eyechart.results.tables import (
+    ABSENT,
+    BARS,
+    Best,
+    Grid,
+    Section,
+    counted,
+    percent,
+    with_interval,
+)
 from eyechart.stats.intervals import Estimate
 
 
@@ -38,7 +47,7 @@ def _cell(entry: Entry | None) -> str:
     state = entry.state.replace("incomplete", "INCOMPLETE")
     if not (score := entry.score):
         return state
-    text = f"{percent(score.value)} ({100 * score.low:.0f}–{100 * score.high:.0f}) {state}".strip()
+    text = f"{with_interval(score)} {state}".strip()
     return Best(text) if entry.is_best else text
 
 

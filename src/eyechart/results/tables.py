@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from eyechart.runs.estimates import Range
+from eyechart.stats.intervals import Estimate
 from eyechart.store.cautions import Caution
 
 ABSENT = "–"
@@ -38,6 +39,10 @@ class Section:
     @property
     def footnotes(self) -> list[str]:
         return [*(f"WARNING: {caution}" for caution in self.cautions), *self.notes]
+
+
+def with_interval(score: Estimate) -> str:
+    return f"{percent(score.value)} ({100 * score.low:.0f}–{100 * score.high:.0f})"
 
 
 def percent(share: float | None) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from enum import Enum, auto
 from typing import Generic, TypeVar
 
+import anyio
+
 from eyechart.runs.estimates import Range
 
 Kind = TypeVar("Kind", bound=Hashable)
@@ -17,7 +19,7 @@ class Permit(Enum):
 
 
 class Budget(Generic[Kind]):
-    """Money is set aside for all the work under way, so that the limit is not overrun."""
+    """Money is set aside for all the work under way. Only a cost not yet seen passes the limit."""
 
     def __init__(self, limit: float | None, each: Mapping[Kind, Range]) -> None:
         """`each` is the estimated cost of one piece of work of each kind."""
@@ -37,6 +39,12 @@ class Budget(Generic[Kind]):
         if not self._dearest[kind] and self._each[kind].low < left:  # One call shows the real cost.
             return Permit.GO
         return Permit.STOP
+
+    async def allows(self, kind: Kind, under_way: Mapping[Kind, int]) -> bool:
+        """It waits while money is held for `under_way`, which the caller keeps up to date."""
+        while (permit := self.permit(kind, under_way.items())) is Permit.WAIT:
+            await anyio.sleep(0.02)
+        return permit is Permit.GO
 
     def _reserve(self, kind: Kind) -> float:
         return self._dearest[kind] or self._each[kind].high

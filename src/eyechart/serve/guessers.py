@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import anyio
-
 from eyechart.errors import EyechartError
 from eyechart.game.players import Participant
 from eyechart.game.records import Drawing, Guess
@@ -15,7 +13,7 @@ from eyechart.game.seasons.play import model_of
 from eyechart.game.seasons.remaining import guess_cost
 from eyechart.game.turns import prepare_models
 from eyechart.providers.hf_vision import HFVisionAPI
-from eyechart.runs.budget import Budget, Permit, needs_price
+from eyechart.runs.budget import Budget, needs_price
 from eyechart.runs.calls import CallFailed
 from eyechart.runs.estimates import Range
 from eyechart.runs.folders import no_room
@@ -75,15 +73,10 @@ class Guessers:
 
     def forgive(self, name: str) -> None:
         """A model that was given up for dead is tried again."""
-        if name in self._participants:
-            self._participants[name] = replace(self._participants[name], health=Health())
+        self._participants[name] = replace(self._participants[name], health=Health())
 
     async def guess(self, name: str, drawing: Drawing) -> Guess:
-        if name not in self._participants:
-            raise NoGuess("failed")
-        while (permit := self.budget.permit(name, self._under_way.items())) is Permit.WAIT:
-            await anyio.sleep(0.05)
-        if permit is Permit.STOP:
+        if not await self.budget.allows(name, self._under_way):
             raise NoGuess("unaffordable")
         self._under_way[name] += 1
         try:

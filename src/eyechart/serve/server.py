@@ -10,7 +10,7 @@ import anyio
 import uvicorn
 
 from eyechart.errors import EyechartError
-from eyechart.game.people import FOLDER, turns_in
+from eyechart.game.people import people_folder, turns_in
 from eyechart.game.results.anchors import AnchorFilter
 from eyechart.game.rounds import season_rounds
 from eyechart.game.season_logs import SeasonLogs
@@ -32,12 +32,8 @@ from eyechart.svg.drawing import Foul
 Say = Callable[[str], None]
 
 
-def folder_for_people(file: SeasonFile) -> str:
-    return f"{file.season.log_dir}/{FOLDER}"
-
-
 def open_game(file: SeasonFile, person: str, max_cost: float | None, warn: Say) -> Game:
-    season, folder = file.season, folder_for_people(file)
+    season, folder = file.season, people_folder(file.season.log_dir)
     if not person or person.casefold() in (player.name.casefold() for player in season.players):
         raise EyechartError(f"--name {person}: choose a name that no player of the season has.")
     logs = SeasonLogs.read(season.log_dir, season.name)

@@ -79,10 +79,11 @@ def _said(game: Game, player: Player, word: Word, guess: Guess | None, lacking: 
     who = {"name": public(player.name), "role": "reference" * player.reference}
     if not guess or guess.status != "answered":
         return who | {"outcome": guess.status if guess else lacking, "text": ""}
-    is_private = game.screen.gives_away(guess.text) and not game.screen.gives_away(word.word)
-    outcome = "hit" if is_hit(guess.text, word.accepted) else "miss"
-    is_private |= outcome == "miss" and game.screen.gives_away(guess.text)
-    return who | {"outcome": outcome, "text": HIDDEN if is_private else guess.text[:_LONGEST_GUESS]}
+    if is_hit(guess.text, word.accepted):
+        outcome, text = "hit", game.screen.screened(guess.text, word.word)
+    else:
+        outcome, text = "miss", HIDDEN if game.screen.gives_away(guess.text) else guess.text
+    return who | {"outcome": outcome, "text": text[:_LONGEST_GUESS]}
 
 
 def _scores(game: Game) -> list[Json]:

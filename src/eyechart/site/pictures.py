@@ -46,11 +46,10 @@ def pictures_in(site: Site, sample: EvalSample, exact: bool = False) -> list[Pic
             return []
         # JPEG would lose the faint tints and thin lines that generated questions ask about.
         is_drawn = image_format(data) == "png" and len(data) <= _LARGEST_EXACT
+        small = image if exact else scaled(image, LONGEST_SIDE)
         if exact or is_drawn:
-            small = image if exact else scaled(image, LONGEST_SIDE)
             file = site.png(encode(small, "png"))
         else:
-            small = scaled(image, LONGEST_SIDE)
             file = site.asset(encode(small, "jpeg", 80), "jpg")
         preview = _PREVIEW.match(_attached(sample, caption))
         sent = (int(preview[1]), int(preview[2])) if preview else image.size

@@ -25,11 +25,10 @@ class Leader:
     value: float
     low: float
     high: float
-    count: Text
-    """Such as "150 words"."""
+    count: Text = ""
     marks: Sequence[Text] = ()
-    """Such as "partial"."""
     detail: Text = ""
+    """The index shows none of these three. They stay for sections that pass them."""
 
 
 @dataclass(frozen=True)

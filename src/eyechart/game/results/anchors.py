@@ -30,6 +30,10 @@ class AnchorFilter:
             self._seen[text] = bool(written([text], self._answers))
         return self._seen[text]
 
+    def screened(self, text: str, word: str) -> str:
+        """A public word's synonym may be another season's anchor."""
+        return HIDDEN if self.gives_away(text) and not self.gives_away(word) else text
+
     def is_private(self, word: Word) -> bool:
         return word.zone == ANCHOR or normalise(word.word) in self._forms
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from eyechart.game.people import FOLDER, turns_in
+from eyechart.game.people import people_folder, turns_in
 from eyechart.game.records import Round
 from eyechart.game.results.baselines import Baseline, baselines
 from eyechart.game.results.single_runs import DrawerRun, merged_rounds
@@ -101,7 +101,7 @@ def _season(
     title, rounds = f"Draw & Guess: {terms.name}", season_rounds(terms, logs.ledger)
     language = logs.record.rules.language
     board = GameBoard(title, terms.name, language, basis, sources, rounds, len(terms.words))
-    folder = f"{folder_of(newest.header)}/{FOLDER}"
+    folder = people_folder(folder_of(newest.header))
     beside = [header for header in skipped.jobs if folder_of(header) == folder]
     board.people = baselines(turns_in(beside, terms.name, skipped.reading), rounds)
     return board

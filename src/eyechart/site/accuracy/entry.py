@@ -12,7 +12,7 @@ from eyechart.site.site import Leader
 
 def leaders(rows: Sequence[Row]) -> list[Leader]:
     return [
-        Leader(row.tier, row.short_name, s.value, s.low, s.high, say("acc.n_questions", n=s.count))
+        Leader(row.tier, row.short_name, s.value, s.low, s.high)
         for row in rows
         if not row.is_control and (s := row.run.figures.score)
     ]

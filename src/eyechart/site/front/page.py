@@ -48,7 +48,7 @@ def add_front_page(
 
     rows = list(zip(names, card.rows, strict=True))
     means = [
-        Leader(row.mean.tier, name, score.value, score.low, score.high, "")
+        Leader(row.mean.tier, name, score.value, score.low, score.high)
         for name, row in rows
         if has_mean and row.mean and (score := row.mean.score)
     ]

@@ -4,7 +4,7 @@ import base64
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from eyechart.game.results.anchors import HIDDEN, AnchorFilter
+from eyechart.game.results.anchors import AnchorFilter
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.drawings import Judged, WrongGuess, judged, wrong_guesses
 from eyechart.game.rounds import Played
@@ -97,7 +97,7 @@ def sheets(
         own_page = site.page_name(name[:50], "drawing", sha256_of([drawer.key, word])[:10])
         found, source = replace(found, own_page=own_page), screen.source(drawing)
         if drawing.foul:
-            cause = _screened(public(drawing.cause), word, screen)
+            cause = screen.screened(public(drawing.cause), word)
             return replace(found, foul=drawing.foul, cause=cause, source=source[:_LONGEST_SOURCE])
         said = [
             replace(_said(round, each, players, screen), is_counted=counts(round, each.name))
@@ -116,7 +116,7 @@ def sheets(
             word=word.word,
             page=page,
             zone=word.zone,
-            synonyms=[_screened(text, word.word, screen) for text in word.synonyms],
+            synonyms=[screen.screened(text, word.word) for text in word.synonyms],
             cards=cards,
             wrong=wrong_guesses(rounds, counts),
             hits=sum(card.judged.hits for card in cards if card.judged),
@@ -132,11 +132,6 @@ def _said(round: Played, guesser: Player, players: Roster, screen: AnchorFilter)
         return Said(who, "missing", "", is_own)
     if guess.status != "answered":
         return Said(who, guess.status, "", is_own)
-    text = _screened(guess.text, round.word.word, screen)
+    text = screen.screened(guess.text, round.word.word)
     text = text if len(text) <= _LONGEST_GUESS else text[:_LONGEST_GUESS] + "…"
     return Said(who, "hit" if guesser.name in round.hits else "miss", text, is_own)
-
-
-def _screened(text: str, word: str, screen: AnchorFilter) -> str:
-    """A public word's synonym may be another season's anchor."""
-    return HIDDEN if screen.gives_away(text) and not screen.gives_away(word) else text

@@ -36,7 +36,8 @@ def winners(board: GameBoard, players: Roster) -> Text:
 
 def _best(players: Sequence[Entrant], kind: Kind) -> list[Entrant]:
     scores = [(round(p.scores[kind].value, 12), p) for p in players if kind in p.scores]
-    return [player for score, player in scores if score == max(each for each, _ in scores)]
+    best = max((score for score, _ in scores), default=None)
+    return [player for score, player in scores if score == best]
 
 
 def _names(players: Sequence[Entrant]) -> Text:
