@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
-QUICK := answers datasets files_read images own_questions/test_options.py results svg/test_fouls.py tasks/test_each_task.py
+QUICK := datasets files_read media rules own_questions/test_options.py results svg/test_fouls.py tasks/test_each_task.py
 
 .PHONY: demo test quick lint
 
@@ -17,7 +17,7 @@ test quick: export OMP_NUM_THREADS = 1
 # Compiled first, since tests start many commands. The real model runs beside the rest.
 test: .venv/compiled
 	$(BIN)/python -m compileall -q src tasks solvers scorers
-	$(BIN)/pytest -q -m model tests/providers & model=$$!; \
+	$(BIN)/pytest -q -m model tests/calls/test_hf_vision.py & model=$$!; \
 	$(BIN)/pytest -q -n 3 --dist worksteal -m "not model"; rest=$$?; \
 	wait $$model && exit $$rest
 

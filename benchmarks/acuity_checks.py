@@ -17,16 +17,16 @@ from statistics import fmean, median
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.measuring import measured as measured_command
-from eyechart.acuity.families import CHART_FAMILIES
-from eyechart.acuity.questions import level_questions
-from tests.acuity import eyes
-from tests.acuity.cues import telling
-from tests.acuity.observers import Observer, any_observer, covers, guessing, measured
+from eyechart.generated.acuity import level_questions
+from eyechart.generated.acuity_families import CHART_FAMILIES
 from tests.files import opened
+from tests.generated import eyes
+from tests.generated.cues import telling
+from tests.generated.observers import Observer, any_observer, covers, guessing, measured
 
 GENERATE = """
 import sys
-from eyechart.acuity.questions import chart_questions
+from eyechart.generated.acuity import chart_questions
 questions = chart_questions(0, None, int(sys.argv[1])).questions.values()
 print(len(questions), sum(len(image) for q in questions for image in q.pictures.load()))
 """

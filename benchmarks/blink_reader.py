@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from eyechart.answers.letters import read_letter
+from eyechart.rules.letters import read_letter
 
 _IMAGES = tuple(f"the {place} image" for place in ("first", "second", "third", "fourth"))
 _POINTS = tuple(f"Point {letter}" for letter in "ABCD")

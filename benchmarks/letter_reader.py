@@ -13,9 +13,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from eyechart.answers.letters import read_letter
-from eyechart.answers.match import match_answer
-from eyechart.answers.verdicts import read_verdict
+from eyechart.rules.letters import read_letter
+from eyechart.rules.match import match_answer
+from eyechart.rules.verdicts import read_verdict
 
 SIZES = (250_000, 1_000_000)
 QUESTION = "What is the color of the kettle?"

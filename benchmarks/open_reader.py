@@ -14,8 +14,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from eyechart.answers.reasoning import strip_reasoning
-from eyechart.answers.rules import final_answer
+from eyechart.rules.reasoning import strip_reasoning
+from eyechart.rules.rules import final_answer
 
 RESULTS = ("correct", "wrong", "can't tell")
 

@@ -15,8 +15,8 @@ from pathlib import Path
 import click
 from PIL import Image, ImageOps
 
-from eyechart.svg.drawing import SIDE, Foul
-from eyechart.svg.picture import draw
+from eyechart.game.svg.drawing import SIDE, Foul
+from eyechart.game.svg.picture import draw
 from tests.svg.fidelity import WHITE, difference
 
 

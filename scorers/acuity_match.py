@@ -5,9 +5,9 @@ import math
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, accuracy, metric, stderr
 from inspect_ai.solver import TaskState
 
-from eyechart.acuity.families import CHART_FAMILIES
-from eyechart.acuity.thresholds import Answer, QuestionLevel, thresholds
-from eyechart.runs.replies import reply_text
+from eyechart.calls.replies import reply_text
+from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.thresholds import LevelResult, QuestionLevel, thresholds
 from eyechart.scorers.metrics import incomplete, outcomes
 from eyechart.scorers.scores import rescorable, scored, unanswered
 from eyechart.store.outcomes import Outcome
@@ -19,7 +19,8 @@ def family_thresholds() -> Metric:
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         found = thresholds(
-            Answer.of(each.sample_id, each.sample_metadata or {}, each.score) for each in scores
+            LevelResult.of(each.sample_id, each.sample_metadata or {}, each.score)
+            for each in scores
         )
         values = {name: result.value or math.nan for name, result in found.items()}
         return values | {f"{name}_{r.status}": 1 for name, r in found.items() if not r.value}
@@ -30,7 +31,7 @@ def family_thresholds() -> Metric:
 @rescorable([accuracy(), stderr(), incomplete(), family_thresholds(), outcomes()])
 def acuity_match() -> Scorer:
     """Read which answer the reply gives, by rule, and compare it with the exact one."""
-    from eyechart.answers.chart import read_answer  # Compiling its patterns takes a moment.
+    from eyechart.rules.chart import read_answer  # Compiling its patterns takes a moment.
 
     async def score(state: TaskState, target: Target) -> Score:
         if settled := unanswered(state):

@@ -8,17 +8,17 @@ from logging import getLogger
 import anyio
 from inspect_ai.model import GenerateConfig, Model, ModelConfig, ModelOutput, get_model, model_roles
 
-from eyechart.answers.verdicts import Verdict, read_verdict
+from eyechart.calls.call import CallFailed, call
+from eyechart.calls.faults import Fault, Scope
+from eyechart.calls.health import Health
+from eyechart.calls.jobs import connect
+from eyechart.calls.replay import is_resuming
+from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
+from eyechart.calls.roles import check_roles
+from eyechart.calls.signals import Meaning
+from eyechart.calls.watch import health_of
 from eyechart.errors import EyechartError, brief
-from eyechart.runs.calls import CallFailed, call
-from eyechart.runs.faults import Fault, Reach
-from eyechart.runs.health import Health
-from eyechart.runs.jobs import connect
-from eyechart.runs.replay import is_resuming
-from eyechart.runs.replies import is_cut_off, reply_text, why_no_text
-from eyechart.runs.roles import check_roles
-from eyechart.runs.signals import Meaning
-from eyechart.runs.watch import health_of
+from eyechart.rules.verdicts import Verdict, read_verdict
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.store.settings import JUDGE_TEMPERATURE
 
@@ -86,7 +86,7 @@ async def ask_judge(
     said = why_no_text(output) or f'it said "{brief(reply_text(output)[-80:])}"'
     advice = f" Raise its limit: {_with_max_tokens(judge)} N}}'." if is_cut_off(output) else ""
     cause = f"it gave no readable verdict in {ATTEMPTS} tries ({said}).{advice}"
-    raise CallFailed(judge, Fault(cause, Reach.UNKNOWN))
+    raise CallFailed(judge, Fault(cause, Scope.UNKNOWN))
 
 
 async def _call(
@@ -123,7 +123,7 @@ async def judge_failure(prompt: JudgePrompt, judge: Model | None = None) -> Call
         judge = get_model(role="grader", default=judge)  # A copy.
         judge.config = _CONFIG.merge(judge.config)
     failure = await _trial(prompt, Health(served=None) if judge else None, judge)
-    return failure if failure and failure.fault.reach is not Reach.TEMPORARY else None
+    return failure if failure and failure.fault.scope is not Scope.TEMPORARY else None
 
 
 def tried_judge(model: ModelConfig | str, prompt: JudgePrompt) -> Model:

@@ -8,9 +8,9 @@ from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 
+from eyechart.calls.call import CallFailed
+from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
-from eyechart.runs.calls import CallFailed
-from eyechart.runs.replies import is_cut_off, reply_text, why_no_text
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.scorers.metrics import judged, question_metrics
 from eyechart.scorers.perception_judge import naming_judge, verdict_on
@@ -75,7 +75,7 @@ def letter_scorer(prompt: JudgePrompt | None) -> Scorer:
 
 
 def _mark(output: ModelOutput, choices: Choices, label: str, rotation: int) -> _Marked:
-    from eyechart.answers.letters import read_letter  # Compiling its patterns takes a moment.
+    from eyechart.rules.letters import read_letter  # Compiling its patterns takes a moment.
 
     if why := why_no_text(output):
         return _Marked(Outcome.NO_ANSWER, "", "no text", f"No answer: {why}.")

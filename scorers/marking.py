@@ -5,7 +5,7 @@ from functools import partial
 from inspect_ai.scorer import Scorer
 from inspect_ai.util import registry_info
 
-from eyechart.datasets.benchmark import Judge, Marker
+from eyechart.datasets.benchmark import Judge, Marking
 from eyechart.scorers.acuity_match import acuity_match
 from eyechart.scorers.letter_match import letter_match, letter_or_judge
 from eyechart.scorers.perception_judge import perception_judge
@@ -13,30 +13,30 @@ from eyechart.scorers.question_match import question_judge, question_match, rule
 from eyechart.scorers.rule_match import own_rule, rule_match
 
 
-def by_letter() -> Marker:
+def by_letter() -> Marking:
     """Read the letter of the option chosen. With `-T judge=model`, unread replies go to a judge."""
     judged = letter_or_judge
-    return Marker("match", letter_match, judged, judged, reads_letters=True, needs_choices=True)
+    return Marking("match", letter_match, judged, judged, reads_letters=True, needs_choices=True)
 
 
-def by_judge() -> Marker:
+def by_judge() -> Marking:
     """A judge model compares the reply with the answer. With `-T judge=match`, a rule does."""
-    return Marker("model", rule_match, perception_judge, rule_or_judge)
+    return Marking("model", rule_match, perception_judge, rule_or_judge)
 
 
-def by_rule(scorer: Scorer | None = None) -> Marker:
+def by_rule(scorer: Scorer | None = None) -> Marking:
     """Compare the reply's final answer by our rule, or by any Inspect scorer that gives 0 or 1."""
     if scorer is None:
-        return Marker("match", rule_match, perception_judge, rule_or_judge)
+        return Marking("match", rule_match, perception_judge, rule_or_judge)
     name = registry_info(scorer).name.rpartition("/")[2]
-    return Marker("match", partial(own_rule, scorer), perception_judge, rule=name)
+    return Marking("match", partial(own_rule, scorer), perception_judge, rule=name)
 
 
-def by_kind(default: Judge = "match") -> Marker:
+def by_kind(default: Judge = "match") -> Marking:
     """For a mix: by letter where a question has choices, and else by rule or by a judge."""
-    return Marker(default, question_match, question_judge, rule_or_judge, reads_letters=True)
+    return Marking(default, question_match, question_judge, rule_or_judge, reads_letters=True)
 
 
-def by_chart() -> Marker:
+def by_chart() -> Marking:
     """The eye chart's exact answers, which need no judge."""
-    return Marker("match", acuity_match)
+    return Marking("match", acuity_match)

@@ -6,24 +6,24 @@ from statistics import fmean
 
 from inspect_ai.scorer import Metric, SampleScore, accuracy, metric, value_to_float
 
+from eyechart.calls.display import without_markup
 from eyechart.capabilities import SHORT_NAMES
-from eyechart.runs.display import without_markup
 from eyechart.stats import weighted
-from eyechart.store.figures import SCORE, Answer, cluster_of, count, places_of
-from eyechart.store.outcomes import Outcome, categories_of, count_outcomes
+from eyechart.store.figures import SCORE, Scored, cluster_of, count, weightings_of
+from eyechart.store.outcomes import Outcome, categories_of, count_outcomes, outcome_of
 
 _RESERVED = {"accuracy", "stderr", "incomplete", "cut_off", "fitted", "zooms", *Outcome}
 _RESERVED |= {"score_stderr", "authors_score", "broken_groups", "judged"}
 
 
-def _answers(scores: list[SampleScore]) -> list[Answer]:
+def _answers(scores: list[SampleScore]) -> list[Scored]:
     to_float, answers = value_to_float(), []
     for position, sample in enumerate(scores):
         metadata, notes = sample.sample_metadata or {}, sample.score.metadata or {}
         id = position if sample.sample_id is None else sample.sample_id
         # Without groups, the epochs need only be told apart.
         epoch, value = notes.get("epoch", position), to_float(sample.score.value)
-        answers.append(Answer(id, epoch, value, places_of(metadata), cluster_of(metadata)))
+        answers.append(Scored(id, epoch, value, weightings_of(metadata), cluster_of(metadata)))
     return answers
 
 
@@ -44,7 +44,7 @@ def headline() -> Metric:
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         answers = _answers(scores)
-        names = dict.fromkeys([SCORE, *(name for answer in answers for name in answer.places)])
+        names = dict.fromkeys([SCORE, *(name for answer in answers for name in answer.weightings)])
         counted = {name: count(answers, name) for name in names}
         figures = {name: weighted.mean(c.units) for name, c in counted.items() if c.units}
         units, broken = counted[SCORE]
@@ -82,7 +82,7 @@ def categories() -> Metric:
             for category in categories_of(sample.sample_metadata or {}):
                 values[category].append(to_float(sample.score.value))
         means: dict[str, float] = {}
-        taken = _RESERVED.union(*(places_of(sample.sample_metadata or {}) for sample in scores))
+        taken = _RESERVED.union(*(weightings_of(sample.sample_metadata or {}) for sample in scores))
         for category, group in values.items():
             name = without_markup(category)
             while name in taken or name in means:
@@ -99,7 +99,7 @@ def outcomes() -> Metric:
     """In all epochs: how many ended each way, hit the token limit or had an image fitted."""
 
     def compute(scores: list[SampleScore]) -> dict[str, int]:
-        counts = count_outcomes(sample.score for sample in scores)
+        counts = count_outcomes(outcome_of(sample.score) for sample in scores)
         notes = [sample.score.metadata or {} for sample in scores]
         return {outcome.value: count for outcome, count in counts.items()} | {
             flag: sum(bool(note.get(flag)) for note in notes) for flag in ("cut_off", "fitted")
@@ -125,7 +125,7 @@ def incomplete() -> Metric:
     """Present only if something is missing. The viewer's header has room for means, not counts."""
 
     def compute(scores: list[SampleScore]) -> dict[str, int]:
-        lacking = count_outcomes(sample.score for sample in scores)[Outcome.MISSING]
+        lacking = count_outcomes(outcome_of(sample.score) for sample in scores)[Outcome.MISSING]
         return {"incomplete": 1} if lacking else {}
 
     return compute

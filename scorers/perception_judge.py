@@ -7,11 +7,11 @@ from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 
-from eyechart.answers.verdicts import Verdict
+from eyechart.calls.call import CallFailed
+from eyechart.calls.replay import is_resuming, known_verdict
+from eyechart.calls.replies import reply_text, served_by
 from eyechart.hashes import sha256_of
-from eyechart.runs.calls import CallFailed
-from eyechart.runs.replay import is_resuming, known_verdict
-from eyechart.runs.replies import reply_text, served_by
+from eyechart.rules.verdicts import Verdict
 from eyechart.scorers.grader import ask_judge, grader, has_grader
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.scorers.metrics import question_metrics
@@ -87,11 +87,11 @@ async def verdict_on(
     """The verdict, and what its score records of the judge. Raises `CallFailed`."""
     request, notes = prompt.fill(question, response, reference), _judge_notes(prompt)
 
-    def id_with(settings: object) -> str:
+    def id_with(sample_id: int | str, settings: object) -> str:
         judge = notes | {"judge_settings": settings}
-        return sha256_of([state.sample_id, state.epoch, judge, request])[:24]
+        return sha256_of([sample_id, state.epoch, judge, request])[:24]
 
-    if (known := known_verdict(id_with, notes["judge_settings"])) and known.metadata:
+    if (known := known_verdict(state, id_with, notes["judge_settings"])) and known.metadata:
         verdict = Verdict(outcome_of(known) is Outcome.CORRECT, known.metadata["judge_reason"])
         served = known.metadata["judge_served"]
     else:
@@ -100,4 +100,4 @@ async def verdict_on(
         verdict, output = await ask_judge(request, response, config)
         served = served_by(output)
     own = {"judge_served": served, "judge_reason": verdict.reason}
-    return verdict, notes | {"verdict_id": id_with(notes["judge_settings"])} | own
+    return verdict, notes | {"verdict_id": id_with(state.sample_id, notes["judge_settings"])} | own

@@ -3,7 +3,7 @@
 from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 
-from eyechart.runs.replies import reply_text
+from eyechart.calls.replies import reply_text
 from eyechart.scorers.metrics import question_metrics
 from eyechart.scorers.scores import missing, rescorable, scored, unanswered
 from eyechart.store.outcomes import Outcome

@@ -6,14 +6,14 @@ from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target, value_to_float
 from inspect_ai.solver import TaskState
 
+from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.errors import brief
-from eyechart.runs.replies import is_cut_off, reply_text
 from eyechart.scorers.metrics import question_metrics
 from eyechart.scorers.scores import missing, question_of, rescorable, scored, unanswered, verbatim
 from eyechart.store.outcomes import Outcome
 
 if TYPE_CHECKING:
-    from eyechart.answers.rules import Rule
+    from eyechart.rules.rules import Rule
 
 
 @rescorable(question_metrics())
@@ -27,7 +27,7 @@ def rule_match() -> Scorer:
 
 
 def rule_of(state: TaskState) -> "Rule":
-    from eyechart.answers.rules import RULES  # Compiling its patterns takes a moment.
+    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
 
     # Another dataset's samples may have a field of this name.
     return RULES[state.metadata.get("rule", "") if "question_sha256" in state.metadata else ""]

@@ -7,10 +7,10 @@ from typing import ParamSpec
 from inspect_ai.scorer import Metric, Score, Scorer, scorer
 from inspect_ai.solver import TaskState
 
+from eyechart.calls.faults import remedy
+from eyechart.calls.replies import is_cut_off, is_refusal, reply_text, why_no_text
 from eyechart.datasets.choices import Choices
 from eyechart.inspect_internals import outside_any_package
-from eyechart.runs.faults import remedy
-from eyechart.runs.replies import is_cut_off, is_refusal, reply_text, why_no_text
 from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.solvers.pictures import FITTED
 from eyechart.solvers.zoom import ZOOMS
@@ -64,7 +64,7 @@ def scored(
 
 
 def _by_authors(state: TaskState, outcome: Outcome) -> bool:
-    from eyechart.answers.authors import AUTHORS_RULES, Reply
+    from eyechart.rules.authors import AUTHORS_RULES, Reply
 
     if outcome is Outcome.MISSING or state.output.empty:
         return False

@@ -11,13 +11,13 @@ from eyechart.game.paid_turns import round_of
 from eyechart.game.records import Round
 from eyechart.game.rounds import Played
 from eyechart.game.setup import words_sha256
+from eyechart.game.svg.drawing import Foul
 from eyechart.game.words import word_list
-from eyechart.images.prepare import in_worker, thumbnail
+from eyechart.media.prepare import in_worker, thumbnail
 from eyechart.scorers.game_metrics import game_metrics
 from eyechart.scorers.scores import INCOMPLETE, in_table, rescorable
 from eyechart.store.game import Player, Word
 from eyechart.store.outcomes import Outcome
-from eyechart.svg.drawing import Foul
 
 logger = getLogger(__name__)
 

@@ -3,16 +3,16 @@
 from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, ModelOutput
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from eyechart.calls.call import CallFailed
+from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
 from eyechart.game.drawings import DrawingFolder
 from eyechart.game.paid_turns import keep, known, round_of
 from eyechart.game.players import Lineup
 from eyechart.game.prompts import drawing_prompt
 from eyechart.game.records import Call, Drawing, Round
+from eyechart.game.svg.drawing import Foul
 from eyechart.game.turns import take_turn
-from eyechart.runs.calls import CallFailed
-from eyechart.runs.replies import is_cut_off, reply_text, why_no_text
 from eyechart.store.game import Rules
-from eyechart.svg.drawing import Foul
 
 
 @solver

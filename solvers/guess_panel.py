@@ -5,14 +5,14 @@ from inspect_ai.model import ChatMessageUser, ContentImage, ContentText
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
-from eyechart.answers.guesses import extract_guess
+from eyechart.calls.call import CallFailed
+from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.game.paid_turns import keep, round_of
 from eyechart.game.players import Lineup, Participant
 from eyechart.game.prompts import GUESS
 from eyechart.game.records import Drawing, Guess
 from eyechart.game.turns import take_turn
-from eyechart.runs.calls import CallFailed
-from eyechart.runs.replies import is_cut_off, reply_text
+from eyechart.rules.guesses import extract_guess
 from eyechart.store.game import Rules
 
 

@@ -7,11 +7,11 @@ from inspect_ai.model import ContentImage, ModelName, get_model
 from inspect_ai.solver import TaskState
 
 from eyechart.datasets.questions import Question
-from eyechart.images.fit import fit_request
-from eyechart.images.limits import Limits, limits_of
-from eyechart.images.prepare import data_uri, in_worker, prepared
-from eyechart.images.sniff import BadImage
 from eyechart.inspect_internals import uses_responses_api
+from eyechart.media.fit import fit_request
+from eyechart.media.limits import Limits, limits_of
+from eyechart.media.prepare import data_uri, in_worker, prepared
+from eyechart.media.sniff import BadImage
 
 FITTED = "fitted"
 """The sample metadata that lists how images were changed before they were sent."""

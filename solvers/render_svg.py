@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from inspect_ai.model import ChatMessageUser, ContentImage, ContentText
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from eyechart.answers.lettering import written
 from eyechart.errors import brief
 from eyechart.game.paid_turns import keep, round_of
 from eyechart.game.records import Drawing
-from eyechart.images.prepare import data_uri
+from eyechart.game.svg.drawing import Foul
+from eyechart.game.svg.lettering import read_lettering
+from eyechart.game.svg.render import RenderFailed, render_reply
+from eyechart.media.prepare import data_uri
+from eyechart.rules.lettering import written
 from eyechart.store.game import Rules
-from eyechart.svg.drawing import Foul
-from eyechart.svg.lettering import read_lettering
-from eyechart.svg.render import RenderFailed, render_reply
 
 
 @solver

@@ -7,13 +7,13 @@ from inspect_ai.model import ChatMessage, ContentImage, ContentText, execute_too
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult
 
+from eyechart.calls.call import CallFailed
 from eyechart.datasets.benchmark import DEFAULT_ZOOMS
 from eyechart.datasets.questions import Question, QuestionSet
-from eyechart.images.crop import BadBox, Box, crop
-from eyechart.images.fit import fit
-from eyechart.images.prepare import data_uri, in_worker
-from eyechart.images.sniff import BadImage, header
-from eyechart.runs.calls import CallFailed
+from eyechart.media.crop import BadBox, Box, crop
+from eyechart.media.fit import fit
+from eyechart.media.prepare import data_uri, in_worker
+from eyechart.media.sniff import BadImage, header
 from eyechart.solvers.ask import give_up, next_reply
 from eyechart.solvers.pictures import ENVELOPE, model_limits, note_fitted
 

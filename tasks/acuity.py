@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from inspect_ai import Task, task
 
-from eyechart.acuity.families import VERSION
-from eyechart.acuity.questions import PER_LEVEL, chart_questions, shown_question
-from eyechart.acuity.thresholds import threshold_notice
 from eyechart.datasets.benchmark import Benchmark
-from eyechart.options import Range, parse_options
+from eyechart.generated.acuity import PER_LEVEL, chart_questions, shown_question
+from eyechart.generated.acuity_families import VERSION
+from eyechart.generated.thresholds import threshold_notice
+from eyechart.options import Between, parse_options
 from eyechart.scorers.marking import by_chart
 from eyechart.solvers.ask import ask
 from eyechart.solvers.perception_prompt import chart_request
@@ -34,9 +34,9 @@ _CHOOSING_DATA = ("dataset", "categories", "revision", "difficulty", "sheet", "f
 
 @task
 def acuity(
-    seed: Annotated[int, Range(0)] = 0,
+    seed: Annotated[int, Between(0)] = 0,
     families: str | list[str] | None = None,
-    per_level: Annotated[int, Range(1)] = PER_LEVEL,
+    per_level: Annotated[int, Between(1)] = PER_LEVEL,
     blind: bool = False,
     **options: Any,
 ) -> Task:

@@ -5,15 +5,15 @@ from dataclasses import replace
 from logging import getLogger
 from typing import TYPE_CHECKING
 
+from eyechart.calls.roles import check_roles
 from eyechart.datasets.benchmark import Benchmark, Judge, Options
 from eyechart.datasets.questions import QuestionSet
 from eyechart.errors import EyechartError
 from eyechart.options import being_built
-from eyechart.runs.roles import check_roles
 from eyechart.scorers.grader import has_grader
 
 if TYPE_CHECKING:
-    from eyechart.answers.rules import Rule
+    from eyechart.rules.rules import Rule
 
 logger = getLogger(__name__)
 
@@ -83,7 +83,7 @@ def _rules(questions: QuestionSet) -> list["Rule"]:
     """Those of its open questions."""
     if not (names := {each.rule for each in questions.questions.values() if not each.options}):
         return []
-    from eyechart.answers.rules import RULES  # Compiling its patterns takes a moment.
+    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
 
     return [RULES[name] for name in names]
 

@@ -8,9 +8,9 @@ from inspect_ai import Task, task
 
 from eyechart.datasets.benchmark import Benchmark
 from eyechart.datasets.headline import Headline
-from eyechart.datasets.kit_tables import choices_of
 from eyechart.datasets.questions import Question
 from eyechart.datasets.sources import Hub, shards
+from eyechart.datasets.vlmevalkit_tables import choices_of
 from eyechart.files.cells import as_list, numbered_values
 from eyechart.files.columns import loose
 from eyechart.files.paths import user_path

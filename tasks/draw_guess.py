@@ -5,29 +5,29 @@ from typing import Annotated
 
 from inspect_ai import Task, task
 
+from eyechart.calls.call import DEFAULT_CONFIG
+from eyechart.calls.display import sample_list, title_note
+from eyechart.calls.roles import check_roles
+from eyechart.calls.watch import Watch
 from eyechart.files.paths import user_path
 from eyechart.game.drawings import drawing_folder
 from eyechart.game.paid_turns import PaidTurns
 from eyechart.game.players import Lineup, in_season
 from eyechart.game.setup import SELF_GUESSING, game_labels, game_record, rules_here, word_dataset
+from eyechart.game.svg.drawing import Renderer
 from eyechart.game.turns import TIME_LIMIT, check_players
 from eyechart.game.words import word_list
 from eyechart.options import (
-    Range,
+    Between,
     as_names,
     as_text,
     parse_options,
 )
-from eyechart.runs.calls import DEFAULT_CONFIG
-from eyechart.runs.display import sample_list, title_note
-from eyechart.runs.roles import check_roles
-from eyechart.runs.watch import Watch
 from eyechart.scorers.synonym_match import synonym_match
 from eyechart.solvers.draw import draw, draw_prompt
 from eyechart.solvers.guess_panel import guess_panel
 from eyechart.solvers.render_svg import render_svg
 from eyechart.store.game import Language
-from eyechart.svg.drawing import Renderer
 
 
 @task
@@ -39,7 +39,7 @@ def draw_guess(
     drawings: str | None = None,
     renderer: Renderer = "cairosvg",
     lettering: bool = False,
-    time_limit: Annotated[int, Range(1)] = TIME_LIMIT,
+    time_limit: Annotated[int, Between(1)] = TIME_LIMIT,
     language: Language | None = None,
     **unknown: object,
 ) -> Task:

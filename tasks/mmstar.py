@@ -5,10 +5,10 @@ from typing import Any
 from inspect_ai import Task, task
 
 from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.kit_tables import choices_of
 from eyechart.datasets.prompt import Prompt
 from eyechart.datasets.questions import Question
 from eyechart.datasets.sources import Hub
+from eyechart.datasets.vlmevalkit_tables import choices_of
 from eyechart.files.rows import Row
 from eyechart.scorers.marking import by_letter
 from eyechart.tasks.question_task import question_task

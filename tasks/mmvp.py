@@ -6,10 +6,10 @@ from inspect_ai import Task, task
 
 from eyechart.datasets.benchmark import Benchmark
 from eyechart.datasets.headline import Headline
-from eyechart.datasets.kit_tables import choices_of
 from eyechart.datasets.prompt import Prompt
 from eyechart.datasets.questions import Question
 from eyechart.datasets.sources import Hub
+from eyechart.datasets.vlmevalkit_tables import choices_of
 from eyechart.files.cells import options_in_columns
 from eyechart.files.rows import BadRow, Row
 from eyechart.scorers.marking import by_letter

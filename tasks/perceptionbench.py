@@ -8,7 +8,7 @@ from eyechart.capabilities import SHORT_NAMES
 from eyechart.datasets.benchmark import Benchmark, Judge
 from eyechart.datasets.perceptionbench import PUBLISHED, to_question
 from eyechart.datasets.sources import Hub
-from eyechart.probes.questions import perception_probes
+from eyechart.generated.probes import perception_probes
 from eyechart.scorers.marking import by_judge
 from eyechart.solvers.ask import ask
 from eyechart.solvers.perception_prompt import perception_request

@@ -11,6 +11,10 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 from inspect_ai.util import registry_info
 
+from eyechart.calls.call import DEFAULT_CONFIG
+from eyechart.calls.display import option_labels, sample_list, without_markup
+from eyechart.calls.previews import leave_previews
+from eyechart.calls.watch import Watch
 from eyechart.datasets.benchmark import Benchmark, Options
 from eyechart.datasets.loading import load_questions
 from eyechart.datasets.prompt import FINAL_ANSWER
@@ -20,10 +24,6 @@ from eyechart.files.paths import user_path
 from eyechart.files.text import read_text
 from eyechart.inspect_internals import LateJudgeTask
 from eyechart.options import as_text, being_built, parse_options
-from eyechart.runs.calls import DEFAULT_CONFIG
-from eyechart.runs.display import option_labels, sample_list, without_markup
-from eyechart.runs.previews import leave_previews
-from eyechart.runs.watch import Watch
 from eyechart.scorers.grader import default_roles, retry_grader, try_grader
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.solvers.ask import ask
@@ -131,9 +131,9 @@ def _task(
         if chosen.circular or not benchmark.authors_rule
         else {"authors_rule": benchmark.authors_rule}
     )
-    is_plain = all(question.places == PLAIN for question in questions.questions.values())
+    is_plain = all(question.weightings == PLAIN for question in questions.questions.values())
     task = QuestionTask(
-        dataset=questions.dataset(benchmark.shown, **theirs),
+        dataset=questions.dataset(benchmark.shown, chosen.hint, chosen.blind, **theirs),
         # In `setup`, the request is built even when `--solver` replaces the rest.
         setup=request_solver(benchmark, questions, chosen),
         solver=_answer(benchmark, questions, chosen),

@@ -9,10 +9,10 @@ from inspect_ai import Task, task
 
 from eyechart.datasets.benchmark import Benchmark
 from eyechart.datasets.headline import Headline
-from eyechart.datasets.kit_tables import COPIES
 from eyechart.datasets.own_answers import AnswerIs
 from eyechart.datasets.own_columns import settled_by, sheet_columns
 from eyechart.datasets.own_questions import to_question
+from eyechart.datasets.vlmevalkit_tables import COPIES
 from eyechart.files.paths import DATA
 from eyechart.options import as_text, parse_options
 from eyechart.scorers.marking import by_kind

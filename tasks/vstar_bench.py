@@ -9,7 +9,7 @@ from eyechart.datasets.benchmark import Benchmark
 from eyechart.datasets.sources import Hub
 from eyechart.datasets.vstar import PUBLISHED, to_question
 from eyechart.datasets.vstar_layouts import CATEGORIES, LISTING, read_rows
-from eyechart.probes.questions import search_probes
+from eyechart.generated.probes import search_probes
 from eyechart.scorers.marking import by_letter
 from eyechart.solvers.ask import ask
 from eyechart.solvers.vstar_prompt import PROMPT, vstar_request

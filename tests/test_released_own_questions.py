@@ -6,7 +6,7 @@ import pytest
 from inspect_ai import eval_retry
 from inspect_ai.log import read_eval_log
 
-from eyechart.runs.completion import complete
+from eyechart.calls.completion import complete
 from tests.commands import as_json, refused
 from tests.files import ROOT
 from tests.released.copies import FOLDER, URL, copy

@@ -10,13 +10,13 @@ from eyechart.tasks import draw_guess as draw_guess
 
 @modelapi(name="hf-vision")
 def hf_vision() -> type[ModelAPI]:
-    from eyechart.providers.hf_vision import HFVisionAPI
+    from eyechart.calls.hf_vision import HFVisionAPI
 
     return HFVisionAPI
 
 
 @modelapi(name="imported")
 def imported() -> type[ModelAPI]:
-    from eyechart.providers.imported import ImportedAPI
+    from eyechart.calls.imported import ImportedAPI
 
     return ImportedAPI

@@ -26,7 +26,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Range:
+class Between:
     """Marks a whole number: `Annotated[int, Range(1, 6)]`."""
 
     least: int

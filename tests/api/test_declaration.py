@@ -24,7 +24,7 @@ from eyechart import (
     by_rule,
     question_task,
 )
-from eyechart.runs.completion import complete
+from eyechart.calls.completion import complete
 from eyechart.scorers.rule_match import rule_match
 from eyechart.tasks.perceptionbench import perceptionbench
 from tests.commands import as_json, eyechart

@@ -11,8 +11,8 @@ import pytest
 from inspect_ai import eval
 
 import eyechart
+from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
-from eyechart.runs.completion import complete
 from tests.api.examples import BENCHMARK, NOTEBOOK, PAGE, WRAPPER, write_signs
 from tests.commands import as_json
 from tests.files import row, write_rows

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from eyechart.answers.authors import AUTHORS_RULES, Reply
-from eyechart.answers.rules import RULES, last_box
+from eyechart.rules.authors import AUTHORS_RULES, Reply
+from eyechart.rules.rules import RULES, last_box
 from tests.catalog.copies import lettered
 from tests.files import cases
 

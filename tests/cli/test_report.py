@@ -14,7 +14,7 @@ from inspect_ai.log import write_eval_log
 from inspect_ai.model import ModelCost, ModelInfo, set_model_info
 from markdown_it import MarkdownIt
 
-from eyechart.runs.completion import complete
+from eyechart.calls.completion import complete
 from eyechart.scorers.rule_match import rule_match
 from tests.cli.reporting import unwrapped
 from tests.commands import eyechart

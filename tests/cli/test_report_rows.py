@@ -16,7 +16,7 @@ from inspect_ai.log import (
 )
 from inspect_ai.scorer import includes
 
-from eyechart.runs.completion import complete
+from eyechart.calls.completion import complete
 from eyechart.tasks.perceptionbench import perceptionbench
 from tests import wire_replies
 from tests.cli.reporting import OTHER, picked, rescore, site_text, warns_in_every_format

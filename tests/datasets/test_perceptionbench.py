@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from eyechart.errors import EyechartError
 from eyechart.files import jsonl
-from eyechart.images.sniff import BadImage
+from eyechart.media.sniff import BadImage
 from tests.files import picture, row, uri, write_rows
 from tests.loading import perception_questions
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from eyechart.answers.guesses import is_hit
 from eyechart.errors import EyechartError
 from eyechart.game.words import word_list
 from eyechart.game.zones import ANCHOR, ZONES
+from eyechart.rules.guesses import is_hit
 from eyechart.store.game import Word
 
 HEADER = "word,zone,synonyms\n"

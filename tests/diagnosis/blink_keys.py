@@ -6,7 +6,7 @@ from random import Random
 
 from eyechart.diagnosis.panels import Panel
 from eyechart.diagnosis.suspects import suspects_in
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
 from eyechart.store.outcomes import Outcome
@@ -45,10 +45,10 @@ def planted_among_first(keys, letters, seed, first=40, listed=None):
     def attempt(id, given):
         outcome = Outcome.CORRECT if given == written[id] else Outcome.WRONG
         count = listed or options[task_of(id)]
-        return Attempt(id, 1, outcome, task_of(id), id, count, key=written[id], given=given)
+        return Answer(id, 1, outcome, task_of(id), id, count, key=written[id], given=given)
 
     runs = [
-        Run(name, {}, {}, len(keys), attempts=[attempt(id, own.get(id, "")) for id in keys])
+        Run(name, {}, {}, len(keys), answers=[attempt(id, own.get(id, "")) for id in keys])
         for name, own in letters.items()
     ]
     found = suspects_in(Panel([Board("blink", "BLINK", "published", {}, runs)]))

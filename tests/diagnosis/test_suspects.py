@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from eyechart.diagnosis.panels import Panel
 from eyechart.diagnosis.suspects import suspects_in
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
 from eyechart.stats.votes import true_answers
@@ -156,8 +156,8 @@ def test_a_clear_vote_is_listed_even_if_every_key_is_one_letter():
     def attempt(model, id):
         given = "B" if id in (0, model + 1) else "A"
         mark = Outcome.CORRECT if given == "A" else Outcome.WRONG
-        return Attempt(id, 1, mark, "all", "hash", 4, key="A", given=given)
+        return Answer(id, 1, mark, "all", "hash", 4, key="A", given=given)
 
-    runs = [Run(f"m{m}", {}, {}, 40, attempts=[attempt(m, n) for n in range(40)]) for m in range(3)]
+    runs = [Run(f"m{m}", {}, {}, 40, answers=[attempt(m, n) for n in range(40)]) for m in range(3)]
     found = suspects_in(Panel([Board("quiz", "Quiz", "file", {}, runs)]))
     assert [(each.id, each.proposed) for each in found] == [(0, "B")]

@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 from inspect_ai.model import GenerateConfig, get_model
 
-from eyechart.runs.completion import complete
-from eyechart.runs.signals import Evidence, meaning_of
+from eyechart.calls.completion import complete
+from eyechart.calls.signals import Evidence, meaning_of
 from tests.commands import eyechart
 from tests.faults.benches import Season
 from tests.files import cases, opened, picture, row, uri, write_rows
@@ -141,7 +141,7 @@ class Stalling:
 
 @pytest.mark.parametrize("route", ["model", "judge", "suite", "season"])
 def test_a_run_that_is_only_retrying_says_so_once(server, no_waits, warnings, monkeypatch, route):
-    monkeypatch.setattr("eyechart.runs.retrying.PATIENCE", 0)
+    monkeypatch.setattr("eyechart.calls.retrying.PATIENCE", 0)
     season = Season([0])
     replies = {"season": season.reply, "suite": lab.scripted()}
     server.reply = Stalling(replies.get(route, script()), lambda: warnings)
@@ -161,7 +161,7 @@ def test_a_run_that_is_only_retrying_says_so_once(server, no_waits, warnings, mo
 
 
 def test_with_no_display_the_retrying_goes_to_standard_error(server, capsys, monkeypatch):
-    monkeypatch.setattr("eyechart.runs.retrying.PATIENCE", 0)
+    monkeypatch.setattr("eyechart.calls.retrying.PATIENCE", 0)
     server.reply = lambda _: failure(429, "Slow down")
     run(write_rows(3), **BY_RULE)
     assert capsys.readouterr().err.count("is being retried: 429: Slow down") == 1

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.runs.completion import complete
-from eyechart.runs.signals import Evidence, Meaning, meaning_of
+from eyechart.calls.completion import complete
+from eyechart.calls.signals import Evidence, Meaning, meaning_of
 from tests.files import cases, write_rows
 from tests.running import (
     PROTOCOLS,

@@ -7,9 +7,9 @@ import pytest
 from filelock import FileLock
 from inspect_ai.log import read_eval_log
 
+from eyechart.calls.completion import complete
 from eyechart.datasets.hub import download
 from eyechart.errors import EyechartError
-from eyechart.runs.completion import complete
 from tests.datasets.test_hub import DATA, FILE, LATEST, PINNED
 from tests.faults.benches import Perception, VStar, each_benchmark
 from tests.files import picture, row, uri, write_rows

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from eyechart.runs.completion import complete
+from eyechart.calls.completion import complete
 from tests import files
 from tests.commands import as_json, eyechart, refused
 from tests.files import encoded, opened, picture, uri

@@ -7,8 +7,8 @@ import pytest
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import write_eval_log
 
+from eyechart.calls.completion import complete
 from eyechart.redaction import for_log
-from eyechart.runs.completion import complete
 from tests.files import write_rows
 from tests.own_questions.sheets import ask, digests, read, refusal, row, samples, write
 from tests.running import counts, failure, is_judge, newest_log, number, run, score, script

@@ -10,8 +10,8 @@ from unittest.mock import patch
 from click.testing import CliRunner
 from inspect_ai import eval, eval_set
 
-from eyechart.acuity.questions import chart_questions
 from eyechart.cli.main import main
+from eyechart.generated.acuity import chart_questions
 from tests import wire_server
 from tests.files import opened
 from tests.running import PROTOCOLS, is_judge, number

@@ -6,7 +6,7 @@ import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 
 from eyechart.files import cache
-from eyechart.results import attempts
+from eyechart.results import answers as attempts
 from tests.commands import as_json
 from tests.files import ROOT, write_rows
 from tests.running import failure, number, run, script
@@ -31,9 +31,9 @@ def test_every_field_comes_back_as_it_was_read(server, readings):
     for log in map(str, logs):
         source = attempts.read_source(log)
         fresh = attempts._read(source, ())
-        attempts.read_attempts(log)
+        attempts.read_answers(log)
         readings.clear()
-        assert (repr(attempts.read_attempts(log)), readings) == (repr(fresh), [])
+        assert (repr(attempts.read_answers(log)), readings) == (repr(fresh), [])
     assert len(logs) > 3
 
 

@@ -5,8 +5,8 @@ import pytest
 from inspect_ai import score_async
 from inspect_ai.log import write_eval_log
 
+from eyechart.calls.completion import complete
 from eyechart.results.report import read_report
-from eyechart.runs.completion import complete
 from eyechart.scorers.synonym_match import synonym_match
 from tests.game import Script, model, run_game, svg, write_words
 from tests.running import failure

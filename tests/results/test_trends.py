@@ -4,7 +4,7 @@ import pytest
 
 from eyechart.results.boards import Board
 from eyechart.results.columns import Column
-from eyechart.results.plans import Row
+from eyechart.results.plans import ModelRow
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
 from eyechart.results.trends import trend
@@ -16,9 +16,9 @@ ON, OFF = ({"extra_body": {"template": {"enable_thinking": each}}} for each in (
 def lines(*checkpoints):
     """Each has a name, a served name, a step and settings."""
     attempts = simulated.attempts([simulated.sample(0)], [True])
-    runs = {name: Run(model, own, {}, 1, attempts=attempts) for name, model, _, own in checkpoints}
+    runs = {name: Run(model, own, {}, 1, answers=attempts) for name, model, _, own in checkpoints}
     column = Column(Board("quiz", "Quiz", "file", {}), {}, runs)
-    card = Scorecard([Row(*each[:3]) for each in checkpoints], [column])
+    card = Scorecard([ModelRow(*each[:3]) for each in checkpoints], [column])
     return {line.name: list(line.scores) for line in trend(card, column)}
 
 

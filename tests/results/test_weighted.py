@@ -8,22 +8,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.figures import Figures, accuracy_of
 from eyechart.results.paired_questions import Pair, gap
 from eyechart.stats import paired, weighted
 from eyechart.stats.intervals import wilson
 from eyechart.stats.weighted import Unit
-from eyechart.store.figures import SCORE, Answer, Place, count
+from eyechart.store.figures import SCORE, Scored, Weighting, count
 from eyechart.store.outcomes import Outcome
 
 marks = st.lists(st.booleans(), min_size=2, max_size=40)
 
 
-def attempts(right, place=lambda n: Place(), cluster=lambda n: None):
+def attempts(right, place=lambda n: Weighting(), cluster=lambda n: None):
     outcomes = [Outcome.CORRECT if each else Outcome.WRONG for each in right]
     return [
-        Attempt(n, 1, outcome, "any", places={SCORE: place(n)}, cluster=cluster(n))
+        Answer(n, 1, outcome, "any", weightings={SCORE: place(n)}, cluster=cluster(n))
         for n, outcome in enumerate(outcomes)
     ]
 
@@ -68,22 +68,22 @@ def test_parts_count_by_their_weights_and_not_their_sizes():
 
 
 def test_a_group_is_right_only_in_an_epoch_in_which_all_of_it_is():
-    pair = {SCORE: Place(group="g", size=2)}
+    pair = {SCORE: Weighting(group="g", size=2)}
     turns = [("a", 1, 1), ("b", 1, 0), ("a", 2, 0), ("b", 2, 1), ("a", 3, 1), ("b", 3, 1)]
-    half = Answer("c", 1, 1, {SCORE: Place(group="h", size=2)})
-    units, broken = count([*(Answer(*turn, pair) for turn in turns), half])
+    half = Scored("c", 1, 1, {SCORE: Weighting(group="h", size=2)})
+    units, broken = count([*(Scored(*turn, pair) for turn in turns), half])
     assert ([list(unit.results) for unit in units], broken) == ([[0, 0, 1]], 1)
 
 
 def test_questions_that_a_killed_run_never_reached_lower_its_score():
-    asked = attempts([1, 1, 0, 1], place=lambda n: Place(part="ab"[n // 2], weight=0.5))
-    asked += [Attempt(n, 1, Outcome.MISSING) for n in range(4, 8)]
+    asked = attempts([1, 1, 0, 1], place=lambda n: Weighting(part="ab"[n // 2], weight=0.5))
+    asked += [Answer(n, 1, Outcome.MISSING) for n in range(4, 8)]
     assert Figures(asked, accuracy_of(asked)).score.value == 0.75 / 2
 
 
 def test_a_lead_in_a_small_part_outweighs_a_loss_in_a_large_one():
     a, b = [1] * 10 + [0] * 20 + [1] * 70, [0] * 10 + [1] * 90
-    found = compared(a, b, place=lambda n: Place(part=str(n < 10)))
+    found = compared(a, b, place=lambda n: Weighting(part=str(n < 10)))
     assert found.difference == pytest.approx((1 - 20 / 90) / 2)
     assert (found.ahead, compared(a, b).difference) == ("a", pytest.approx(-0.1))
 
@@ -94,7 +94,7 @@ def test_rounding_to_steps_keeps_simple_fractions_exact():
 
 SIZES = {"few": 30, "some": 60, "many": 210}
 PART = [name for name, size in SIZES.items() for _ in range(size)]
-DESIGN = {"place": lambda n: Place(part=PART[n]), "cluster": lambda n: n // 3}
+DESIGN = {"place": lambda n: Weighting(part=PART[n]), "cluster": lambda n: n // 3}
 SKILL = np.repeat([0.9, 0.4, 0.65], [size // 3 for size in SIZES.values()])
 
 
@@ -106,7 +106,7 @@ def simulated(random):
 def test_the_interval_holds_the_true_score_about_95_times_in_100():
     random, truth = np.random.default_rng(0), (0.9 + 0.4 + 0.65) / 3
     runs = (attempts(simulated(random), **DESIGN) for _ in range(400))
-    found = [weighted.estimate(count(map(Attempt.as_answer, run)).units) for run in runs]
+    found = [weighted.estimate(count(map(Answer.as_answer, run)).units) for run in runs]
     assert 0.93 <= np.mean([each.low <= truth <= each.high for each in found]) <= 0.985
 
 

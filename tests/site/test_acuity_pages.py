@@ -9,10 +9,10 @@ import pytest
 from inspect_ai import eval
 from PIL import Image
 
-from eyechart.acuity.families import CHART_FAMILIES
-from eyechart.acuity.questions import example, level_questions
-from eyechart.acuity.thresholds import Level, Status, Threshold
-from eyechart.results.attempts import Attempt
+from eyechart.generated.acuity import example, level_questions
+from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.thresholds import Level, Status, Threshold
+from eyechart.results.answers import Answer
 from eyechart.results.report import read_report
 from eyechart.results.runs import Run
 from eyechart.site import acuity
@@ -23,8 +23,8 @@ from eyechart.site.acuity.words import chinese, interval
 from eyechart.site.build import build_site
 from eyechart.site.site import Site
 from eyechart.store.outcomes import Outcome
-from tests.acuity.charts import keen_to
 from tests.browser import chromium
+from tests.generated.charts import keen_to
 from tests.site.pages import (
     NARROW,
     WIDE,
@@ -53,8 +53,8 @@ def made_up(name, hits, **options):
                 outcome = Outcome.MISSING if right is None else marked
                 place = {"options": family.options(amount), "amount": amount}
                 id = f"{family.name}-made-up-{level}-{n}"
-                attempts.append(Attempt(id, 1, outcome, family.name, **place))
-    return Run(name, {}, options, len(attempts), attempts=attempts, name=name)
+                attempts.append(Answer(id, 1, outcome, family.name, **place))
+    return Run(name, {}, options, len(attempts), answers=attempts, name=name)
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +110,7 @@ def test_a_run_has_its_accuracy_marks_and_counts_at_each_level(site):
 
 def test_a_level_shows_its_right_answers_and_not_what_the_curve_credits(report, tmp_path):
     mute = made_up("mute", {KEY: [0] * 6})
-    mute.attempts = [each._replace(outcome=Outcome.NO_ANSWER) for each in mute.attempts]
+    mute.answers = [each._replace(outcome=Outcome.NO_ANSWER) for each in mute.answers]
     build_site(replace(report, boards=[replace(report.boards[0], runs=[mute])]), tmp_path)
     [levels] = table(tmp_path / f"{BOARD}-mute.html", "levels")
     assert levels[1:7] == [f"{amount} 0/12" for amount in KEY.amounts]

@@ -10,7 +10,7 @@ import pytest
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
@@ -197,9 +197,9 @@ def crowded(tmp_path_factory):
             marks = (
                 Outcome.CORRECT if random.random() < m / 30 else Outcome.WRONG for _ in range(30)
             )
-            attempts = [Attempt(n, 1, mark, "all") for n, mark in enumerate(marks)]
+            attempts = [Answer(n, 1, mark, "all") for n, mark in enumerate(marks)]
             name = f"vendor/a-vision-model-{m}b-instruct"
-            board.runs.append(Run(name, {}, {}, 30, attempts=attempts, name=name))
+            board.runs.append(Run(name, {}, {}, 30, answers=attempts, name=name))
         board.runs.sort(key=lambda run: -run.score.value)
         boards.append(Published(board, "index", board.title, rows := rows_of(board), None))
         site.add_entry(Entry("index", board.title, "", leaders(rows)))

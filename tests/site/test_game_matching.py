@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from eyechart.answers.guesses import extract_guess, normalise
+from eyechart.rules.guesses import extract_guess, normalise
 from eyechart.site import game
 
 SCRIPT = Path(game.__file__).parent / "static/game-match.js"

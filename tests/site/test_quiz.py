@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from eyechart.images.prepare import data_uri
+from eyechart.media.prepare import data_uri
 from eyechart.store.game import Player, Word
 from tests.browser import chromium
 from tests.site.pages import NARROW, WIDE, opened, overflows

@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 
-from eyechart.runs.completion import complete
+from eyechart.calls.completion import complete
 from tests.files import encoded, noise, opened
 from tests.running import PROTOCOLS, counts, failure, metrics, number, score
 from tests.vstar import letter_of, question, questions, run_vstar, write_jsonl

@@ -9,18 +9,18 @@ from statistics import fmean
 
 from inspect_ai.dataset import Sample
 
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.columns import Column
 from eyechart.results.gate import gate
 from eyechart.results.leads import sequential_evidence
-from eyechart.results.plans import Row
+from eyechart.results.plans import ModelRow
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
 from eyechart.stats.paired import ALPHA
-from eyechart.store.figures import cluster_of, places_of
+from eyechart.store.figures import cluster_of, weightings_of
 from eyechart.store.outcomes import Outcome
-from eyechart.store.suite import turn_of
+from eyechart.store.suite import ordering_of
 from eyechart.suites.order import in_order, round_ends
 
 
@@ -31,14 +31,14 @@ def sample(id, cluster=None, **place):
 
 def attempts(samples, marks):
     return [
-        Attempt(
+        Answer(
             each.id,
             1,
             Outcome.CORRECT if marks[each.id] else Outcome.WRONG,
             "all",
-            places=places_of(each.metadata),
+            weightings=weightings_of(each.metadata),
             cluster=cluster_of(each.metadata),
-            turn=turn_of(each.metadata),
+            ordering=ordering_of(each.metadata),
         )
         for each in samples
     ]
@@ -61,11 +61,11 @@ def scorecard(benchmarks):
     columns = []
     for n, (samples, *marks) in enumerate(benchmarks):
         runs = {
-            name: Run(name, {}, {}, len(samples), attempts=attempts(samples, own))
+            name: Run(name, {}, {}, len(samples), answers=attempts(samples, own))
             for name, own in zip(("base", "new"), marks, strict=True)
         }
         columns.append(Column(Board("quiz", "Quiz", "local", {}), {}, runs, f"quiz-{n}"))
-    return Scorecard([Row("base", "base"), Row("new", "new")], columns)
+    return Scorecard([ModelRow("base", "base"), ModelRow("new", "new")], columns)
 
 
 def _plain(random, size):

@@ -36,11 +36,11 @@ def card(base, new):
     samples = list(map(simulated.sample, range(len(base))))
     found = simulated.scorecard([(samples, *([m == "1" for m in own] for own in (base, new)))])
     for run_, marks in zip(found.columns[0].runs.values(), (base, new), strict=True):
-        run_.attempts = [
+        run_.answers = [
             a._replace(
                 outcome=MARKS.get(m, Outcome.NO_ANSWER), has_unread_text=m == "u", cut_off=m == "c"
             )
-            for a, m in zip(run_.attempts, marks, strict=True)
+            for a, m in zip(run_.answers, marks, strict=True)
         ]
     return Scorecard(found.rows, found.columns)
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from inspect_ai._cli.main import inspect
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from eyechart.runs.completion import complete
+from eyechart.calls.completion import complete
 from tests import running
 from tests.commands import as_json, eyechart, refused
 from tests.files import ROOT, picture, uri, write_rows

@@ -1,6 +1,6 @@
 import pytest
 
-from eyechart.svg.render import renderer_version
+from eyechart.game.svg.render import renderer_version
 from tests.svg.drawings import need
 
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.svg.drawing import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, Fouled
-from eyechart.svg.extract import last_svg
-from eyechart.svg.parse import parse
-from eyechart.svg.picture import draw
-from eyechart.svg.translate import translate
+from eyechart.game.svg.drawing import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, Fouled
+from eyechart.game.svg.extract import last_svg
+from eyechart.game.svg.parse import parse
+from eyechart.game.svg.picture import draw
+from eyechart.game.svg.translate import translate
 from tests.files import cases, opened, picture
 from tests.svg.drawings import CIRCLE, svg
 from tests.svg.fidelity import difference

@@ -4,11 +4,11 @@ import anyio
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.svg.drawing import RenderFailed
-from eyechart.svg.geometry import Box
-from eyechart.svg.lettering import lettering_version, read_lettering
-from eyechart.svg.ocr import joined
-from eyechart.svg.picture import draw
+from eyechart.game.svg.drawing import RenderFailed
+from eyechart.game.svg.geometry import Box
+from eyechart.game.svg.lettering import lettering_version, read_lettering
+from eyechart.game.svg.ocr import joined
+from eyechart.game.svg.picture import draw
 from tests.svg.drawings import need, svg
 
 CAT = "M34 38Q14 30 14 50T34 62 M40 64L50 36L60 64M44 54H56 M66 36H86M76 36V64"

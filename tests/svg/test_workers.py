@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.svg import pool, render
-from eyechart.svg.drawing import MAX_MEMORY
-from eyechart.svg.render import RenderFailed, render_reply, renderer_version
+from eyechart.game.svg import pool, render
+from eyechart.game.svg.drawing import MAX_MEMORY
+from eyechart.game.svg.render import RenderFailed, render_reply, renderer_version
 from tests.files import opened
 from tests.svg.drawings import CIRCLE, svg
 
@@ -187,7 +187,7 @@ def hung_parent(renderer, tmp_path):
     (tmp_path / "endless.svg").write_text(ENDLESS)
     program = f"""
 import anyio
-from eyechart.svg import render
+from eyechart.game.svg import render
 render.MAX_CPU_SECONDS = 100
 try:
     anyio.run(render.render_reply, {svg()!r}, {renderer!r})
@@ -230,6 +230,8 @@ def test_without_the_extra_resvg_names_it(monkeypatch):
 
 
 def test_importing_the_interface_loads_no_heavy_library():
-    program = "import sys, eyechart.svg.render, eyechart.svg.lettering; print(*sys.modules)"
+    program = (
+        "import sys, eyechart.game.svg.render, eyechart.game.svg.lettering; print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"lxml", "tinycss2", "numpy", "PIL", "cairosvg", "resvg_py"} & set(loaded)

@@ -7,12 +7,12 @@ import pytest
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log
 
-from eyechart.acuity.questions import chart_questions
+from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
-from eyechart.runs.completion import complete
+from eyechart.generated.acuity import chart_questions
 from tests import commands
-from tests.acuity.charts import keen_to, run_chart
 from tests.files import ROOT
+from tests.generated.charts import keen_to, run_chart
 from tests.running import PROTOCOLS, STUDENT, command, counts, failure, metrics, newest_log, score
 
 

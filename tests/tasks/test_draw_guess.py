@@ -6,11 +6,11 @@ from random import Random
 import pytest
 from inspect_ai.model import GenerateConfig, get_model
 
+from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
 from eyechart.game.paid_turns import ROUND
 from eyechart.game.prompts import GUESS
 from eyechart.game.words import word_list
-from eyechart.runs.completion import complete
 from tests.files import ROOT, opened
 from tests.game import Script, model, run_game, svg, write_words
 from tests.running import command, failure, metrics, newest_log, score

@@ -1,8 +1,8 @@
 """One run of each task, for `make quick`. The other files here go into detail."""
 
-from tests.acuity.charts import keen_to, run_chart
 from tests.files import write_rows
 from tests.game import Script, run_game, write_words
+from tests.generated.charts import keen_to, run_chart
 from tests.running import counts, metrics, run, script
 from tests.vstar import questions, run_vstar, write_parquet
 

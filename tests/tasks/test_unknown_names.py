@@ -3,8 +3,8 @@
 import pytest
 from inspect_ai import eval
 
+from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
-from eyechart.runs.completion import complete
 from tests.commands import as_json
 from tests.files import write_rows
 from tests.running import JUDGE, STUDENT, counts, run, script

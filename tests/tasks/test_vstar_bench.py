@@ -5,8 +5,8 @@ from statistics import fmean
 
 import pytest
 
+from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
-from eyechart.runs.completion import complete
 from tests.files import ROOT, opened, outside, picture
 from tests.running import (
     PROTOCOLS,

@@ -52,14 +52,14 @@ def audit(
     if not model and (stray := next(filter(_is_given, _FOR_A_MODEL), None)):
         raise click.UsageError(f"--{stray.replace('_', '-')} needs --model.")
 
-    from eyechart.audits.filled import read_filled
-    from eyechart.audits.findings import Draw
-    from eyechart.audits.items import read_judged
-    from eyechart.audits.second_judge import SecondJudge, judge_again
-    from eyechart.audits.sheet import write_sheet
-    from eyechart.audits.tables import findings_sections, sheet_sections
     from eyechart.cli.dotenv import load_dotenv
     from eyechart.cli.terminal import show, tell
+    from eyechart.diagnosis.audit_filled import read_filled
+    from eyechart.diagnosis.audit_findings import Draw
+    from eyechart.diagnosis.audit_items import read_judged
+    from eyechart.diagnosis.audit_second_judge import SecondJudge, judge_again
+    from eyechart.diagnosis.audit_sheet import write_sheet
+    from eyechart.diagnosis.audit_tables import findings_sections, sheet_sections
     from eyechart.errors import EyechartError
 
     load_dotenv()

@@ -7,12 +7,12 @@ import click
 import yaml
 from inspect_ai.model import GenerateConfig, ModelConfig, get_model
 
+from eyechart.calls.completion import complete
+from eyechart.calls.faults import plain_message
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.summary import summary
 from eyechart.errors import EyechartError
 from eyechart.inspect_internals import is_prerequisite_error
-from eyechart.runs.completion import complete
-from eyechart.runs.faults import plain_message
 from eyechart.store.logs import read_header
 from eyechart.store.outcomes import is_complete
 

@@ -16,19 +16,19 @@ from huggingface_hub.utils.logging import set_verbosity
 from inspect_ai import eval
 from inspect_ai.model import get_model
 
+from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.cli.suite import run_suite
 from eyechart.cli.summary import summary
 from eyechart.cli.terminal import tell
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.game.drawings import SAMPLES
-from eyechart.providers.hf_vision import HFVisionAPI
+from eyechart.game.svg.drawing import Renderer
+from eyechart.game.svg.render import renderer_version
 from eyechart.results.acuity import thresholds_of
 from eyechart.results.report import read_report
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
 from eyechart.store.outcomes import is_complete
-from eyechart.svg.drawing import Renderer
-from eyechart.svg.render import renderer_version
 from eyechart.tasks.draw_guess import draw_guess
 
 _SETTINGS: dict[str, Any] = {"max_tokens": 24, "max_connections": 1}

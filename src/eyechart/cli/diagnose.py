@@ -11,6 +11,8 @@ from pathlib import Path
 
 import click
 
+from eyechart.calls.budget import Budget, needs_price
+from eyechart.calls.folders import sole_use
 from eyechart.cli.complete import named_values
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.progress import progress
@@ -27,8 +29,6 @@ from eyechart.diagnosis.subject import Subject, read_subject
 from eyechart.diagnosis.task import Examiner
 from eyechart.errors import EyechartError
 from eyechart.results.tables import counted, money
-from eyechart.runs.budget import Budget, needs_price
-from eyechart.runs.folders import sole_use
 from eyechart.store.logs import folder_of
 from eyechart.store.prices import read_prices
 from eyechart.suites.logs import Logs

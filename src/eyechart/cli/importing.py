@@ -40,10 +40,10 @@ def import_replies(path: Path, dry_run: bool, format: str, **given: Any) -> None
     FILE is a file or a run's folder of VLMEvalKit, lmms-eval or evalscope, or any table with the
     columns `id` and `reply`. The model is not called.
     """
+    from eyechart.calls.folders import sole_use
     from eyechart.cli.dotenv import load_dotenv
     from eyechart.cli.terminal import tell
     from eyechart.results.tables import counted
-    from eyechart.runs.folders import sole_use
 
     load_dotenv()
     limits = {name: given.pop(name) for name in ("max_connections", "max_retries")}

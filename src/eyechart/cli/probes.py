@@ -8,8 +8,8 @@ import click
 
 from eyechart.datasets.questions import PROBES_NAME, Question
 from eyechart.files.text import write_lines
-from eyechart.images.prepare import data_uri
-from eyechart.probes.questions import perception_probes
+from eyechart.generated.probes import perception_probes
+from eyechart.media.prepare import data_uri
 
 
 def write_probes(out: Path, seed: int, difficulty: int, per_family: int) -> None:

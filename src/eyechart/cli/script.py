@@ -10,6 +10,11 @@ from inspect_ai import eval
 from inspect_ai.log import EvalLog
 from inspect_ai.model import get_model
 
+from eyechart.calls.call import LEAN
+from eyechart.calls.completion import complete
+from eyechart.calls.display import shown_location
+from eyechart.calls.replay import History
+from eyechart.calls.resume import gather, resuming
 from eyechart.cli.settings import Settings, read_settings
 from eyechart.cli.summary import summary
 from eyechart.datasets.perceptionbench import PUBLISHED
@@ -17,11 +22,6 @@ from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.hashes import sha256_of
 from eyechart.results.authors_files import prepare_folder, write_results
-from eyechart.runs.calls import LEAN
-from eyechart.runs.completion import complete
-from eyechart.runs.display import shown_location
-from eyechart.runs.replay import History
-from eyechart.runs.resume import gather, resuming
 from eyechart.scorers.grader import DEFAULT_JUDGE, on_openai_endpoint
 from eyechart.store.logs import logs_in
 from eyechart.store.outcomes import is_complete

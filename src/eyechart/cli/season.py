@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from pathlib import Path
 
+from eyechart.calls.folders import sole_use
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.progress import progress
 from eyechart.cli.terminal import show, tell
@@ -15,7 +16,6 @@ from eyechart.game.seasons.file import SeasonFile
 from eyechart.game.seasons.play import play, to_replay
 from eyechart.game.seasons.remaining import remaining_calls
 from eyechart.results.season_tables import remaining_section, standings_sections
-from eyechart.runs.folders import sole_use
 from eyechart.store.logs import logs_in
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
+from eyechart.calls.folders import sole_use
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.terminal import tell
 from eyechart.game.people import people_folder
 from eyechart.game.seasons.file import SeasonFile
 from eyechart.results.tables import money
-from eyechart.runs.folders import sole_use
-from eyechart.serve.server import open_game, serve
+from eyechart.site.serve.server import open_game, serve
 
 
 def serve_season(path: Path, name: str, port: int, max_cost: float | None) -> None:

@@ -12,6 +12,10 @@ from pathlib import Path
 import click
 from inspect_ai.model import get_model
 
+from eyechart.calls.budget import needs_price
+from eyechart.calls.estimates import Range
+from eyechart.calls.faults import remedy
+from eyechart.calls.folders import sole_use
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.progress import progress
 from eyechart.cli.report import print_scorecard
@@ -19,20 +23,16 @@ from eyechart.cli.terminal import show, tell
 from eyechart.errors import EyechartError
 from eyechart.results.report import report_of
 from eyechart.results.tables import counted, money
-from eyechart.runs.budget import needs_price
-from eyechart.runs.estimates import Range
-from eyechart.runs.faults import remedy
-from eyechart.runs.folders import sole_use
 from eyechart.store.sources import Skipped
 from eyechart.suites import run
 from eyechart.suites.benchmarks import prepare
 from eyechart.suites.cells import Cell, Cells, Share
 from eyechart.suites.changes import refuse_changes
-from eyechart.suites.costs import Owed, estimate
+from eyechart.suites.costs import Pending, estimate
 from eyechart.suites.dispatch import Dispatcher
 from eyechart.suites.file import SuiteFile
 from eyechart.suites.logs import scorecard_of
-from eyechart.suites.tables import decisions_section, owed_rows, owed_section
+from eyechart.suites.tables import decisions_section, pending_rows, pending_section
 from eyechart.suites.workers import Abandoned
 
 
@@ -57,28 +57,28 @@ def run_suite(
         cells.read(keep_recovered=not dry_run)
         refuse_changes(cells)
         cells.resume()
-        samples = run.owed_at_most(cells, until_decided)
+        samples = run.pending_at_most(cells, until_decided)
         is_priced = dry_run or max_cost is not None
-        owed = [estimate(cell, each, cells.all, is_priced) for cell, each in samples.items()]
+        pending = [estimate(cell, each, cells.all, is_priced) for cell, each in samples.items()]
         if dry_run:
-            _print_owed(cells, owed, until_decided, format)
+            _print_pending(cells, pending, until_decided, format)
             return True
         try:
             with redirect_stdout(sys.stderr):
-                dispatcher = _ask(cells, owed, until_decided, max_cost)
+                dispatcher = _ask(cells, pending, until_decided, max_cost)
         except Abandoned:
             tell(f"Stopped. To resume: {_command(file, until_decided, own)}")
             return False
         if own.of == 1:
             cells.note_changes()
-    if own.of > 1 and (theirs := sum(len(cell.owed(Share())) for cell in cells.all)):
+    if own.of > 1 and (theirs := sum(len(cell.pending(Share())) for cell in cells.all)):
         tell(f"All the shares together have {counted(theirs, 'question')} left.")
     elif cells.sources:
         print_scorecard(scorecard_of(report_of(cells.sources, Skipped()), file.suite), format)
     if until_decided and format in ("table", "md"):
         click.echo()
         show([decisions_section(cells)], format)
-    if left := run.owed_at_most(cells, until_decided):
+    if left := run.pending_at_most(cells, until_decided):
         causes = _explain(list(left), dispatcher, max_cost)
         how = "After the change that is named above" if any(map(remedy, causes)) else "To resume"
         count = counted(sum(map(len, left.values())), "question is", "questions are")
@@ -97,38 +97,40 @@ def _check_decidable(file: SuiteFile, share: Share) -> None:
         )
 
 
-def _print_owed(cells: Cells, owed: Sequence[Owed], until_decided: bool, format: str) -> None:
+def _print_pending(
+    cells: Cells, pending: Sequence[Pending], until_decided: bool, format: str
+) -> None:
     if format == "json":
-        click.echo(json.dumps(owed_rows(owed), indent=1))
+        click.echo(json.dumps(pending_rows(pending), indent=1))
     else:
-        show([owed_section(owed, until_decided)], format)
+        show([pending_section(pending, until_decided)], format)
     try:
-        run.check_keys(cells, owed)
+        run.check_keys(cells, pending)
     except EyechartError as error:  # An estimate is still of use on a machine with no keys.
         for line in error.message.splitlines():
             tell(f"WARNING: {line}")
 
 
 def _ask(
-    cells: Cells, owed: Sequence[Owed], until_decided: bool, max_cost: float | None
+    cells: Cells, pending: Sequence[Pending], until_decided: bool, max_cost: float | None
 ) -> Dispatcher | None:
-    if not owed:
+    if not pending:
         tell("Nothing is owed. No model is called.")
         return None
     file = cells.file
     if max_cost is not None:
-        _check_prices(file, owed)
-    limits = run.check_keys(cells, owed)
+        _check_prices(file, pending)
+    limits = run.check_keys(cells, pending)
     run.check_room(file)
-    run.check_judge(file, owed)
+    run.check_judge(file, pending)
     totals: Counter[str] = Counter()
     each: dict[Cell, Range] = {}
-    for own in owed:
+    for own in pending:
         totals[own.cell.model.name] += own.questions
         mean = ((own.cost or Range()) + (own.judge_cost or Range())) * (1 / own.questions)
         each[own.cell] = replace(mean, high=own.dearest)
     questions = counted(totals.total(), "question")
-    if any(own.calls.high for own in owed):
+    if any(own.calls.high for own in pending):
         tell(f"Asking {'up to ' * until_decided}{questions}.")
     else:
         tell(f"Marking the stored replies to {questions}. No answer is bought.")
@@ -140,12 +142,12 @@ def _ask(
     return dispatcher
 
 
-def _check_prices(file: SuiteFile, owed: Sequence[Owed]) -> None:
+def _check_prices(file: SuiteFile, pending: Sequence[Pending]) -> None:
     for model in (
-        each.cell.model for each in owed if each.calls.high and not each.cell.model.price
+        each.cell.model for each in pending if each.calls.high and not each.cell.model.price
     ):
         raise file.source.error(("models", file.suite.models.index(model)), needs_price(model.name))
-    if any(each.judge_cost is None for each in owed):
+    if any(each.judge_cost is None for each in pending):
         raise file.source.error(["judge"], needs_price("the judge"))
 
 

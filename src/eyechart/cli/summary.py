@@ -2,9 +2,9 @@
 
 from inspect_ai.log import EvalLog
 
+from eyechart.calls.display import shown_location
+from eyechart.calls.faults import remedy
 from eyechart.inspect_internals import read_summaries
-from eyechart.runs.display import shown_location
-from eyechart.runs.faults import remedy
 from eyechart.store.outcomes import Outcome, is_complete, metrics_of, questions_asked, score_of
 
 _SHARES = ("draw", "self_guess")
@@ -19,7 +19,11 @@ def summary(log: EvalLog) -> str:
         counts = [f"{metrics[name]:.0f} {name.replace('_', ' ')}" for name in _GAME_COUNTS]
         lines.append(f"  {', '.join(shares)} on {questions_asked(log)} words: {', '.join(counts)}")
     elif metrics:
-        counts = [f"{metrics[name]:.0f} {name.replace('_', ' ')}" for name in (*Outcome, "cut_off")]
+        counts = [
+            f"{metrics[name]:.0f} {name.replace('_', ' ')}"
+            for name in (*Outcome, "cut_off")
+            if name in metrics
+        ]
         names = ("score", "score_stderr") if "score_stderr" in metrics else ("accuracy", "stderr")
         lines.append(
             f"  {metrics[names[0]]:.1%} (standard error {metrics[names[1]]:.1%}) "

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 
+from eyechart.calls.display import Closing
 from eyechart.datasets.headline import Headline
 from eyechart.datasets.prompt import Prompt
 from eyechart.datasets.questions import Question, QuestionSet, shown
@@ -16,8 +17,7 @@ from eyechart.datasets.sources import Hub
 from eyechart.errors import EyechartError
 from eyechart.files.columns import Columns
 from eyechart.files.rows import Row
-from eyechart.options import Range
-from eyechart.runs.display import Closing
+from eyechart.options import Between
 from eyechart.store.description import Description
 from eyechart.store.figures import SCORE
 from eyechart.store.published import read_published
@@ -46,11 +46,11 @@ class Options:
     circular: bool = False
     zoom: bool = False
     blind: bool = False
-    max_zooms: Annotated[int | None, Range(1, MOST_ZOOMS)] = None
-    max_side: Annotated[int | None, Range(1)] = None
+    max_zooms: Annotated[int | None, Between(1, MOST_ZOOMS)] = None
+    max_side: Annotated[int | None, Between(1)] = None
     revision: str | None = None
-    seed: Annotated[int, Range(0)] = 0
-    difficulty: Annotated[int, Range(1, HARDEST)] = 1
+    seed: Annotated[int, Between(0)] = 0
+    difficulty: Annotated[int, Between(1, HARDEST)] = 1
     log_originals: bool = False
     prompt_file: str | None = None
     as_written: bool | None = None
@@ -77,7 +77,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Marker:
+class Marking:
     """A benchmark's ways of marking a reply, between which `-T judge` chooses."""
 
     default: Judge
@@ -106,7 +106,7 @@ class Benchmark:
     name: str
     title: str
     _: KW_ONLY
-    marking: Marker
+    marking: Marking
     about: str | Mapping[str, str] = ""
     version: int = 1
 

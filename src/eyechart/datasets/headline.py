@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from eyechart.datasets.questions import Question, Questions
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
-from eyechart.store.figures import PLAIN, Place
+from eyechart.store.figures import PLAIN, Weighting
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,19 @@ class Headline:
     group_size: int = 1
     only: Callable[[Question], bool] = lambda _: True
 
-    def places(self, questions: Questions, lost: Sequence[Question] = ()) -> dict[int | str, Place]:
+    def weightings(
+        self, questions: Questions, lost: Sequence[Question] = ()
+    ) -> dict[int | str, Weighting]:
         """`lost` can't be asked, and still belong to their groups."""
         counted = list(filter(self.only, questions.values()))
         groups = [label(question, self.all_of) for question in counted]
-        sizes, places = Counter(groups), {}
+        sizes, weightings = Counter(groups), {}
         sizes.update(label(question, self.all_of) for question in filter(self.only, lost))
         for question, group in zip(counted, groups, strict=True):
             part = label(question, self.mean_of) or ""
             size = 1 if group is None else max(sizes[group], self.group_size)
-            places[question.id] = Place(part, self._weight(question, part), group, size)
-        return places
+            weightings[question.id] = Weighting(part, self._weight(question, part), group, size)
+        return weightings
 
     def _weight(self, question: Question, part: str) -> float:
         if not self.weights:
@@ -55,18 +57,20 @@ def label(question: Question, name: str | None) -> str | None:
     return None if value in (None, "") else str(value)
 
 
-def with_places(
+def with_weightings(
     questions: Questions,
     figures: Mapping[str, Headline],
     cluster_by: str | None,
     lost: Sequence[Question] = (),
 ) -> Questions:
     """`questions`, each with its cluster and its place in each of `figures`."""
-    by_figure = {name: figure.places(questions, lost) for name, figure in figures.items()}
+    by_figure = {name: figure.weightings(questions, lost) for name, figure in figures.items()}
     placed = {}
     for id, question in questions.items():
-        places = {name: each[id] for name, each in by_figure.items() if id in each}
+        weightings = {name: each[id] for name, each in by_figure.items() if id in each}
         cluster = label(question, cluster_by)
-        is_plain = places == PLAIN and cluster is None
-        placed[id] = question if is_plain else replace(question, places=places, cluster=cluster)
+        is_plain = weightings == PLAIN and cluster is None
+        placed[id] = (
+            question if is_plain else replace(question, weightings=weightings, cluster=cluster)
+        )
     return placed

@@ -20,7 +20,7 @@ _MOST_ALIKE = 20
 
 
 @dataclass
-class Skipped:
+class BadRows:
     faults: list[Fault] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     """Unchecked, from those rows that give one. They show which groups are no longer whole."""
@@ -32,7 +32,7 @@ def index_questions(
     id_field: str,
     category_field: str,
     images: ImageRules | None = None,
-    skipped: Skipped | None = None,
+    skipped: BadRows | None = None,
 ) -> Questions:
     """Every row as a question. Bad rows stop the run before any call, or are added to `skipped`."""
     questions: Questions = {}

@@ -11,14 +11,14 @@ from pathlib import Path
 from eyechart.datasets.benchmark import Benchmark, Options
 from eyechart.datasets.data_files import copies_of, data_files, names_in
 from eyechart.datasets.departures import check_departure, counted, departed, of_download
-from eyechart.datasets.headline import with_places
+from eyechart.datasets.headline import with_weightings
 from eyechart.datasets.hub import NoRevision
 from eyechart.datasets.index_cache import indexed
-from eyechart.datasets.indexing import Skipped, index_questions, listed
-from eyechart.datasets.kit_tables import with_shared_images
+from eyechart.datasets.indexing import BadRows, index_questions, listed
 from eyechart.datasets.pictures import ImageRules
 from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Questions, QuestionSet
 from eyechart.datasets.sources import Download, Hub, downloaded, find_on_hub
+from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.errors import EyechartError
 from eyechart.files.formats import SUFFIXES, format_of, read_rows
 from eyechart.files.paths import user_path
@@ -32,7 +32,7 @@ def load_questions(benchmark: Benchmark, options: Options) -> QuestionSet:
     found = _all_questions(benchmark, options)
     asked = {id: each for id, each in found.questions.items() if benchmark.only(each)}
     lost = [each for each in found.lost if each.id not in asked and benchmark.only(each)]
-    questions = with_places(asked, benchmark.all_figures, benchmark.cluster_by, lost)
+    questions = with_weightings(asked, benchmark.all_figures, benchmark.cluster_by, lost)
     found = replace(found, questions=questions, short_names=benchmark.categories)
     return found.only(options.categories)
 
@@ -110,7 +110,7 @@ def _from_hub(
     return found if benchmark.is_users_own else departed(found, faults)
 
 
-def _without(skipped: Skipped, found: QuestionSet) -> QuestionSet:
+def _without(skipped: BadRows, found: QuestionSet) -> QuestionSet:
     return replace(found, skipped=len(skipped.faults), lost=skipped.questions)
 
 
@@ -140,10 +140,10 @@ def _read(
     files: Sequence[Path],
     is_published: bool,
     hub: Download | None = None,
-) -> tuple[Questions, Skipped]:
+) -> tuple[Questions, BadRows]:
     if benchmark.question is None:
         raise EyechartError(f"{benchmark.title} is generated, and reads no file.")
-    skipped = Skipped()
+    skipped = BadRows()
     images = ImageRules(
         as_seen=benchmark.is_users_own,
         fetch_urls=options.fetch_urls,

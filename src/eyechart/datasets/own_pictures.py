@@ -14,7 +14,7 @@ from eyechart.datasets.pictures import are_optional, find_file
 from eyechart.files.cells import as_list, is_empty, numbered_values
 from eyechart.files.columns import loose
 from eyechart.files.rows import BadRow, Row
-from eyechart.images.sniff import MAX_BYTES, BadImage, image_format
+from eyechart.media.sniff import MAX_BYTES, BadImage, image_format
 
 _LONGEST_PATH = 4096
 _BETWEEN_PATHS = re.compile(r"[;|\n]|(?:(?<=\.\w{3})|(?<=\.\w{4})),")

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
 from eyechart.datasets.choices import Choices
-from eyechart.datasets.kit_tables import COPIES
 from eyechart.datasets.own_answers import AnswerIs, letter_named, options_named
 from eyechart.datasets.own_cells import cell_items, cell_text, whole
 from eyechart.datasets.own_columns import CONTEXT, GROUP, OPTIONS, SPELLINGS
@@ -13,6 +12,7 @@ from eyechart.datasets.own_options import options_in_text, options_of
 from eyechart.datasets.own_pictures import images_of, with_picture_options
 from eyechart.datasets.own_unsent import options_elsewhere, refuse_unsent
 from eyechart.datasets.questions import RESERVED, Question
+from eyechart.datasets.vlmevalkit_tables import COPIES
 from eyechart.files.cells import as_list, is_empty, numbered_columns, option_columns
 from eyechart.files.columns import SET_ASIDE
 from eyechart.files.formatted import Formatted

@@ -17,9 +17,9 @@ import pybase64
 from eyechart.datasets.urls import fetched
 from eyechart.files.cells import as_list
 from eyechart.files.rows import BadRow, Row
-from eyechart.images.prepare import encode_like, upright
-from eyechart.images.seen import seen
-from eyechart.images.sniff import (
+from eyechart.media.prepare import encode_like, upright
+from eyechart.media.seen import seen
+from eyechart.media.sniff import (
     MAX_BYTES,
     BadImage,
     check_header,

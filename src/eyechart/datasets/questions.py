@@ -1,6 +1,7 @@
 """Questions, whichever file or generator they came from."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
 from eyechart.store.description import Origin
-from eyechart.store.figures import PLAIN, Places, as_metadata
+from eyechart.store.figures import PLAIN, Weightings, as_metadata
 from eyechart.store.outcomes import categories_of
 from eyechart.store.record import DataRecord
 
@@ -24,9 +25,11 @@ PLACEHOLDER = re.compile(r"<\|image_([0-9]{1,9})\|>")
 PROBES_NAME = "eyechart probes"
 PROBES_SOURCE = "eyechart-probes"
 
+REQUEST = "request_sha256"
+"""The sample metadata by which a suite knows a stored reply, whatever its id, key and labels."""
 RESERVED = frozenset(
     {"group", "cluster", "counts_as", "options", "option_spans", "unlisted_options"}
-    | {"rule", "authors_rule", "judge_answer", "fitted"}
+    | {"rule", "authors_rule", "judge_answer", "fitted", REQUEST}
 )
 """Names in a sample's metadata that a question's details can't have."""
 
@@ -64,7 +67,7 @@ class Question:
     """The name of the rule that marks an open answer, if not the usual one."""
     judge_answer: str = ""
     """What a judge is told is right, if that is more than `answer`."""
-    places: Places = field(default_factory=lambda: PLAIN)
+    weightings: Weightings = field(default_factory=lambda: PLAIN)
     cluster: str | None = None
     """Both come from the benchmark's `headline` and `cluster_by`."""
 
@@ -94,12 +97,14 @@ class Question:
         ]
         others = self.all_categories[1:]
         parts += [others, self.group] if others or self.group is not None else []
-        places = [(name, place.part, place.group) for name, place in self.places.items()]
+        weightings = [
+            (name, weighting.part, weighting.group) for name, weighting in self.weightings.items()
+        ]
         marking = [
             other_answers,
             self.rule,
             self.judge_answer,
-            self.places != PLAIN and places,
+            self.weightings != PLAIN and weightings,
         ]
         return sha256_of([*parts, marking] if any(marking) else parts)
 
@@ -123,7 +128,7 @@ class QuestionSet:
     questions: Mapping[int | str, Question]
     revision: str | None = None
     short_names: Mapping[str, str] = field(default_factory=SHORT_NAMES.copy)
-    """What to show in place of a category's name."""
+    """What to show in weighting of a category's name."""
     chosen: list[str] | None = None
     """The categories that were asked for, if not all."""
     expected: int | None = None
@@ -167,21 +172,42 @@ class QuestionSet:
         kept = {id: q for id, q in self.questions.items() if wanted.intersection(q.all_categories)}
         return replace(self, questions=kept, chosen=names)
 
-    def dataset(self, shown: Callable[[Question], str] = shown, **common: object) -> MemoryDataset:
+    def requests(self, hint: bool = False, blind: bool = False) -> dict[int | str, str]:
+        """A hash of what each question sends. Repeats are numbered, so each has its own reply."""
+        repeats: Counter[str] = Counter()
+        hashes = {}
+        for id, question in self.questions.items():
+            pictures = () if blind else question.pictures.identities
+            options = question.options.options if question.options else ()
+            sent = sha256_of([question.text, options, question.hint * hint, pictures])
+            repeats[sent] += 1
+            hashes[id] = sha256_of([sent, repeats[sent]])[:32]
+        return hashes
+
+    def dataset(
+        self,
+        shown: Callable[[Question], str] = shown,
+        hint: bool = False,
+        blind: bool = False,
+        **common: object,
+    ) -> MemoryDataset:
         """Samples without images. `shown` is a question's text in the viewer's list.
 
         `common` is metadata for every sample.
         """
         asked = self.questions.values()
-        parts = {(name, p.part): p.weight for q in asked for name, p in q.places.items()}
+        parts = {(name, p.part): p.weight for q in asked for name, p in q.weightings.items()}
         totals = {name: sum(w for (own, _), w in parts.items() if own == name) for name, _ in parts}
+        requests = self.requests(hint, blind)
         samples = [
             Sample(
                 id=question.id,
                 # The list has no column for metadata, so the category leads the input.
                 input=f"{self._short(question.category)} · {shown(question)}",
                 target=[question.answer, *others] if others else question.answer,
-                metadata=self._metadata(question, totals) | common,
+                metadata=self._metadata(question, totals)
+                | {REQUEST: requests[question.id]}
+                | common,
             )
             for question in asked
             for others in [question.other_answers]
@@ -204,9 +230,9 @@ class QuestionSet:
             metadata["categories"] = names
         if choices := question.options:
             metadata |= choices.as_metadata()
-        if question.places != PLAIN:
+        if question.weightings != PLAIN:
             shares = {
-                n: p._replace(weight=p.weight / weights[n]) for n, p in question.places.items()
+                n: p._replace(weight=p.weight / weights[n]) for n, p in question.weightings.items()
             }
             metadata["counts_as"] = as_metadata(shares)
         optional = ("group", "cluster", "rule", "judge_answer")

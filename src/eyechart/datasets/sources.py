@@ -14,7 +14,7 @@ import click
 from eyechart.datasets.data_files import data_files
 from eyechart.datasets.hub import HubFile, NotOnHub, cache_of, cached, download
 from eyechart.errors import EyechartError, brief
-from eyechart.images.sniff import BadImage
+from eyechart.media.sniff import BadImage
 
 logger = getLogger(__name__)
 

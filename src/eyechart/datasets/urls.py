@@ -5,7 +5,7 @@ from pathlib import Path
 
 from eyechart.errors import brief
 from eyechart.hashes import sha256_of
-from eyechart.images.sniff import MAX_BYTES, BadImage, image_format
+from eyechart.media.sniff import MAX_BYTES, BadImage, image_format
 
 _SECONDS = 60
 

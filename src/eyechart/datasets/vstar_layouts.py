@@ -6,7 +6,7 @@ from logging import getLogger
 from pathlib import Path
 
 from eyechart.datasets.data_files import data_files, names_in
-from eyechart.datasets.kit_tables import with_shared_images
+from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.datasets.vstar_folders import is_category, is_original, read_category
 from eyechart.errors import EyechartError
 from eyechart.files import formats

@@ -8,6 +8,8 @@ from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText
 from inspect_ai.scorer import Target
 from inspect_ai.solver import Generate, Solver, TaskState
 
+from eyechart.calls.replay import AnswerKey
+from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
 from eyechart.datasets.pictures import Pictures
 from eyechart.datasets.questions import Question, QuestionSet
@@ -15,11 +17,9 @@ from eyechart.diagnosis.boxes import usable_boxes
 from eyechart.diagnosis.design import NO_ANSWER_GIVEN
 from eyechart.diagnosis.records import Case, Change, Step, Tries, Try
 from eyechart.diagnosis.subject import Subject
-from eyechart.images.parts import enlarged_parts
-from eyechart.images.prepare import in_worker, upright_size
-from eyechart.images.sniff import BadImage
-from eyechart.runs.replay import AnswerKey
-from eyechart.runs.replies import is_cut_off, reply_text
+from eyechart.media.parts import enlarged_parts
+from eyechart.media.prepare import in_worker, upright_size
+from eyechart.media.sniff import BadImage
 from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
 from eyechart.solvers.pictures import attachments
 from eyechart.solvers.question_prompt import interleave

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from eyechart.datasets.questions import BOXES, Question
 from eyechart.files.columns import loose
-from eyechart.images.parts import Region
+from eyechart.media.parts import Region
 
 
 class BadBoxes(ValueError):

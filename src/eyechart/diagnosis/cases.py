@@ -6,15 +6,15 @@ from itertools import chain, zip_longest
 from inspect_ai.log import EvalSample
 from inspect_ai.model import get_model_info
 
-from eyechart.answers.match import declines
-from eyechart.answers.rules import RULES
-from eyechart.answers.words import words
+from eyechart.calls.replies import reply_text
 from eyechart.datasets.questions import PLACEHOLDER, Question
 from eyechart.diagnosis.records import Case, Cause
 from eyechart.diagnosis.subject import Subject
 from eyechart.hashes import sha256_of
-from eyechart.results.attempts import Attempt, samples_of
-from eyechart.runs.replies import reply_text
+from eyechart.results.answers import Answer, samples_of
+from eyechart.rules.match import declines
+from eyechart.rules.rules import RULES
+from eyechart.rules.words import words
 from eyechart.store.outcomes import Outcome
 
 MOST_RIGHT_ANSWERS = 100
@@ -47,15 +47,15 @@ def choose_cases(
     return [cases[attempt.id] for attempt in chosen]
 
 
-def _shuffled(attempts: Iterable[Attempt]) -> list[Attempt]:
+def _shuffled(attempts: Iterable[Answer]) -> list[Answer]:
     return sorted(attempts, key=lambda attempt: sha256_of(["diagnosis", str(attempt.id)]))
 
 
-def _question(subject: Subject, attempt: Attempt) -> Question:
+def _question(subject: Subject, attempt: Answer) -> Question:
     return subject.task.questions.questions[attempt.id]
 
 
-def _case(subject: Subject, attempt: Attempt, sample: EvalSample) -> Case:
+def _case(subject: Subject, attempt: Answer, sample: EvalSample) -> Case:
     question, reply = _question(subject, attempt), reply_text(sample.output)
     choices = question.options
     by_letter = bool(choices and subject.task.benchmark.marking.reads_letters)
@@ -78,7 +78,7 @@ def _case(subject: Subject, attempt: Attempt, sample: EvalSample) -> Case:
     )
 
 
-def _may_be_unread(subject: Subject, attempt: Attempt, question: Question, reply: str) -> bool:
+def _may_be_unread(subject: Subject, attempt: Answer, question: Question, reply: str) -> bool:
     if not reply or attempt.cut_off:
         return False
     keys = [] if question.options else [question.answer, *question.other_answers]
@@ -94,7 +94,7 @@ def _may_be_unread(subject: Subject, attempt: Attempt, question: Question, reply
 
 
 def _higher_limit(
-    subject: Subject, attempt: Attempt, sample: EvalSample, asked: int | None
+    subject: Subject, attempt: Answer, sample: EvalSample, asked: int | None
 ) -> int | None:
     """None if the reply did not hit its limit, or the vendor allows no more."""
     if sample.output.empty or sample.output.stop_reason != "max_tokens":

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from eyechart.answers.rules import RULES
+from eyechart.calls.replies import reply_text
 from eyechart.diagnosis.key_sheet import Decisions
 from eyechart.diagnosis.panels import is_unread
-from eyechart.results.attempts import Attempt, QuestionId, samples_of
+from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board, rank_by_score
 from eyechart.results.runs import Run
-from eyechart.runs.replies import reply_text
+from eyechart.rules.rules import RULES
 from eyechart.store.outcomes import Outcome
 
 _OUTCOMES = {True: Outcome.CORRECT, False: Outcome.WRONG}
@@ -36,11 +36,11 @@ def corrected(board: Board, decisions: Decisions) -> Corrected:
     for run in (run for run in board.runs if "circular" not in run.options):
         own = {
             a.id: decisions.keys[a.id, a.sha256]
-            for a in run.attempts
+            for a in run.answers
             if (a.id, a.sha256) in decisions.keys
         }
         touched |= own
-        kept = [a for a in run.attempts if own.get(a.id, "") is not None]
+        kept = [a for a in run.answers if own.get(a.id, "") is not None]
         answered = (a for a in kept if a.outcome in _OUTCOMES.values() or is_unread(a))
         again = [each for each in answered if each.id in own]
         outcomes = {a[:2]: _OUTCOMES[a.given == own[a.id]] for a in again if _has_letter(a)}
@@ -52,7 +52,7 @@ def corrected(board: Board, decisions: Decisions) -> Corrected:
             by_rule += 1
         attempts = [a._replace(outcome=outcomes.get(a[:2], a.outcome)) for a in kept]
         if attempts:
-            pairs.append((replace(run), replace(run, attempts=attempts)))
+            pairs.append((replace(run), replace(run, answers=attempts)))
     for side in zip(*pairs, strict=True):
         rank_by_score([run for run in side if run.rank])
     dropped = sum(key is None for key in touched.values())
@@ -60,5 +60,5 @@ def corrected(board: Board, decisions: Decisions) -> Corrected:
     return Corrected(board, pairs, len(touched) - dropped, dropped, by_rule, circular)
 
 
-def _has_letter(attempt: Attempt) -> bool:
+def _has_letter(attempt: Answer) -> bool:
     return bool(attempt.options) and len(attempt.given) == 1

@@ -7,12 +7,12 @@ from statistics import fmean
 
 from inspect_ai.model import ModelUsage
 
+from eyechart.calls.estimates import MOST_IMAGE, MOST_OUTPUT, Range, tokens_cost, total
 from eyechart.diagnosis.asking import MOST_IMAGES
 from eyechart.diagnosis.design import calls_left
 from eyechart.diagnosis.records import Case, CaseKey, Change, Tries
 from eyechart.diagnosis.subject import Subject
-from eyechart.results.attempts import Spent
-from eyechart.runs.estimates import MOST_IMAGE, MOST_OUTPUT, Range, tokens_cost, total
+from eyechart.results.answers import Spent
 from eyechart.store.prices import Price
 
 _DESCRIPTION = Range(1, 250, 1024)
@@ -40,8 +40,8 @@ class Prices:
         own = given.get(run.label or run.model) or given.get(run.model) or run.price
         judge = given.get(run.judge or "") or run.judge_price
         return cls(
-            own or _logged_price([a.spent for a in run.attempts if a.spent]),
-            judge or _logged_price([a.judge_spent for a in run.attempts if a.judge_spent]),
+            own or _logged_price([a.spent for a in run.answers if a.spent]),
+            judge or _logged_price([a.judge_spent for a in run.answers if a.judge_spent]),
         )
 
 
@@ -82,7 +82,7 @@ def estimate(
         verdicts += (
             marked * (Range(0, 0.05, 1) if case.letter or is_fallback else 1) * bool(subject.judge)
         )
-    attempts, zooms = subject.run.attempts, subject.task.options.zooms
+    attempts, zooms = subject.run.answers, subject.task.options.zooms
     longest = max((case.higher_limit or 0 for case in cases), default=0)
     spent = [attempt.spent for attempt in attempts if attempt.spent]
     each = {change: _cost(change, spent, prices.model, longest) for change in Change}

@@ -13,13 +13,13 @@ from eyechart.files.rows import BadRow
 from eyechart.files.sheets import ITEM, NOTE, VERDICT, text_cell, typed
 from eyechart.files.tables import plain
 from eyechart.hashes import sha256_of
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 
 PROPOSED, ANSWER, DROP = "proposed", "answer", "drop"
 _SHOWN = ("benchmark", "id", "question", "key", PROPOSED, "for proposed", "for key")
 
 
-def _item(question: Attempt) -> str:
+def _item(question: Answer) -> str:
     """It starts with letters, so that no spreadsheet takes it for a number."""
     return f"key-{sha256_of([str(question.id), question.sha256])[:16]}"
 
@@ -69,7 +69,7 @@ def read_decisions(file: Path, panels: Sequence[Panel]) -> Decisions:
     return found
 
 
-def _decided(row: dict[str, str], question: Attempt) -> str | None:
+def _decided(row: dict[str, str], question: Answer) -> str | None:
     verdict, answer = row[VERDICT], typed(row.get(ANSWER, ""))
     if plain(verdict) == DROP:
         return None

@@ -8,12 +8,12 @@ from inspect_ai.event import Event, InfoEvent, SpanBeginEvent
 from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments, transcript
 from inspect_ai.solver import TaskState
 
+from eyechart.calls.replay import History, outputs_among
+from eyechart.calls.resume import gather
 from eyechart.diagnosis.asking import replay_key
 from eyechart.diagnosis.findings import Findings
 from eyechart.diagnosis.records import Case, CaseKey, Tries, Try
 from eyechart.results.runs import Run
-from eyechart.runs.replay import History, outputs_among
-from eyechart.runs.resume import gather
 from eyechart.store.logs import Guard
 from eyechart.store.sources import JOB
 
@@ -73,6 +73,6 @@ def diagnoses_in(jobs: Sequence[EvalLog], guard: Guard) -> PaidTries:
 def findings_on(run: Run, paid: PaidTries) -> Findings | None:
     """None if it has not been diagnosed. A mark that was edited since takes its question out."""
     ids = {source.location: source.header.eval.task_id for source in run.sources}
-    marks = {(ids.get(a.log), a.id, a.epoch): a.outcome for a in run.attempts} if paid.cases else {}
+    marks = {(ids.get(a.log), a.id, a.epoch): a.outcome for a in run.answers} if paid.cases else {}
     cases = [case for key, case in paid.cases.items() if marks.get(key) is case.outcome]
     return Findings.of(cases, paid.tries) if cases else None

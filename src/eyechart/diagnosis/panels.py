@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
+from eyechart.calls.replies import reply_text
 from eyechart.datasets.questions import PLACEHOLDER
-from eyechart.results.attempts import Attempt, QuestionId, samples_of
+from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.columns import is_control
 from eyechart.results.figures import accuracy_of
 from eyechart.results.runs import Run
-from eyechart.runs.replies import reply_text
 from eyechart.store.outcomes import Outcome
 
 
@@ -35,9 +35,9 @@ class Panel:
         return [run for board in self.boards for run in board.runs]
 
     @cached_property
-    def questions(self) -> dict[QuestionId, Attempt]:
+    def questions(self) -> dict[QuestionId, Answer]:
         """One attempt at each, for its key, its options and its category."""
-        return {each.id: each for run in self.runs for each in run.attempts if each.sha256}
+        return {each.id: each for run in self.runs for each in run.answers if each.sha256}
 
     @cached_property
     def sighted(self) -> list[Run]:
@@ -53,7 +53,7 @@ class Panel:
         """Those that are shown to do better than guessing."""
 
         def beats_chance(run: Run) -> bool:
-            settled = [a for a in run.attempts if a.outcome is not Outcome.MISSING]
+            settled = [a for a in run.answers if a.outcome is not Outcome.MISSING]
             return accuracy_of(settled).low > fmean(map(chance_of, settled)) + 1e-9
 
         return list(filter(beats_chance, self.sighted))
@@ -61,7 +61,7 @@ class Panel:
     @cached_property
     def unread(self) -> dict[tuple[str, QuestionId, int], str]:
         """By log, id and epoch: whole replies to open questions that the rule couldn't tell."""
-        attempts = (each for run in self.sighted for each in run.attempts)
+        attempts = (each for run in self.sighted for each in run.answers)
         found = samples_of([a for a in attempts if is_unread(a) and not a.cut_off])
         return {(a.log, a.id, a.epoch): reply_text(sample.output) for a, sample in found}
 
@@ -77,11 +77,11 @@ def panels_of(boards: Sequence[Board]) -> list[Panel]:
     return list(found.values())
 
 
-def is_unread(attempt: Attempt) -> bool:
+def is_unread(attempt: Answer) -> bool:
     return attempt.outcome is Outcome.NO_ANSWER and attempt.has_unread_text and not attempt.options
 
 
-def chance_of(attempt: Attempt) -> float:
+def chance_of(attempt: Answer) -> float:
     return 1 / attempt.options if attempt.options else 0.5 * (attempt.key.lower() in ("yes", "no"))
 
 

@@ -5,17 +5,17 @@ from contextlib import suppress
 
 from inspect_ai.model import GenerateConfig
 
+from eyechart.calls.folders import no_room
+from eyechart.calls.jobs import Job, connect
+from eyechart.calls.resume import resuming
 from eyechart.diagnosis.boxes import BadBoxes, boxes_of, given_boxes
 from eyechart.diagnosis.logs import NAME
 from eyechart.diagnosis.records import Case, Cause
 from eyechart.diagnosis.subject import Subject
 from eyechart.diagnosis.task import Examiner, diagnosis_task
 from eyechart.errors import EyechartError, brief
-from eyechart.images.prepare import upright_size
-from eyechart.images.sniff import BadImage
-from eyechart.runs.folders import no_room
-from eyechart.runs.jobs import Job, connect
-from eyechart.runs.resume import resuming
+from eyechart.media.prepare import upright_size
+from eyechart.media.sniff import BadImage
 from eyechart.scorers.grader import tried_judge
 from eyechart.store.logs import folder_of
 

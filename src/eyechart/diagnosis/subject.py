@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, ModelConfig
 
+from eyechart.calls import rebuilding
 from eyechart.errors import EyechartError
 from eyechart.results.boards import Board
 from eyechart.results.paired_entries import only_run, run_named
 from eyechart.results.report import read_report
 from eyechart.results.runs import Run
-from eyechart.runs import rebuilding
 from eyechart.store.logs import folder_of
 from eyechart.store.outcomes import Outcome
 from eyechart.store.settings import judge_role
@@ -52,9 +52,7 @@ def read_subject(
         task = rebuilding.rebuilt(log, record)
     if not isinstance(task, QuestionTask):
         raise EyechartError(f"{location}: its task is not one that `question_task` made.")
-    answered = {
-        each.id: each.sha256 for each in run.attempts if each.outcome is not Outcome.MISSING
-    }
+    answered = {each.id: each.sha256 for each in run.answers if each.outcome is not Outcome.MISSING}
     rebuilding.check_unchanged(log, record, answered, task)
     rebuilding.follow_endpoints(log, record)
     # Inspect's cache would answer every repeat, and a batch would take hours for each try.
@@ -87,7 +85,7 @@ def _check(location: str, run: Run) -> None:
         "a circular run's marks rest on several replies each. Diagnose a plain run: "
         "its options are rotated here": "circular" in run.options,
         "it ran with --solver, which can't be repeated from its log": "solver" in run.options,
-        "no question in it has an outcome": run.counts["missing"] == len(run.attempts),
+        "no question in it has an outcome": run.counts["missing"] == len(run.answers),
     }
     if cause := next(filter(refusals.get, refusals), None):
         raise EyechartError(f"{location}: {cause}.")

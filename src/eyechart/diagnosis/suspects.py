@@ -9,9 +9,9 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from eyechart.answers.match import declines, match_answer
 from eyechart.diagnosis.panels import Panel, chance_of
-from eyechart.results.attempts import Attempt, QuestionId
+from eyechart.results.answers import Answer, QuestionId
+from eyechart.rules.match import declines, match_answer
 from eyechart.stats.votes import NO_VOTE, WRONG_KEYS, true_answers
 from eyechart.store.outcomes import Outcome
 
@@ -64,7 +64,7 @@ def suspects_in(panel: Panel) -> list[Suspect]:
     return found
 
 
-def _ballot(question: Attempt, panel: Panel) -> tuple[list[str], list[int]]:
+def _ballot(question: Answer, panel: Panel) -> tuple[list[str], list[int]]:
     """The possible answers, and the place among them of each model's."""
     said = [_said(question, run.questions.get(question.id, []), panel) for run in panel.sighted]
     if question.options and question.key in (letters := [*ascii_uppercase[: question.options]]):
@@ -79,7 +79,7 @@ def _ballot(question: Attempt, panel: Panel) -> tuple[list[str], list[int]]:
     return answers, [answers.index(each) if each and each in answers else NO_VOTE for each in said]
 
 
-def _said(question: Attempt, epochs: list[Attempt], panel: Panel) -> str:
+def _said(question: Answer, epochs: list[Answer], panel: Panel) -> str:
     """A model's commonest answer. Empty if it gave none."""
     marked = (each for each in epochs if each.outcome in (Outcome.CORRECT, Outcome.WRONG))
     given = Counter(question.key if a.outcome is Outcome.CORRECT else a.given for a in marked)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from eyechart.calls.estimates import Range
 from eyechart.diagnosis.costs import Owed
 from eyechart.diagnosis.findings import Findings, Share, advice_on, question_counts
 from eyechart.diagnosis.records import Case, Cause
 from eyechart.diagnosis.subject import Subject
 from eyechart.results.tables import Grid, Section, cost_cells, counted
-from eyechart.runs.estimates import Range
 from eyechart.stats.intervals import Estimate
 
 _SUBJECTS = {

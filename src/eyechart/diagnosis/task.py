@@ -13,15 +13,15 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
+from eyechart.calls.budget import Budget
+from eyechart.calls.previews import leave_previews
+from eyechart.calls.watch import Watch
 from eyechart.diagnosis.asking import Asking, TryFailed
 from eyechart.diagnosis.costs import Prices, cost_of_call
 from eyechart.diagnosis.design import progress
 from eyechart.diagnosis.logs import CASE, NAME, SPAN, TRIES, PaidTries, keep
 from eyechart.diagnosis.records import Case, Change, Step, Try
 from eyechart.diagnosis.subject import Subject
-from eyechart.runs.budget import Budget
-from eyechart.runs.previews import leave_previews
-from eyechart.runs.watch import Watch
 from eyechart.scorers.scores import in_table
 
 

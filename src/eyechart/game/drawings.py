@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from logging import getLogger
 from pathlib import Path
 
-from eyechart.answers.guesses import normalise
 from eyechart.errors import EyechartError
 from eyechart.files.paths import DATA, entries, user_path
 from eyechart.files.text import read_text
 from eyechart.options import as_text
+from eyechart.rules.guesses import normalise
 from eyechart.store.game import Word
 
 logger = getLogger(__name__)

@@ -8,8 +8,8 @@ from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments, tran
 from inspect_ai.solver import TaskState
 from pydantic import BaseModel
 
+from eyechart.calls.resume import paid_for
 from eyechart.game.records import Drawing, Guess, Round
-from eyechart.runs.resume import paid_for
 
 ROUND = "eyechart:round"
 """The store key of a sample's `Round`."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from inspect_ai.model import Model, get_model, model_roles
 
+from eyechart.calls.health import Health
+from eyechart.calls.watch import health_of
 from eyechart.errors import EyechartError
 from eyechart.game.drawings import DrawingFolder
 from eyechart.hashes import sha256_of
-from eyechart.runs.health import Health
-from eyechart.runs.watch import health_of
 from eyechart.store.game import Player
 from eyechart.store.settings import settings_of
 

@@ -1,9 +1,9 @@
 """What drawers and guessers are told. The article's prompts are unpublished: these are ours."""
 
+from eyechart.game.svg.drawing import Renderer
+from eyechart.game.svg.render import MAX_BYTES, MAX_ELEMENTS, unsupported
 from eyechart.hashes import sha256_of
 from eyechart.store.game import Language
-from eyechart.svg.drawing import Renderer
-from eyechart.svg.render import MAX_BYTES, MAX_ELEMENTS, unsupported
 
 _DRAW = {
     "en": """\

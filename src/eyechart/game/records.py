@@ -6,9 +6,9 @@ from typing import Literal
 from inspect_ai.model import ModelUsage
 from pydantic import BaseModel
 
+from eyechart.game.svg.drawing import Foul
 from eyechart.hashes import sha256_of
 from eyechart.store.game import Player
-from eyechart.svg.drawing import Foul
 
 
 class Call(BaseModel):

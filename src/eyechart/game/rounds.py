@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from eyechart.answers.guesses import is_hit
 from eyechart.game.paid_turns import PaidTurns
 from eyechart.game.records import Call, Drawing, Guess
+from eyechart.rules.guesses import is_hit
 from eyechart.store.game import Player, SeasonRecord, Word
 
 

@@ -6,9 +6,9 @@ from logging import getLogger
 
 from inspect_ai.log import EvalLog, EvalSample
 
+from eyechart.calls.resume import gather, warn_of_lost_calls
 from eyechart.errors import EyechartError
 from eyechart.game.paid_turns import ROUND, PaidTurns
-from eyechart.runs.resume import gather, warn_of_lost_calls
 from eyechart.store.game import Player, SeasonRecord
 from eyechart.store.logs import Guard, logs_in, refusing
 from eyechart.store.outcomes import score_of

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 from inspect_ai.dataset import MemoryDataset, Sample
 
+from eyechart.calls.display import without_markup
 from eyechart.game.drawings import DrawingFolder
 from eyechart.game.players import in_season, named_guessers
 from eyechart.game.prompts import prompts_sha256
+from eyechart.game.svg.drawing import Renderer
+from eyechart.game.svg.lettering import lettering_version
+from eyechart.game.svg.render import TRANSLATION_VERSION, renderer_version
 from eyechart.game.words import WordList
 from eyechart.game.zones import ANCHOR
 from eyechart.hashes import sha256_of
-from eyechart.runs.display import without_markup
 from eyechart.store.game import Language, Rules, Word
 from eyechart.store.record import DataRecord, RunRecord
-from eyechart.svg.drawing import Renderer
-from eyechart.svg.lettering import lettering_version
-from eyechart.svg.render import TRANSLATION_VERSION, renderer_version
 
 SELF_GUESSING = "self-guessing (no draw score)"
 

@@ -6,13 +6,13 @@ import anyio
 from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput, get_model
 from inspect_ai.util import concurrency
 
+from eyechart.calls.call import DEFAULT_CONFIG, CallFailed, call
+from eyechart.calls.faults import Fault, Scope
+from eyechart.calls.replies import served_by
 from eyechart.errors import EyechartError
 from eyechart.game.players import Lineup, Participant
 from eyechart.game.records import Call
 from eyechart.inspect_internals import without_sdk_retries
-from eyechart.runs.calls import DEFAULT_CONFIG, CallFailed, call
-from eyechart.runs.faults import Fault, Reach
-from eyechart.runs.replies import served_by
 
 TIME_LIMIT = 600
 _SDK_TIMEOUT = 600
@@ -30,9 +30,9 @@ async def take_turn(
         try:
             if await seat.health.is_down():
                 cause = f"not asked, after other calls failed ({seat.health.last_cause})"
-                raise CallFailed(seat.model, Fault(cause, Reach.EVERY))
+                raise CallFailed(seat.model, Fault(cause, Scope.EVERY))
             if obstacle := seat.obstacle():
-                raise CallFailed(seat.model, Fault(f"not asked: {obstacle}", Reach.EVERY))
+                raise CallFailed(seat.model, Fault(f"not asked: {obstacle}", Scope.EVERY))
             config = _config(seat, time_limit)
             sdk_timeout = time_limit + 60 if time_limit > _SDK_TIMEOUT else None
             with without_sdk_retries(seat.model.api, sdk_timeout):
@@ -73,7 +73,7 @@ async def check_players(table: Lineup, time_limit: int) -> None:
 
 
 async def prepare_models(models: list[Model]) -> None:
-    from eyechart.providers.hf_vision import HFVisionAPI
+    from eyechart.calls.hf_vision import HFVisionAPI
 
     for model in models:
         if isinstance(model.api, HFVisionAPI):  # Its download is no part of a turn.

@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from eyechart.answers.guesses import normalise
 from eyechart.errors import EyechartError
 from eyechart.files.tables import SAMPLE_ROWS, SEPARATORS, Header, Record, Table, unpadded
 from eyechart.game.zones import ANCHOR, ZONES, known_zone
+from eyechart.rules.guesses import normalise
 
 Column = Literal["word", "zone", "synonyms", "other"]
 

@@ -5,12 +5,12 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from eyechart.answers.guesses import normalise
 from eyechart.errors import EyechartError
 from eyechart.files.paths import DATA, user_path
 from eyechart.game.word_table import WordRow, read_word_rows
 from eyechart.game.zones import ANCHOR, zone_name
 from eyechart.options import as_names, as_text
+from eyechart.rules.guesses import normalise
 from eyechart.store.game import Language, Word
 
 _HAN = re.compile(r"[\u3400-\u9fff]")

@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from eyechart.answers.guesses import normalise
+from eyechart.rules.guesses import normalise
 
 ZONES = ("regular", "action", "meme", "ai", "counterintuitive")
 ANCHOR = "anchor"

@@ -9,7 +9,7 @@ from inspect_ai.log import EvalLog
 from inspect_ai.scorer import Scorer
 from inspect_ai.util import registry_info
 
-from eyechart.answers.rules import RULES
+from eyechart.calls.memory import without_collections
 from eyechart.datasets.benchmark import Judge
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
@@ -22,7 +22,7 @@ from eyechart.imports.saved import SavedRun
 from eyechart.imports.steps import Explanation, Gap
 from eyechart.imports.tables import PLAIN
 from eyechart.results.tables import counted, printable
-from eyechart.runs.memory import without_collections
+from eyechart.rules.rules import RULES
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.scorers.recorded import recorded_verdict
 from eyechart.store.imported import PROVIDER, ImportRecord

@@ -9,12 +9,12 @@ from inspect_ai.log import EvalLog, EvalSample
 from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import Score, Scorer
 
+from eyechart.calls.call import DEFAULT_CONFIG, LEAN
+from eyechart.calls.jobs import Job
+from eyechart.calls.watch import Watch
 from eyechart.game.players import NO_MODEL
 from eyechart.hashes import sha256_of
 from eyechart.imports.marking import Marked
-from eyechart.runs.calls import DEFAULT_CONFIG, LEAN
-from eyechart.runs.jobs import Job
-from eyechart.runs.watch import Watch
 from eyechart.scorers.grader import tried_judge
 from eyechart.scorers.judge_prompt import JudgePrompt
 from eyechart.scorers.scores import missing

@@ -20,11 +20,11 @@ from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model
 from inspect_ai.scorer import Scorer
 from inspect_ai.util import registry_info
 
+from eyechart.calls.display import sample_list, without_markup
 from eyechart.imports.joining import Key
 from eyechart.imports.marking import Marked
 from eyechart.imports.questions import Asked
-from eyechart.results.attempts import read_attempts
-from eyechart.runs.display import sample_list, without_markup
+from eyechart.results.answers import read_answers
 from eyechart.store.logs import logs_in, refusing
 from eyechart.store.outcomes import Outcome
 from eyechart.store.record import RunRecord
@@ -133,7 +133,7 @@ def contradicts(
     if ours != (*them, role and role.model) or record.rule_version != theirs.rule_version:
         return False
     with refusing(log.location):
-        sets = read_attempts(source_of(log, theirs)).values()
+        sets = read_answers(source_of(log, theirs)).values()
     return any(
         Outcome.MISSING not in (attempt.outcome, own.outcome) and attempt.outcome is not own.outcome
         for _, attempts in sets

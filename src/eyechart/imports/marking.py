@@ -9,12 +9,12 @@ from inspect_ai.model import ModelName, ModelOutput, ModelUsage, StopReason
 from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 
-from eyechart.answers.rules import RULES
+from eyechart.calls.replies import whole_characters, why_no_text
 from eyechart.datasets.questions import Question
 from eyechart.imports.joining import Joined, Key
 from eyechart.imports.questions import Asked
 from eyechart.imports.saved import Saved
-from eyechart.runs.replies import whole_characters, why_no_text
+from eyechart.rules.rules import RULES
 from eyechart.scorers.recorded import RECORDED
 from eyechart.scorers.scores import INCOMPLETE
 from eyechart.solvers.ask import MISSING, SPENT

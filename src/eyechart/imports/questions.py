@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from eyechart.datasets.benchmark import Benchmark, Options
-from eyechart.datasets.kit_tables import with_shared_images
 from eyechart.datasets.loading import load_questions
 from eyechart.datasets.pictures import images_optional
 from eyechart.datasets.questions import Question
 from eyechart.datasets.sources import Hub
+from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.errors import EyechartError
 from eyechart.files.columns import loose
 from eyechart.files.rows import Fields, Row

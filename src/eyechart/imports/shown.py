@@ -9,7 +9,7 @@ from eyechart.imports.importing import MATCH, RECORDED, Import
 from eyechart.imports.joining import name_of
 from eyechart.imports.steps import Cause, Disagreement, Explanation, Step
 from eyechart.results.tables import Grid, Section, clipped, counted
-from eyechart.store.outcomes import Outcome, count_outcomes, target_text
+from eyechart.store.outcomes import Outcome, count_outcomes, outcome_of, target_text
 
 _LABELS = {
     Cause.ROUNDING: "Its rounding",
@@ -49,7 +49,9 @@ def sections(done: Import, sheet: Path | None) -> list[Section]:
     counts, title = _counts(done), done.asked.task.benchmark.title
     title += " (not the published data)" * (done.asked.task.questions.origin == "altered")
     how = {MATCH: "by rule", RECORDED: "by the file's verdicts"}.get(done.judge or "")
-    outcomes = ", ".join(f"{counts[each]:,} {each.replace('_', ' ')}" for each in Outcome)
+    outcomes = ", ".join(
+        f"{counts[each]:,} {each.replace('_', ' ')}" for each in Outcome if each in counts
+    )
     files = {saved.row.file for saved in done.run.replies}
     place = done.run.file.name if len(files) == 1 else f"{len(files)} files"
     lead = [
@@ -66,9 +68,9 @@ def sections(done: Import, sheet: Path | None) -> list[Section]:
 
 
 def _counts(done: Import) -> dict[str, int]:
-    ended = count_outcomes(each.score for each in done.marked.values())
+    ended = count_outcomes(outcome_of(each.score) for each in done.marked.values())
     cut_off = sum(bool((each.score.metadata or {}).get("cut_off")) for each in done.marked.values())
-    return {each.value: ended[each] for each in Outcome} | {"cut_off": cut_off}
+    return {each.value: n for each, n in ended.items()} | {"cut_off": cut_off}
 
 
 def _ids(done: Import) -> dict[str, list[int | str]]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import fmean
 
+from eyechart.calls.replies import why_no_text
 from eyechart.imports import lmms_eval
 from eyechart.imports.joining import Joined, Key, is_the_answer, name_of
 from eyechart.imports.marking import Marked
 from eyechart.imports.saved import Saved, SavedRun
 from eyechart.imports.tables import PLAIN
-from eyechart.runs.replies import why_no_text
 from eyechart.stats import weighted
-from eyechart.store.figures import Answer, count
+from eyechart.store.figures import Scored, count
 from eyechart.store.outcomes import Outcome
 
 Marks = dict[Hashable, float]
@@ -151,7 +151,7 @@ class Gap:
 
     def _by_headline(self, marks: Marks) -> float:
         answers = (
-            Answer(*key, marks[key], own.question.places)
+            Scored(*key, marks[key], own.question.weightings)
             for key, own in self._marked.items()
             if key in marks
         )

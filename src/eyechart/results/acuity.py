@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from eyechart.acuity.thresholds import Answer, QuestionLevel, Threshold, thresholds
-from eyechart.results.attempts import Attempt
+from eyechart.generated.thresholds import LevelResult, QuestionLevel, Threshold, thresholds
+from eyechart.results.answers import Answer
 from eyechart.results.runs import Run
 from eyechart.stats.paired import ALPHA, holm
 
 
 def thresholds_of(run: Run) -> dict[str, Threshold]:
-    return thresholds(Answer(a.id, _level(a), a.outcome, a.stray) for a in run.attempts)
+    return thresholds(LevelResult(a.id, _level(a), a.outcome, a.stray) for a in run.answers)
 
 
-def _level(attempt: Attempt) -> QuestionLevel:
+def _level(attempt: Answer) -> QuestionLevel:
     # A question that no log reached has only its id, which starts with its family.
     return QuestionLevel(
         str(attempt.id).partition("-")[0], attempt.amount or 0, attempt.options or 0

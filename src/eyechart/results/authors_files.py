@@ -10,10 +10,10 @@ from statistics import fmean
 
 from inspect_ai.log import EvalLog, read_eval_log_samples
 
+from eyechart.calls.replies import reply_text
 from eyechart.errors import EyechartError
 from eyechart.files.text import write_lines
 from eyechart.redaction import without_keys
-from eyechart.runs.replies import reply_text
 from eyechart.store.outcomes import Outcome, metrics_of, outcome_of, score_of
 
 _NOT_IN_FILE_NAMES = r'[/\\\x00-\x1f:*?"<>|]' if os.name == "nt" else r"[/\\\x00-\x1f]"

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
-from eyechart.results.attempts import Attempt, read_attempts
+from eyechart.results.answers import Answer, read_answers
 from eyechart.results.earlier_rule import brought_up_to_date
-from eyechart.results.finishing import Scores
-from eyechart.results.markings import Marking, judge_name
-from eyechart.results.mended import data_hashes
+from eyechart.results.markings import MarkedBy, judge_name
+from eyechart.results.next_steps import Scores
+from eyechart.results.repaired_data import data_hashes
 from eyechart.results.runs import Run, merge
 from eyechart.store.description import Description, Origin
 from eyechart.store.naming import Basis, short_hash, told_apart
@@ -25,7 +25,15 @@ MARKING = ("scoring", "rule version", "judge", "judge prompt")
 
 _OUR_SCORERS: tuple[str, ...] = ("perception_judge", "rule_match", "letter_match", "acuity_match")
 _OUR_SCORERS += ("letter_or_judge", "question_match", "question_judge", "rule_or_judge")
-_OF_THE_QUESTION = ("category", "categories", "options", "group", "places", "cluster", "details")
+_OF_THE_QUESTION = (
+    "category",
+    "categories",
+    "options",
+    "group",
+    "weightings",
+    "cluster",
+    "details",
+)
 
 
 @dataclass
@@ -90,7 +98,7 @@ def question_boards(
     asked = {log: [a for _, attempts in sets for a in attempts] for log, sets in logs.items()}
     hashes = data_hashes(sources, asked, rows)
     boards: dict[str, Board] = {}
-    runs: dict[tuple[str, str], tuple[Run, dict[str, tuple[Scores, list[Attempt]]]]] = {}
+    runs: dict[tuple[str, str], tuple[Run, dict[str, tuple[Scores, list[Answer]]]]] = {}
     by_task = defaultdict(list)
     data = {source.header.eval.task_id: source.record.data for source in sources}
     for source in sources:
@@ -114,14 +122,14 @@ def question_boards(
         if run.suite:
             run.price = run.price or run.suite.price
             run.judge_price = run.judge_price or run.suite.judge_price
-            run.finishing.suite = run.suite.file
-        run.finishing.imported = run.imported is not None
+            run.next_steps.suite = run.suite.file
+        run.next_steps.imported = run.imported is not None
         merge(run, {log: attempts for log, (_, attempts) in by_log.items()})
-        if run.suite and not run.attempts:  # Its budget ran out before its first question.
+        if run.suite and not run.answers:  # Its budget ran out before its first question.
             continue
         for scores in (by_log[log][0] for log in run.logs_to_complete):
-            run.finishing.add(scores, by_task[scores.source.header.eval.task_id])
-        scored = any(attempt.outcome is not Outcome.MISSING for attempt in run.attempts)
+            run.next_steps.add(scores, by_task[scores.source.header.eval.task_id])
+        scored = any(attempt.outcome is not Outcome.MISSING for attempt in run.answers)
         (boards[key].runs if scored else boards[key].failed).append(run)
     for board in boards.values():
         _fill_in_questions(board.runs)
@@ -133,12 +141,12 @@ def question_boards(
 
 def _read(
     sources: Sequence[Source], skipped: Skipped, by: Sequence[str]
-) -> dict[str, list[tuple[Scores, list[Attempt]]]]:
+) -> dict[str, list[tuple[Scores, list[Answer]]]]:
     """By location, each set of scores that one of our scorers gave."""
     logs = defaultdict(list)
     for source in sources:
         with skipped.reading(source.location):
-            for marking, attempts in (sets := read_attempts(source, by)).values():
+            for marking, attempts in (sets := read_answers(source, by)).values():
                 if marking.scorer in (*_OUR_SCORERS, source.record.scoring):
                     settled = sum(attempt.outcome is not Outcome.MISSING for attempt in attempts)
                     whole = settled == questions_asked(source.header)
@@ -149,7 +157,7 @@ def _read(
     return dict(logs)
 
 
-def _board(source: Source, marking: Marking) -> Board:
+def _board(source: Source, marking: MarkedBy) -> Board:
     spec, record = source.header.eval, source.record
     name, data = spec.dataset.name or record.data.location, record.data
     description = record.description
@@ -197,12 +205,12 @@ def _judge_prompt(sha256: str | None) -> str:
 
 def _fill_in_questions(runs: Sequence[Run]) -> None:
     """A killed run never reached some questions, but another run may know what they are."""
-    known = {a.id: a for run in runs for a in run.attempts if a.category}
+    known = {a.id: a for run in runs for a in run.answers if a.category}
     for run in runs:
-        for n, attempt in enumerate(run.attempts):
+        for n, attempt in enumerate(run.answers):
             if not attempt.category and (like := known.get(attempt.id)):
                 same = {name: getattr(like, name) for name in _OF_THE_QUESTION}
-                run.attempts[n] = attempt._replace(**same)
+                run.answers[n] = attempt._replace(**same)
 
 
 def _name(runs: Sequence[Run]) -> None:

@@ -18,7 +18,7 @@ from eyechart.store.suite import CellRecord
 
 
 @dataclass(frozen=True)
-class Entry:
+class Result:
     """A model's result on a benchmark, or its mean."""
 
     score: Estimate | None
@@ -66,13 +66,13 @@ class Column:
         return {names[id(run)]: Clusters.of(run) for run in ranked}
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, Result]:
         found = dict(zip(self.clusters, tiers(list(self.clusters.values())), strict=True))
         best = max((self.runs[name].score.value for name in found), default=1)
-        stopped = (run for run in self.runs.values() if run.is_stopped and run.attempts)
+        stopped = (run for run in self.runs.values() if run.is_stopped and run.answers)
         is_overtaken = any(run.score.value > best for run in stopped)
         return {
-            name: Entry(_score(self.board, run), found.get(name), run, is_overtaken)
+            name: Result(_score(self.board, run), found.get(name), run, is_overtaken)
             for name, run in self.runs.items()
         }
 
@@ -108,7 +108,7 @@ def ranked_runs(runs: Sequence[Run]) -> list[Run]:
     """Best first, those that finished the same questions as the fullest."""
     fullest = max((run.questions.keys() for run in runs), key=len, default=None)
     whole = [run for run in runs if not (run.is_incomplete or run.is_stopped)]
-    ranked = [run for run in whole if run.questions.keys() == fullest and run.attempts]
+    ranked = [run for run in whole if run.questions.keys() == fullest and run.answers]
     return sorted((run for run in ranked if run.figures.score), key=lambda run: -run.score.value)
 
 
@@ -166,7 +166,7 @@ def _filled(like: Column, runs: Sequence[tuple[str, Run]]) -> list[Column]:
     def priority(run: Run) -> tuple[object, ...]:
         if run.suite:
             return True, ages[kind(run)], run.age
-        return False, counts[kind(run)], len(run.attempts), run.age
+        return False, counts[kind(run)], len(run.answers), run.age
 
     columns: list[Column] = []
     for name, run in sorted(runs, key=lambda each: priority(each[1]), reverse=True):

@@ -76,11 +76,11 @@ class Doubt:
         has_text = any(a.has_unread_text for run in doubted.values() for a in run.unsure)
         if board.description.kind != "questions" or not has_text:
             return cls(replies, "none", [])
-        if not all(run.finishing.suite and not run.is_rescored for run in runs):
-            logs = dict.fromkeys(a.log for run in runs for a in run.attempts if a.log)
+        if not all(run.next_steps.suite and not run.is_rescored for run in runs):
+            logs = dict.fromkeys(a.log for run in runs for a in run.answers if a.log)
             flags = "--scorer rule_or_judge --model-role grader=MODEL --action append --overwrite"
             return cls(replies, "logs", [["inspect", "score", log, *flags.split()] for log in logs])
-        files = dict.fromkeys(run.finishing.suite for run in runs)
+        files = dict.fromkeys(run.next_steps.suite for run in runs)
         return cls(replies, _way(board, runs[0]), [["eyechart", "run", f] for f in files if f])
 
     def command(self, shown: Callable[[str], str] = str) -> str:
@@ -117,5 +117,5 @@ def _way(board: Board, run: Run) -> Way:
         return "suite_match"
     # Its open questions were asked before they had a closing line.
     is_own_wording = record.closing or given.get("as_written") or given.get("prompt_file")
-    is_open = board.description.is_users_own and not all(a.options for a in run.attempts)
+    is_open = board.description.is_users_own and not all(a.options for a in run.answers)
     return "suite_as_written" if is_open and not is_own_wording else "suite"

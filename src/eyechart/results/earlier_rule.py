@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from inspect_ai.scorer import Target
 
-from eyechart.results.attempts import Attempt, samples_of
-from eyechart.results.finishing import Scores
-from eyechart.runs.replies import is_cut_off, reply_text
+from eyechart.calls.replies import is_cut_off, reply_text
+from eyechart.results.answers import Answer, samples_of
+from eyechart.results.next_steps import Scores
 from eyechart.store.outcomes import Outcome
 
-Marked = list[tuple[Scores, list[Attempt]]]
+Marked = list[tuple[Scores, list[Answer]]]
 
 
 def brought_up_to_date(logs: Mapping[str, Marked]) -> dict[str, Marked]:
@@ -40,8 +40,8 @@ def brought_up_to_date(logs: Mapping[str, Marked]) -> dict[str, Marked]:
     }
 
 
-def _still_hold(attempts: Sequence[Attempt]) -> bool:
-    from eyechart.answers.rules import RULES  # Compiling its patterns takes a moment.
+def _still_hold(attempts: Sequence[Answer]) -> bool:
+    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
 
     marked = [a for a in attempts if not a.options and a.outcome is not Outcome.MISSING]
     for attempt, sample in samples_of(marked):

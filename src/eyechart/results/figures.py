@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from eyechart.files.columns import loose
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.stats import weighted
 from eyechart.stats.intervals import Estimate, wilson
 from eyechart.store.figures import PLAIN, SCORE, Counted, count
@@ -15,28 +15,34 @@ from eyechart.store.outcomes import Outcome
 BLANK = "(blank)"
 
 
-def accuracy_of(attempts: Sequence[Attempt]) -> Estimate:
-    if len({each.id for each in attempts if each.cluster is None}) == len(attempts):
+def mean_mark(answers: Sequence[Answer]) -> Estimate:
+    is_simple = len({each.id for each in answers if each.cluster is None}) == len(answers)
+    if is_simple and not any(each.outcome is Outcome.PARTIAL for each in answers):
         # The same as below, without building a unit for each question.
-        return wilson(sum(each.outcome is Outcome.CORRECT for each in attempts), len(attempts))
-    return weighted.estimate(count(map(Attempt.as_answer, attempts), None).units)
+        return wilson(sum(each.score for each in answers), len(answers))
+    return weighted.estimate(count(map(Answer.as_answer, answers), None).units)
+
+
+def accuracy_of(answers: Sequence[Answer]) -> Estimate:
+    """The share that is wholly right."""
+    return mean_mark([a._replace(outcome=Outcome.WRONG) if a.partial_mark else a for a in answers])
 
 
 def breakdown(
-    attempts: Iterable[Attempt],
-    names: Callable[[Attempt], Iterable[str]],
+    attempts: Iterable[Answer],
+    names: Callable[[Answer], Iterable[str]],
     first: Sequence[str] = (),
 ) -> dict[str, Estimate]:
-    """The accuracy under each of the names that an attempt has."""
+    """The mean mark under each of the names that an attempt has."""
     groups = defaultdict(list)
     for attempt in attempts:
         for name in names(attempt):
             groups[name].append(attempt)
     order = dict.fromkeys([*first, *sorted(groups)])
-    return {name: accuracy_of(groups[name]) for name in order if name in groups}
+    return {name: mean_mark(groups[name]) for name in order if name in groups}
 
 
-def values_in(column: str, attempt: Attempt) -> list[str]:
+def values_in(column: str, attempt: Answer) -> list[str]:
     """`spell_alike` has made a list of each column's values."""
     details = (attempt.details or {}).items()
     values = next((value for name, value in details if loose(name) == loose(column)), None)
@@ -45,22 +51,31 @@ def values_in(column: str, attempt: Attempt) -> list[str]:
 
 @dataclass
 class Figures:
-    attempts: Sequence[Attempt]
+    answers: Sequence[Answer]
     accuracy: Estimate
 
     @cached_property
-    def reached(self) -> list[Attempt]:
+    def reached(self) -> list[Answer]:
         """Of the others, no log says where they count."""
-        return [attempt for attempt in self.attempts if attempt.category]
+        return [attempt for attempt in self.answers if attempt.category]
 
     @cached_property
     def is_plain(self) -> bool:
         """Whether the score is the accuracy by definition."""
-        return all(attempt.places[SCORE] == PLAIN[SCORE] for attempt in self.attempts)
+        return not self.has_partial_marks and self.counts_alike
+
+    @cached_property
+    def has_partial_marks(self) -> bool:
+        return any(answer.outcome is Outcome.PARTIAL for answer in self.answers)
+
+    @cached_property
+    def counts_alike(self) -> bool:
+        """Whether the score is the plain mean of the marks."""
+        return all(answer.weightings[SCORE] == PLAIN[SCORE] for answer in self.answers)
 
     @cached_property
     def counted(self) -> Counted:
-        return count(map(Attempt.as_answer, self.reached))
+        return count(map(Answer.as_answer, self.reached))
 
     @cached_property
     def score(self) -> Estimate | None:
@@ -69,14 +84,14 @@ class Figures:
 
     @cached_property
     def others(self) -> dict[str, Estimate]:
-        names = dict.fromkeys(name for a in self.reached for name in a.places if name != SCORE)
-        found = {n: self._estimate(count(map(Attempt.as_answer, self.reached), n)) for n in names}
+        names = dict.fromkeys(name for a in self.reached for name in a.weightings if name != SCORE)
+        found = {n: self._estimate(count(map(Answer.as_answer, self.reached), n)) for n in names}
         return {name: estimate for name, estimate in found.items() if estimate}
 
     @cached_property
     def authors(self) -> Estimate | None:
         """The score, with each reply read by the rule of the benchmark's authors."""
-        if all(attempt.authors_correct is None for attempt in self.attempts):
+        if all(attempt.authors_correct is None for attempt in self.answers):
             return None
         return self._estimate(count(a.as_answer(bool(a.authors_correct)) for a in self.reached))
 
@@ -91,7 +106,7 @@ class Figures:
     @cached_property
     def clusters(self) -> int:
         """How many independent questions or groups the interval rests on."""
-        return len({(a.id,) if a.cluster is None else a.cluster for a in self.attempts})
+        return len({(a.id,) if a.cluster is None else a.cluster for a in self.answers})
 
     @property
     def weight_asked(self) -> float:
@@ -102,6 +117,6 @@ class Figures:
         """Questions that no log reached count as wrong, as they do in the accuracy."""
         if not counted.units:
             return None
-        whole, share = weighted.estimate(counted.units), len(self.reached) / len(self.attempts)
+        whole, share = weighted.estimate(counted.units), len(self.reached) / len(self.answers)
         scaled = {name: getattr(whole, name) * share for name in ("value", "low", "high")}
         return replace(whole, **scaled)

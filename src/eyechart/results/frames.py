@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from inspect_ai.log import EvalSample
 
-from eyechart.results.attempts import Attempt, samples_of
+from eyechart.calls.replies import reply_text
+from eyechart.results.answers import Answer, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.report import Report, read_report
 from eyechart.results.rows import report_rows
 from eyechart.results.runs import Run, cost_of
-from eyechart.runs.replies import reply_text
 from eyechart.store.outcomes import Outcome, target_text
 from eyechart.store.prices import Price, read_prices
 
@@ -43,7 +43,7 @@ def runs_df(logs: Logs = "logs", prices: Prices = None) -> "DataFrame":
 
     report = _read(logs, prices)
     for run in (run for board in report.boards for run in board.failed):
-        logger.warning(f"{run.name} has no result, so it has no row. {run.finishing.advice()}")
+        logger.warning(f"{run.name} has no result, so it has no row. {run.next_steps.advice()}")
     rows = report_rows(report)
     found = [{"benchmark": benchmark, **row} for benchmark in rows for row in rows[benchmark]]
     return DataFrame(found, columns=None if found else ["benchmark", "name", "model", "accuracy"])
@@ -90,14 +90,14 @@ def _answers(report: Report, board: Board, run: Run) -> Iterator[dict[str, Any]]
         "name": run.name,
         "model": run.model,
     }
-    for start in range(0, len(run.attempts), _BATCH):
-        attempts = run.attempts[start : start + _BATCH]
+    for start in range(0, len(run.answers), _BATCH):
+        attempts = run.answers[start : start + _BATCH]
         samples = {attempt[:2]: sample for attempt, sample in samples_of(attempts)}
         for attempt in attempts:
             yield shared | _figures(attempt, run) | _texts(attempt, samples.get(attempt[:2]))
 
 
-def _figures(attempt: Attempt, run: Run) -> dict[str, Any]:
+def _figures(attempt: Answer, run: Run) -> dict[str, Any]:
     spent, judged = attempt.spent, attempt.judge_spent
     return {
         "id": attempt.id,
@@ -118,10 +118,10 @@ def _figures(attempt: Attempt, run: Run) -> dict[str, Any]:
     }
 
 
-def _texts(attempt: Attempt, sample: EvalSample | None) -> dict[str, Any]:
+def _texts(attempt: Answer, sample: EvalSample | None) -> dict[str, Any]:
     if sample is None:
         return {}
-    score = (sample.scores or {}).get(attempt.score)
+    score = (sample.scores or {}).get(attempt.score_name)
     return {
         "question": sample.metadata.get("question"),
         "target": target_text(sample.target),

@@ -153,8 +153,8 @@ def _check(column: Column, columns: Sequence[Column], names: Names, alpha: float
                 f"{name} has no run of it that was asked and marked alike.{advice}"
             )
         elif run.is_incomplete:
-            check.problems.append(f"{name} is {what_it_lacks(run)}. {run.finishing.advice()}")
-            if run.finishing.rejudged and (advice := _how_to_align(column, columns, name, names)):
+            check.problems.append(f"{name} is {what_it_lacks(run)}. {run.next_steps.advice()}")
+            if run.next_steps.rejudged and (advice := _how_to_align(column, columns, name, names)):
                 check.problems[-1] += advice
     if not column.runs.keys() >= set(names):
         return check
@@ -190,7 +190,7 @@ def _measured(check: Check, before: Run, after: Run, alpha: float) -> Check:
     check.questions, check.baseline, check.candidate = found.count, found.b, found.a
     check.change = found.difference
     if check.sequential:
-        check.p, check.lead = sequential_evidence(after.attempts, before.attempts)
+        check.p, check.lead = sequential_evidence(after.answers, before.answers)
         return check
     check.low, check.high, check.p = found.low, found.high, found.p
     check.detectable, check.lead = found.detectable, 1 if found.difference > 0 else -1

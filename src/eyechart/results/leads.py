@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import fsum
 
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.doubts import other_verdicts
 from eyechart.results.runs import Run
 from eyechart.stats import paired, weighted
@@ -87,18 +87,24 @@ def _lead(first: Clusters, second: Clusters) -> int:
     return int(first.is_ahead_of(second))
 
 
-def sequential_evidence(first: Iterable[Attempt], second: Iterable[Attempt]) -> Evidence:
+def sequential_evidence(first: Iterable[Answer], second: Iterable[Answer]) -> Evidence:
     """From the clusters that both runs have settled whole, in the order of their suite."""
     theirs = {attempt[:2]: attempt for attempt in second if attempt.outcome is not Outcome.MISSING}
     clusters = defaultdict(list)
     for ours in first:
         other = theirs.get(ours[:2])
-        if other and ours.outcome is not Outcome.MISSING and (turn := ours.turn or other.turn):
+        if (
+            other
+            and ours.outcome is not Outcome.MISSING
+            and (turn := ours.ordering or other.ordering)
+        ):
             clusters[turn.position].append((ours, other, turn))
     leads = []
     for _, members in sorted(clusters.items()):
         if len({ours.id for ours, _, _ in members}) == members[0][2].size:
-            weights = {a.places[SCORE].part: t.weight for a, _, t in members if SCORE in a.places}
+            weights = {
+                a.weightings[SCORE].part: t.weight for a, _, t in members if SCORE in a.weightings
+            }
             a = count(ours.as_answer() for ours, _, _ in members).units
             b = count(other.as_answer() for _, other, _ in members).units
             both = zip(a, b, strict=True)

@@ -16,7 +16,7 @@ from eyechart.store.sources import Source
 _JUDGE_NOTES = ("judge", "judge_prompt_sha256", "judge_settings")
 
 
-class Marking(NamedTuple):
+class MarkedBy(NamedTuple):
     scorer: str
     judge: str | None = None
     judge_prompt_sha256: str | None = None
@@ -25,26 +25,28 @@ class Marking(NamedTuple):
     rule_version: int = 1
 
 
-def own_marking(source: Source) -> Marking:
+def own_marking(source: Source) -> MarkedBy:
     """What the run was started with."""
     record, role = source.record, judge_role(source.header)
     if not record.judge_prompt_sha256:
-        return Marking(record.scoring, rule_version=record.rule_version)
+        return MarkedBy(record.scoring, rule_version=record.rule_version)
     judge = role.model if role else "unknown"
     settings = judge_settings(role) if role else {}
-    return Marking(record.scoring, judge, record.judge_prompt_sha256, settings, record.rule_version)
+    return MarkedBy(
+        record.scoring, judge, record.judge_prompt_sha256, settings, record.rule_version
+    )
 
 
 def scores_by_marking(
     source: Source, summaries: Sequence[EvalSampleSummary]
-) -> list[tuple[Marking, list[str]]]:
+) -> list[tuple[MarkedBy, list[str]]]:
     """For each way that the log was marked, the name of each sample's score; "" if it has none.
 
     Names alone don't tell: after a retry or a completion, one judge's verdicts can be under two
     names, and two judges' under one.
     """
-    own, judges = own_marking(source), dict[str, Marking]()
-    marked: dict[str, list[Marking | None]] = defaultdict(lambda: [None] * len(summaries))
+    own, judges = own_marking(source), dict[str, MarkedBy]()
+    marked: dict[str, list[MarkedBy | None]] = defaultdict(lambda: [None] * len(summaries))
     versions = _rule_versions(own, summaries)
     for n, summary in enumerate(summaries):
         for name, score in (summary.scores or {}).items():
@@ -55,15 +57,15 @@ def scores_by_marking(
                     judged = _judged(source, name, summary)
                     judges[kind] = judged._replace(rule_version=versions[name])
                 row[n] = judges[kind]
-    names: dict[str, tuple[Marking, list[str]]] = {}
+    names: dict[str, tuple[MarkedBy, list[str]]] = {}
     for name, row in marked.items():
-        bare = _unused_judge(name, summaries) or Marking(_scorer(name))
+        bare = _unused_judge(name, summaries) or MarkedBy(_scorer(name))
         bare = own if _scorer(name) == own.scorer and not bare.judge else bare
         bare = bare._replace(rule_version=versions[name])
         for marking in {id(each): each for each in row if each}.values() or [bare]:
             names.setdefault(repr(marking), (marking, []))[1].append(name)
 
-    def pick(marking: Marking, its_names: list[str], n: int, summary: EvalSampleSummary) -> str:
+    def pick(marking: MarkedBy, its_names: list[str], n: int, summary: EvalSampleSummary) -> str:
         found = {
             name: outcome
             for name, score in ({} if summary.error else summary.scores or {}).items()
@@ -80,17 +82,17 @@ def scores_by_marking(
     ]
 
 
-def _unused_judge(name: str, summaries: Sequence[EvalSampleSummary]) -> Marking | None:
+def _unused_judge(name: str, summaries: Sequence[EvalSampleSummary]) -> MarkedBy | None:
     """The judge that would have marked what the rules could not tell."""
     scores = ((summary.scores or {}).get(name) for summary in summaries)
     notes = ((score.metadata or {}).get("fallback") for score in scores if score)
     if not (named := next((each for each in notes if isinstance(each, dict)), None)):
         return None
     judge, prompt, settings = (named[key] for key in _JUDGE_NOTES)
-    return Marking(_scorer(name), judge, prompt, without_defaults(settings))
+    return MarkedBy(_scorer(name), judge, prompt, without_defaults(settings))
 
 
-def _rule_versions(own: Marking, summaries: Sequence[EvalSampleSummary]) -> dict[str, int]:
+def _rule_versions(own: MarkedBy, summaries: Sequence[EvalSampleSummary]) -> dict[str, int]:
     """By the name of the scores. Those that the rule for open answers gave say which it was."""
     versions: dict[str, int] = {}
     for summary in summaries:
@@ -105,14 +107,14 @@ def _scorer(name: str) -> str:
     return name.rstrip("0123456789")
 
 
-def _judged(source: Source, name: str, summary: EvalSampleSummary) -> Marking:
+def _judged(source: Source, name: str, summary: EvalSampleSummary) -> MarkedBy:
     judge, prompt, settings = map(((summary.scores or {})[name].metadata or {}).get, _JUDGE_NOTES)
     if not isinstance(settings, dict):
         settings = _settings_in_sample(source, name, summary)
-    return Marking(_scorer(name), judge, prompt, without_defaults(settings))
+    return MarkedBy(_scorer(name), judge, prompt, without_defaults(settings))
 
 
-def judge_name(marking: Marking) -> str:
+def judge_name(marking: MarkedBy) -> str:
     return told_apart(marking.judge or "unknown", marking.judge_settings or {})
 
 

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Sequence
 
 from eyechart.results.boards import Board
-from eyechart.results.finishing import score_command
 from eyechart.results.markings import own_marking
+from eyechart.results.next_steps import score_command
 from eyechart.results.runs import Run
 from eyechart.store.sources import Source
 
@@ -17,7 +17,7 @@ def to_mark_alike(sides: Sequence[tuple[Board, Run]]) -> str:
     if apart != {"rule version"}:
         return ""
     scoring = (score_command(log.location, own_marking(log), log) for log in run.sources)
-    commands = run.finishing.commands() if run.finishing.suite else map(shlex.join, scoring)
+    commands = run.next_steps.commands() if run.next_steps.suite else map(shlex.join, scoring)
     return (
         f"To mark the older run by today's rule, with no new answer bought: {' ; '.join(commands)}"
     )
@@ -37,7 +37,7 @@ def is_marked_again(board: Board, run: Run, new_board: Board, new: Run) -> bool:
     apart = differing(board, new_board)
     is_later = apart == ["rule version"] and board.rule_version < new_board.rule_version
     is_judged = "judge" in apart and "judge" not in board.basis and _backs_a_rule(new_board)
-    went_on = apart and run.finishing.rejudged and not (new.finishing.rejudged or new.is_rescored)
+    went_on = apart and run.next_steps.rejudged and not (new.next_steps.rejudged or new.is_rescored)
     is_better = is_later or is_judged or bool(went_on)
     return is_better and run.options == new.options and _answers(run) == _answers(new)
 
@@ -48,7 +48,7 @@ def _backs_a_rule(board: Board) -> bool:
 
 def _answers(run: Run) -> set[tuple[object, ...]]:
     origins = {log.location: _origin(log) for log in run.sources}
-    return {(origins.get(attempt.log), attempt.id, attempt.epoch) for attempt in run.attempts}
+    return {(origins.get(attempt.log), attempt.id, attempt.epoch) for attempt in run.answers}
 
 
 def _origin(log: Source) -> object:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
-from eyechart.results.paired_records import Difference, Share
+from eyechart.results.paired_records import Difference, GapPart
 from eyechart.results.runs import Run
 from eyechart.stats import weighted
 from eyechart.store.figures import count
@@ -15,7 +15,7 @@ from eyechart.store.settings import unsent
 Key = tuple[str, int]
 
 # A question on which only one run is right gets the first that fits the other's attempt.
-_CAUSES: dict[str, Callable[[Attempt], bool]] = {
+_CAUSES: dict[str, Callable[[Answer], bool]] = {
     "missing": lambda lost: lost.outcome is Outcome.MISSING,
     "cut_off": lambda lost: lost.cut_off,
     "unread": lambda lost: lost.outcome is Outcome.NO_ANSWER,
@@ -52,12 +52,12 @@ def _conditions(board: Board, run: Run) -> dict[str, str]:
     return {name: str(value) for name, value in found.items()}
 
 
-def shares(first: Run, second: Run, shared: Callable[[Attempt, Attempt], bool]) -> list[Share]:
+def shares(first: Run, second: Run, shared: Callable[[Answer, Answer], bool]) -> list[GapPart]:
     """They add up to the gap on all the questions that both set out to ask.
 
     From B's marks, each cause in turn takes A's marks on its questions.
     """
-    a, b = ({(str(x.id), x.epoch): x for x in run.attempts} for run in (first, second))
+    a, b = ({(str(x.id), x.epoch): x for x in run.answers} for run in (first, second))
     both = {key: (a[key], b[key]) for key in a if key in b and shared(a[key], b[key])}
     marks = {key: theirs.outcome is Outcome.CORRECT for key, (_, theirs) in both.items()}
     left = {
@@ -70,12 +70,12 @@ def shares(first: Run, second: Run, shared: Callable[[Attempt, Attempt], bool]) 
         marks |= {key: not marks[key] for key in own}
         before, score = score, _score(both, marks)
         found.append(
-            Share(cause=cause, a_lost=a_lost, b_lost=len(own) - a_lost, difference=score - before)
+            GapPart(cause=cause, a_lost=a_lost, b_lost=len(own) - a_lost, difference=score - before)
         )
     return found
 
 
-def _score(both: Mapping[Key, tuple[Attempt, Attempt]], marks: Mapping[Key, bool]) -> float:
+def _score(both: Mapping[Key, tuple[Answer, Answer]], marks: Mapping[Key, bool]) -> float:
     """A question that no log reached doesn't say where it counts, but its twin may."""
     answers = ((x if x.category else y).as_answer(marks[key]) for key, (x, y) in both.items())
     return weighted.mean(units) if (units := count(answers).units) else 0

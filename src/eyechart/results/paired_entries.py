@@ -20,7 +20,7 @@ from eyechart.store.sources import Skipped, Source, find_sources
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class BoardRow:
     """A row of a board."""
 
     report: Report
@@ -42,7 +42,7 @@ def only_run(
     name: str | None = None,
     flags: str = "a --board",
     last_marks: bool = False,
-) -> Entry:
+) -> BoardRow:
     """The one run of questions in a log or a folder. `flags` are what the user may choose it by.
 
     With `last_marks`, marks that `inspect score` has settled give way to the new ones.
@@ -59,7 +59,7 @@ def only_run(
     return found[0]
 
 
-def by_location(a: str, b: str, board: str | None = None) -> tuple[Entry, Entry]:
+def by_location(a: str, b: str, board: str | None = None) -> tuple[BoardRow, BoardRow]:
     """Each location's run; or, of Draw & Guess, its drawer."""
     first, second = _sources(a), _sources(b)
     plays = [all(s.record.kind == "game" for s in side) for side in (first, second)]
@@ -103,7 +103,7 @@ def report_on(
 
 def by_name(
     a: str, b: str, locations: Sequence[str], report: Report, board: str | None = None
-) -> tuple[Entry, Entry]:
+) -> tuple[BoardRow, BoardRow]:
     """Two rows of `report`, which is on `locations`."""
     if not (entries := _entries(report, board)):
         raise _nothing_in(locations, report.skipped, "eyechart", board)
@@ -122,7 +122,9 @@ def by_name(
     return pairs[0]
 
 
-def _current(pairs: Sequence[tuple[Entry, Entry]], report: Report) -> list[tuple[Entry, Entry]]:
+def _current(
+    pairs: Sequence[tuple[BoardRow, BoardRow]], report: Report
+) -> list[tuple[BoardRow, BoardRow]]:
     """Without earlier versions of a suite's benchmarks, and marks that were given again."""
     is_from_files = any(plan.entries for plan in report.plans)
     shown = choose_columns(columns_of(report.boards)[0], report.plans, is_from_files).columns
@@ -134,22 +136,22 @@ def _current(pairs: Sequence[tuple[Entry, Entry]], report: Report) -> list[tuple
     ]
 
 
-def _is_marked_again(old: Entry, new: Entry) -> bool:
+def _is_marked_again(old: BoardRow, new: BoardRow) -> bool:
     if not (isinstance(old.board, Board) and isinstance(new.board, Board)):
         return False
     before, after = run_named(old.board, old.name), run_named(new.board, new.name)
     return is_marked_again(old.board, before, new.board, after)
 
 
-def _check_one_benchmark(entries: Sequence[Entry]) -> None:
+def _check_one_benchmark(entries: Sequence[BoardRow]) -> None:
     if len(names := dict.fromkeys(entry.board.benchmark for entry in entries)) > 1:
         problem = f"A and B share {len(names)} benchmarks; choose one with --board, such as"
         raise _choose(f"{problem} --board {next(iter(names))}", entries)
 
 
-def _entries(report: Report, wanted: str | None) -> list[Entry]:
-    entries = [Entry(report, b, run.name) for b in report.boards for run in b.runs + b.failed]
-    entries += [Entry(report, g, p.name) for g in report.games for p in players_in(g.rounds)]
+def _entries(report: Report, wanted: str | None) -> list[BoardRow]:
+    entries = [BoardRow(report, b, run.name) for b in report.boards for run in b.runs + b.failed]
+    entries += [BoardRow(report, g, p.name) for g in report.games for p in players_in(g.rounds)]
     text = (wanted or "").casefold()
     return [entry for entry in entries if text in _board_label(entry.board).casefold()]
 
@@ -159,7 +161,7 @@ def _board_label(board: Board | GameBoard) -> str:
     return f"{board.title} [{'; '.join([board.benchmark, *notes])}]"
 
 
-def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
+def _named(entries: Sequence[BoardRow], name: str) -> list[BoardRow]:
     """A name may do without its provider, on a benchmark where no row has just that name."""
     exact = {entry.board.benchmark for entry in entries if entry.name == name}
     found = [
@@ -176,7 +178,9 @@ def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
     return found
 
 
-def _drawer(report: Report, location: str, sources: Sequence[Source], board: str | None) -> Entry:
+def _drawer(
+    report: Report, location: str, sources: Sequence[Source], board: str | None
+) -> BoardRow:
     own = {source.location for source in sources}
     tags = {tag for source in sources for tag in source.header.eval.tags or []}
     # Outside a season, a drawer's name depends on who else is on its board.
@@ -242,5 +246,5 @@ def _nothing_in(
     return EyechartError(f"{', '.join(locations)}: no run of {what}{where}.{''.join(causes)}")
 
 
-def _choose(problem: str, entries: Sequence[Entry]) -> EyechartError:
+def _choose(problem: str, entries: Sequence[BoardRow]) -> EyechartError:
     return EyechartError(f"{problem}:" + "".join(f"\n  {entry.label}" for entry in entries))

@@ -3,20 +3,20 @@
 from collections.abc import Callable
 
 from eyechart.errors import EyechartError
-from eyechart.results.paired_entries import Entry
+from eyechart.results.paired_entries import BoardRow
 from eyechart.results.paired_players import compare_players
 from eyechart.results.paired_questions import compare_runs
 from eyechart.results.paired_records import Comparison
 from eyechart.results.paired_thresholds import compare_thresholds
 
-COMPARISONS: dict[str, Callable[[Entry, Entry], Comparison]] = {
+COMPARISONS: dict[str, Callable[[BoardRow, BoardRow], Comparison]] = {
     "questions": compare_runs,
     "thresholds": compare_thresholds,
     "game": compare_players,
 }
 
 
-def compare_entries(a: Entry, b: Entry) -> Comparison:
+def compare_entries(a: BoardRow, b: BoardRow) -> Comparison:
     benchmark = a.board.benchmark
     if b.board.benchmark != benchmark:
         raise EyechartError(f"These are different benchmarks:\n  A: {a.label}\n  B: {b.label}")

@@ -12,13 +12,13 @@ from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import resampled_totals, word_counts
 from eyechart.game.rounds import Played, players_in
 from eyechart.game.zones import ANCHOR, ZONES
-from eyechart.results.paired_entries import Entry
+from eyechart.results.paired_entries import BoardRow
 from eyechart.results.paired_records import (
     ROUNDING,
+    Compared,
     Comparison,
     Flip,
     Gap,
-    Side,
     Unfinished,
     corrected,
     in_words,
@@ -33,7 +33,7 @@ _STEPS = 5040
 _FEW_WORDS = 30
 
 
-def compare_players(a: Entry, b: Entry) -> Comparison:
+def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
     board = _common_board(a, b)
     rounds, left_out = _shared(board.rounds, a.name, b.name)
     unfinished = [_unfinished(board)] if board.is_incomplete else []
@@ -76,8 +76,8 @@ def compare_players(a: Entry, b: Entry) -> Comparison:
     return Comparison(
         benchmark=board.benchmark,
         title=board.title,
-        a=Side(name=a.name, model=players[rows[0]].model),
-        b=Side(name=b.name, model=players[rows[1]].model),
+        a=Compared(name=a.name, model=players[rows[0]].model),
+        b=Compared(name=b.name, model=players[rows[1]].model),
         unit="word",
         grouping="zone",
         method="Intervals from the standings' resamples of words; an exact sign-flip test by word",
@@ -134,7 +134,7 @@ def _by_word(counts: Array, scores: Sequence[int]) -> Array:
     return by_word
 
 
-def _common_board(a: Entry, b: Entry) -> GameBoard:
+def _common_board(a: BoardRow, b: BoardRow) -> GameBoard:
     assert isinstance(a.board, GameBoard)
     if a.board is not b.board:
         raise EyechartError(

@@ -8,18 +8,18 @@ from itertools import product
 from inspect_ai.log import read_eval_log_sample_summaries
 
 from eyechart.errors import EyechartError
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import MARKING, Board
 from eyechart.results.doubts import Doubt, other_verdicts
 from eyechart.results.new_marks import to_mark_alike
 from eyechart.results.paired_causes import differences, is_one_model, shares
-from eyechart.results.paired_entries import Entry, run_named
+from eyechart.results.paired_entries import BoardRow, run_named
 from eyechart.results.paired_records import (
     Ahead,
+    Compared,
     Comparison,
     Flip,
     Gap,
-    Side,
     Unfinished,
     corrected,
     in_words,
@@ -36,8 +36,8 @@ from eyechart.store.outcomes import Outcome, target_text
 class Pair:
     """One question's settled attempts, as many in A as in B."""
 
-    a: Sequence[Attempt]
-    b: Sequence[Attempt]
+    a: Sequence[Answer]
+    b: Sequence[Answer]
 
     @property
     def category(self) -> str:
@@ -52,7 +52,7 @@ class Pair:
         return _hits(self.a) - _hits(self.b)
 
 
-def compare_runs(a: Entry, b: Entry, pair: bool = True) -> Comparison:
+def compare_runs(a: BoardRow, b: BoardRow, pair: bool = True) -> Comparison:
     """Without `pair`, no question is taken to be in both, whatever its id."""
     assert isinstance(a.board, Board)
     assert isinstance(b.board, Board)
@@ -90,7 +90,7 @@ def compare_runs(a: Entry, b: Entry, pair: bool = True) -> Comparison:
             f"A and B have the same answers, marked {how}. "
             "Any gap is between the markings, and says nothing about which model is better.",
         )
-    others = dict.fromkeys(name for each in pairs for name in each.a[0].places if name != SCORE)
+    others = dict.fromkeys(name for each in pairs for name in each.a[0].weightings if name != SCORE)
     if a.board.has_headline and (about := a.board.description.figures.get(SCORE)):
         method = f"the overall score is {about['en']}; Bonett and Price's interval"
     else:
@@ -103,8 +103,8 @@ def compare_runs(a: Entry, b: Entry, pair: bool = True) -> Comparison:
     return Comparison(
         benchmark=a.board.benchmark,
         title=" against ".join(dict.fromkeys([a.board.title, b.board.title])),
-        a=Side(name=first.name, model=first.model),
-        b=Side(name=second.name, model=second.model),
+        a=Compared(name=first.name, model=first.model),
+        b=Compared(name=second.name, model=second.model),
         unit="question",
         grouping=a.board.description.grouping,
         method=f"{method}; {_test(_units(pairs, SCORE)[0], len(pairs))}",
@@ -145,7 +145,7 @@ def _refuse_mixed_rows(first: Run, second: Run, pair: bool) -> None:
         )
 
 
-def _sameness(first: Run, second: Run) -> Callable[[Attempt, Attempt], bool]:
+def _sameness(first: Run, second: Run) -> Callable[[Answer, Answer], bool]:
     """Whether two attempts with one id are at one question.
 
     Imported questions may lack their images and have another wording, so their keys must do.
@@ -191,7 +191,7 @@ def gap(
     else:
         error = paired.padded_error(differences, weights)
         detectable = paired.detectable(error, len(differences), alpha)
-    counted = [pair for pair in pairs if figure is None or figure in pair.a[0].places]
+    counted = [pair for pair in pairs if figure is None or figure in pair.a[0].weightings]
     return Gap(
         name=name,
         count=len(counted),
@@ -211,7 +211,7 @@ def gap(
 def _units(pairs: Sequence[Pair], figure: str | None) -> tuple[list[Unit], list[Unit]]:
     """A's and B's, in step. A's log says how each question counts."""
 
-    def side(attempts: Callable[[Pair], Sequence[Attempt]]) -> list[Unit]:
+    def side(attempts: Callable[[Pair], Sequence[Answer]]) -> list[Unit]:
         answers = (
             pair.a[0].as_answer(attempt.outcome is Outcome.CORRECT)._replace(epoch=epoch)
             for pair in pairs
@@ -240,9 +240,9 @@ def shared_pairs(first: Run, second: Run) -> list[Pair]:
 
 
 def _in_whole_groups(pairs: Sequence[Pair]) -> list[Pair]:
-    places = [pair.a[0].places[SCORE] for pair in pairs]
-    present = Counter(place.group for place in places)
-    return [pair for pair, p in zip(pairs, places, strict=True) if present[p.group] >= p.size]
+    weightings = [pair.a[0].weightings[SCORE] for pair in pairs]
+    present = Counter(place.group for place in weightings)
+    return [pair for pair, p in zip(pairs, weightings, strict=True) if present[p.group] >= p.size]
 
 
 def _pairs(first: Run, second: Run, pair: bool) -> tuple[list[Pair], dict[str, int], int]:
@@ -275,11 +275,11 @@ def _pairs(first: Run, second: Run, pair: bool) -> tuple[list[Pair], dict[str, i
     return pairs, left_out, unpaired
 
 
-def _settled(attempts: Sequence[Attempt]) -> list[Attempt]:
+def _settled(attempts: Sequence[Answer]) -> list[Answer]:
     return sorted((a for a in attempts if a.outcome is not Outcome.MISSING), key=lambda a: a.epoch)
 
 
-def _hits(attempts: Sequence[Attempt]) -> int:
+def _hits(attempts: Sequence[Answer]) -> int:
     return sum(attempt.outcome is Outcome.CORRECT for attempt in attempts)
 
 
@@ -306,7 +306,7 @@ def _unfinished(first: Run, second: Run) -> Iterator[str]:
         if run.is_incomplete:
             yield (
                 f"{side} is incomplete, with {run.counts['missing'] + run.unasked:,} missing. "
-                f"{run.finishing.advice('To finish it')}"
+                f"{run.next_steps.advice('To finish it')}"
             )
 
 
@@ -332,11 +332,11 @@ def _flips(pairs: Sequence[Pair]) -> list[Flip]:
         for key, summary, attempt in zip(
             ("a_answer", "b_answer"), (ours, theirs), both, strict=True
         ):
-            details[key] = (summary.scores or {})[attempt.score].answer or ""
+            details[key] = (summary.scores or {})[attempt.score_name].answer or ""
         a, b = pair.shares
         flips.append(Flip(id=ours.id, group=pair.category, a=a, b=b, details=details))
     return flips
 
 
-def _example(attempts: Sequence[Attempt], right: bool) -> Attempt:
+def _example(attempts: Sequence[Answer], right: bool) -> Answer:
     return next(a for a in attempts if (a.outcome is Outcome.CORRECT) == right)

@@ -91,7 +91,7 @@ class Difference(BaseModel):
         return f"The runs differ in {self.name}: A has {self.a}, B has {self.b}."
 
 
-class Share(BaseModel):
+class GapPart(BaseModel):
     """The part of a gap that lies in one kind of lost question."""
 
     cause: str
@@ -100,7 +100,7 @@ class Share(BaseModel):
     difference: float
 
 
-class Side(BaseModel):
+class Compared(BaseModel):
     name: str
     model: str | None
 
@@ -108,8 +108,8 @@ class Side(BaseModel):
 class Comparison(BaseModel):
     benchmark: str
     title: str
-    a: Side
-    b: Side
+    a: Compared
+    b: Compared
     unit: str
     """What is paired: "question"."""
     grouping: str
@@ -131,7 +131,7 @@ class Comparison(BaseModel):
     """A and B are one set of answers marked twice, so neither is ever ahead."""
     same_model: bool = False
     differences: list[Difference] = []
-    causes: list[Share] = []
+    causes: list[GapPart] = []
     could_be: list[Ahead] = []
     """What else `overall.ahead` could be, given the replies that were unread or cut off."""
     doubt: str | None = None

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from eyechart.acuity.thresholds import Status, Threshold
 from eyechart.errors import EyechartError
+from eyechart.generated.thresholds import Status, Threshold
 from eyechart.results.acuity import threshold_row, thresholds_of
 from eyechart.results.boards import Board
-from eyechart.results.paired_entries import Entry, run_named
+from eyechart.results.paired_entries import BoardRow, run_named
 from eyechart.results.paired_questions import compare_runs
 from eyechart.results.paired_records import Comparison, ThresholdGap
 from eyechart.results.runs import Run
 from eyechart.stats.paired import holm
 
 
-def compare_thresholds(a: Entry, b: Entry) -> Comparison:
+def compare_thresholds(a: BoardRow, b: BoardRow) -> Comparison:
     assert isinstance(a.board, Board)
     assert isinstance(b.board, Board)
     first, second = run_named(a.board, a.name), run_named(b.board, b.name)

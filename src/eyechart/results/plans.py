@@ -9,15 +9,15 @@ from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
+from eyechart.calls.entries import beside, given_keys
 from eyechart.errors import EyechartError
 from eyechart.files.yaml import BadValue, YamlFile
-from eyechart.results.attempts import QuestionId
+from eyechart.results.answers import QuestionId
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
-from eyechart.runs.entries import beside, given_keys
 from eyechart.store.logs import folder_of
 from eyechart.store.sources import Source
-from eyechart.store.suite import CellRecord, Turn
+from eyechart.store.suite import CellRecord, Ordering
 
 Version = tuple[str, str]
 """How a benchmark is asked, and how it is marked."""
@@ -33,7 +33,7 @@ class Wanted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class ModelRow:
     name: str
     model: str
     step: float | None = None
@@ -45,7 +45,7 @@ class Plan:
     """None if every log at hand is this suite's."""
     folder: str
     entries: Mapping[str, Wanted] = field(default_factory=dict)
-    models: Sequence[Row] = ()
+    models: Sequence[ModelRow] = ()
     """Both are empty unless its file was given."""
     logs: list[Source] = field(default_factory=list)
     """Newest first."""
@@ -132,7 +132,7 @@ def _logs_to(file: Path) -> str | None:
 def keep_to_plans(board: Board, plans: Sequence[Plan]) -> None:
     """Set aside the answers beyond a lowered `limit`. Of several suites' limits, the highest."""
     owners = {log.location: plan for plan in plans for log in plan.logs}
-    turns = {a.id: a.turn for run in board.runs for a in run.attempts + run.beyond if a.turn}
+    turns = {a.id: a.ordering for run in board.runs for a in run.answers + run.beyond if a.ordering}
 
     def kept(run: Run) -> Run:
         newest = {owners[log.location]: log for log in run.sources if log.location in owners}
@@ -142,23 +142,23 @@ def keep_to_plans(board: Board, plans: Sequence[Plan]) -> None:
         limits = {plan: plan.limit(log, run.label) for plan, log in deciding.items()}
         plan = max(limits, key=limits.__getitem__)
         if plan.file and os.path.isfile(plan.file):
-            run.finishing.suite = str(plan.file).removeprefix(os.getcwd() + os.sep)
+            run.next_steps.suite = str(plan.file).removeprefix(os.getcwd() + os.sep)
         return _within(run, limits[plan], turns)
 
     board.runs = list(map(kept, board.runs))
 
 
-def _within(run: Run, limit: int, turns: Mapping[QuestionId, Turn]) -> Run:
+def _within(run: Run, limit: int, turns: Mapping[QuestionId, Ordering]) -> Run:
     """A limit keeps its last cluster whole."""
     sizes = {turn.position: turn.size for turn in turns.values()}
     end = planned = 0
     while planned < limit:
         end, planned = end + 1, planned + sizes.get(end, 1)
     late = {id for id, turn in turns.items() if turn.position >= end}
-    attempts = run.attempts + run.beyond
+    attempts = run.answers + run.beyond
     within = [each for each in attempts if each.id not in late]
     if not within:  # A share of a job array may have nothing else.
         return run
     beyond = [each for each in attempts if each.id in late]
     planned = min(planned, run.dataset_size)
-    return replace(run, attempts=within, beyond=beyond, planned=planned)
+    return replace(run, answers=within, beyond=beyond, planned=planned)

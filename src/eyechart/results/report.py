@@ -117,7 +117,7 @@ def _marked(boards: list[Board]) -> list[Board]:
 def _choose_columns(boards: Sequence[Board], by: Sequence[str]) -> None:
     known: set[str] = set()
     for board in boards if by else ():
-        own = {name for run in board.runs for each in run.attempts for name in each.details or ()}
+        own = {name for run in board.runs for each in run.answers for name in each.details or ()}
         board.columns = [name for name in by if loose(name) in set(map(loose, own))]
         known |= own
     for name in by if boards else ():

@@ -71,7 +71,7 @@ def _question_section(board: Board) -> Section:
     for run in board.failed:
         error = run.sources[-1].header.error
         cause = f" ({brief(error.message, 600)})" if error else ""
-        advice = run.finishing.advice()
+        advice = run.next_steps.advice()
         section.notes.append(f"{run.name}: incomplete, with no result{cause}. {advice}")
     section.cautions = [caution for run in board.runs for caution in run.cautions]
     return section
@@ -166,20 +166,20 @@ def what_it_lacks(run: Run) -> str:
 
 def _run_notes(run: Run) -> Iterator[str]:
     if run.is_incomplete or run.is_stopped:
-        yield f"{what_it_lacks(run)}. {run.finishing.advice()}"
+        yield f"{what_it_lacks(run)}. {run.next_steps.advice()}"
     if run.projected_cost is not None:
-        judged = any(attempt.judge_spent for attempt in run.attempts)
+        judged = any(attempt.judge_spent for attempt in run.answers)
         judge = "with the judge" if run.judge_cost is not None else "without the judge (no price)"
         whole = f"all {run.dataset_size:,} questions would cost about {money(run.projected_cost)}"
         yield f"{whole}, {judge}." if judged else f"{whole}."
     if run.judge_cost is not None:
         yield f"the judge cost a further {money(run.judge_cost)}."
-    answered = [attempt for attempt in run.attempts if attempt.outcome != "missing"]
+    answered = [attempt for attempt in run.answers if attempt.outcome != "missing"]
     if run.cost is not None and (unmetered := sum(not attempt.spent for attempt in answered)):
         yield f"its cost leaves out {counted(unmetered, 'reply', 'replies')} with no token count."
     if fitted := run.counts["fitted"]:
         yield f"in {counted(fitted, 'question')} an image was changed before it was sent."
-    if unread := sum(attempt.unread for attempt in run.attempts):
+    if unread := sum(attempt.unread for attempt in run.answers):
         yield f"the judge marked {counted(unread, 'reply', 'replies')} that no rule could read."
     once = {attempt.id for attempt in answered if not attempt.rotated}
     if once and run.options.get("circular"):

@@ -70,7 +70,7 @@ def _run_row(board: Board, run: Run) -> Row:
         "high": run.score.high,
         "count": run.accuracy.count,
         "dataset_size": run.dataset_size,
-        **run.counts,
+        **{"partial_marks" if key == "partial" else key: n for key, n in run.counts.items()},
         "partial": run.is_partial,
         "incomplete": run.is_incomplete,
         "superseded": run.superseded,
@@ -98,7 +98,7 @@ def _run_row(board: Board, run: Run) -> Row:
         "broken_groups": 0 if figures.is_plain else figures.counted.broken,
         "stopped": run.is_stopped,
         "step": run.suite and run.suite.step,
-        "judged": sum(attempt.unread for attempt in run.attempts),
+        "judged": sum(attempt.unread for attempt in run.answers),
         "by": {column: _estimates(run.by(column)) for column in board.columns},
     } | (
         {"thresholds": acuity.threshold_rows(run)} if board.description.kind == "thresholds" else {}

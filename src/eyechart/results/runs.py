@@ -1,23 +1,23 @@
 """A leaderboard's row: one model under one set of settings, from however many logs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, Self
 
-from eyechart.results.attempts import Attempt, QuestionId, Spent
+from eyechart.calls.addresses import address_variable
+from eyechart.calls.faults import remedy
+from eyechart.results.answers import Answer, QuestionId, Spent
 from eyechart.results.figures import Figures, accuracy_of, breakdown, values_in
-from eyechart.results.finishing import Finishing
-from eyechart.runs.addresses import address_variable
-from eyechart.runs.faults import remedy
+from eyechart.results.next_steps import NextSteps
 from eyechart.stats.intervals import Estimate
 from eyechart.store import cautions
 from eyechart.store.cautions import Caution
 from eyechart.store.imported import ImportRecord
 from eyechart.store.logs import folder_of
-from eyechart.store.outcomes import Outcome
+from eyechart.store.outcomes import Outcome, count_outcomes
 from eyechart.store.prices import Price
 from eyechart.store.sources import Source
 from eyechart.store.suite import CellRecord
@@ -32,7 +32,7 @@ class Run:
     """Of the task, where they are not the default: `blind`, `max_side`, `epochs`…"""
     dataset_size: int
     sources: list[Source] = field(default_factory=list)
-    attempts: list[Attempt] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
     """Every question that any of its logs set out to ask."""
     superseded: int = 0
     """Answers left out, since another run with these settings has the same question."""
@@ -52,28 +52,28 @@ class Run:
     """Questions that two of its runs answered with different outcomes."""
     is_rescored: bool = False
     """Whether its marks are from `inspect score`."""
-    finishing: Finishing = field(default_factory=Finishing)
+    next_steps: NextSteps = field(default_factory=NextSteps)
     planned: int | None = None
     """How many questions its suite is to ask, if that is known better than from its own logs."""
-    beyond: list[Attempt] = field(default_factory=list)
+    beyond: list[Answer] = field(default_factory=list)
     """Those that are set aside, since its suite's `limit` was lowered."""
-    overruled: list[list[Attempt]] = field(default_factory=list)
+    overruled: list[list[Answer]] = field(default_factory=list)
     """Outcomes that don't count, though they are newer or came from elsewhere; by where."""
 
     @cached_property
-    def questions(self) -> dict[QuestionId, list[Attempt]]:
+    def questions(self) -> dict[QuestionId, list[Answer]]:
         grouped = defaultdict(list)
-        for attempt in self.attempts:
+        for attempt in self.answers:
             grouped[attempt.id].append(attempt)
         return dict(grouped)
 
     @cached_property
     def accuracy(self) -> Estimate:
-        return accuracy_of(self.attempts)
+        return accuracy_of(self.answers)
 
     @cached_property
     def figures(self) -> Figures:
-        return Figures(self.attempts, self.accuracy)
+        return Figures(self.answers, self.accuracy)
 
     @property
     def score(self) -> Estimate:
@@ -83,7 +83,7 @@ class Run:
     @cached_property
     def categories(self) -> dict[str, Estimate]:
         """By the name that is shown. A question may be in several."""
-        return breakdown(self.attempts, lambda each: each.shown_categories, self.category_order)
+        return breakdown(self.answers, lambda each: each.shown_categories, self.category_order)
 
     def by(self, column: str) -> dict[str, Estimate]:
         """The accuracy for each value of a column that the report was asked to read."""
@@ -96,17 +96,17 @@ class Run:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """The four outcomes, then `cut_off` and `fitted`, in all epochs."""
-        ended = Counter(attempt.outcome for attempt in self.attempts)
-        return {outcome.value: ended[outcome] for outcome in Outcome} | {
-            "cut_off": sum(attempt.cut_off for attempt in self.attempts),
-            "fitted": sum(attempt.fitted for attempt in self.attempts),
+        """The outcomes, then `cut_off` and `fitted`, in all epochs."""
+        ended = count_outcomes(attempt.outcome for attempt in self.answers)
+        return {outcome.value: count for outcome, count in ended.items()} | {
+            "cut_off": sum(attempt.cut_off for attempt in self.answers),
+            "fitted": sum(attempt.fitted for attempt in self.answers),
         }
 
     @cached_property
-    def unsure(self) -> list[Attempt]:
+    def unsure(self) -> list[Answer]:
         """Replies that count as wrong, but may have been right or on their way to it."""
-        lost = (a for a in self.attempts if a.outcome in (Outcome.WRONG, Outcome.NO_ANSWER))
+        lost = (a for a in self.answers if a.outcome in (Outcome.WRONG, Outcome.NO_ANSWER))
         return [attempt for attempt in lost if attempt.has_unread_text or attempt.cut_off]
 
     @cached_property
@@ -114,16 +114,16 @@ class Run:
         right = [attempt._replace(outcome=Outcome.CORRECT) for attempt in self.unsure]
         return self.but_for(right) if right else None
 
-    def but_for(self, others: Sequence[Attempt]) -> Self:
+    def but_for(self, others: Sequence[Answer]) -> Self:
         """With the outcomes of `others` in place of its own."""
         new = {other[:2]: other.outcome for other in others}
-        attempts = [a._replace(outcome=new[a[:2]]) if a[:2] in new else a for a in self.attempts]
-        return replace(self, attempts=attempts)
+        attempts = [a._replace(outcome=new[a[:2]]) if a[:2] in new else a for a in self.answers]
+        return replace(self, answers=attempts)
 
     @property
     def addresses(self) -> int:
         """How many servers gave the answers that count."""
-        logs = {a.log for a in self.attempts if a.outcome is not Outcome.MISSING}
+        logs = {a.log for a in self.answers if a.outcome is not Outcome.MISSING}
         return len({_address(source) for source in self.sources if source.location in logs})
 
     @property
@@ -162,7 +162,7 @@ class Run:
     @property
     def logs_to_complete(self) -> list[str]:
         """The newest log of each of its runs that has something missing."""
-        lacking = {a.log for a in self.attempts if a.outcome is Outcome.MISSING}
+        lacking = {a.log for a in self.answers if a.outcome is Outcome.MISSING}
         runs = {s.header.eval.task_id for s in self.sources if s.location in lacking}
         newest = {s.header.eval.task_id: s.location for s in self.sources}
         return [location for task_id, location in newest.items() if task_id in runs]
@@ -170,11 +170,11 @@ class Run:
     @cached_property
     def served(self) -> list[str]:
         """The models that the server said it used. Older logs name none."""
-        return sorted({name for attempt in self.attempts for name in attempt.served})
+        return sorted({name for attempt in self.answers for name in attempt.served})
 
     @cached_property
     def judge_served(self) -> list[str]:
-        return sorted({a.judge_served for a in self.attempts if a.judge_served})
+        return sorted({a.judge_served for a in self.answers if a.judge_served})
 
     @property
     def cautions(self) -> list[Caution]:
@@ -198,44 +198,44 @@ class Run:
     @cached_property
     def cost(self) -> float | None:
         """Of the model's answers, without the judge. None if its price is unknown."""
-        return cost_of([a.spent for a in self.attempts if a.spent], self.price)
+        return cost_of([a.spent for a in self.answers if a.spent], self.price)
 
     @cached_property
     def judge_cost(self) -> float | None:
-        return cost_of([a.judge_spent for a in self.attempts if a.judge_spent], self.judge_price)
+        return cost_of([a.judge_spent for a in self.answers if a.judge_spent], self.judge_price)
 
     @property
     def cost_per_question(self) -> float | None:
-        metered = sum(attempt.spent is not None for attempt in self.attempts)
+        metered = sum(attempt.spent is not None for attempt in self.answers)
         return None if self.cost is None else self.cost / metered
 
     @property
     def tokens_per_question(self) -> float | None:
-        return _mean([attempt.spent.tokens for attempt in self.attempts if attempt.spent])
+        return _mean([attempt.spent.tokens for attempt in self.answers if attempt.spent])
 
     @property
     def seconds_per_question(self) -> float | None:
         """In the model's calls, without queueing, retries or the judge."""
-        return _mean([a.seconds for a in self.attempts if a.seconds is not None])
+        return _mean([a.seconds for a in self.answers if a.seconds is not None])
 
     @property
     def projected_cost(self) -> float | None:
         """Of the whole dataset at this rate, with the judge if its price is known."""
         if not self.is_partial or self.cost_per_question is None:
             return None
-        settled = len(self.attempts) - self.counts["missing"]
+        settled = len(self.answers) - self.counts["missing"]
         each = self.cost_per_question + (self.judge_cost or 0) / max(settled, 1)
-        return each * self.dataset_size * len(self.attempts) / len(self.questions)
+        return each * self.dataset_size * len(self.answers) / len(self.questions)
 
 
-def merge(run: Run, by_log: Mapping[str, list[Attempt]]) -> None:
-    """Fill `run.attempts`. A retry mends its run; of two runs, the fuller or later stands."""
-    chains: dict[str, dict[tuple[QuestionId, int], Attempt]] = defaultdict(dict)
+def merge(run: Run, by_log: Mapping[str, list[Answer]]) -> None:
+    """Fill `run.answers`. A retry mends its run; of two runs, the fuller or later stands."""
+    chains: dict[str, dict[tuple[QuestionId, int], Answer]] = defaultdict(dict)
     for source in run.sources:
         spec = source.header.eval
         chain = chains[spec.task_id]
         asked = [
-            Attempt(id, epoch + 1, Outcome.MISSING, log=source.location)
+            Answer(id, epoch + 1, Outcome.MISSING, log=source.location)
             for id in spec.dataset.sample_ids or []
             for epoch in range(spec.config.epochs or 1)
             # A suite goes by its plan, and may well leave part of a slice for later.
@@ -243,18 +243,18 @@ def merge(run: Run, by_log: Mapping[str, list[Attempt]]) -> None:
         ]
         for attempt in (*asked, *by_log[source.location]):
             _prefer(chain, attempt)
-    merged: dict[tuple[QuestionId, int], Attempt] = {}
+    merged: dict[tuple[QuestionId, int], Answer] = {}
     for chain in sorted(chains.values(), key=_settled):
         for attempt in chain.values():
             _prefer(merged, attempt)
     run.superseded = sum(map(_settled, chains.values())) - _settled(merged)
-    run.attempts = list(merged.values())
+    run.answers = list(merged.values())
     if run.suite:  # It may have reached only some of a question's epochs.
         epochs = range(1, (run.sources[-1].header.eval.config.epochs or 1) + 1)
         lacking = dict.fromkeys(
             (id, n) for id, _ in merged for n in epochs if (id, n) not in merged
         )
-        run.attempts += [Attempt(id, epoch, Outcome.MISSING) for id, epoch in lacking]
+        run.answers += [Answer(id, epoch, Outcome.MISSING) for id, epoch in lacking]
     lost = [
         (attempt, merged[key])
         for chain in chains.values()
@@ -263,15 +263,15 @@ def merge(run: Run, by_log: Mapping[str, list[Attempt]]) -> None:
     ]
     run.disagreements = len({a.id for a, _ in lost if a.outcome is not Outcome.MISSING})
     run.overruled = _overruled(run.sources, lost)
-    causes = {attempt.cause for attempt in run.attempts if attempt.outcome is Outcome.MISSING}
+    causes = {attempt.cause for attempt in run.answers if attempt.outcome is Outcome.MISSING}
     if causes and (error := run.sources[-1].header.error):
         causes.add(error.message)
-    run.finishing.remedies = sorted(set(filter(None, map(remedy, filter(None, causes)))))
+    run.next_steps.remedies = sorted(set(filter(None, map(remedy, filter(None, causes)))))
 
 
 def _overruled(
-    sources: Sequence[Source], lost: Sequence[tuple[Attempt, Attempt]]
-) -> list[list[Attempt]]:
+    sources: Sequence[Source], lost: Sequence[tuple[Answer, Answer]]
+) -> list[list[Answer]]:
     """`lost` has the attempts that don't count, each with the one that does."""
     # Suites that keep their logs apart may give one name to different models.
     places = {
@@ -292,13 +292,13 @@ def _address(source: Source) -> str:
     return (spec.model_base_url or variable).rstrip("/")
 
 
-def _prefer(attempts: dict[tuple[QuestionId, int], Attempt], later: Attempt) -> None:
+def _prefer(attempts: dict[tuple[QuestionId, int], Answer], later: Answer) -> None:
     earlier = attempts.get(key := (later.id, later.epoch))
     if not earlier or earlier.outcome is Outcome.MISSING or later.outcome is not Outcome.MISSING:
         attempts[key] = later
 
 
-def _settled(attempts: Mapping[tuple[QuestionId, int], Attempt]) -> int:
+def _settled(attempts: Mapping[tuple[QuestionId, int], Answer]) -> int:
     return sum(attempt.outcome is not Outcome.MISSING for attempt in attempts.values())
 
 

@@ -7,11 +7,11 @@ from itertools import count
 from math import hypot
 from statistics import fmean
 
-from eyechart.results.columns import Column, Entry, columns_of, is_control
+from eyechart.results.columns import Column, Result, columns_of, is_control
 from eyechart.results.doubts import Doubt
 from eyechart.results.leads import Clusters, in_doubt, tiers
 from eyechart.results.left_out import LeftOut
-from eyechart.results.plans import Row
+from eyechart.results.plans import ModelRow
 from eyechart.results.report import Report
 from eyechart.results.versions import choose_columns
 from eyechart.stats.intervals import Estimate
@@ -19,14 +19,14 @@ from eyechart.stats.intervals import Estimate
 
 @dataclass
 class Scorecard:
-    rows: list[Row]
+    rows: list[ModelRow]
     columns: list[Column]
     averaged: list[Column] = field(default_factory=list)
     """Those in the mean."""
     absent: list[str] = field(default_factory=list)
     """Benchmarks of a suite that no model has begun."""
     left_out: list[LeftOut] = field(default_factory=list)
-    means: dict[str, Entry] = field(default_factory=dict)
+    means: dict[str, Result] = field(default_factory=dict)
     mean_in_doubt: list[str] = field(default_factory=list)
     """The rows whose unread or cut-off replies could change the tiers of the mean."""
 
@@ -59,7 +59,7 @@ def scorecard(report: Report, only_listed: bool = False) -> Scorecard:
     rows = {}
     runs = [each for column in card.columns for each in column.runs.items()]
     for name, run in sorted(runs, key=lambda each: (bool(each[1].suite), each[1].age)):
-        rows[name] = Row(name, run.model, run.suite.step if run.suite else None)
+        rows[name] = ModelRow(name, run.model, run.suite.step if run.suite else None)
     card.rows = list((listed | rows | listed).values())
     _tell_apart(card)
     card.left_out += _answers_left_out(card.columns)
@@ -118,12 +118,12 @@ def _add_means(card: Scorecard) -> None:
     card.rows.sort(key=lambda row: (-means[row.name].value, row.name))
     joined = [Clusters.mean([c.clusters[row.name] for c in card.averaged]) for row in card.rows]
     found = tiers(joined)
-    card.means = {r.name: Entry(means[r.name], t) for r, t in zip(card.rows, found, strict=True)}
+    card.means = {r.name: Result(means[r.name], t) for r, t in zip(card.rows, found, strict=True)}
     if len(card.averaged) > 1:
         card.mean_in_doubt = [card.rows[n].name for n in in_doubt(joined, found)]
 
 
-def _behind(column: Column, row: Row) -> float:
+def _behind(column: Column, row: ModelRow) -> float:
     return -column.runs[row.name].score.value if row.name in column.clusters else 1
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from eyechart.results.columns import Column, Entry
+from eyechart.results.columns import Column, Result
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.scorecard import Scorecard
 from eyechart.results.tables import (
@@ -52,7 +52,7 @@ def _doubts(card: Scorecard) -> dict[Column, str]:
     }
 
 
-def _cell(entry: Entry | None) -> str:
+def _cell(entry: Result | None) -> str:
     if entry is None:
         return ABSENT
     state = entry.state.replace("incomplete", "INCOMPLETE")
@@ -81,13 +81,13 @@ def _notes(card: Scorecard) -> Iterator[str]:
                 continue
             if run.is_incomplete or run.is_stopped:
                 yield f"{name} on {column.name} is not ranked, being {what_it_lacks(run)}."
-                commands.append(run.finishing.advice())
+                commands.append(run.next_steps.advice())
             elif entry.state:
                 yield f"{name} on {column.name} is not ranked: it has {_questions(column, name)}."
             if cut_off := run.counts["cut_off"]:
                 replies = counted(cut_off, "reply", "replies")
                 yield f"{name} on {column.name}: {replies} hit the token limit."
-            if (unread := run.counts["no_answer"]) > len(run.attempts) / 10:
+            if (unread := run.counts["no_answer"]) > len(run.answers) / 10:
                 yield f"{name} on {column.name}: {unread:,} replies gave no answer."
     yield from card.notes
     yield from dict.fromkeys(commands)
@@ -156,7 +156,7 @@ def scorecard_rows(card: Scorecard) -> list[dict[str, Any]]:
     ]
 
 
-def _figures(entry: Entry) -> dict[str, Any]:
+def _figures(entry: Result) -> dict[str, Any]:
     score, run = entry.score, entry.run
     figures = {
         "score": score and score.value,

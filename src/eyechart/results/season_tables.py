@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from eyechart.calls.estimates import total
 from eyechart.game.results.baselines import Baseline
 from eyechart.game.results.scores import Scores
 from eyechart.game.results.standings import Standing, standings
 from eyechart.game.rounds import Played, PlayerCalls, calls_by_player
 from eyechart.game.seasons.remaining import RemainingCalls
 from eyechart.results.tables import ABSENT, Grid, Section, cost_cells, counted, money, percent
-from eyechart.runs.estimates import total
 from eyechart.store.game import SeasonRecord
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 
 
 def spell_alike(board: Board) -> None:
-    attempts = [attempt for run in board.runs for attempt in run.attempts]
+    attempts = [attempt for run in board.runs for attempt in run.answers]
     categories = Counter(name for attempt in attempts for name in attempt.shown_categories)
     category = _commonest(categories)
     values: dict[str, Counter[str]] = {}
@@ -21,12 +21,12 @@ def spell_alike(board: Board) -> None:
         return
     columns = {column: _commonest(counts) for column, counts in values.items()}
 
-    def spelt(attempt: Attempt) -> Attempt:
+    def spelt(attempt: Answer) -> Answer:
         details = {k: columns[k](_texts(value)) for k, value in (attempt.details or {}).items()}
         names = tuple(category(attempt.shown_categories))
         return attempt._replace(categories=names, details=details or None)
 
-    board.runs = [replace(run, attempts=list(map(spelt, run.attempts))) for run in board.runs]
+    board.runs = [replace(run, answers=list(map(spelt, run.answers))) for run in board.runs]
 
 
 def _texts(value: object) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from eyechart.runs.estimates import Range
+from eyechart.calls.estimates import Range
 from eyechart.stats.intervals import Estimate
 from eyechart.store.cautions import Caution
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from eyechart.results.columns import Column
-from eyechart.results.plans import Row
+from eyechart.results.plans import ModelRow
 from eyechart.results.scorecard import Scorecard
 from eyechart.stats.intervals import Estimate
 
@@ -14,14 +14,14 @@ from eyechart.stats.intervals import Estimate
 _WEIGHTS = re.compile(r"(?:.*[._])?(?:revision|path|model|checkpoint|adapter)|.*lora.*")
 
 
-class Line(NamedTuple):
+class Trend(NamedTuple):
     name: str
     """What tells it from the column's other lines. It may be empty."""
     scores: dict[float, Estimate]
     """By step, in order. Only a finished run has one."""
 
 
-def trend(card: Scorecard, column: Column) -> list[Line]:
+def trend(card: Scorecard, column: Column) -> list[Trend]:
     """Empty unless some line has two steps."""
     rows = [row for row in card.rows if row.step is not None and row.name in column.clusters]
     settings = {row.name: dict(_flat(column.runs[row.name].settings)) for row in rows}
@@ -31,7 +31,7 @@ def trend(card: Scorecard, column: Column) -> list[Line]:
         telling = (key for key in own if any(s.get(key) != own[key] for s in settings.values()))
         alike[tuple((key, own[key]) for key in sorted(telling))].append(row)
     lines = [
-        Line(
+        Trend(
             ", ".join(filter(None, [name, *(f"{key.split('.')[-1]}={v}" for key, v in telling)])),
             {row.step or 0: column.runs[row.name].score for row in own_rows},
         )
@@ -51,9 +51,9 @@ def _flat(settings: Mapping[str, object], within: str = "") -> Iterator[tuple[st
             yield within + key, str(value)
 
 
-def _training_runs(rows: Sequence[Row]) -> dict[str, list[Row]]:
+def _training_runs(rows: Sequence[ModelRow]) -> dict[str, list[ModelRow]]:
     """Where steps repeat, they are of several runs: as few as their names allow."""
-    namings: list[Callable[[Row], str]] = [
+    namings: list[Callable[[ModelRow], str]] = [
         lambda row: "",
         lambda row: row.model,
         lambda row: _without_step(row.model, row),
@@ -70,7 +70,7 @@ def _training_runs(rows: Sequence[Row]) -> dict[str, list[Row]]:
     return dict(sorted(min(ways, key=len).items()))
 
 
-def _without_step(name: str, row: Row) -> str:
+def _without_step(name: str, row: ModelRow) -> str:
     """The step is the last number in the name that is the step's, or else its last number."""
     numbers = list(re.finditer(r"\d+(?:\.\d+)?", name))
     numbers = [each for each in numbers if float(each[0]) == row.step] or numbers

@@ -75,7 +75,7 @@ def _is_replaced(plan: Plan, log: Source, columns: Sequence[Column]) -> bool:
 def _questions(data: str, columns: Sequence[Column]) -> set[str]:
     own = (column for column in columns if column.data and column.data.sha256 == data)
     runs = (run for column in own for run in column.runs.values())
-    return {attempt.sha256 for run in runs for attempt in run.attempts if attempt.sha256}
+    return {attempt.sha256 for run in runs for attempt in run.answers if attempt.sha256}
 
 
 def _shared(plan: Plan, name: str, current: dict[Plan, list[tuple[str, Column]]]) -> list[Column]:

@@ -1,19 +1,73 @@
 """Statistics of paired differences, each from -1 to 1 and one for a question or a word."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from math import exp, gcd, hypot, sqrt
+from typing import Literal
 
 import numpy as np
-from scipy.special import bdtr, ndtri, stdtrit  # scipy.stats takes a second to import.
+from scipy.special import bdtr, ndtr, ndtri, stdtrit  # scipy.stats takes a second to import.
 
 ALPHA = 0.05
 POWER = 0.8
 FEWEST = 6
 """With fewer pairs, no exact test reaches 5%."""
+ROUNDING = 1e-12
 _STEPS = 240
 
 Weights = Sequence[float] | None
 """Each difference's share of the mean. None if all count alike."""
+Ahead = Literal["a", "b", "neither", "borderline"]
+
+
+def who_is_ahead(low: float, high: float, p: float, is_one_of_many: bool = False) -> Ahead:
+    """The one paired verdict. It is borderline if only the interval or only the test shows a gap.
+
+    Among many gaps, `p` is corrected for their number and the interval is not, so alone that
+    shows nothing.
+    """
+    is_apart = low > ROUNDING or high < -ROUNDING
+    if p < ALPHA and is_apart:
+        return "a" if low > 0 else "b"
+    return "borderline" if p < ALPHA or (is_apart and not is_one_of_many) else "neither"
+
+
+@dataclass(frozen=True)
+class Differences:
+    """A's mean mark less B's, on each independent question or cluster of questions."""
+
+    values: Sequence[float]
+    weights: Weights = None
+    has_partial_marks: bool = False
+    leads: Sequence[int] | None = None
+    """The same as counts of right answers, where all weigh alike."""
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        return bonett_price(self.values, self.weights)
+
+    @cached_property
+    def p(self) -> float:
+        """Flipping signs would tell marks of one mean apart by their shapes, so partial marks get
+        the test that goes with the interval."""
+        if not self.has_partial_marks:
+            return sign_flip_p(self._steps)
+        centre, error = _padded(self.values, self.weights)
+        return 2 * float(ndtr(-abs(centre) / error))
+
+    @property
+    def is_a_ahead(self) -> bool:
+        """As `who_is_ahead`. The interval or Hoeffding's bound settles most cases without `p`."""
+        if self.interval[0] <= ROUNDING:
+            return False
+        bound = 2 * exp(-(sum(self._steps) ** 2) / (2 * sum(step**2 for step in self._steps)))
+        return who_is_ahead(*self.interval, bound if bound < ALPHA else self.p) == "a"
+
+    @cached_property
+    def _steps(self) -> Sequence[int]:
+        shares = self.weights or [1] * len(self.values)
+        return self.leads or whole_steps([v * w for v, w in zip(self.values, shares, strict=True)])
 
 
 def bonett_price(

@@ -65,7 +65,7 @@ def estimate(units: Sequence[Unit]) -> Estimate:
 
     That number is Korn and Graubard's (1998), and is never more than the weights alone allow.
     """
-    if is_plain(units):
+    if is_plain(units) and all(result in (0, 1) for unit in units for result in unit.results):
         from eyechart.stats.bootstrap import accuracy
 
         return accuracy([[bool(result) for result in unit.results] for unit in units])

@@ -13,7 +13,7 @@ from eyechart.stats.weighted import Unit
 SCORE = "score"
 
 
-class Place(NamedTuple):
+class Weighting(NamedTuple):
     """A question's place in one figure."""
 
     part: str = ""
@@ -26,21 +26,21 @@ class Place(NamedTuple):
     """Of the whole group."""
 
 
-Places = Mapping[str, Place]
-PLAIN: Places = {SCORE: Place()}
+Weightings = Mapping[str, Weighting]
+PLAIN: Weightings = {SCORE: Weighting()}
 
 
-def places_of(metadata: Mapping[str, Any]) -> Places:
+def weightings_of(metadata: Mapping[str, Any]) -> Weightings:
     """A sample's, by figure."""
     stored = metadata.get("counts_as")
-    return {name: Place(**each) for name, each in stored.items()} if stored else PLAIN
+    return {name: Weighting(**each) for name, each in stored.items()} if stored else PLAIN
 
 
-def as_metadata(places: Places) -> dict[str, Any]:
-    defaults = Place._field_defaults
+def as_metadata(weightings: Weightings) -> dict[str, Any]:
+    defaults = Weighting._field_defaults
     return {
-        name: {key: value for key, value in place._asdict().items() if value != defaults[key]}
-        for name, place in places.items()
+        name: {key: value for key, value in weighting._asdict().items() if value != defaults[key]}
+        for name, weighting in weightings.items()
     }
 
 
@@ -49,11 +49,11 @@ def cluster_of(metadata: Mapping[str, Any]) -> int | str | None:
     return cluster
 
 
-class Answer(NamedTuple):
+class Scored(NamedTuple):
     id: Hashable
     epoch: int
     value: float
-    places: Places = PLAIN
+    weightings: Weightings = PLAIN
     cluster: int | str | None = None
 
 
@@ -63,23 +63,25 @@ class Counted(NamedTuple):
     """Groups that are left out, since only some of their questions were asked."""
 
 
-def count(answers: Iterable[Answer], figure: str | None = SCORE) -> Counted:
+def count(answers: Iterable[Scored], figure: str | None = SCORE) -> Counted:
     """The units of `figure`. With None, each question counts alone and alike: the accuracy."""
-    members: dict[Hashable, list[Answer]] = defaultdict(list)
-    places = {}
+    members: dict[Hashable, list[Scored]] = defaultdict(list)
+    weightings = {}
     for answer in answers:
-        if place := (answer.places.get(figure) if figure else PLAIN[SCORE]):
+        if weighting := (answer.weightings.get(figure) if figure else PLAIN[SCORE]):
             key: Hashable = (
-                ("question", answer.id) if place.group is None else ("group", place.group)
+                ("question", answer.id) if weighting.group is None else ("group", weighting.group)
             )
             members[key].append(answer)
-            places[key] = place
+            weightings[key] = weighting
     units = []
     for key, own in members.items():
-        place, by_epoch = places[key], defaultdict(list)
+        weighting, by_epoch = weightings[key], defaultdict(list)
         for answer in own:
             by_epoch[answer.epoch].append(answer.value)
-        if results := [math.prod(each) for each in by_epoch.values() if len(each) >= place.size]:
+        if results := [
+            math.prod(each) for each in by_epoch.values() if len(each) >= weighting.size
+        ]:
             cluster = key if own[0].cluster is None else own[0].cluster
-            units.append(Unit(results, cluster, place.part, place.weight))
+            units.append(Unit(results, cluster, weighting.part, weighting.weight))
     return Counted(units, len(members) - len(units))

@@ -7,7 +7,6 @@ from pydantic import AfterValidator, BaseModel, Field, JsonValue
 
 from eyechart.store.prices import Price
 from eyechart.store.settings import public
-from eyechart.svg.drawing import Renderer
 
 Language = Literal["zh", "en"]
 
@@ -44,7 +43,7 @@ class Rules(BaseModel):
     """With the prompt's hash, what must be the same for two games to be ranked together."""
 
     language: Language
-    renderer: Renderer
+    renderer: Literal["cairosvg", "resvg"]
     renderer_version: str
     lettering_version: str | None = None
     time_limit: int

@@ -109,7 +109,7 @@ def logs_in(
     return sorted(headers, key=lambda header: header.eval.created)
 
 
-def attempts(log: EvalLog) -> list[EvalLog]:
+def retries_of(log: EvalLog) -> list[EvalLog]:
     """The headers of `log` and of its retries in the same folder, newest first."""
     name, task_id = Path(log.location).name, log.eval.task_id
     others = (h for h in logs_in(folder_of(log), task_id) if Path(h.location).name != name)

@@ -1,5 +1,6 @@
-"""The four ways that a question ends, and the one place that counts them."""
+"""A question's mark and outcome, and the one place that counts outcomes."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
@@ -9,9 +10,16 @@ from inspect_ai.scorer import Score
 
 from eyechart.capabilities import short_name
 
+FIELDS = "fields"
+"""The score metadata with the marks of an answer's named parts, each from 0 to 1."""
+_GRADES = {"C": 1, "P": 0.5}
+"""Inspect's letters, which a person who edits a score may give."""
+
 
 class Outcome(StrEnum):
     CORRECT = "correct"
+    PARTIAL = "partial"
+    """A mark between 0 and 1."""
     WRONG = "wrong"
     NO_ANSWER = "no_answer"
     """The model's own doing: an empty reply or a refusal."""
@@ -19,21 +27,29 @@ class Outcome(StrEnum):
     """Not the model's doing: the API, the judge or the image failed. `complete` tries again."""
 
 
+def mark_of(score: Score | None) -> float:
+    """From 0 to 1."""
+    value = score and (_GRADES.get(score.value) if isinstance(score.value, str) else score.value)
+    return float(value) if isinstance(value, int | float) and 0 <= value <= 1 else 0
+
+
+def outcome_for(mark: float) -> Outcome:
+    return Outcome.CORRECT if mark == 1 else Outcome.PARTIAL if mark else Outcome.WRONG
+
+
 def outcome_of(score: Score | None) -> Outcome:
-    """A question's outcome. The value outranks the metadata, since people can edit scores."""
+    """The value outranks the metadata, since people can edit scores."""
     if score is None:
         return Outcome.MISSING
-    if score.value in (1, "C"):
-        return Outcome.CORRECT
-    recorded = (score.metadata or {}).get("outcome")
-    return Outcome(recorded) if recorded in (Outcome.NO_ANSWER, Outcome.MISSING) else Outcome.WRONG
+    mark, recorded = mark_of(score), (score.metadata or {}).get("outcome")
+    is_unmarked = not mark and recorded in (Outcome.NO_ANSWER, Outcome.MISSING)
+    return Outcome(str(recorded)) if is_unmarked else outcome_for(mark)
 
 
-def count_outcomes(scores: Iterable[Score | None]) -> dict[Outcome, int]:
-    counts = dict.fromkeys(Outcome, 0)
-    for score in scores:
-        counts[outcome_of(score)] += 1
-    return counts
+def count_outcomes(outcomes: Iterable[Outcome]) -> dict[Outcome, int]:
+    """In order. `PARTIAL` is there only if some mark is, since most benchmarks have none."""
+    counts = Counter(outcomes)
+    return {each: counts[each] for each in Outcome if counts[each] or each is not Outcome.PARTIAL}
 
 
 def score_of(log: EvalLog, sample: EvalSample | EvalSampleSummary) -> Score | None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from eyechart.store.prices import Price
 
 ORDER = "eyechart_order"
-"""The sample metadata with a question's `Turn`."""
+"""The sample metadata with a question's `Ordering`."""
 
 
 class CellRecord(BaseModel):
@@ -35,7 +35,7 @@ class CellRecord(BaseModel):
     until_decided: bool = False
 
 
-class Turn(NamedTuple):
+class Ordering(NamedTuple):
     """A question's place in the seeded order in which a suite asks its benchmark."""
 
     position: int
@@ -46,5 +46,5 @@ class Turn(NamedTuple):
     """Of its unit in the score, where the heaviest cluster weighs 1."""
 
 
-def turn_of(metadata: Mapping[str, Any]) -> Turn | None:
-    return Turn(*metadata[ORDER]) if ORDER in metadata else None
+def ordering_of(metadata: Mapping[str, Any]) -> Ordering | None:
+    return Ordering(*metadata[ORDER]) if ORDER in metadata else None

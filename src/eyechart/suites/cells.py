@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from inspect_ai.dataset import Sample
 
-from eyechart.results.attempts import Attempt, QuestionId, read_attempts
+from eyechart.calls.addresses import address_of
+from eyechart.calls.replay import History, answer_key
+from eyechart.calls.resume import gather, warn_of_lost_calls, without_recovered
+from eyechart.results.answers import Answer, QuestionId, read_answers
 from eyechart.results.markings import own_marking
 from eyechart.results.plans import cell_of
-from eyechart.runs.addresses import address_of
-from eyechart.runs.replay import History
-from eyechart.runs.resume import gather, warn_of_lost_calls, without_recovered
 from eyechart.store.logs import logs_in, refusing, write_note
 from eyechart.store.outcomes import Outcome
 from eyechart.store.record import RunRecord
@@ -46,20 +46,20 @@ class Cell:
     benchmark: Prepared
     record: CellRecord
     sources: list[Source] = field(default_factory=list)
-    attempts: dict[Key, Attempt] = field(default_factory=dict)
+    answers: dict[Key, Answer] = field(default_factory=dict)
     history: History = field(default_factory=History)
     """Replies and verdicts that are paid for, of questions that it has yet to settle."""
     sends_top_k: bool = True
     """A cell that began without its `top_k` goes on without."""
 
-    def add(self, source: Source, attempts: Iterable[Attempt]) -> None:
+    def add(self, source: Source, attempts: Iterable[Answer]) -> None:
         self.sources.append(source)
         for attempt in attempts:
             if not self.is_settled(key := (attempt.id, attempt.epoch)):
-                self.attempts[key] = attempt
+                self.answers[key] = attempt
 
     def is_settled(self, key: Key) -> bool:
-        known = self.attempts.get(key)
+        known = self.answers.get(key)
         return bool(known and known.outcome is not Outcome.MISSING)
 
     def lacking(self, sample: Sample) -> list[Key]:
@@ -67,7 +67,7 @@ class Cell:
         keys = ((sample.id, epoch + 1) for epoch in range(self.benchmark.entry.epochs))
         return [key for key in keys if not self.is_settled(key)]
 
-    def owed(self, share: Share, before: int | None = None) -> list[Sample]:
+    def pending(self, share: Share, before: int | None = None) -> list[Sample]:
         """In order. `before` is the position of a cluster."""
         clusters = self.benchmark.clusters[share.number - 1 : before : share.of]
         return [sample for cluster in clusters for sample in cluster if self.lacking(sample)]
@@ -83,7 +83,11 @@ class Cell:
         closed_alike = {each.header.location for each in sources if each.record.closing == closing}
         history = History(
             trusts=lambda _: False,
-            takes=lambda log, sample: log.location in closed_alike or "options" in sample.metadata,
+            key_of=lambda log, sample: (
+                answer_key(sample)
+                if log.location in closed_alike or "options" in sample.metadata
+                else None
+            ),
         )
         self.history = gather(history, [each.header for each in sources], whole=True)
 
@@ -105,7 +109,7 @@ class Cells:
             for model in file.suite.models
             for benchmark in benchmarks
         ]
-        self._logs: dict[str, tuple[Source, list[Attempt]]] = {}
+        self._logs: dict[str, tuple[Source, list[Answer]]] = {}
 
     def _record(self, model: SuiteModel, benchmark: Prepared, until_decided: bool) -> CellRecord:
         return CellRecord(
@@ -128,17 +132,17 @@ class Cells:
         return sorted((s for cell in self.all for s in cell.sources), key=lambda s: s.age)
 
     @property
-    def logs(self) -> list[tuple[Source, list[Attempt]]]:
+    def logs(self) -> list[tuple[Source, list[Answer]]]:
         return list(self._logs.values())
 
     def resume(self) -> None:
-        """Gather what the logs have paid for towards the questions still owed."""
+        """Gather what the logs have paid for towards the questions still pending."""
         for cell in self.all:
-            owed = cell.owed(self.share)
-            wanted = {(s.id, (s.metadata or {})["question_sha256"]) for s in owed}
+            pending = cell.pending(self.share)
+            wanted = {(s.id, (s.metadata or {})["question_sha256"]) for s in pending}
             useful = [
                 source
-                for source, attempts in (self._logs.values() if owed else ())
+                for source, attempts in (self._logs.values() if pending else ())
                 if (source.label, cell_of(source).asking) == (cell.model.name, cell.record.asking)
                 and (
                     source.header.status == "started"
@@ -158,7 +162,7 @@ class Cells:
         cells = {(c.model.name, c.record.asking, c.record.marking): c for c in self.all}
         for source in sources:
             with refusing(source.location):
-                sets = read_attempts(source).values()
+                sets = read_answers(source).values()
             attempts = next((own for by, own in sets if by == own_marking(source)), [])
             self._logs[source.location] = source, attempts
             record = cell_of(source)
@@ -198,7 +202,7 @@ class Cells:
         """The logs are the only record, so even a new price or a new name must reach one."""
         newest = {(s.label, cell_of(s).benchmark): s for s, _ in self._logs.values()}
         for cell in (cell for cell in self.all if cell.sources):
-            is_whole = not cell.owed(Share())
+            is_whole = not cell.pending(Share())
             without = {"file", "share", *(["until_decided"] if is_whole else [])}
             latest = cell.sources[-1]
             then, now = (

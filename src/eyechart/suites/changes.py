@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from eyechart.calls.addresses import refuse_changed_address
+from eyechart.calls.entries import refuse_changed_model
 from eyechart.errors import EyechartError
 from eyechart.inspect_internals import task_arguments
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.plans import Plan, cell_of
-from eyechart.runs.addresses import refuse_changed_address
-from eyechart.runs.entries import refuse_changed_model
 from eyechart.store.outcomes import Outcome
 from eyechart.store.record import RunRecord
 from eyechart.store.settings import settings_of
@@ -72,20 +72,20 @@ def refuse_other_addresses(file: SuiteFile, sources: Sequence[Source]) -> None:
             refuse_changed_address(file.source, ("models", n), model, source.header)
 
 
-def _answered(attempts: Sequence[Attempt]) -> list[Attempt]:
+def _answered(attempts: Sequence[Answer]) -> list[Answer]:
     return [each for each in attempts if each.outcome is not Outcome.MISSING or each.spent]
 
 
 def _refuse_other_closing(
-    file: SuiteFile, cell: Cell, source: Source, attempts: Sequence[Attempt]
+    file: SuiteFile, cell: Cell, source: Source, attempts: Sequence[Answer]
 ) -> None:
     benchmark = cell.benchmark
     if source.record.closing or not benchmark.record.closing:
         return
     if benchmark.task.options.as_written is not None:  # The user has chosen.
         return
-    owed = {(each.metadata or {})["question_sha256"] for each in cell.owed(Share())}
-    if any(each.sha256 in owed and not each.options for each in attempts):
+    pending = {(each.metadata or {})["question_sha256"] for each in cell.pending(Share())}
+    if any(each.sha256 in pending and not each.options for each in attempts):
         raise file.source.error(
             ("benchmarks", file.suite.benchmarks.index(benchmark.entry)),
             f"{source.label} was asked the open questions of {benchmark.name} as they are "

@@ -8,11 +8,7 @@ from functools import cache
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelUsage
 
-from eyechart.answers.rules import RULES
-from eyechart.datasets.questions import Question
-from eyechart.images.sniff import BadImage, header
-from eyechart.results.attempts import Spent
-from eyechart.runs.estimates import (
+from eyechart.calls.estimates import (
     MOST_IMAGE,
     MOST_OUTPUT,
     Range,
@@ -22,6 +18,10 @@ from eyechart.runs.estimates import (
     text_tokens,
     tokens_cost,
 )
+from eyechart.datasets.questions import Question
+from eyechart.media.sniff import BadImage, header
+from eyechart.results.answers import Spent
+from eyechart.rules.rules import RULES
 from eyechart.suites.benchmarks import Prepared
 from eyechart.suites.cells import Cell
 
@@ -31,7 +31,7 @@ _USUAL_REPLY, _USUAL_VERDICT = 200, 150
 
 
 @dataclass(frozen=True)
-class Owed:
+class Pending:
     cell: Cell
     questions: int
     """In all epochs."""
@@ -47,7 +47,7 @@ class Owed:
 
 def estimate(
     cell: Cell, samples: Sequence[Sample], cells: Sequence[Cell], with_cost: bool = True
-) -> Owed:
+) -> Pending:
     benchmark, history = cell.benchmark, cell.history
     count, unanswered, calls, verdicts = 0, 0, Range(), Range()
     for sample in samples:
@@ -61,8 +61,8 @@ def estimate(
             if benchmark.judge and not _is_judged(cell, id, epoch, question):
                 verdicts += _verdicts(benchmark, question)
     if not with_cost:  # That reads images.
-        return Owed(cell, count, calls, verdicts, None, None, "")
-    others = [c for c in cells if c is not cell and c.benchmark is benchmark and c.attempts]
+        return Pending(cell, count, calls, verdicts, None, None, "")
+    others = [c for c in cells if c is not cell and c.benchmark is benchmark and c.answers]
     family = [c for c in others if _kind(c) == _kind(cell)]
     prompt, turns = _prompt_tokens(benchmark)
     reply = reply_tokens(_USUAL_REPLY, cell.model.config.max_tokens)
@@ -70,8 +70,8 @@ def estimate(
         Range.exactly(unanswered),
         prompt,
         reply * turns,
-        _usages(attempt.spent for attempt in cell.attempts.values()),
-        _usages(a.spent for other in family or others for a in other.attempts.values()),
+        _usages(attempt.spent for attempt in cell.answers.values()),
+        _usages(a.spent for other in family or others for a in other.answers.values()),
         bool(family),
     )
     judge, template = benchmark.judge, benchmark.task.judge_prompt
@@ -79,12 +79,12 @@ def estimate(
         verdicts,
         text_tokens(template.template if template else "") + _question_tokens(benchmark) + reply,
         reply_tokens(_USUAL_VERDICT, judge.config.max_tokens if judge else None),
-        _usages(attempt.judge_spent for attempt in cell.attempts.values()),
-        _usages(a.judge_spent for other in others for a in other.attempts.values()),
+        _usages(attempt.judge_spent for attempt in cell.answers.values()),
+        _usages(a.judge_spent for other in others for a in other.answers.values()),
     )
     costs = answering.cost(cell.model.price), judging.cost(benchmark.judge_price)
     dearest = _dearest(cell, samples, bool(unanswered))
-    return Owed(cell, count, calls, verdicts, *costs, answering.basis, dearest)
+    return Pending(cell, count, calls, verdicts, *costs, answering.basis, dearest)
 
 
 def _dearest(cell: Cell, samples: Sequence[Sample], asks_model: bool) -> float:
@@ -121,7 +121,8 @@ def _usages(spending: Iterable[Spent | None]) -> list[ModelUsage]:
 def _is_judged(cell: Cell, id: int | str, epoch: int, question: Question) -> bool:
     """Whether this judge has marked the reply that will be replayed."""
     judge = cell.benchmark.judge
-    return bool(judge and cell.history.judges.get((id, epoch, question.digest)) == judge.model)
+    verdicts = cell.history.verdicts.get((id, epoch, question.digest), [])
+    return any(judge and (score.metadata or {})["judge"] == judge.model for _, score in verdicts)
 
 
 def _rotations(benchmark: Prepared, question: Question) -> int:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from inspect_ai.dataset import Sample
 
-from eyechart.runs.budget import Budget, Permit
-from eyechart.runs.estimates import Range
+from eyechart.calls.budget import Budget, Permit
+from eyechart.calls.estimates import Range
 from eyechart.suites.cells import Cell
 
 # After this many of a model's benchmarks have stopped, the fault is taken to be the model's.

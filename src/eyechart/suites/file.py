@@ -9,12 +9,12 @@ from typing import Any, Self
 from inspect_ai.model import GenerateConfig
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from eyechart.calls.entries import ModelEntry, Text, beside, check_distinct, given_keys
 from eyechart.datasets.benchmark import DEPARTURES
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.files.yaml import BadValue, YamlFile, plain_key
 from eyechart.options import nearest
-from eyechart.runs.entries import ModelEntry, Text, beside, check_distinct, given_keys
 from eyechart.store.naming import told_apart
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
 
+from eyechart.calls.entries import beside
 from eyechart.results.paired_entries import report_on
-from eyechart.results.plans import Plan, Row, Wanted, real
+from eyechart.results.plans import ModelRow, Plan, Wanted, real
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard, scorecard
-from eyechart.runs.entries import beside
 from eyechart.store.outcomes import Outcome
 from eyechart.store.prices import Price
 from eyechart.suites.file import BenchmarkEntry, Suite, SuiteFile, is_suite_file
@@ -55,7 +55,7 @@ class Logs:
             from eyechart.suites.changes import refuse_other_models  # It loads the tasks.
 
             own = [run for run in runs if not set(plan.logs).isdisjoint(run.sources)]
-            used = {a.log for run in own for a in run.attempts if a.outcome is not Outcome.MISSING}
+            used = {a.log for run in own for a in run.answers if a.outcome is not Outcome.MISSING}
             refuse_other_models(file, [log for log in report.sources if log.location in used])
 
     def outdated(self, report: Report) -> Iterable[str]:
@@ -73,5 +73,5 @@ def _plan(suite: Suite, file: Path | None) -> Plan:
         return Wanted(entry.task, entry.limit, path if os.path.exists(path) else None)
 
     entries = {entry.name: wanted(entry) for entry in suite.benchmarks}
-    models = [Row(model.name, model.model, model.step) for model in suite.models]
+    models = [ModelRow(model.name, model.model, model.step) for model in suite.models]
     return Plan(file, real(suite.log_dir), entries, models)

@@ -8,8 +8,8 @@ from inspect_ai.dataset import Sample
 
 from eyechart.hashes import sha256_of
 from eyechart.stats import weighted
-from eyechart.store.figures import SCORE, Answer, cluster_of, count, places_of
-from eyechart.store.suite import ORDER, Turn
+from eyechart.store.figures import SCORE, Scored, cluster_of, count, weightings_of
+from eyechart.store.suite import ORDER, Ordering
 
 _SEED = "eyechart order 1"  # Fixed, so that nobody can try orders until one decides.
 # A round asks at least this many more questions, and a fifth as many as all before it.
@@ -17,18 +17,18 @@ _ROUND, _GROWTH = 24, 1.2
 
 
 def in_order(samples: Iterable[Sample]) -> list[list[Sample]]:
-    """The clusters of related questions, shuffled. Each sample is given its `Turn`."""
+    """The clusters of related questions, shuffled. Each sample is given its `Ordering`."""
     clusters: dict[Hashable, list[Sample]] = defaultdict(list)
     of_group: dict[Hashable, Hashable] = {}
     answers = []
     for sample in samples:
         metadata = sample.metadata or {}
-        places, cluster = places_of(metadata), cluster_of(metadata)
+        weightings, cluster = weightings_of(metadata), cluster_of(metadata)
         key: Hashable = ("question", sample.id) if cluster is None else ("cluster", cluster)
-        if SCORE in places and (group := places[SCORE].group) is not None:
+        if SCORE in weightings and (group := weightings[SCORE].group) is not None:
             key = of_group.setdefault(group, key)
         clusters[key].append(sample)
-        answers.append(Answer(sample.id, 1, 0, places, repr(key)))
+        answers.append(Scored(sample.id, 1, 0, weightings, repr(key)))
     units = count(answers).units
     heaviest = max(weighted.cluster_totals(units, [1] * len(units)), default=1)
     weights = {u.part: w / heaviest for u, w in zip(units, weighted.weights(units), strict=True)}
@@ -36,9 +36,9 @@ def in_order(samples: Iterable[Sample]) -> list[list[Sample]]:
     ordered = [clusters[key] for key in sorted(clusters, key=lambda key: sha256_of([_SEED, key]))]
     for position, members in enumerate(ordered):
         for sample in members:
-            place = places_of(metadata := sample.metadata or {}).get(SCORE)
-            weight = weights.get(place.part, 0) if place else 0
-            sample.metadata = metadata | {ORDER: list(Turn(position, len(members), weight))}
+            weighting = weightings_of(metadata := sample.metadata or {}).get(SCORE)
+            weight = weights.get(weighting.part, 0) if weighting else 0
+            sample.metadata = metadata | {ORDER: list(Ordering(position, len(members), weight))}
     return ordered
 
 

@@ -1,4 +1,4 @@
-"""Running a suite: checking it, and asking what is owed, in full or until each gap is decided."""
+"""Running a suite: checking it, and asking what is left, in full or until each gap is decided."""
 
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
@@ -7,18 +7,18 @@ from uuid import uuid4
 import anyio
 from inspect_ai.dataset import Sample
 
+from eyechart.calls.entries import ModelEntry
+from eyechart.calls.faults import plain_message
+from eyechart.calls.folders import no_room
+from eyechart.calls.sending import check_settings
 from eyechart.errors import EyechartError
 from eyechart.results.leads import sequential_evidence
-from eyechart.runs.entries import ModelEntry
-from eyechart.runs.faults import plain_message
-from eyechart.runs.folders import no_room
-from eyechart.runs.sending import check_settings
 from eyechart.scorers.grader import judge_failure
 from eyechart.stats.paired import ALPHA
 from eyechart.stats.sequential import Evidence
 from eyechart.suites.benchmarks import Prepared
 from eyechart.suites.cells import Cell, Cells
-from eyechart.suites.costs import Owed
+from eyechart.suites.costs import Pending
 from eyechart.suites.dispatch import Dispatcher
 from eyechart.suites.file import SuiteFile
 from eyechart.suites.order import round_ends
@@ -27,18 +27,18 @@ from eyechart.suites.workers import work
 Limits = Mapping[str, int | None]
 
 
-def check_keys(cells: Cells, owed: Sequence[Owed]) -> Limits:
+def check_keys(cells: Cells, pending: Sequence[Pending]) -> Limits:
     """Each model's connections. Raises unless all that have calls to make can be called."""
     file, suite, limits = cells.file, cells.file.suite, {}
     answered = [cell for cell in cells.all if any(cell.history.answers.values())]
-    answered += [cell for cell in cells.all if any(map(cell.is_settled, cell.attempts))]
+    answered += [cell for cell in cells.all if any(map(cell.is_settled, cell.answers))]
     begun = {each.name for cell in answered for each in (cell.model, cell.benchmark.judge) if each}
     callers: list[tuple[ModelEntry, tuple[str | int, ...]]] = [
         (model, ("models", n))
         for n, model in enumerate(suite.models)
-        if any(each.cell.model is model for each in owed)
+        if any(each.cell.model is model for each in pending)
     ]
-    judge = next(filter(None, (each.cell.benchmark.judge for each in owed)), None)
+    judge = next(filter(None, (each.cell.benchmark.judge for each in pending)), None)
     faults = []
     for entry, place in [*callers, *([(judge, ("judge",))] if judge else [])]:
         try:
@@ -58,11 +58,11 @@ def check_keys(cells: Cells, owed: Sequence[Owed]) -> Limits:
     return limits
 
 
-def check_judge(file: SuiteFile, owed: Sequence[Owed]) -> None:
+def check_judge(file: SuiteFile, pending: Sequence[Pending]) -> None:
     """One easy question for each of the judge's prompts that will be used."""
     # Where stored replies are only marked again, it may never be needed, and nothing is at stake.
     judged = [
-        o.cell.benchmark for o in owed if o.judge_calls.low or o.judge_calls.high * o.calls.high
+        o.cell.benchmark for o in pending if o.judge_calls.low or o.judge_calls.high * o.calls.high
     ]
     for prompt, judge in {b.task.judge_prompt: b.judge for b in judged}.items():
         assert prompt is not None
@@ -88,40 +88,44 @@ def check_room(file: SuiteFile) -> None:
 
 
 def run_all(cells: Cells, limits: Limits, dispatcher: Dispatcher) -> None:
-    _ask(cells, {cell: cell.owed(cells.share) for cell in cells.all}, limits, dispatcher)
+    _ask(cells, {cell: cell.pending(cells.share) for cell in cells.all}, limits, dispatcher)
 
 
 def run_until_decided(cells: Cells, limits: Limits, dispatcher: Dispatcher) -> None:
     """In rounds. After each, a model that is shown to differ from the baseline is left be."""
     tried: dict[Cell, set[object]] = {cell: set() for cell in cells.all}
     for ends in zip_longest(*(round_ends(each.clusters) for each in cells.benchmarks)):
-        owed: dict[Cell, list[Sample]] = {}
+        pending: dict[Cell, list[Sample]] = {}
         for benchmark, end in zip(cells.benchmarks, ends, strict=True):
             baseline, *others = _baseline_first(cells, benchmark)
             going = [c for c in others if not (is_decided(cells, c) or dispatcher.has_stopped(c))]
             if going and not dispatcher.has_stopped(baseline):
-                owed |= {cell: cell.owed(cells.share, end) for cell in (baseline, *going)}
-            owed |= {cell: _begun(cells, cell) for cell in (baseline, *others) if cell not in owed}
-        owed = {c: [s for s in samples if s.id not in tried[c]] for c, samples in owed.items()}
-        for cell, samples in owed.items():
+                pending |= {cell: cell.pending(cells.share, end) for cell in (baseline, *going)}
+            pending |= {
+                cell: _begun(cells, cell) for cell in (baseline, *others) if cell not in pending
+            }
+        pending = {
+            c: [s for s in samples if s.id not in tried[c]] for c, samples in pending.items()
+        }
+        for cell, samples in pending.items():
             tried[cell] |= {sample.id for sample in samples}
-        _ask(cells, owed, limits, dispatcher)
+        _ask(cells, pending, limits, dispatcher)
 
 
-def owed_at_most(cells: Cells, until_decided: bool) -> dict[Cell, list[Sample]]:
-    owed = {cell: cell.owed(cells.share) for cell in cells.all}
+def pending_at_most(cells: Cells, until_decided: bool) -> dict[Cell, list[Sample]]:
+    pending = {cell: cell.pending(cells.share) for cell in cells.all}
     for benchmark in cells.benchmarks if until_decided else ():
         baseline, *others = _baseline_first(cells, benchmark)
         decided = [cell for cell in others if is_decided(cells, cell)]
         for cell in [*decided, *[baseline] * (decided == others)]:
-            owed[cell] = _begun(cells, cell)
-    return {cell: samples for cell, samples in owed.items() if samples}
+            pending[cell] = _begun(cells, cell)
+    return {cell: samples for cell, samples in pending.items() if samples}
 
 
 def evidence_on(cells: Cells, cell: Cell) -> Evidence:
     """That the cell's model differs from the baseline, corrected for the number of benchmarks."""
     baseline = _baseline_first(cells, cell.benchmark)[0]
-    found = sequential_evidence(cell.attempts.values(), baseline.attempts.values())
+    found = sequential_evidence(cell.answers.values(), baseline.answers.values())
     return found._replace(p=min(found.p * len(cells.benchmarks), 1))
 
 
@@ -131,8 +135,8 @@ def is_decided(cells: Cells, cell: Cell) -> bool:
 
 def _begun(cells: Cells, cell: Cell) -> list[Sample]:
     """Questions that were reached, and are missing. A stopped run must have none."""
-    reached = {id for id, _ in cell.attempts}
-    return [sample for sample in cell.owed(cells.share) if sample.id in reached]
+    reached = {id for id, _ in cell.answers}
+    return [sample for sample in cell.pending(cells.share) if sample.id in reached]
 
 
 def _baseline_first(cells: Cells, benchmark: Prepared) -> list[Cell]:
@@ -141,10 +145,10 @@ def _baseline_first(cells: Cells, benchmark: Prepared) -> list[Cell]:
 
 
 def _ask(
-    cells: Cells, owed: Mapping[Cell, Sequence[Sample]], limits: Limits, dispatcher: Dispatcher
+    cells: Cells, pending: Mapping[Cell, Sequence[Sample]], limits: Limits, dispatcher: Dispatcher
 ) -> None:
-    if owed := {
-        c: samples for c, samples in owed.items() if samples and not dispatcher.has_stopped(c)
+    if pending := {
+        c: samples for c, samples in pending.items() if samples and not dispatcher.has_stopped(c)
     }:
-        work(cells.file.suite, owed, limits, dispatcher)
+        work(cells.file.suite, pending, limits, dispatcher)
         cells.read()

@@ -13,12 +13,12 @@ from inspect_ai.scorer import SampleScore
 from inspect_ai.util import EarlyStop, EarlyStopping
 from pydantic import JsonValue
 
+from eyechart.calls.budget import Permit
+from eyechart.calls.call import LEAN
+from eyechart.calls.memory import paced_collections
+from eyechart.calls.resume import resume_task
+from eyechart.calls.watch import role_shut_out
 from eyechart.errors import WITH_ADVICE, brief
-from eyechart.runs.budget import Permit
-from eyechart.runs.calls import LEAN
-from eyechart.runs.memory import paced_collections
-from eyechart.runs.resume import resume_task
-from eyechart.runs.watch import role_shut_out
 from eyechart.store.outcomes import Outcome, outcome_of
 from eyechart.store.prices import Price
 from eyechart.suites.dispatch import Slice

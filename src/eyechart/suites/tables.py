@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from eyechart.calls.estimates import LONGEST_REPLY, Range, total
 from eyechart.results.tables import Grid, Section, cost_cells, counted, p_value
-from eyechart.runs.estimates import LONGEST_REPLY, Range, total
 from eyechart.stats.paired import ALPHA
 from eyechart.suites.cells import Cells
-from eyechart.suites.costs import Owed
+from eyechart.suites.costs import Pending
 from eyechart.suites.run import evidence_on
 
 
-def owed_section(owed: Sequence[Owed], until_decided: bool) -> Section:
-    if not owed:
+def pending_section(pending: Sequence[Pending], until_decided: bool) -> Section:
+    if not pending:
         return Section("Calls still to make: 0. The suite is done.")
     rows: list[list[object]] = [
         [
@@ -22,26 +22,26 @@ def owed_section(owed: Sequence[Owed], until_decided: bool) -> Section:
             *cost_cells(_with_judge(each)),
             each.basis if each.cost else "no price",
         ]
-        for each in owed
+        for each in pending
     ]
     calls, verdicts = (
-        sum(r, Range()) for r in zip(*((o.calls, o.judge_calls) for o in owed), strict=True)
+        sum(r, Range()) for r in zip(*((o.calls, o.judge_calls) for o in pending), strict=True)
     )
-    cost = total([_with_judge(each) for each in owed])
+    cost = total([_with_judge(each) for each in pending])
     rows.append(["Total", "", _count(calls), _count(verdicts), *cost_cells(cost), ""])
     headings = ["Model", "Benchmark", "Calls", "Judge's calls", "Cost", "Range", "Estimated from"]
     trial = ", and one to try the judge" * bool(verdicts.high)
     notes = [f"{_count(calls + verdicts)} calls in all{trial}."]
     if until_decided:
         notes.append("That is the most: --until-decided stops where it can.")
-    if unpriced := dict.fromkeys(each.cell.model.name for each in owed if not each.cost):
+    if unpriced := dict.fromkeys(each.cell.model.name for each in pending if not each.cost):
         notes.append(f"To estimate a cost, give a `price` to {', '.join(unpriced)}.")
-        if known := [own for each in owed if (own := _with_judge(each))]:
+        if known := [own for each in pending if (own := _with_judge(each))]:
             likely, span = cost_cells(total(known))
             notes.append(f"The others should cost {likely} ({span}).")
-    if any(not each.judge_cost for each in owed):
+    if any(not each.judge_cost for each in pending):
         notes.append("The judge has no `price`, so the costs leave it out.")
-    if any(each.cost and each.basis != "its own calls" for each in owed):
+    if any(each.cost and each.basis != "its own calls" for each in pending):
         notes.append(
             f"Going by sizes, a range allows for replies of 1 to {LONGEST_REPLY:,} tokens, or to "
             "`max_tokens`. A first run with a small --max-cost narrows it."
@@ -49,10 +49,10 @@ def owed_section(owed: Sequence[Owed], until_decided: bool) -> Section:
     return Section("Calls still to make", grids=[Grid(headings, rows, (0, 1, 6))], notes=notes)
 
 
-def owed_rows(owed: Sequence[Owed]) -> dict[str, object]:
+def pending_rows(pending: Sequence[Pending]) -> dict[str, object]:
     """For JSON. Programs read these keys: add, but never rename."""
 
-    def figures(some: Sequence[Owed]) -> dict[str, object]:
+    def figures(some: Sequence[Pending]) -> dict[str, object]:
         ranges = {
             "calls": total([each.calls for each in some]),
             "judge_calls": total([each.judge_calls for each in some]),
@@ -63,13 +63,13 @@ def owed_rows(owed: Sequence[Owed]) -> dict[str, object]:
 
     cells = [
         {"name": each.cell.model.name, "benchmark": each.cell.benchmark.name} | figures([each])
-        for each in owed
+        for each in pending
     ]
-    return figures(owed) | {"cells": cells}
+    return figures(pending) | {"cells": cells}
 
 
-def _with_judge(owed: Owed) -> Range | None:
-    return owed.cost and owed.cost + (owed.judge_cost or Range())
+def _with_judge(pending: Pending) -> Range | None:
+    return pending.cost and pending.cost + (pending.judge_cost or Range())
 
 
 def _count(calls: Range) -> str:
@@ -81,13 +81,13 @@ def decisions_section(cells: Cells) -> Section:
     baseline, rows = cells.file.suite.baseline, []
     for cell in (cell for cell in cells.all if cell.model.name != baseline):
         found, planned = evidence_on(cells, cell), cell.benchmark.planned
-        asked = planned - len(cell.owed(cells.share))
+        asked = planned - len(cell.pending(cells.share))
         verdict = "undecided" if asked < planned else "asked in full"
         if found.p < ALPHA:
             verdict = "better" if found.lead > 0 else "worse"
         counts = f"{asked:,} of {planned:,}"
         rows.append([cell.model.name, cell.benchmark.name, verdict, counts, p_value(found.p)])
-    unasked = sum(len(cell.owed(cells.share)) for cell in cells.all)
+    unasked = sum(len(cell.pending(cells.share)) for cell in cells.all)
     notes = [
         "p is from the sequential test, corrected for the number of benchmarks. "
         f"{counted(unasked, 'question is', 'questions are')} unasked."

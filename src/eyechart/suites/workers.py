@@ -38,13 +38,13 @@ class Abandoned(KeyboardInterrupt):
 
 def work(
     suite: Suite,
-    owed: Mapping[Cell, Sequence[Sample]],
+    pending: Mapping[Cell, Sequence[Sample]],
     limits: Mapping[str, int | None],
     dispatcher: Dispatcher,
 ) -> None:
-    """Ask `owed`. `limits` has each model's connections, which its workers divide among them."""
-    workers = _worker_count(suite, sum(map(len, owed.values())))
-    names = list(dict.fromkeys(cell.model.name for cell in owed))
+    """Ask `pending`. `limits` has each model's connections, which its workers divide among them."""
+    workers = _worker_count(suite, sum(map(len, pending.values())))
+    names = list(dict.fromkeys(cell.model.name for cell in pending))
     parts: list[dict[str, int | None]] = [{} for _ in range(workers)]
     for first, name in enumerate(names):
         limit = limits[name]
@@ -53,7 +53,7 @@ def work(
     dispatcher.plan(
         [
             Slice(cell, some)
-            for cell, samples in owed.items()
+            for cell, samples in pending.items()
             for some in _cut(samples, sum(cell.model.name in part for part in parts))
         ]
     )

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from eyechart.answers.guesses import normalise
-from eyechart.answers.lettering import written
 from eyechart.game.records import Drawing
 from eyechart.game.rounds import Played
+from eyechart.game.svg.export import checked_svg
+from eyechart.game.svg.extract import last_svg
 from eyechart.game.zones import ANCHOR
+from eyechart.rules.guesses import normalise
+from eyechart.rules.lettering import written
 from eyechart.store.game import Word
-from eyechart.svg.export import checked_svg
-from eyechart.svg.extract import last_svg
 
 HIDDEN = "[…]"  # With no letter, so that it hits no word.
 

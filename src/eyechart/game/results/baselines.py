@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from eyechart.answers.guesses import is_hit
 from eyechart.game.people import PersonTurn
 from eyechart.game.results.rates import Tally
 from eyechart.game.results.scores import KINDS, Scores, scores, with_total
 from eyechart.game.rounds import Played, players_in
+from eyechart.rules.guesses import is_hit
 from eyechart.store.game import Player
 
 

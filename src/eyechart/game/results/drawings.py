@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eyechart.answers.guesses import normalise
 from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.rates import Rate, Tally
 from eyechart.game.results.scores import words_in
 from eyechart.game.rounds import Played
+from eyechart.rules.guesses import normalise
 
 
 @dataclass(frozen=True)

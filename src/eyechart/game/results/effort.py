@@ -7,7 +7,7 @@ from statistics import median
 
 from eyechart.game.records import Call
 from eyechart.game.rounds import Played, PlayerCalls, calls_by_player
-from eyechart.svg.drawing import Foul
+from eyechart.game.svg.drawing import Foul
 
 
 @dataclass(frozen=True)

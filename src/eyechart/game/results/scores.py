@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from eyechart.answers.guesses import normalise
 from eyechart.game.results.rates import Rate, Tally, bounded
 from eyechart.game.rounds import Played, players_in
 from eyechart.game.zones import ANCHOR, ZONES
+from eyechart.rules.guesses import normalise
 
 Kind = Literal["total", "draw", "guess", "own"]
 KINDS: tuple[Kind, ...] = ("total", "draw", "guess", "own")

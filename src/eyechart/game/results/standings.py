@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from eyechart.game.rounds import Played, players_in
+from eyechart.game.svg.drawing import Foul
 from eyechart.stats.bootstrap import Array, interval, score_interval, word_weights
 from eyechart.store.game import Player
-from eyechart.svg.drawing import Foul
 
 _DRAW, _GUESS, _SELF = range(3)
 _ROUNDING = 1e-12

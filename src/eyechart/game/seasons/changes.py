@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from eyechart.calls.addresses import refuse_changed_address
+from eyechart.calls.entries import refuse_changed_model
 from eyechart.errors import EyechartError
 from eyechart.game.drawings import DrawingFolder
 from eyechart.game.prompts import prompts_sha256
@@ -9,8 +11,6 @@ from eyechart.game.rounds import Played
 from eyechart.game.season_logs import SeasonLogs
 from eyechart.game.seasons.file import SeasonFile
 from eyechart.game.setup import rules_here
-from eyechart.runs.addresses import refuse_changed_address
-from eyechart.runs.entries import refuse_changed_model
 from eyechart.store.game import Player
 
 _OR_AFRESH = "Undo that, or start a new season in another log_dir."

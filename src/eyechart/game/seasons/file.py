@@ -7,14 +7,14 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from eyechart.calls.entries import ModelEntry, Text, beside, check_distinct, given_keys
 from eyechart.files.paths import user_path
 from eyechart.files.yaml import BadValue, YamlFile
 from eyechart.game.drawings import SAMPLES, DrawingFolder, drawing_folder
+from eyechart.game.svg.drawing import Renderer
 from eyechart.game.turns import TIME_LIMIT
 from eyechart.game.words import WordList, word_list
-from eyechart.runs.entries import ModelEntry, Text, beside, check_distinct, given_keys
 from eyechart.store.game import Language, Player, SeasonRecord
-from eyechart.svg.drawing import Renderer
 
 
 def _lower(value: object) -> object:

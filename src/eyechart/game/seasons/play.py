@@ -9,19 +9,19 @@ from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, Model, get_model
 from inspect_ai.util import registry_create
 
+from eyechart.calls.addresses import address_of
+from eyechart.calls.faults import plain_message
+from eyechart.calls.folders import no_room
+from eyechart.calls.health import Health
+from eyechart.calls.memory import paced_collections
+from eyechart.calls.resume import resuming
+from eyechart.calls.sending import check_settings
 from eyechart.game.players import NO_MODEL, ROLE, SeasonPlayers, playing_season
 from eyechart.game.rounds import Played
 from eyechart.game.season_logs import SeasonLogs
 from eyechart.game.seasons.file import Entrant, SeasonFile
 from eyechart.game.seasons.remaining import remaining_calls
 from eyechart.game.turns import prepare_models
-from eyechart.runs.addresses import address_of
-from eyechart.runs.faults import plain_message
-from eyechart.runs.folders import no_room
-from eyechart.runs.health import Health
-from eyechart.runs.memory import paced_collections
-from eyechart.runs.resume import resuming
-from eyechart.runs.sending import check_settings
 from eyechart.store.game import SeasonRecord
 from eyechart.store.record import RunRecord
 

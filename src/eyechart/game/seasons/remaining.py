@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from inspect_ai.model import ModelUsage
 
+from eyechart.calls.estimates import Range, Work, image_tokens, reply_tokens, text_tokens, total
 from eyechart.game.prompts import GUESS, drawing_prompt
 from eyechart.game.records import Call
 from eyechart.game.rounds import Played, calls_by_player
-from eyechart.runs.estimates import Range, Work, image_tokens, reply_tokens, text_tokens, total
+from eyechart.game.svg.drawing import Renderer
 from eyechart.store.game import Language, Player
-from eyechart.svg.drawing import Renderer
 
 _USUAL_DRAWING, _USUAL_GUESS = 2500, 100
 _FEWEST_VALID = 0.5

@@ -7,12 +7,12 @@ from itertools import combinations
 from urllib.parse import quote
 
 from eyechart.datasets.questions import PLACEHOLDER
-from eyechart.results.attempts import Attempt, QuestionId
+from eyechart.results.answers import Answer, QuestionId
 from eyechart.results.boards import Board
 from eyechart.results.leads import Clusters
 from eyechart.results.tables import clipped
 from eyechart.site.accuracy.rows import Row
-from eyechart.site.accuracy.samples import Question, SampleReader
+from eyechart.site.accuracy.samples import QuestionView, SampleReader
 from eyechart.site.language import Text, say
 from eyechart.site.site import Exhibit, Site
 from eyechart.store.outcomes import Outcome
@@ -28,7 +28,7 @@ def add_browser(
     section: str,
     title: Text,
     with_questions: bool = True,
-    level_of: Callable[[Attempt], int | None] = lambda _: None,
+    level_of: Callable[[Answer], int | None] = lambda _: None,
     units: Mapping[str, Text] | None = None,
 ) -> str:
     """Returns the page's name. `level_of` and `units`, by category, are the eye chart's."""
@@ -83,7 +83,7 @@ def _leads(rows: Sequence[Row]) -> dict[str, bool]:
 
 
 def _exhibit(
-    question: Question, rows: Sequence[Row], title: Text, page: str
+    question: QuestionView, rows: Sequence[Row], title: Text, page: str
 ) -> list[tuple[float, Exhibit]]:
     """With how dull it is. A question that divides the models is the least so."""
     marks = [a.outcome for a in question.answers if a.epoch == 1 and not rows[a.run].is_control]

@@ -49,12 +49,12 @@ class Row:
     @property
     def command(self) -> str:
         """What completes it."""
-        return " ; ".join(self.run.finishing.commands(_shown))
+        return " ; ".join(self.run.next_steps.commands(_shown))
 
     @property
     def where(self) -> Phrase:
         """In which folder `command` works."""
-        suite = self.run.finishing.suite
+        suite = self.run.next_steps.suite
         files = [suite] if suite else [source.location for source in self.run.sources]
         if all(Path(path_from_here(file)).is_file() for file in files):
             return say("acc.where.here")
@@ -63,7 +63,7 @@ class Row:
     @property
     def advice(self) -> Phrase:
         """What comes before `command`."""
-        finishing = self.run.finishing
+        finishing = self.run.next_steps
         advice = say(f"acc.finish.{finishing.kind}", where=self.where)
         if finishing.remedies and self.command:
             return say("acc.finish.remedy", remedy=" ".join(finishing.remedies), advice=advice)

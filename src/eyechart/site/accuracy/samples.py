@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from inspect_ai.log import EvalSample
 
-from eyechart.results.attempts import Attempt, QuestionId, samples_of
+from eyechart.calls.replies import reply_text
+from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
-from eyechart.runs.replies import reply_text
 from eyechart.site.pictures import Picture, pictures_in
 from eyechart.site.site import Site
 from eyechart.solvers.circular import outputs_in_store
@@ -22,7 +22,7 @@ _WHY_NO_PICTURE = ("none", "unreadable", "unlogged", "imported", "blind", "unsen
 
 
 @dataclass
-class Answer:
+class AnswerView:
     run: int
     epoch: int
     outcome: Outcome
@@ -37,12 +37,12 @@ class Answer:
 
 
 @dataclass
-class Question:
+class QuestionView:
     id: QuestionId
     text: str = ""
     target: str = ""
     pictures: list[Picture] = field(default_factory=list)
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[AnswerView] = field(default_factory=list)
     why_no_picture: str = "unsent"
 
 
@@ -51,12 +51,12 @@ class SampleReader:
         self.site, self.board = site, board
         self.skipped = Skipped()
 
-    def questions(self, runs: Sequence[Run], ids: Sequence[QuestionId]) -> list[Question]:
-        found = {id: Question(id) for id in ids}
+    def questions(self, runs: Sequence[Run], ids: Sequence[QuestionId]) -> list[QuestionView]:
+        found = {id: QuestionView(id) for id in ids}
         for number, run in enumerate(runs):
             attempts = [attempt for id in ids for attempt in run.questions.get(id, [])]
             answers = {
-                (a.id, a.epoch): Answer(number, a.epoch, a.outcome, a.cut_off) for a in attempts
+                (a.id, a.epoch): AnswerView(number, a.epoch, a.outcome, a.cut_off) for a in attempts
             }
             for (id, _), answer in answers.items():
                 found[id].answers.append(answer)
@@ -71,7 +71,7 @@ class SampleReader:
             self._add_pictures(run, found)
         return list(found.values())
 
-    def _fill(self, answer: Answer, attempt: Attempt, sample: EvalSample) -> None:
+    def _fill(self, answer: AnswerView, attempt: Answer, sample: EvalSample) -> None:
         # A circular run's first reply is to the options in the order that the page shows.
         first, *others = outputs_in_store(sample.store) or [sample.output]
         answer.rotations = [reply_text(output)[-LONGEST_REPLY:] for output in others]
@@ -80,12 +80,12 @@ class SampleReader:
             answer.reply, answer.shortened = reply[-LONGEST_REPLY:], len(reply) > LONGEST_REPLY
         if answer.outcome is Outcome.MISSING:
             return  # Its cause quotes the provider's error, which may quote a key or a path.
-        if score := (sample.scores or {}).get(attempt.score):
+        if score := (sample.scores or {}).get(attempt.score_name):
             reason = (score.metadata or {}).get("judge_reason", score.explanation)
             answer.marking = (reason or "")[-LONGEST_REPLY:]
 
-    def _add_pictures(self, run: Run, found: dict[QuestionId, Question]) -> None:
-        def lacks(question: Question, why: str) -> None:
+    def _add_pictures(self, run: Run, found: dict[QuestionId, QuestionView]) -> None:
+        def lacks(question: QuestionView, why: str) -> None:
             question.why_no_picture = min(question.why_no_picture, why, key=_WHY_NO_PICTURE.index)
 
         bare = {s.location for s in run.sources if s.header.eval.config.log_images is False}

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from eyechart.acuity.families import CHART_FAMILIES, ChartFamily
-from eyechart.acuity.thresholds import Threshold
+from eyechart.generated.acuity_families import CHART_FAMILIES, ChartFamily
+from eyechart.generated.thresholds import Threshold
 from eyechart.results.acuity import thresholds_of
 from eyechart.site.accuracy.rows import Row
 from eyechart.site.acuity.scale import SMALL, Pen, Scale, amounts_of, mark_threshold, sheet

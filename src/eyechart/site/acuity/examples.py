@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
-from eyechart.acuity.families import ChartFamily
-from eyechart.acuity.pictures import picture
-from eyechart.acuity.questions import example
-from eyechart.images.prepare import encode
-from eyechart.probes.canvas import Canvas, Mark
-from eyechart.probes.family import Scene
+from eyechart.generated.acuity import example
+from eyechart.generated.acuity_families import ChartFamily
+from eyechart.generated.acuity_pictures import picture
+from eyechart.generated.canvas import Canvas, Mark
+from eyechart.generated.family import Scene
+from eyechart.media.prepare import encode
 from eyechart.site.site import Site
 
 # Of the picture's width: anything less high is hard to find in a picture shrunk to fit a page.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from eyechart.acuity.thresholds import Status, Threshold
+from eyechart.generated.thresholds import Status, Threshold
 from eyechart.site.acuity import words
 from eyechart.site.acuity.scale import SMALL, Pen, Scale, mark_threshold, sheet
 from eyechart.site.figures import BLUE, INK, MUTED, ORANGE, RULE, Chart, draw, fitted, text_width

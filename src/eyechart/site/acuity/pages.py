@@ -5,10 +5,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from eyechart.acuity.families import CHART_FAMILIES, VERSION, ChartFamily
-from eyechart.acuity.thresholds import Status
+from eyechart.generated.acuity_families import CHART_FAMILIES, VERSION, ChartFamily
+from eyechart.generated.thresholds import Status
 from eyechart.results.acuity import above_chance, holm_p
-from eyechart.results.attempts import Attempt
+from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.tables import clipped, p_value
 from eyechart.site import accuracy
@@ -108,7 +108,7 @@ def add_acuity_pages(site: Site, boards: Sequence[Board], with_questions: bool) 
     return added
 
 
-def _level(attempt: Attempt) -> int | None:
+def _level(attempt: Answer) -> int | None:
     family = CHART_FAMILIES.get(attempt.category or "")
     amounts = family.amounts if family else ()
     return amounts.index(attempt.amount) + 1 if attempt.amount in amounts else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from eyechart.acuity.thresholds import Threshold
+from eyechart.generated.thresholds import Threshold
 from eyechart.site.figures import MUTED, PAPER, framed, text_width
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from eyechart.acuity.families import CHART_FAMILIES, ChartFamily
-from eyechart.acuity.thresholds import Threshold
+from eyechart.generated.acuity_families import CHART_FAMILIES, ChartFamily
+from eyechart.generated.thresholds import Threshold
 from eyechart.site.language import Phrase, Strings, say
 
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
-from eyechart.acuity.families import CHART_FAMILIES
-from eyechart.acuity.questions import example
 from eyechart.datasets.questions import shown
-from eyechart.images.prepare import encode, upright
+from eyechart.generated.acuity import example
+from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.media.prepare import encode, upright
 from eyechart.site.language import say
 from eyechart.site.site import Exhibit, Site
 

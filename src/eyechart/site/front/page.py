@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eyechart.results.columns import Column, Entry
+from eyechart.results.columns import Column, Result
 from eyechart.results.left_out import LeftOut
 from eyechart.results.scorecard import Scorecard
 from eyechart.site.accuracy.rows import Published, doubt_said, numbered, short_names
@@ -19,7 +19,7 @@ from eyechart.store.sources import Skipped
 
 @dataclass(frozen=True)
 class Cell:
-    entry: Entry | None
+    entry: Result | None
     page: str | None = None
 
 

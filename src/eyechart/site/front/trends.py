@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from eyechart.results.columns import Column
 from eyechart.results.scorecard import Scorecard
-from eyechart.results.trends import Line, trend
+from eyechart.results.trends import Trend, trend
 from eyechart.site.figures import PALETTE, Chart, draw, fitted, framed
 from eyechart.site.privacy import public
 from eyechart.site.site import Site
@@ -25,7 +25,7 @@ def trend_charts(site: Site, card: Scorecard, columns: Sequence[Column]) -> list
     return [_chart(site, lines, names) if lines else None for lines in trends]
 
 
-def _chart(site: Site, lines: Sequence[Line], names: list[str]) -> Chart:
+def _chart(site: Site, lines: Sequence[Trend], names: list[str]) -> Chart:
     key = _KEY_ROW * len(lines) * (len(lines) > 1)
 
     def paint(figure: "Figure", width: int) -> None:

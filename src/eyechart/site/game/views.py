@@ -10,6 +10,7 @@ from eyechart.game.results.effects import corrected
 from eyechart.game.results.effort import Median, efforts
 from eyechart.game.results.rates import Rate
 from eyechart.game.results.scores import Kind, by_zone, matrix
+from eyechart.game.svg.drawing import Foul
 from eyechart.site.charts import Mark, heat_map, ranking_chart
 from eyechart.site.figures import Chart
 from eyechart.site.game.cards import Card, Sheet
@@ -17,7 +18,6 @@ from eyechart.site.game.roster import Entrant, Roster, kinds_in
 from eyechart.site.language import LANGUAGES, say
 from eyechart.site.scatter import Point, scatter_chart
 from eyechart.site.site import Exhibit, Site
-from eyechart.svg.drawing import Foul
 
 View = dict[str, object]
 

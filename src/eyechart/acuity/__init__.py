@@ -1,1 +1,0 @@
-"""The eye chart: the probes at many levels, and the threshold of each ability."""

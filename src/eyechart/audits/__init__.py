@@ -1,1 +1,0 @@
-"""Checking a run's verdicts against a second judge or a person."""

@@ -1,0 +1,1 @@
+"""Asking a model once: faults, budget and reuse."""

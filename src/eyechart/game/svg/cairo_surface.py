@@ -1,0 +1,176 @@
+"""cairosvg, with the layers that it gets wrong (clips, masks, patterns, blending) left to cairo."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import cairocffi as cairo
+import numpy as np
+from cairosvg.parser import Tree
+from cairosvg.path import path as trace
+from cairosvg.surface import PNGSurface
+from PIL import Image
+
+from eyechart.game.svg.cairo_filters import Pixels, apply_filter
+from eyechart.game.svg.drawing import SIDE
+from eyechart.game.svg.geometry import Box, Matrix
+from eyechart.game.svg.transforms import svg_transform
+from eyechart.game.svg.values import reference
+
+# How far outside the picture a blur or shadow may come from, and the longest side of a tile.
+_MARGIN = 128
+_LARGEST_TILE = 2048
+_LUMINANCE = np.array([0.2125, 0.7154, 0.0721], np.float32)
+_HSL_BLENDS = ("hue", "saturation", "color", "luminosity")
+
+
+def rasterise(svg: str) -> Image.Image:
+    """Draw a translated SVG."""
+    surface = _Surface(Tree(bytestring=svg.encode()), None, 96).cairo
+    return Image.frombytes("RGBa", (SIDE, SIDE), _pixels(surface).tobytes()).convert("RGBA")
+
+
+class _Surface(PNGSurface):  # type: ignore[misc]
+    context: Any
+
+    def draw(self, node: Any) -> None:
+        if node.tag == "svg":
+            self._defined = {each["id"]: each for each in node.children[0].children}
+        # Not `node` itself, which has its ancestors' attributes too.
+        own = node.xml_tree.attrib
+        tiled = (name for name in ("fill", "stroke") if self._target(own.get(name), "pattern"))
+        if name := next(tiled, None):
+            draw: Callable[[Any, Any], None] = self._tile
+            argument = name
+        elif node.tag == "g" and own.keys() & {"clip-path", "mask", "filter", "style"}:
+            ((name, argument),) = own.items()
+            draw = {"clip-path": self._clip, "mask": self._mask, "filter": self._filter}.get(
+                name, self._blend
+            )
+        else:
+            super().draw(node)
+            return
+        with self.context:
+            self.context.new_path()
+            draw(node, argument)
+
+    def _target(self, url: str | None, tag: str) -> Any:
+        found = self._defined.get(reference(url or ""))
+        return found if found and found.tag == tag else None
+
+    def _group(self, nodes: Iterable[Any]) -> Any:
+        self.context.push_group()
+        for node in nodes:
+            self.draw(node)
+        return self.context.pop_group()
+
+    def _blend(self, node: Any, style: str) -> None:
+        name, mode = style.split(":")
+        self.context.set_source(self._group(node.children))
+        if name == "mix-blend-mode":
+            mode = f"hsl-{mode}" if mode in _HSL_BLENDS else mode
+            self.context.set_operator(getattr(cairo, "OPERATOR_" + mode.upper().replace("-", "_")))
+        self.context.paint()
+
+    def _clip(self, node: Any, url: str) -> None:
+        shapes = self._target(url, "clipPath").children
+        if len(shapes) > 1:
+            self.context.set_source(self._group(node.children))
+            self.context.mask(self._group(shapes))
+            return
+        trace(self, shapes[0])
+        evenodd = shapes[0]["clip-rule"] == "evenodd"
+        self.context.set_fill_rule(cairo.FILL_RULE_EVEN_ODD if evenodd else cairo.FILL_RULE_WINDING)
+        self.context.clip()
+        self.context.set_fill_rule(cairo.FILL_RULE_WINDING)
+        for child in node.children:
+            self.draw(child)
+
+    def _mask(self, node: Any, url: str) -> None:
+        mask = self._target(url, "mask")
+        matrix = Matrix(*self.context.get_matrix().as_tuple())
+        if not (area := self._enter(mask, matrix, 0)):
+            return
+        layer = self._layer(mask.children, Matrix(e=-area.x, f=-area.y) @ matrix, area)
+        if mask["mask-type"] == "luminance":
+            pixels = _pixels(layer)
+            pixels[..., 3] = (pixels[..., :3] @ _LUMINANCE).round()
+            layer = _surface(pixels)
+        self.context.set_source(self._group(node.children))
+        self.context.identity_matrix()
+        self.context.mask_surface(layer, area.x, area.y)
+
+    def _filter(self, node: Any, url: str) -> None:
+        definition = self._target(url, "filter")
+        matrix = Matrix(*self.context.get_matrix().as_tuple())
+        if not (area := self._enter(definition, matrix, _MARGIN)):
+            return
+        matrix = Matrix(e=-area.x, f=-area.y) @ matrix
+        source = _pixels(self._layer(node.children, matrix, area))
+        result = _surface(apply_filter(definition.xml_tree, source, matrix))
+        self.context.identity_matrix()
+        self.context.set_source_surface(result, area.x, area.y)
+        self.context.paint()
+
+    def _tile(self, node: Any, name: str) -> None:
+        pattern = self._target(node.xml_tree.get(name), "pattern")
+        placing = svg_transform(pattern["patternTransform"])
+        matrix = Matrix(*self.context.get_matrix().as_tuple()) @ placing
+        width, height = float(pattern["width"]), float(pattern["height"])
+        across = min(_LARGEST_TILE, math.ceil(width * math.hypot(matrix.a, matrix.b)))
+        down = min(_LARGEST_TILE, math.ceil(height * math.hypot(matrix.c, matrix.d)))
+        scale = Matrix(a=across / width, d=down / height)
+        tiles = cairo.SurfacePattern(self._layer(pattern.children, scale, Box(0, 0, across, down)))
+        tiles.set_extend(cairo.EXTEND_REPEAT)
+        tiles.set_matrix(cairo.Matrix(*placing).inverted() * cairo.Matrix(*scale))
+        self.context.push_group()
+        node[name] = "black"
+        super().draw(node)
+        shape = self.context.pop_group()
+        self.context.set_source(tiles)
+        self.context.mask(shape)
+
+    def _enter(self, definition: Any, matrix: Matrix, margin: int) -> Box | None:
+        """Clip to the region of a mask or filter, and return the pixels that it needs."""
+        region = Box(*(float(definition[name]) for name in Box._fields))
+        target = self.context.get_target()
+        area = matrix.box(region).within(
+            Box(0, 0, target.get_width(), target.get_height()).padded(margin)
+        )
+        if area.empty:
+            return None
+        left, top = math.floor(area.x), math.floor(area.y)
+        right, bottom = math.ceil(area.x + area.width), math.ceil(area.y + area.height)
+        if matrix.b or matrix.c:  # Turned, so its pixels' box is too large a clip.
+            x, y, right_edge, bottom_edge = self.context.clip_extents()
+            self.context.rectangle(*region.within(Box(x, y, right_edge - x, bottom_edge - y)))
+            self.context.clip()
+        pixels = Box(left, top, right - left, bottom - top)
+        self.context.identity_matrix()
+        self.context.rectangle(*pixels)
+        self.context.clip()
+        self.context.set_matrix(cairo.Matrix(*matrix))
+        return pixels
+
+    def _layer(self, nodes: Iterable[Any], matrix: Matrix, size: Box) -> Any:
+        layer = cairo.ImageSurface(cairo.FORMAT_ARGB32, int(size.width), int(size.height))
+        outer, self.context = self.context, cairo.Context(layer)
+        self.context.set_matrix(cairo.Matrix(*matrix))
+        for node in nodes:
+            self.draw(node)
+        self.context = outer
+        return layer
+
+
+def _pixels(surface: Any) -> Pixels:
+    """Premultiplied RGBA."""
+    surface.flush()
+    words = np.frombuffer(surface.get_data(), np.uint32).astype("<u4", copy=False)
+    shape = surface.get_height(), surface.get_width(), 4
+    return words.view(np.uint8).reshape(shape).take([2, 1, 0, 3], axis=2)
+
+
+def _surface(pixels: Pixels) -> Any:
+    words = pixels.take([2, 1, 0, 3], axis=2).view("<u4").astype(np.uint32, copy=False)
+    height, width, _ = pixels.shape
+    return cairo.ImageSurface(cairo.FORMAT_ARGB32, width, height, bytearray(words.tobytes()))

@@ -1,0 +1,1 @@
+"""Questions with known answers: the probes, and the eye chart."""

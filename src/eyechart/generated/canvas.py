@@ -1,0 +1,115 @@
+"""Pictures as lists of marks, drawn only when they are needed."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Literal
+
+from eyechart.media.prepare import encode
+
+if TYPE_CHECKING:
+    from PIL.ImageDraw import ImageDraw
+
+Colour = tuple[int, int, int]
+Shape = Literal["circle", "square", "triangle", "star", "bar", "text"]
+
+SIDE = 512
+SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle", "star")
+BLACK: Colour = (0, 0, 0)
+COLOURS: dict[str, Colour] = {
+    "red": (220, 30, 30),
+    "green": (30, 160, 50),
+    "blue": (30, 70, 220),
+    "yellow": (245, 215, 20),
+    "purple": (140, 40, 180),
+    "orange": (255, 135, 0),
+    "pink": (255, 150, 200),
+    "black": BLACK,
+}
+_BAR_WIDTH = 70
+_OVERSAMPLING = 2
+
+
+@dataclass(frozen=True)
+class Mark:
+    shape: Shape
+    x: float
+    y: float
+    """With `x`, the centre."""
+    size: float
+    """The height in pixels; for text, of its digits and capitals."""
+    colour: Colour = BLACK
+    text: str = ""
+
+    @property
+    def width(self) -> float:
+        """For text, no less than it is."""
+        return _BAR_WIDTH if self.shape == "bar" else self.size * (1.3 * len(self.text) or 1)
+
+    @property
+    def box(self) -> list[float]:
+        return [self.x - self.width / 2, self.y - self.size / 2, self.width, self.size]
+
+
+@dataclass(frozen=True)
+class Bar(Mark):
+    breadth: float = _BAR_WIDTH
+
+    @property
+    def width(self) -> float:
+        return self.breadth
+
+
+@dataclass(frozen=True)
+class Canvas:
+    marks: tuple[Mark, ...]
+    """Later marks cover earlier ones."""
+    width: int = SIDE
+    height: int = SIDE
+
+    def png(self) -> bytes:
+        from PIL import Image, ImageDraw
+
+        size = (self.width * _OVERSAMPLING, self.height * _OVERSAMPLING)
+        image = Image.new("RGB", size, "white")
+        pen = ImageDraw.Draw(image)
+        for mark in self.marks:
+            draw_mark(pen, mark, _OVERSAMPLING, mark.colour)
+        return encode(image.reduce(_OVERSAMPLING), "png")
+
+
+def draw_mark(pen: "ImageDraw", mark: Mark, scale: int, ink: Colour | int) -> None:
+    from PIL import ImageFont
+
+    x, y, radius = mark.x * scale, mark.y * scale, mark.size * scale / 2
+    half_width = mark.width * scale / 2
+    left, top, right, bottom = x - half_width, y - radius, x + half_width - 1, y + radius - 1
+    if mark.shape == "circle":
+        pen.ellipse((left, top, right, bottom), ink)
+    elif mark.shape == "triangle":
+        pen.polygon([(x, top), (right, bottom), (left, bottom)], ink)
+    elif mark.shape == "star":
+        spokes = [(radius * (0.4 if n % 2 else 1), n * math.pi / 5) for n in range(10)]
+        pen.polygon([(x + r * math.sin(a), y - r * math.cos(a)) for r, a in spokes], ink)
+    elif mark.shape == "text":
+        # Pillow's own font, so no system font is needed. Its digits are 0.7 of its size.
+        font = ImageFont.load_default(2 * radius / 0.7)
+        pen.text((x, y + radius), mark.text, ink, font, anchor="ms")
+    else:
+        pen.rectangle((left, top, right, bottom), ink)
+
+
+def scatter(
+    rng: Random, count: int, size: int, width: int = SIDE, height: int = SIDE
+) -> list[tuple[int, int]]:
+    """Centres for `count` marks of `size` that touch neither each other nor the edge."""
+    cell = size * 3 // 2
+    columns, rows = width // cell, height // cell
+    slack = (cell - size) // 2 - 3
+    return [
+        (
+            (2 * (place % columns) + 1) * width // (2 * columns) + rng.randint(-slack, slack),
+            (2 * (place // columns) + 1) * height // (2 * rows) + rng.randint(-slack, slack),
+        )
+        for place in rng.sample(range(columns * rows), count)
+    ]

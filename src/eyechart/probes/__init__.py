@@ -1,1 +1,0 @@
-"""Seeded, generated questions with exact answers."""

@@ -1,0 +1,1 @@
+"""Pure functions from a reply and a key to a mark."""

@@ -1,0 +1,230 @@
+"""Which options a reply names by their words, with no letter."""
+
+import re
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
+
+from eyechart.rules import endings, prose
+from eyechart.rules.conclusions import DENIED, Mention, rules_out, sets_aside, verdict
+from eyechart.rules.quantities import with_digits
+from eyechart.rules.words import COLOURS, content, find, signed, stem, swaps_subject, words
+
+ANOTHER = "another"
+"""In a set of letters, a rival that has no letter: "maybe not", or a colour that isn't offered."""
+
+_CLAUSE_END = re.compile(r";|,? (?:but|while|whereas|although|though) |, and (?=the |an? |it)")
+_REFERS_BACK = re.compile(
+    r"(?:\W{0,3}(?:so|therefore|thus|no|hmm|I think|I'd say|I believe)\b)?"
+    r"(?:[^,]{0,60},)?\W{0,3}(?:it|its|they|this|that|he|she|his|her)\b",
+    re.IGNORECASE,
+)
+_NOT_A_PLACE = re.compile(
+    r"\bright (?=answer|option|choice|next|now|there|here|by|beside|behind|in front|above|below)"
+    r"|(?:\ball|\byou're|\byou are|\bthat's) right\b|^right(?=, (?:so|let|I)\b)"
+    r"|\b(?:the|as|see|question|options?|analysis|shown|stated) (?:above|below)\b(?! (?:the|a) )",
+    re.IGNORECASE,
+)
+_IN_THE_FRAME = re.compile(
+    r"\b(?:left|right)(?:[- ]hand)?(?: \w+)? (?:of|in) the (?:image|frame|picture|photo)", re.I
+)
+_NOTHING = re.compile(r"(?i)\b(?:none|neither|unknown|undetermined|does not|no \w+)\b|都不")
+_NOTHING_SEEN = re.compile(
+    r"(?i)(?:\bnot|n't) (?:\w+ly )?(?:see|find|visible)\b|\bnone of the\b|\btoo \w+ to\b"
+    r"|\bthere(?: is|'s) no\b|看不[到清]"
+)
+_FARTHER = re.compile(r"\b(?:f[au]rther|behind|distant|background)\b", re.IGNORECASE)
+# This comes between the words of an option such as "A is closer".
+_SEEMS = re.compile(r"\b(?:appears|seems|looks)(?: to be)?(?= \w+er\b)")
+_OWN_LABEL = re.compile(r"^\([A-Z]\) (?!.*\([A-Z]\))")
+_LONE = re.compile("[a-z]?")
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_ASKING = set(content("what which how many color material kind type or 什么颜色"))
+_DETERMINERS = {"a", "an", "the", "some", "its", "with"}
+# What may follow an option without being a thing that the option describes.
+_NOT_A_THING = {"color", "colored", "coloured", "hue", "shade", "tone", "finish", "material"}
+_NOT_A_THING |= {"or", "but", "because", "since", "which", "near", "next", "relative", "around"}
+_OPERATORS = {"+", "minus", "×", "*", "/", "^", "√", "\\", "frac", "π"}
+_PRAISE = set(content("correct best right most likely fits matches option choice me"))
+
+
+class Options:
+    """A question's options, and the words that name each."""
+
+    def __init__(self, options: Sequence[str], question: str) -> None:
+        self.texts = dict(zip(ascii_uppercase, map(prose.plain, options), strict=False))
+        unlabelled = {letter: _OWN_LABEL.sub("", text) for letter, text in self.texts.items()}
+        self._words = {letter: signed(text) for letter, text in unlabelled.items()}
+        keys = _distinguishing({letter: _said(text) for letter, text in unlabelled.items()})
+        # "White and red" is "red and white", unless both are offered.
+        turned = [(n, key[::-1]) for n, key in keys.items() if key[1:-1] == ["and"]]
+        names = [*keys.items(), *(name for name in turned if name[1] not in keys.values())]
+        self._names = sorted(names, key=lambda name: -len(name[1]))
+        self._key_words = {word for key in keys.values() for word in key}
+        self._question, self._question_words = question, _said(question)
+        self._subject = set(content(question)) - _ASKING - self._key_words
+        self._asks_closer = "closer" in " ".join([question, *options])
+        self._asks_of_landmark = "side of" in question and not _IN_THE_FRAME.search(question)
+
+    def spelled(self, text: str) -> set[str]:
+        """The options that `text` is, with nothing added. "2" is "2 people"."""
+        said = signed(text)
+        exact = {letter for letter, option in self._words.items() if option and option == said}
+        if not exact and len(said) == 1 and (said := _said(text)) and said[0].isdigit():
+            return {letter for letter, key in self._names if key[:1] == said and len(key) < 3}
+        return exact
+
+    def decline(self, letters: set[str]) -> bool:
+        """Whether these options decline too, so that a reply which declines agrees with them."""
+        text = " ".join(self.texts.get(letter, "") for letter in letters)
+        return endings.declines(text, outright=False) is not None or bool(_NOTHING.search(text))
+
+    def is_asked_about(self, text: str) -> bool:
+        shared = self._subject.intersection(content(text))
+        # One Chinese character is only part of a word.
+        return len(shared) > 1 or any(not _HAN.match(word) for word in shared)
+
+    def has_words(self, said: Sequence[str]) -> bool:
+        """Whether the question uses all of these words itself."""
+        return set(words(" ".join(said))) <= set(self._question_words)
+
+    def ends_on(self, letter: str, clause: str) -> bool:
+        """Whether `clause` names that option, and then adds only the question's own words."""
+        said = _said(clause)
+        names = [key for name, key in self._names if name == letter]
+        ends = [start + len(key) for key in names for start in find(key, said)]
+        if label := re.match(rf"(?s).*(?<![A-Za-z]){letter}(?![A-Za-z])", clause):
+            ends.append(len(_said(label[0])))
+        added = set(content(" ".join(said[max(ends, default=0) :]))) - _PRAISE
+        if not self._question:  # One more word is allowed for: "4 birds".
+            return bool(ends) and len(added) <= 1
+        return bool(ends) and added <= {*content(self._question), *_NOT_A_THING}
+
+    def put_forward(self, text: str, *, any_subject: bool = True) -> set[str]:
+        """The options that `text` asserts of the thing asked about.
+
+        With `any_subject`, a text of one clause is taken to be about that thing, by any name.
+        """
+        sentences = prose.readable_sentences(text)
+        text = " ".join(sentences)
+        if (spelled := self.spelled(text)) or not sentences or prose.DOUBT.search(text):
+            return spelled
+        # "Point A is on the roof. Point B is on the door" leads with an option only to describe it.
+        leading = self.leading(sentences[0])
+        lead = {*leading, ANOTHER}
+        rivals = (s for s in sentences[1:] if not sets_aside(s) and self.named(s) - lead)
+        if leading and not (self._opens(sentences[0]) and any(rivals)):
+            return leading
+        mentions = [self._mention(*each) for each in self._on_subject(sentences, any_subject)]
+        found = {letter for mention in mentions for letter in mention.letters}
+        settled = verdict(mentions, self.named)
+        # In the middle of a comparison, what isn't seen is only a detail of the scene.
+        compared = settled and len(found) > 1
+        if any(map(_NOTHING_SEEN.search, [sentences[0], sentences[-1]] if compared else sentences)):
+            return set()
+        letters = settled or found
+        return letters if letters - {ANOTHER} else set()
+
+    def leading(self, sentence: str) -> set[str]:
+        """An option that the reply leads with: "No, it is…", "Box B fits better than box A"."""
+        clause = re.split(r"[,;:]", sentence)[0]
+        if words(clause) in (["yes"], ["no"]):
+            return self.spelled(clause)
+        named = self.named(sentence)
+        own = self._words.get(min(named), []) if len(named) == 1 else []
+        # "Green is the plant's colour" opens with an option, but not as an answer.
+        answers = self.spelled(clause) or len(own) > 1
+        return named if answers and 0 in find(own, signed(clause)) else set()
+
+    def _opens(self, sentence: str) -> bool:
+        """Whether `sentence` opens with an option, and goes on to say something of it."""
+        said = signed(re.split(r"[,;:]", sentence)[0])[:-1]
+        return any(0 in find(option, said) for option in self._words.values())
+
+    def _mention(self, sentence: str, clauses: list[str]) -> Mention:
+        letters = {letter for clause in clauses for letter in self.named(clause)}
+        describes = self._opens(sentence)
+        if letters and describes and rules_out(sentence):
+            letters.add(ANOTHER)
+        return Mention(sentence, letters, describes)
+
+    def _on_subject(
+        self, sentences: list[str], any_subject: bool
+    ) -> Iterator[tuple[str, list[str]]]:
+        """Each sentence, with those of its clauses that are about the thing asked about."""
+        on_subject = True
+        for sentence in sentences:
+            clauses = _CLAUSE_END.split(sentence)
+            lone = any_subject and len(sentences) == len(clauses) == 1
+            kept = []
+            for clause in prose.distinct(clauses):
+                said = set(content(prose.asserted(clause))) - self._key_words - _ASKING
+                if lone or not self._subject or said & self._subject:
+                    on_subject = True
+                elif not _REFERS_BACK.match(clause):
+                    on_subject = not said
+                if on_subject and not sentence.endswith("?"):
+                    kept.append(clause)
+            yield sentence, kept
+
+    def named(self, clause: str) -> set[str]:
+        """The options that `clause` asserts. "Dark red" does not also name "red"."""
+        clause = _NOT_A_PLACE.sub(" ", clause)
+        if clause.endswith("?") or swaps_subject(self._question, clause):
+            return set()
+        asserted = prose.asserted(prose.unconditional(clause))
+        if self._asks_closer and _FARTHER.search(asserted):
+            return set()
+        if self._asks_of_landmark:  # Left in the picture may still be right of the bench.
+            asserted = _IN_THE_FRAME.sub(" ", asserted)
+        said = _said(asserted)
+        glossed = {word.lower() for word in re.findall(r"\b(\w+) \(", asserted)}
+        # "Point C does not" is no choice of C, even where no other option is named.
+        denied = {word.lower() for word in re.findall(rf"\b(\w+) {DENIED.pattern}", clause)}
+        named: set[str] = set()
+        for letter, key in self._names:
+            for start in find(key, said):
+                end = start + len(key)
+                beside = {*said[start - 1 : start], *said[end : end + 1]}
+                if key[-1][0].isdigit() and beside & _OPERATORS:  # Part of a formula.
+                    continue
+                # "The right (clockwise)" is explained by the next word, and doesn't describe it.
+                if key[-1] in glossed or not (
+                    self._subject and self._describes_another(said, start, end)
+                ):
+                    named |= {letter, ANOTHER} if key[-1] in denied and start < 2 else {letter}
+                said[start:end] = [""] * len(key)
+        if self._key_words & COLOURS and any(
+            word in COLOURS and not self._describes_another(said, n, n + 1)
+            for n, word in enumerate(said)
+        ):
+            named.add(ANOTHER)
+        return named
+
+    def _describes_another(self, said: list[str], start: int, end: int) -> bool:
+        """Whether these words only pick something out: "a red handle", "the yellow bag"."""
+        following = said[end] if end < len(said) else ""
+        if following in _NOT_A_THING or following.endswith("ing") or not content(following):
+            return False
+        if find(said[start : end + 1], self._question_words):
+            return True
+        determined = _DETERMINERS.intersection(said[max(start - 2, 0) : start])
+        return bool(determined) and stem(following) not in self._subject
+
+
+def _said(text: str) -> list[str]:
+    return signed(_SEEMS.sub("is", with_digits(text)))
+
+
+def _distinguishing(options: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Options without the sentence that they share: "The cup is red." is named by "red"."""
+    keys = dict(options)
+    if len(keys) > 1 and min(map(len, keys.values())) > 3:
+        for edge, rest in ((0, slice(1, None)), (-1, slice(-1))):
+            while (
+                all(len(key) > 1 for key in keys.values())
+                and len({k[edge] for k in keys.values()}) == 1
+            ):
+                keys = {letter: key[rest] for letter, key in keys.items()}
+    # A lone letter is too common a word to name an option in prose.
+    whole = {n: options[n] for n, key in keys.items() if _LONE.fullmatch("".join(key))}
+    return {n: key for n, key in (keys | whole).items() if not _LONE.fullmatch("".join(key))}

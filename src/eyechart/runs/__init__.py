@@ -1,1 +1,0 @@
-"""What keeps a run's denominator whole and its paid calls safe."""
