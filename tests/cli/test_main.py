@@ -1,6 +1,7 @@
 """What holds for every command, and the small commands."""
 
 import os
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -9,7 +10,6 @@ from pathlib import Path
 import pytest
 from inspect_ai._util.registry import registry_find, registry_info
 
-from eyechart.cli.main import TASKS
 from tests.commands import as_json, eyechart, refused
 from tests.files import ROOT, write_rows
 from tests.game import Script, write_season, write_words
@@ -21,10 +21,11 @@ EYECHART = Path(sys.executable).with_name("eyechart")
 def test_help_names_every_registered_task_without_importing_inspect():
     import_module("eyechart._registry")
     names = {registry_info(task).name for task in registry_find(lambda each: each.type == "task")}
-    assert {f"eyechart/{name}" for name in TASKS} == {n for n in names if n.startswith("eyechart/")}
     command = [sys.executable, "-X", "importtime", EYECHART, "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert all(text in done.stdout for text in (*TASKS, "inspect eval eyechart/"))
+    listed = re.findall(r"^  (\w+)  +\S", done.stdout.partition("\nTasks:\n")[2], re.MULTILINE)
+    assert {f"eyechart/{n}" for n in listed} == {n for n in names if n.startswith("eyechart/")}
+    assert "inspect eval eyechart/" in done.stdout
     assert " inspect_ai" not in done.stderr
 
 

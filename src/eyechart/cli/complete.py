@@ -7,8 +7,9 @@ import click
 import yaml
 from inspect_ai.model import GenerateConfig, ModelConfig, get_model
 
-from eyechart.calls.completion import complete
+from eyechart.calls import completion
 from eyechart.calls.faults import plain_message
+from eyechart.cli.arguments import moved_option, named_value
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.summary import summary
 from eyechart.errors import EyechartError
@@ -17,21 +18,31 @@ from eyechart.store.logs import read_header
 from eyechart.store.outcomes import is_complete
 
 
-def complete_logs(
-    locations: Sequence[str],
-    role: str | None = None,
-    moved: Sequence[str] = (),
-    **overrides: int | None,
+@click.command()
+@click.argument("logs", nargs=-1, required=True, metavar="LOG...")
+@click.option("--max-connections", type=click.IntRange(1), help="By default, the run's own.")
+@click.option("--max-retries", type=click.IntRange(0), help="By default, the run's own.")
+@click.option(
+    "--model-role",
+    metavar="grader=MODEL",
+    help="Use another judge. It marks all the answers; no question is asked again.",
+)
+@moved_option
+def complete(
+    logs: Sequence[str], model_role: str | None, moved: dict[str, str], **limits: int | None
 ) -> bool:
-    """Whether every run is complete afterwards."""
+    """Finish incomplete runs, making only the missing calls.
+
+    The result is a new log beside the old one, which is left as it is.
+    """
     load_dotenv()
-    judge, places = _judge(role) if role else None, named_values(moved)
-    for location in locations:  # A bad name among them stops all, before any call.
+    judge = _judge(model_role) if model_role else None
+    for location in logs:  # A bad name among them stops all, before any call.
         read_header(location)
     whole = True
-    for location in locations:
+    for location in logs:
         try:
-            log = complete(location, (), None, judge=judge, moved=places, **overrides)
+            log = completion.complete(location, (), None, judge=judge, moved=moved, **limits)
         except Exception as error:
             if is_prerequisite_error(error):
                 raise EyechartError(plain_message(error)) from None
@@ -44,19 +55,12 @@ def complete_logs(
 
 
 def named_values(moved: Sequence[str]) -> dict[str, str]:
-    return dict(_pair("-T", each) for each in moved)
-
-
-def _pair(flag: str, text: str) -> tuple[str, str]:
-    name, _, value = (part.strip() for part in text.partition("="))
-    if not (name and value):
-        raise EyechartError(f"{flag} {text}: expected NAME=VALUE.")
-    return name, value
+    return dict(named_value("-T", each) for each in moved)
 
 
 def _judge(binding: str) -> ModelConfig:
     """From either of Inspect's forms: `grader=NAME`, or `grader={model: NAME, max_tokens: N}`."""
-    role, value = _pair("--model-role", binding)
+    role, value = named_value("--model-role", binding)
     if role != "grader":
         raise EyechartError(f"--model-role {role}: only the judge can change. Its role is grader.")
     try:

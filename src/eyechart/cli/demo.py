@@ -49,16 +49,18 @@ _BENCHMARKS = [
 ]
 
 
-def run_demo(model_name: str) -> bool:
-    """Whether every run is complete. A second time, it makes only the calls that are missing."""
-    api = get_model(model_name).api
+@click.command()
+@click.option("--model", default="hf-vision/HuggingFaceTB/SmolVLM-500M-Instruct", show_default=True)
+def demo(model: str) -> bool:
+    """Score a small local model on generated questions. Needs no key."""
+    api = get_model(model).api
     if isinstance(api, HFVisionAPI):
         with _step(f"Loading {api.model_name} (the first run downloads it: 1 GB by default)"):
             set_verbosity(ERROR)  # The hub's logger holds the real standard error.
             api.load()
-    _write_suite(model_name)
+    _write_suite(model)
     click.echo(f"[1/2] eyechart run {_SUITE}", err=True)
-    if not (run_suite(_SUITE) and _play(model_name)):
+    if not (run_suite(_SUITE) and _play(model)):
         return False
     report = read_report([str(_SUITE.parent)])
     for board in report.boards:

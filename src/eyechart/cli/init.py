@@ -13,7 +13,9 @@ _FILES = {
 }
 
 
-def write_starter_files() -> None:
+@click.command()
+def init() -> None:
+    """Write lean.yaml and .env.example here. Nothing is overwritten."""
     for name, use in _FILES.items():
         if os.path.lexists(name):
             click.echo(f"{name} is already here, and was left as it is.")

@@ -1,57 +1,98 @@
-"""`eyechart`: what `inspect` can't do. Commands import what they need, to keep `--help` quick."""
+"""`eyechart`: what `inspect` can't do.
 
+Each command is declared in its own module, which is imported only to run it. Importing Inspect
+takes seconds, so `--help` reads what it says of commands and tasks from their source.
+"""
+
+import ast
 import gc
 import logging
 import sys
-from pathlib import Path
+from collections import UserDict
+from importlib import import_module
+from importlib.resources import files
 from typing import Any
 
 import click
 
-from eyechart.cli.audit import audit
-from eyechart.cli.compare import compare
-from eyechart.cli.importing import import_replies
 from eyechart.cli.terminal import guarded_output
 
-INCOMPLETE = 1
-
-# Written out, since asking Inspect would take seconds. A test keeps it true.
-TASKS = {
-    "visual_qa": "Your own questions, from a sheet.",
-    "perceptionbench": "Ten visual capabilities, marked by a judge model.",
-    "vstar_bench": "Multiple choice on small details in large pictures.",
-    "mmstar": "Six skills, on questions that need the image.",
-    "blink": "Fourteen tasks that people solve at a glance.",
-    "hr_bench": "Small details in 4K and 8K photographs.",
-    "babyvision": "Puzzles that young children solve.",
-    "realworldqa": "Everyday spatial sense in photographs.",
-    "mme_realworld_lite": "Signs, charts, satellites, roads and CCTV.",
-    "hallusionbench": "Edited pictures against prior knowledge.",
-    "ocrbench": "Reading the text in images.",
-    "blindtest": "Very simple geometry.",
-    "cv_bench": "Counts and relations in 2D, and depth in 3D.",
-    "mmvp": "Pairs of images that look alike to CLIP.",
-    "mmmu_pro": "College exam questions in 30 subjects.",
-    "draw_guess": "A model draws a word as SVG, and models guess it.",
-    "acuity": "An eye chart: questions get harder until the model fails.",
+# The module and the function of each. One that returns False has failed, or left work undone.
+_COMMANDS = {
+    "audit": ("audit", "audit"),
+    "compare": ("compare", "compare"),
+    "complete": ("complete", "complete"),
+    "demo": ("demo", "demo"),
+    "diagnose": ("diagnose", "diagnose"),
+    "download": ("catalog", "download"),
+    "gate": ("gate", "gate"),
+    "import": ("importing", "import_replies"),
+    "init": ("init", "init"),
+    "list": ("catalog", "list_benchmarks"),
+    "perceptionbench": ("script", "run_script"),
+    "probes": ("probes", "probes"),
+    "report": ("report", "report"),
+    "run": ("suite", "run"),
+    "season": ("season", "season"),
+    "suspects": ("suspects", "suspects"),
 }
 
 
-class _Commands(click.Group):
-    def main(self, *args: Any, **options: Any) -> Any:
-        with guarded_output():
-            return super().main(*args, **options)
+class _LazyCommands(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        module, function = self.data[name]
+        command = getattr(import_module(f"eyechart.cli.{module}"), function, None)
+        if not isinstance(command, click.Command):
+            return import_module("eyechart.cli.unmoved").main.commands[name]
+        return command
 
-    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Tasks"):
-            formatter.write_dl(list(TASKS.items()))
+
+class _Eyechart(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # Importing Inspect and reading logs make millions of objects, and nearly all of them last.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(200_000, 20)
+        try:
+            with guarded_output():
+                return super().main(*args, **options)
+        finally:
+            gc.set_threshold(*thresholds)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        commands = []
+        for name, (module, function) in _COMMANDS.items():
+            source = ast.parse((files("eyechart.cli") / f"{module}.py").read_bytes())
+            declared = {each.name: each for each in _functions(source)}
+            commands.append((name, _first_line(declared.get(function, source))))
+        tasks = []
+        for file in files("eyechart.tasks").iterdir():
+            source = ast.parse(file.read_bytes() if file.name.endswith(".py") else "")
+            for each in _functions(source):
+                if "task" in map(ast.unparse, each.decorator_list):
+                    # A task's file starts with "Title (authors): what it is."
+                    tasks.append((each.name, _first_line(source).rpartition(": ")[2]))
+        for title, rows in (("Commands", commands), ("Tasks", sorted(tasks))):
+            with formatter.section(title):
+                formatter.write_dl(rows)
         with formatter.section("To run one"):
             formatter.write_text(
                 "inspect eval eyechart/vstar_bench --model openai/MODEL --limit 20"
             )
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+def _functions(source: ast.Module) -> list[ast.FunctionDef]:
+    return [each for each in source.body if isinstance(each, ast.FunctionDef)]
+
+
+def _first_line(documented: ast.Module | ast.FunctionDef) -> str:
+    return (ast.get_docstring(documented) or "").partition("\n")[0]
+
+
+@click.group(
+    cls=_Eyechart,
+    commands=_LazyCommands(_COMMANDS),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="eyechart")
 def main() -> None:
     """Vision benchmarks for multimodal models. Run one with `inspect eval`, or many with `run`.
@@ -60,291 +101,9 @@ def main() -> None:
     """
     # On a full disk, Inspect's trace would print a traceback for every line.
     logging.raiseExceptions = False
-    # Importing Inspect and reading logs make millions of objects, and nearly all of them last.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000, 20)
-    click.get_current_context().call_on_close(lambda: gc.set_threshold(*thresholds))
 
 
-_FORMATS = click.Choice(["table", "md", "latex", "csv", "json"])
-
-
-def _share(context: click.Context, option: click.Parameter, value: str) -> tuple[int, int]:
-    number, _, of = value.partition("/")
-    if not (number.isdecimal() and of.isdecimal() and 1 <= int(number) <= int(of)):
-        raise click.BadParameter(f"expected K/N with K from 1 to N, such as 2/8, not {value}")
-    return int(number), int(of)
-
-
-def _amount(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not value >= 0:  # Nor NaN.
-        raise click.BadParameter(f"expected a number from 0 up, not {value}")
-    return value
-
-
-@main.command()
-@click.argument("path", type=click.Path(path_type=Path), metavar="FILE")
-@click.option("--dry-run", is_flag=True, help="List the calls still to make, and their cost.")
-@click.option(
-    "--until-decided",
-    is_flag=True,
-    help="Stop each model once it is shown to differ from the baseline.",
-)
-@click.option("--max-cost", type=float, callback=_amount, help="Spend no more than this now.")
-@click.option(
-    "--share", default="1/1", callback=_share, metavar="K/N", help="Do only job K's part of N."
-)
-@click.option("--format", type=_FORMATS, default="table")
-def run(**options: Any) -> None:
-    """Run, resume or extend the suite in FILE, and print its scorecard.
-
-    A suite lists models and benchmarks. Only the calls that its logs lack are made.
-    """
-    from eyechart.cli.suite import run_suite
-
-    if not run_suite(**options):
-        sys.exit(INCOMPLETE)
-
-
-@main.command()
-@click.argument("logs", nargs=-1, required=True, metavar="LOGS...")
-@click.option("--baseline", metavar="NAME", help="With a suite's file, by default its own.")
-@click.option("--candidate", metavar="NAME", required=True)
-@click.option(
-    "--margin",
-    type=float,
-    default=0,
-    callback=_amount,
-    metavar="POINTS",
-    help="Allow a drop this small.",
-)
-@click.option("--format", type=click.Choice(["table", "md", "json"]), default="table")
-def gate(**options: Any) -> None:
-    """Exit 1 if the candidate is really worse on any benchmark, or a run is incomplete.
-
-    LOGS are log files or folders, or a suite's file. No model is called.
-    """
-    from eyechart.cli.gate import print_gate
-
-    if not print_gate(**options):
-        sys.exit(INCOMPLETE)
-
-
-@main.command("list")
-@click.option("--format", type=click.Choice(["table", "md", "json"]), default="table")
-def list_benchmarks(format: str) -> None:
-    """List the benchmarks, with their sizes and licences."""
-    from eyechart.cli.catalog import print_catalog
-
-    print_catalog(format)
-
-
-@main.command()
-@click.argument("names", nargs=-1, metavar="BENCHMARK...")
-@click.option("--all", "everything", is_flag=True, help="Every benchmark that is on the hub.")
-@click.option("--revision", help="In place of the pinned one.")
-def download(names: tuple[str, ...], everything: bool, revision: str | None) -> None:
-    """Fetch and check data now, for workers that are offline.
-
-    A BENCHMARK is a task's name, hr_bench_8k, mmmu_pro_vision, or the id of a dataset on the hub.
-    The data goes under HF_HOME.
-    """
-    from eyechart.cli.catalog import download_ahead
-
-    if not download_ahead(names, everything, revision):
-        sys.exit(INCOMPLETE)
-
-
-@main.command()
-@click.argument("logs", nargs=-1, required=True, metavar="LOG...")
-@click.option("--max-connections", type=click.IntRange(1), help="By default, the run's own.")
-@click.option("--max-retries", type=click.IntRange(0), help="By default, the run's own.")
-@click.option(
-    "--model-role",
-    "role",
-    metavar="grader=MODEL",
-    help="Use another judge. It marks all the answers; no question is asked again.",
-)
-@click.option(
-    "-T", "moved", multiple=True, metavar="dataset=PATH", help="The new path of a moved file."
-)
-def complete(logs: tuple[str, ...], **options: Any) -> None:
-    """Finish incomplete runs, making only the missing calls.
-
-    The result is a new log beside the old one, which is left as it is.
-    """
-    from eyechart.cli.complete import complete_logs
-
-    if not complete_logs(logs, **options):
-        sys.exit(INCOMPLETE)
-
-
-@main.command()
-@click.argument("logs", nargs=-1, required=True, metavar="LOGS...")
-@click.option("--scorecard", is_flag=True, help="Print one table of models by benchmarks.")
-@click.option("--format", type=_FORMATS, default="table")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write a site here.")
-@click.option("--title", help="The site's title.")
-@click.option("--url", help="Where the site will be published, for previews of its links.")
-@click.option(
-    "--prices",
-    metavar="FILE",
-    help="YAML of prices per million tokens: MODEL: {input: …, output: …}.",
-)
-@click.option("--by", multiple=True, metavar="COLUMN", help="Break scores down by this column too.")
-@click.option("--with-published", is_flag=True, help="Add published scores, unranked.")
-@click.option(
-    "--with-questions",
-    is_flag=True,
-    help="Put the questions in the site. Check that their licence allows it.",
-)
-def report(logs: tuple[str, ...], **options: Any) -> None:
-    """Print a leaderboard for each benchmark in LOGS.
-
-    LOGS are log files or folders, local or s3://, or the file of a suite or a season. It exits 1 if
-    a log could not be read.
-    """
-    from eyechart.cli.report import print_report
-
-    if not print_report(logs, **options):
-        sys.exit(INCOMPLETE)
-
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
-
-@main.command()
-@click.argument("log")
-@click.option("--dry-run", is_flag=True, help="Count the calls still to make, and their cost.")
-@click.option("--limit", type=click.IntRange(1), help="Examine a seeded sample of the failures.")
-@click.option("--max-cost", type=float, callback=_amount, help="Spend no more than this now.")
-@click.option("--prices", metavar="FILE", help="As for `eyechart report`.")
-@click.option(
-    "--without",
-    multiple=True,
-    type=click.Choice(["cut_off", "resolution", "reasoning"]),
-    help="Leave out the tries for this cause.",
-)
-@click.option("--max-tokens", type=click.IntRange(1), help="The higher limit for cut-off replies.")
-@click.option("--sheet", type=_FILE, metavar="OUT.csv", help="Where to write the failures.")
-@click.option("--name", help="If LOG holds several runs: the model's name.")
-@click.option("--board", metavar="TEXT", help="And part of the benchmark's title.")
-@click.option(
-    "-T", "moved", multiple=True, metavar="dataset=PATH", help="The new path of a moved file."
-)
-@click.option("--model-base-url", metavar="URL", help="The new address of a moved model.")
-@click.option("--log-dir", metavar="DIR", help="By default, diagnoses/ beside LOG.")
-@click.option("--max-connections", type=click.IntRange(1))
-@click.option("--max-retries", type=click.IntRange(0))
-@click.option("--format", type=click.Choice(["table", "md", "json"]), default="table")
-def diagnose(log: str, **options: Any) -> None:
-    """Say why a model fails, by asking each failed question again with one thing changed.
-
-    LOG is a log, a folder or a suite's file. If you run it again, it makes only the missing calls.
-    """
-    from eyechart.cli.diagnose import diagnose_run
-
-    if not diagnose_run(log, **options):
-        sys.exit(INCOMPLETE)
-
-
-@main.command()
-@click.argument("logs", nargs=-1, required=True, metavar="LOGS...")
-@click.option("--limit", type=click.IntRange(1), default=100, show_default=True)
-@click.option("--sheet", type=_FILE, metavar="OUT.csv", help="Write a sheet for a person.")
-@click.option("--read", type=_FILE, metavar="FILLED.csv", help="Read a filled-in sheet.")
-@click.option("--blind", is_flag=True, help="List only the questions that blind runs get right.")
-@click.option("--board", metavar="TEXT", help="Only the benchmarks with this in their title.")
-@click.option("--format", type=click.Choice(["table", "md", "json"]), default="table")
-def suspects(logs: tuple[str, ...], **options: Any) -> None:
-    """List the questions whose key may be wrong, from several models' runs.
-
-    LOGS are log files or folders, or a suite's file. No model is called.
-    """
-    from eyechart.cli.suspects import print_suspects
-
-    if not print_suspects(logs, **options):
-        sys.exit(INCOMPLETE)
-
-
-main.add_command(compare)
-main.add_command(audit)
-main.add_command(import_replies)
-
-
-@main.group()
-def season() -> None:
-    """Seasons of Draw & Guess."""
-
-
-@season.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--dry-run", is_flag=True, help="Count the calls still to make, and their cost.")
-def play(file: Path, dry_run: bool) -> None:
-    """Play, resume or extend the season in FILE, and print its standings.
-
-    It makes only the calls that the season's logs lack.
-    """
-    from eyechart.cli.season import play_season
-
-    if not play_season(file, dry_run):
-        sys.exit(INCOMPLETE)
-
-
-@season.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--name", default="human", show_default=True, help="Yours, for the standings.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
-@click.option("--max-cost", type=float, callback=_amount, help="Spend no more than this now.")
-def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
-    """Join the season in FILE, on a page that only this machine can open.
-
-    You draw words for its models to guess, and guess their drawings. No model's score changes.
-    """
-    from eyechart.cli.serve import serve_season
-
-    serve_season(file, name, port, max_cost)
-
-
-@main.command()
-def perceptionbench() -> None:
-    """Run PerceptionBench as its authors' script does. Run it again to resume.
-
-    Settings come from the environment or .env. OPENAI_API_KEY, OPENAI_BASE_URL and MODEL are
-    required. JUDGE_MODEL, JUDGE_PROMPT, DATASET, CONCURRENCY, MAX_TOKENS, MAX_RETRIES,
-    PRED_TEMPERATURE, TOP_P and TOP_K are optional. Results go to results/.
-    """
-    from eyechart.cli.script import run_script
-
-    if not run_script():
-        sys.exit(INCOMPLETE)
-
-
-@main.command()
-@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.jsonl")
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--difficulty", type=click.IntRange(1, 6), default=1, show_default=True)
-@click.option("--per-family", type=click.IntRange(1), default=12, show_default=True)
-def probes(out: Path, seed: int, difficulty: int, per_family: int) -> None:
-    """Write generated questions in PerceptionBench's format."""
-    from eyechart.cli.probes import write_probes
-
-    write_probes(out, seed, difficulty, per_family)
-
-
-@main.command()
-def init() -> None:
-    """Write lean.yaml and .env.example here. Nothing is overwritten."""
-    from eyechart.cli.init import write_starter_files
-
-    write_starter_files()
-
-
-@main.command()
-@click.option("--model", default="hf-vision/HuggingFaceTB/SmolVLM-500M-Instruct", show_default=True)
-def demo(model: str) -> None:
-    """Score a small local model on generated questions. Needs no key."""
-    from eyechart.cli.demo import run_demo
-
-    if not run_demo(model):
-        sys.exit(INCOMPLETE)
+@main.result_callback()
+def _exit(succeeded: bool | None) -> None:
+    if succeeded is False:
+        sys.exit(1)

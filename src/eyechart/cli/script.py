@@ -34,8 +34,14 @@ _RESULTS = Path("results")
 _UNLIMITED = 1_000_000  # None would mean "the task's default".
 
 
+@click.command("perceptionbench")
 def run_script() -> bool:
-    """Whether the run is complete."""
+    """Run PerceptionBench as its authors' script does. Run it again to resume.
+
+    Settings come from the environment or .env. OPENAI_API_KEY, OPENAI_BASE_URL and MODEL are
+    required. JUDGE_MODEL, JUDGE_PROMPT, DATASET, CONCURRENCY, MAX_TOKENS, MAX_RETRIES,
+    PRED_TEMPERATURE, TOP_P and TOP_K are optional. Results go to results/.
+    """
     settings = read_settings()
     if settings.model == DEFAULT_JUDGE and "judge_model" not in settings.model_fields_set:
         raise EyechartError(f"{DEFAULT_JUDGE} would grade itself. If you mean it, set JUDGE_MODEL.")

@@ -1,5 +1,6 @@
 """Writing to standard output and standard error."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +24,14 @@ def show(sections: "Sequence[Section]", format: str = "table") -> None:
     click.echo(text if is_unicode or format != "table" else text.translate(_PLAIN))
 
 
+def output(format: str, sections: "Sequence[Section]", as_json: object) -> None:
+    """A command's result, in the form that `--format` asks for."""
+    if format == "json":
+        click.echo(json.dumps(as_json, indent=1))
+    else:
+        show(sections, format)
+
+
 def tell(line: str) -> None:
     """Progress or a warning, on standard error. It is one line however long, for scripts."""
     from eyechart.results.tables import printable
@@ -33,14 +42,14 @@ def tell(line: str) -> None:
 @contextmanager
 def guarded_output() -> Iterator[None]:
     """If standard output fails, the command finishes its work, and then says so and exits 1."""
-    output = _Output(sys.stdout)
+    stream = _Output(sys.stdout)
     try:
-        with redirect_stdout(sys.stdout and cast(TextIO, output)):
+        with redirect_stdout(sys.stdout and cast(TextIO, stream)):
             yield
     except SystemExit as ending:
         if sys.stdout:
-            output.flush()
-        if not (error := output.error):
+            stream.flush()
+        if not (error := stream.error):
             raise
         if not isinstance(error, BrokenPipeError):  # The reader has had enough, as `head` does.
             click.echo(f"Error: can't write to standard output: {error.strerror}.", err=True)
