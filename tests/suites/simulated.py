@@ -18,6 +18,7 @@ from eyechart.results.plans import ModelRow
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
 from eyechart.stats.paired import ALPHA
+from eyechart.stats.weighted import Unit, estimate
 from eyechart.store.figures import cluster_of, weightings_of
 from eyechart.store.outcomes import Outcome
 from eyechart.store.suite import ordering_of
@@ -34,12 +35,12 @@ def attempts(samples, marks):
         Answer(
             each.id,
             1,
-            Outcome.CORRECT if marks[each.id] else Outcome.WRONG,
+            Outcome.WRONG,
             "all",
             weightings=weightings_of(each.metadata),
             cluster=cluster_of(each.metadata),
             ordering=ordering_of(each.metadata),
-        )
+        ).marked(marks[each.id])
         for each in samples
     ]
 
@@ -98,8 +99,43 @@ def _paired(random, size):
     return samples, [random.random() < 0.7 for _ in samples], [whole[n // 2] for n in range(size)]
 
 
+SKEWED = {
+    "mostly high": (0.9, lambda random: random.betavariate(4.5, 0.5)),
+    "mostly low": (0.1, lambda random: random.betavariate(0.3, 2.7)),
+    "rare failures": (0.9, lambda random: 0.9375 * (random.random() >= 0.04)),
+    "steady": (0.9, lambda random: 0.9),
+    "edit distance": (0.8, lambda r: r.choices([0, r.uniform(0.5, 1), 1], [15, 20, 65])[0]),
+    "nearly whole": (0.5, lambda random: random.choices([0, 0.5, 1], [49, 2, 49])[0]),
+}
+"""Partial marks: their true mean, and how to draw one."""
+
+
+def _skewed(first, second):
+    def design(random, size):
+        marks = ([SKEWED[name][1](random) for _ in range(size)] for name in (first, second))
+        return [sample(n) for n in range(size)], *marks
+
+    return design
+
+
 DESIGNS = {"plain": _plain, "weighted": _weighted, "clustered": _clustered, "paired": _paired}
+DESIGNS |= {
+    "skewed": _skewed("edit distance", "edit distance"),
+    # The candidate is a little behind on nearly every question, and never fails outright.
+    "unlike": _skewed("rare failures", "steady"),
+}
 """Each makes the samples of a benchmark, and the marks of two models that are equal on it."""
+
+
+def coverage(shape, runs, size, cluster=1):
+    """How often the interval holds the true mean. A cluster's answers all get one mark."""
+    random, (mean, draw) = Random(f"{shape} {size}"), SKEWED[shape]
+    found = []
+    for _ in range(runs):
+        marks = [draw(random) for _ in range(size)]
+        units = [Unit([mark], n) for n, mark in enumerate(marks) for _ in range(cluster)]
+        found.append((own := estimate(units)).low <= mean <= own.high)
+    return fmean(found)
 
 
 def stopping_alarms(design, runs, size):

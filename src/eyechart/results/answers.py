@@ -25,7 +25,15 @@ from eyechart.redaction import without_keys
 from eyechart.results.markings import MarkedBy, scores_by_marking
 from eyechart.store.figures import PLAIN, Scored, Weighting, Weightings, cluster_of, weightings_of
 from eyechart.store.logs import Guard, refusing
-from eyechart.store.outcomes import FIELDS, Outcome, categories_of, mark_of, outcome_of, target_text
+from eyechart.store.outcomes import (
+    FIELDS,
+    Outcome,
+    categories_of,
+    mark_of,
+    outcome_for,
+    outcome_of,
+    target_text,
+)
 from eyechart.store.sources import Source, read_source
 from eyechart.store.suite import ORDER, Ordering, ordering_of
 from eyechart.store.usage import billed_output
@@ -43,6 +51,7 @@ _LONGEST_GIVEN = 80
 _BY_RULE = "Does not match the reference"
 _LONGEST_ANSWER = 3
 """In words. What is longer may be a whole reply."""
+_BULK = {"events", "events_data", "store", "messages", "attachments"}
 _NO_TEXT = ("refusal", "no_response")
 
 
@@ -125,6 +134,10 @@ class Answer(NamedTuple):
     cause: str = ""
     """Why it is missing."""
     partial_mark: float = 0
+    question: str = ""
+    """As the viewer lists it."""
+    read: str = ""
+    """What was marked."""
     fields: Mapping[str, float] = {}
     """The marks of its named parts, if its scorer gave any."""
 
@@ -133,6 +146,9 @@ class Answer(NamedTuple):
         """Its mark, from 0 to 1."""
         is_partial = self.outcome is Outcome.PARTIAL
         return self.partial_mark if is_partial else float(self.outcome is Outcome.CORRECT)
+
+    def marked(self, score: float) -> "Answer":
+        return self._replace(outcome=outcome_for(score), partial_mark=score % 1)
 
     def as_answer(self, value: float | None = None) -> Scored:
         value = self.score if value is None else value
@@ -247,12 +263,29 @@ def _attempt(summary: EvalSampleSummary, name: str, location: str, by: Sequence[
         given=sys.intern(((score and score.answer) or "")[-_LONGEST_GIVEN:]),
         score_name=name,
         partial_mark=mark if 0 < (mark := mark_of(score)) < 1 else 0,
-        fields=notes.get(FIELDS) or {},
+        question=sys.intern(_question(summary)),
+        read=sys.intern((score and score.answer) or ""),
+        fields=_fields(summary, name, notes.get(FIELDS) or {}, location),
         served=tuple(map(sys.intern, notes.get("served") or ())),
         judge_served=notes.get("judge_served"),
         has_unread_text=_has_unread_text(score),
         cause=without_keys(str(cause)) if (cause := notes.get("cause") or summary.error) else "",
     )
+
+
+def _question(summary: EvalSampleSummary) -> str:
+    """In older logs, its category stands before it."""
+    text, [category, *_] = str(summary.input), categories_of(summary.metadata) or [""]
+    is_its_own = summary.metadata.get("question", "").startswith(prefix := f"{category} · ")
+    return text if is_its_own and not text.startswith(2 * prefix) else text.removeprefix(prefix)
+
+
+def _fields(summary: EvalSampleSummary, name: str, kept: object, log: str) -> dict[str, float]:
+    if isinstance(kept, dict):
+        return kept
+    # They were too many for a summary.
+    [sample] = read_eval_log_samples_by_id(log, [(summary.id, summary.epoch)], exclude_fields=_BULK)
+    return dict(((sample.scores or {})[name].metadata or {})[FIELDS])
 
 
 def _has_unread_text(score: Score | None) -> bool:

@@ -12,6 +12,7 @@ from eyechart.results.markings import MarkedBy, judge_name
 from eyechart.results.next_steps import Scores
 from eyechart.results.repaired_data import data_hashes
 from eyechart.results.runs import Run, merge
+from eyechart.stats.ranking import ranks
 from eyechart.store.description import Description, Origin
 from eyechart.store.naming import Basis, short_hash, told_apart
 from eyechart.store.outcomes import Outcome, questions_asked
@@ -237,5 +238,5 @@ def rank(runs: list[Run]) -> None:
 
 
 def rank_by_score(ranked: Sequence[Run]) -> None:
-    for run in ranked:
-        run.rank = 1 + sum(other.score.value > run.score.value + 1e-12 for other in ranked)
+    for run, own in zip(ranked, ranks([run.score.value for run in ranked]), strict=True):
+        run.rank = own

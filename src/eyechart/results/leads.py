@@ -8,7 +8,8 @@ from math import fsum
 from eyechart.results.answers import Answer
 from eyechart.results.doubts import other_verdicts
 from eyechart.results.runs import Run
-from eyechart.stats import paired, weighted
+from eyechart.stats import ranking, weighted
+from eyechart.stats.paired import Differences
 from eyechart.stats.sequential import Evidence, evidence
 from eyechart.store.figures import SCORE, count
 from eyechart.store.outcomes import Outcome
@@ -20,6 +21,7 @@ class Clusters:
 
     totals: dict[Hashable, float]
     weights: dict[Hashable, float]
+    has_partial_marks: bool
     at_best: "Clusters | None" = None
     """If every reply that was unread or cut off were right."""
 
@@ -30,7 +32,8 @@ class Clusters:
         for unit, weight in zip(units, weighted.weights(units), strict=True):
             totals[unit.cluster] += weight * unit.value
             weights[unit.cluster] += weight
-        return cls(totals, weights, cls.of(run.at_best) if run.at_best else None)
+        at_best = cls.of(run.at_best) if run.at_best else None
+        return cls(totals, weights, run.figures.has_partial_marks, at_best)
 
     @classmethod
     def mean(cls, benchmarks: Sequence["Clusters"]) -> "Clusters":
@@ -41,25 +44,19 @@ class Clusters:
         is_sure = not any(each.at_best for each in benchmarks)
         at_best = None if is_sure else cls.mean([b.at_best or b for b in benchmarks])
         totals, weights = (b.totals for b in benchmarks), (b.weights for b in benchmarks)
-        return cls(joined(totals), joined(weights), at_best)
+        is_partial = any(each.has_partial_marks for each in benchmarks)
+        return cls(joined(totals), joined(weights), is_partial, at_best)
 
     def is_ahead_of(self, other: "Clusters") -> bool:
-        """By the rule of `compare`: both its interval and its test must show it."""
-        totals = [total - other.totals.get(key, 0) for key, total in self.totals.items()]
-        weights = list(self.weights.values())
-        differences = [total / weight for total, weight in zip(totals, weights, strict=True)]
-        low, _ = paired.bonett_price(differences, weights)
-        return low > 1e-12 and paired.is_significant(paired.whole_steps(totals))
+        values = [
+            (t - other.totals.get(key, 0)) / self.weights[key] for key, t in self.totals.items()
+        ]
+        is_partial = self.has_partial_marks or other.has_partial_marks
+        return Differences(values, list(self.weights.values()), is_partial).is_a_ahead
 
 
 def tiers(best_first: Sequence[Clusters]) -> list[int]:
-    """A tier is its best run, and every run left that isn't shown to be behind that one."""
-    found: dict[int, int] = {}
-    tier = 0
-    while left := [n for n in range(len(best_first)) if n not in found]:
-        tier, leader = tier + 1, best_first[left[0]]
-        found |= {n: tier for n in left if not leader.is_ahead_of(best_first[n])}
-    return [found[n] for n in range(len(best_first))]
+    return ranking.tiers(best_first, Clusters.is_ahead_of)
 
 
 def in_doubt(best_first: Sequence[Clusters], found: Sequence[int]) -> list[int]:

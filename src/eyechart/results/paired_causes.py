@@ -14,7 +14,7 @@ from eyechart.store.settings import unsent
 
 Key = tuple[str, int]
 
-# A question on which only one run is right gets the first that fits the other's attempt.
+# A question on which the runs differ gets the first that fits the lower mark.
 _CAUSES: dict[str, Callable[[Answer], bool]] = {
     "missing": lambda lost: lost.outcome is Outcome.MISSING,
     "cut_off": lambda lost: lost.cut_off,
@@ -59,15 +59,17 @@ def shares(first: Run, second: Run, shared: Callable[[Answer, Answer], bool]) ->
     """
     a, b = ({(str(x.id), x.epoch): x for x in run.answers} for run in (first, second))
     both = {key: (a[key], b[key]) for key in a if key in b and shared(a[key], b[key])}
-    marks = {key: theirs.outcome is Outcome.CORRECT for key, (_, theirs) in both.items()}
-    left = {
-        key for key, (ours, _) in both.items() if marks[key] != (ours.outcome is Outcome.CORRECT)
+    marks = {key: theirs.score for key, (_, theirs) in both.items()}
+    losers = {
+        key: min(pair, key=lambda each: each.score)
+        for key, pair in both.items()
+        if pair[0].score != pair[1].score
     }
     found, score = [], _score(both, marks)
     for cause, fits in _CAUSES.items():
-        own = {key for key in left if fits(both[key][not marks[key]])}
-        left, a_lost = left - own, sum(marks[key] for key in own)
-        marks |= {key: not marks[key] for key in own}
+        own = [key for key, loser in losers.items() if fits(loser)]
+        a_lost = sum(losers.pop(key) is both[key][0] for key in own)
+        marks |= {key: both[key][0].score for key in own}
         before, score = score, _score(both, marks)
         found.append(
             GapPart(cause=cause, a_lost=a_lost, b_lost=len(own) - a_lost, difference=score - before)
@@ -75,7 +77,7 @@ def shares(first: Run, second: Run, shared: Callable[[Answer, Answer], bool]) ->
     return found
 
 
-def _score(both: Mapping[Key, tuple[Answer, Answer]], marks: Mapping[Key, bool]) -> float:
+def _score(both: Mapping[Key, tuple[Answer, Answer]], marks: Mapping[Key, float]) -> float:
     """A question that no log reached doesn't say where it counts, but its twin may."""
     answers = ((x if x.category else y).as_answer(marks[key]) for key, (x, y) in both.items())
     return weighted.mean(units) if (units := count(answers).units) else 0

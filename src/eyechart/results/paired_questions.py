@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from inspect_ai.log import read_eval_log_sample_summaries
-
 from eyechart.errors import EyechartError
 from eyechart.results.answers import Answer
 from eyechart.results.boards import MARKING, Board
@@ -15,7 +13,6 @@ from eyechart.results.new_marks import to_mark_alike
 from eyechart.results.paired_causes import differences, is_one_model, shares
 from eyechart.results.paired_entries import BoardRow, run_named
 from eyechart.results.paired_records import (
-    Ahead,
     Compared,
     Comparison,
     Flip,
@@ -27,9 +24,10 @@ from eyechart.results.paired_records import (
 )
 from eyechart.results.runs import Run
 from eyechart.stats import paired, weighted
-from eyechart.stats.weighted import Unit
+from eyechart.stats.paired import Ahead, Differences
+from eyechart.stats.weighted import Unit, has_partial_marks
 from eyechart.store.figures import SCORE, count
-from eyechart.store.outcomes import Outcome, target_text
+from eyechart.store.outcomes import Outcome
 
 
 @dataclass(frozen=True)
@@ -45,11 +43,11 @@ class Pair:
 
     @property
     def shares(self) -> tuple[float, float]:
-        return _hits(self.a) / len(self.a), _hits(self.b) / len(self.b)
+        return _marks(self.a) / len(self.a), _marks(self.b) / len(self.b)
 
     @property
-    def lead(self) -> int:
-        return _hits(self.a) - _hits(self.b)
+    def lead(self) -> float:
+        return round(_marks(self.a) - _marks(self.b), 12)
 
 
 def compare_runs(a: BoardRow, b: BoardRow, pair: bool = True) -> Comparison:
@@ -107,7 +105,7 @@ def compare_runs(a: BoardRow, b: BoardRow, pair: bool = True) -> Comparison:
         b=Compared(name=second.name, model=second.model),
         unit="question",
         grouping=a.board.description.grouping,
-        method=f"{method}; {_test(_units(pairs, SCORE)[0], len(pairs))}",
+        method=f"{method}; {_test(pairs)}",
         shared=len(pairs),
         left_out=left_out,
         overall=overall,
@@ -175,22 +173,23 @@ def gap(
     figure: str | None = None,
     alpha: float = paired.ALPHA,
 ) -> Gap:
-    """In `figure`, or else in accuracy. `alpha` is the level at which a gap counts as detected."""
+    """In `figure`, or else in the mean mark. `alpha` is the level at which a gap counts as detected."""
     ours, theirs = _units(pairs, figure)
     both = list(zip(ours, theirs, strict=True))
-    differences, weights = [a.value - b.value for a, b in both], None
-    leads = [round(sum(a.results) - sum(b.results)) for a, b in both]
-    if not weighted.is_plain(ours):
-        totals = weighted.cluster_totals(ours, differences)
-        weights = weighted.cluster_totals(ours, [1] * len(ours))
-        differences = [total / weight for total, weight in zip(totals, weights, strict=True)]
-        leads = paired.whole_steps(totals)
-    low, high = paired.bonett_price(differences, weights)
-    if _is_mcnemar(ours):
-        detectable = paired.mcnemar_detectable(len(ours), sum(map(bool, leads)), alpha)
+    values, is_partial = [a.value - b.value for a, b in both], has_partial_marks(ours + theirs)
+    if weighted.is_plain(ours):
+        leads = [round(sum(a.results) - sum(b.results)) for a, b in both]
+        found = Differences(values, None, is_partial, None if is_partial else leads)
     else:
-        error = paired.padded_error(differences, weights)
-        detectable = paired.detectable(error, len(differences), alpha)
+        totals = weighted.cluster_totals(ours, values)
+        weights = weighted.cluster_totals(ours, [1] * len(ours))
+        values = [total / weight for total, weight in zip(totals, weights, strict=True)]
+        found = Differences(values, weights, is_partial)
+    if _is_mcnemar(ours) and not is_partial:
+        detectable = paired.mcnemar_detectable(len(ours), sum(map(bool, values)), alpha)
+    else:
+        error = paired.padded_error(values, found.weights)
+        detectable = paired.detectable(error, len(values), alpha)
     counted = [pair for pair in pairs if figure is None or figure in pair.a[0].weightings]
     return Gap(
         name=name,
@@ -198,11 +197,11 @@ def gap(
         a=weighted.mean(ours),
         b=weighted.mean(theirs),
         difference=weighted.mean([a._replace(results=[a.value - b.value]) for a, b in both]),
-        low=low,
-        high=high,
+        low=found.interval[0],
+        high=found.interval[1],
         a_better=sum(pair.lead > 0 for pair in counted),
         b_better=sum(pair.lead < 0 for pair in counted),
-        p=paired.sign_flip_p(leads),
+        p=found.p,
         detectable=detectable,
         same_answers=same_answers,
     )
@@ -213,7 +212,7 @@ def _units(pairs: Sequence[Pair], figure: str | None) -> tuple[list[Unit], list[
 
     def side(attempts: Callable[[Pair], Sequence[Answer]]) -> list[Unit]:
         answers = (
-            pair.a[0].as_answer(attempt.outcome is Outcome.CORRECT)._replace(epoch=epoch)
+            pair.a[0].as_answer(attempt.score)._replace(epoch=epoch)
             for pair in pairs
             for epoch, attempt in enumerate(attempts(pair))
         )
@@ -226,9 +225,12 @@ def _is_mcnemar(units: Sequence[Unit]) -> bool:
     return weighted.is_plain(units) and all(len(unit.results) == 1 for unit in units)
 
 
-def _test(units: Sequence[Unit], questions: int) -> str:
+def _test(pairs: Sequence[Pair]) -> str:
+    (units, theirs), questions = _units(pairs, SCORE), len(pairs)
     clusters = len({unit.cluster for unit in units})
     by_group = f" on {clusters:,} groups of related questions" * (clusters < questions)
+    if has_partial_marks(units + theirs):
+        return f"the normal test that goes with it{by_group}"
     if _is_mcnemar(units):
         return f"McNemar's exact test{by_group}"
     return f"an exact sign-flip test{by_group or ' by question'}"
@@ -279,8 +281,8 @@ def _settled(attempts: Sequence[Answer]) -> list[Answer]:
     return sorted((a for a in attempts if a.outcome is not Outcome.MISSING), key=lambda a: a.epoch)
 
 
-def _hits(attempts: Sequence[Answer]) -> int:
-    return sum(attempt.outcome is Outcome.CORRECT for attempt in attempts)
+def _marks(answers: Sequence[Answer]) -> float:
+    return sum(answer.score for answer in answers)
 
 
 def _warnings(first: Run, second: Run) -> Iterator[str]:
@@ -311,32 +313,16 @@ def _unfinished(first: Run, second: Run) -> Iterator[str]:
 
 
 def _flips(pairs: Sequence[Pair]) -> list[Flip]:
-    # Of each question, the epoch in which the winner was right and the loser was not.
-    shown = [
-        (_example(pair.a, right=pair.lead > 0), _example(pair.b, right=pair.lead < 0))
-        for pair in pairs
-    ]
-    summaries = {
-        (log, summary.id, summary.epoch): summary
-        for log in {attempt.log for both in shown for attempt in both}
-        for summary in read_eval_log_sample_summaries(log)
-    }
+    """Of each question, the winner's best epoch and the loser's worst."""
+
+    def example(answers: Sequence[Answer], lead: float) -> Answer:
+        return max(answers, key=lambda answer: answer.score * lead)
+
     flips = []
-    for pair, both in zip(pairs, shown, strict=True):
-        ours, theirs = (summaries[attempt.log, attempt.id, attempt.epoch] for attempt in both)
-        question = ours.input if isinstance(ours.input, str) else ""
-        details = {
-            "question": question.removeprefix(f"{pair.category} · "),
-            "reference": target_text(ours.target),
-        }
-        for key, summary, attempt in zip(
-            ("a_answer", "b_answer"), (ours, theirs), both, strict=True
-        ):
-            details[key] = (summary.scores or {})[attempt.score_name].answer or ""
-        a, b = pair.shares
-        flips.append(Flip(id=ours.id, group=pair.category, a=a, b=b, details=details))
+    for pair in pairs:
+        a, b = example(pair.a, pair.lead), example(pair.b, -pair.lead)
+        details = {"question": a.question, "reference": a.key}
+        details |= {"a_answer": a.read, "b_answer": b.read}
+        first, second = pair.shares
+        flips.append(Flip(id=a.id, group=pair.category, a=first, b=second, details=details))
     return flips
-
-
-def _example(attempts: Sequence[Answer], right: bool) -> Answer:
-    return next(a for a in attempts if (a.outcome is Outcome.CORRECT) == right)

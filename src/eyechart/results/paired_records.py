@@ -6,10 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, computed_field
 
 from eyechart.errors import EyechartError
-from eyechart.stats.paired import ALPHA, holm
-
-ROUNDING = 1e-12
-Ahead = Literal["a", "b", "neither", "borderline"]
+from eyechart.stats.paired import ALPHA, Ahead, holm, who_is_ahead
+from eyechart.stats.paired import ROUNDING as ROUNDING  # FORWARD
 
 
 class Unfinished(EyechartError):
@@ -37,15 +35,10 @@ class Gap(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ahead(self) -> Ahead:
-        """Borderline if only one of the interval and the test tells the two apart."""
         if self.same_answers:
             return "neither"
-        tested = (self.p if self.p_holm is None else self.p_holm) < ALPHA
-        apart = self.low > ROUNDING or self.high < -ROUNDING
-        if tested and apart:
-            return "a" if self.low > 0 else "b"
-        # A group's interval is not corrected, so alone it shows nothing.
-        return "borderline" if tested or (apart and self.p_holm is None) else "neither"
+        p = self.p if self.p_holm is None else self.p_holm
+        return who_is_ahead(self.low, self.high, p, is_one_of_many=self.p_holm is not None)
 
 
 class ThresholdGap(BaseModel):

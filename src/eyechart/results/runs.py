@@ -10,7 +10,7 @@ from typing import Any, Self
 from eyechart.calls.addresses import address_variable
 from eyechart.calls.faults import remedy
 from eyechart.results.answers import Answer, QuestionId, Spent
-from eyechart.results.figures import Figures, accuracy_of, breakdown, values_in
+from eyechart.results.figures import Figures, accuracy_of, breakdown, mean_mark, values_in
 from eyechart.results.next_steps import NextSteps
 from eyechart.stats.intervals import Estimate
 from eyechart.store import cautions
@@ -85,8 +85,17 @@ class Run:
         """By the name that is shown. A question may be in several."""
         return breakdown(self.answers, lambda each: each.shown_categories, self.category_order)
 
+    @cached_property
+    def fields(self) -> dict[str, Estimate]:
+        """The mean mark of each named part, over the answers that have it."""
+        names = dict.fromkeys(name for answer in self.answers for name in answer.fields)
+        return {
+            name: mean_mark([a.marked(a.fields[name]) for a in self.answers if name in a.fields])
+            for name in names
+        }
+
     def by(self, column: str) -> dict[str, Estimate]:
-        """The accuracy for each value of a column that the report was asked to read."""
+        """The mean mark for each value of a column that the report was asked to read."""
         return breakdown(self.figures.reached, partial(values_in, column))
 
     @property
@@ -105,20 +114,20 @@ class Run:
 
     @cached_property
     def unsure(self) -> list[Answer]:
-        """Replies that count as wrong, but may have been right or on their way to it."""
-        lost = (a for a in self.answers if a.outcome in (Outcome.WRONG, Outcome.NO_ANSWER))
-        return [attempt for attempt in lost if attempt.has_unread_text or attempt.cut_off]
+        """Replies that lost marks, but may have been right or on their way to it."""
+        lost = (a for a in self.answers if a.score < 1 and a.outcome is not Outcome.MISSING)
+        return [answer for answer in lost if answer.has_unread_text or answer.cut_off]
 
     @cached_property
     def at_best(self) -> Self | None:
-        right = [attempt._replace(outcome=Outcome.CORRECT) for attempt in self.unsure]
-        return self.but_for(right) if right else None
+        return self.but_for([each.marked(1) for each in self.unsure]) if self.unsure else None
 
     def but_for(self, others: Sequence[Answer]) -> Self:
-        """With the outcomes of `others` in place of its own."""
-        new = {other[:2]: other.outcome for other in others}
-        attempts = [a._replace(outcome=new[a[:2]]) if a[:2] in new else a for a in self.answers]
-        return replace(self, answers=attempts)
+        """With the marks of `others` in place of its own."""
+        new = {other[:2]: other for other in others}
+        both = ((own, new.get(own[:2], own)) for own in self.answers)
+        answers = [a._replace(outcome=b.outcome, partial_mark=b.partial_mark) for a, b in both]
+        return replace(self, answers=answers)
 
     @property
     def addresses(self) -> int:
@@ -259,7 +268,7 @@ def merge(run: Run, by_log: Mapping[str, list[Answer]]) -> None:
         (attempt, merged[key])
         for chain in chains.values()
         for key, attempt in chain.items()
-        if attempt.outcome is not merged[key].outcome
+        if (attempt.outcome, attempt.score) != (merged[key].outcome, merged[key].score)
     ]
     run.disagreements = len({a.id for a, _ in lost if a.outcome is not Outcome.MISSING})
     run.overruled = _overruled(run.sources, lost)

@@ -43,7 +43,7 @@ def score_interval(value: float, resampled: Array, words: int) -> tuple[float, f
     return min(low, value), max(high, value)
 
 
-def accuracy(questions: Sequence[Sequence[bool]]) -> Estimate:
+def accuracy(questions: Sequence[Sequence[float]]) -> Estimate:
     """From each question's results, one an epoch. Epochs of one question are not independent."""
     means, count = [fmean(results) for results in questions], len(questions)
     value = fmean(means)

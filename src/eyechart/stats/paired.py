@@ -61,7 +61,8 @@ class Differences:
         """As `who_is_ahead`. The interval or Hoeffding's bound settles most cases without `p`."""
         if self.interval[0] <= ROUNDING:
             return False
-        bound = 2 * exp(-(sum(self._steps) ** 2) / (2 * sum(step**2 for step in self._steps)))
+        spread = sum(step**2 for step in self._steps)
+        bound = 1 if self.has_partial_marks else 2 * exp(-(sum(self._steps) ** 2) / (2 * spread))
         return who_is_ahead(*self.interval, bound if bound < ALPHA else self.p) == "a"
 
     @cached_property
@@ -109,14 +110,6 @@ def sign_flip_p(differences: Sequence[int]) -> float:
         tail[size // step :] += tail[: -(size // step)].copy()
         tail /= 2
     return min(1.0, 2 * float(tail.sum()))
-
-
-def is_significant(differences: Sequence[int]) -> bool:
-    """Whether `sign_flip_p` is under 5%. Hoeffding's bound settles most cases without it."""
-    spread = sum(difference**2 for difference in differences)
-    if spread and 2 * exp(-(sum(differences) ** 2) / (2 * spread)) < ALPHA:
-        return True
-    return sign_flip_p(differences) < ALPHA
 
 
 def whole_steps(totals: Sequence[float]) -> list[int]:

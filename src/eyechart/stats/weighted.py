@@ -1,7 +1,7 @@
 """Scores that weigh parts of a benchmark, on questions that may come in related clusters."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from math import fsum, sqrt
 from statistics import fmean
@@ -10,10 +10,12 @@ from typing import NamedTuple
 from eyechart.stats.intervals import Estimate, wilson
 
 _NO_VARIANCE = 1e-18
+_UNSEEN = 2
+"""How many clusters of no marks, and of full marks, a sample is taken to have missed."""
 
 
 class Unit(NamedTuple):
-    """What is right or wrong as a whole: a question, or a group whose answers must all be right."""
+    """What has one mark: a question, or a group whose answers must all be right."""
 
     results: Sequence[float]
     """One for each epoch."""
@@ -60,24 +62,32 @@ def standard_error(units: Sequence[Unit]) -> float:
     return sqrt(fsum(total**2 for total in totals) * len(totals) / _freedom(units))
 
 
-def estimate(units: Sequence[Unit]) -> Estimate:
-    """Wilson's interval, at the number of independent questions that would be as precise.
+def has_partial_marks(units: Iterable[Unit]) -> bool:
+    return any(0 < result < 1 for unit in units for result in unit.results)
 
-    That number is Korn and Graubard's (1998), and is never more than the weights alone allow.
+
+def estimate(units: Sequence[Unit]) -> Estimate:
+    """Wilson's interval, at the number of independent 0 or 1 marks that would be as precise.
+
+    That number is Korn and Graubard's (1998). On such marks it is never more than the weights
+    alone allow.
     """
-    if is_plain(units) and all(result in (0, 1) for unit in units for result in unit.results):
+    is_partial = has_partial_marks(units)
+    if is_plain(units) and not is_partial:
         from eyechart.stats.bootstrap import accuracy
 
-        return accuracy([[bool(result) for result in unit.results] for unit in units])
+        return accuracy([unit.results for unit in units])
     from scipy.special import ndtri, stdtrit
 
     value, variance = mean(units), standard_error(units) ** 2
-    if (
-        variance < _NO_VARIANCE
-    ):  # Nothing shows how alike a cluster's answers are, so assume: fully.
-        size = _kish(cluster_totals(units, [1] * len(units)))
+    clusters = _kish(cluster_totals(units, [1] * len(units)))
+    few = float(ndtri(0.975) / stdtrit(_freedom(units), 0.975)) ** 2
+    if is_partial:  # Skewed marks look tight until a rare bad one comes, so allow for that.
+        variance += _UNSEEN * (value**2 + (1 - value) ** 2) / clusters**2
+        size = max(few * value * (1 - value) / variance, clusters)
+    elif variance < _NO_VARIANCE:  # Nothing shows how alike a cluster's answers are.
+        size = clusters
     else:
-        few = float(ndtri(0.975) / stdtrit(_freedom(units), 0.975)) ** 2
         size = min(few * value * (1 - value) / variance, _kish(weights(units)))
     return replace(wilson(value * size, size), value=value, count=len(units))
 
