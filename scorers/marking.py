@@ -3,14 +3,15 @@
 from functools import partial
 
 from inspect_ai.scorer import Scorer
-from inspect_ai.util import registry_info
 
 from eyechart.datasets.benchmark import Judge, Marking
 from eyechart.scorers.acuity_match import acuity_match
+from eyechart.scorers.fingerprint import fingerprint
 from eyechart.scorers.letter_match import letter_match, letter_or_judge
+from eyechart.scorers.own_scorer import own_rule
 from eyechart.scorers.perception_judge import perception_judge
 from eyechart.scorers.question_match import question_judge, question_match, rule_or_judge
-from eyechart.scorers.rule_match import own_rule, rule_match
+from eyechart.scorers.rule_match import rule_match
 
 
 def by_letter() -> Marking:
@@ -25,11 +26,11 @@ def by_judge() -> Marking:
 
 
 def by_rule(scorer: Scorer | None = None) -> Marking:
-    """Compare the reply's final answer by our rule, or by any Inspect scorer that gives 0 or 1."""
+    """Compare the reply's final answer by our rule, or by any Inspect scorer that gives marks."""
     if scorer is None:
         return Marking("match", rule_match, perception_judge, rule_or_judge)
-    name = registry_info(scorer).name.rpartition("/")[2]
-    return Marking("match", partial(own_rule, scorer), perception_judge, rule=name)
+    rule = fingerprint(scorer)
+    return Marking("match", partial(own_rule, scorer), perception_judge, rule=rule, own=scorer)
 
 
 def by_kind(default: Judge = "match") -> Marking:

@@ -10,10 +10,17 @@ from eyechart.calls.display import without_markup
 from eyechart.capabilities import SHORT_NAMES
 from eyechart.stats import weighted
 from eyechart.store.figures import SCORE, Scored, cluster_of, count, weightings_of
-from eyechart.store.outcomes import Outcome, categories_of, count_outcomes, outcome_of
+from eyechart.store.outcomes import (
+    FIELDS,
+    Outcome,
+    categories_of,
+    count_outcomes,
+    mark_of,
+    outcome_of,
+)
 
 _RESERVED = {"accuracy", "stderr", "incomplete", "cut_off", "fitted", "zooms", *Outcome}
-_RESERVED |= {"score_stderr", "authors_score", "broken_groups", "judged"}
+_RESERVED |= {"score_stderr", "authors_score", "broken_groups", "judged", "mean_mark"}
 
 
 def _answers(scores: list[SampleScore]) -> list[Scored]:
@@ -38,6 +45,55 @@ def error() -> Metric:
     return compute
 
 
+def _accuracy(answers: list[Scored]) -> dict[str, float]:
+    units = count((a._replace(value=a.value == 1) for a in answers), None).units
+    return {"accuracy": weighted.mean(units), "stderr": weighted.standard_error(units)}
+
+
+@metric
+def reduced_marks() -> Metric:
+    """`accuracy` if every question's mark is whole once its epochs are reduced; else `mean_mark`.
+
+    A reduced 0.5 may be one right answer in two epochs or two half marks, so it has no accuracy.
+    """
+
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        answers = _answers(scores)
+        if all(answer.value in (0, 1) for answer in answers):
+            return _accuracy(answers) if answers else {}
+        return {"mean_mark": fmean(answer.value for answer in answers)}
+
+    return compute
+
+
+@metric(scores="unreduced")
+def wholly_right() -> Metric:
+    """`accuracy` in all epochs, where `reduced_marks` gives none for their mean."""
+
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        answers = _answers(scores)
+        is_whole = all(unit.value in (0, 1) for unit in count(answers, None).units)
+        return {} if is_whole else _accuracy(answers)
+
+    return compute
+
+
+@metric(scores="unreduced")
+def field_means() -> Metric:
+    """Each field's mean mark. An answer that has no fields gives its own mark to all of them."""
+
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        given = [((s.score.metadata or {}).get(FIELDS), mark_of(s.score)) for s in scores]
+        marks = defaultdict(list)
+        for fields, _ in given:
+            for name, mark in (fields or {}).items():
+                marks[name].append(mark)
+        others = [mark for fields, mark in given if not fields]
+        return {f"field {without_markup(name)}": fmean(marks[name] + others) for name in marks}
+
+    return compute
+
+
 @metric(scores="unreduced")
 def headline() -> Metric:
     """`score`, which is the authors' headline, and the benchmark's other figures."""
@@ -49,7 +105,8 @@ def headline() -> Metric:
         figures = {name: weighted.mean(c.units) for name, c in counted.items() if c.units}
         units, broken = counted[SCORE]
         notes = [sample.score.metadata or {} for sample in scores]
-        if units and any("epoch" in note for note in notes):
+        is_partial = any(0 < answer.value < 1 for answer in answers)
+        if units and (is_partial or any("epoch" in note for note in notes)):
             figures["score_stderr"] = weighted.standard_error(units)
         if units and any("authors_correct" in note for note in notes):
             marks = (note.get("authors_correct", False) for note in notes)
@@ -73,7 +130,7 @@ def judged() -> Metric:
 
 @metric
 def categories() -> Metric:
-    """Accuracy in each category that has questions, the paper's capabilities first."""
+    """The mean mark in each category that has questions, the paper's capabilities first."""
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         to_float = value_to_float()
@@ -133,3 +190,9 @@ def incomplete() -> Metric:
 
 def question_metrics() -> list[Metric]:
     return [accuracy(), error(), incomplete(), categories(), headline(), outcomes(), zooms()]
+
+
+def mark_metrics() -> list[Metric]:
+    """For a scorer whose marks may be partial."""
+    reduced = [reduced_marks(), incomplete(), categories()]
+    return [*reduced, wholly_right(), headline(), field_means(), outcomes(), zooms()]

@@ -1,11 +1,13 @@
 """Scores that carry their outcome, and scorers that `inspect score` can find."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from statistics import fmean
 from typing import ParamSpec
 
 from inspect_ai.scorer import Metric, Score, Scorer, scorer
 from inspect_ai.solver import TaskState
+from inspect_ai.util import registry_info
 
 from eyechart.calls.faults import remedy
 from eyechart.calls.replies import is_cut_off, is_refusal, reply_text, why_no_text
@@ -14,9 +16,11 @@ from eyechart.inspect_internals import outside_any_package
 from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.solvers.pictures import FITTED
 from eyechart.solvers.zoom import ZOOMS
-from eyechart.store.outcomes import Outcome
+from eyechart.store.outcomes import FIELDS, Outcome, outcome_for
 
 P = ParamSpec("P")
+Mark = float | Mapping[str, float]
+"""From 0 to 1, or such a number for each of an answer's fields."""
 
 INCOMPLETE = "Missing, so the run is incomplete. `eyechart complete LOG` tries again."
 NEEDS_A_CHANGE = "Missing, so the run is incomplete. It will fail again until this is changed:"
@@ -35,15 +39,22 @@ def rescorable(metrics: Sequence[Metric]) -> Callable[[Callable[P, Scorer]], Cal
     return register
 
 
+def scorer_name(scorer: Scorer) -> str:
+    return registry_info(scorer).name.rpartition("/")[2]
+
+
 def scored(
     state: TaskState,
-    outcome: Outcome,
+    mark: Mark | Outcome,
     answer: str,
     explanation: str,
     *,
     reason: str | None = None,
     **metadata: object,
 ) -> Score:
+    if isinstance(mark, Mapping):
+        metadata[FIELDS], mark = dict(mark), fmean(mark.values())
+    outcome = mark if isinstance(mark, Outcome) else outcome_for(mark)
     if fitted := state.metadata.get(FITTED):
         explanation += f"\n\nChanged before sending: {'; '.join(fitted)}."
         metadata[FITTED] = True
@@ -55,7 +66,7 @@ def scored(
     if "authors_rule" in state.metadata:
         metadata["authors_correct"] = _by_authors(state, outcome)
     return Score(
-        value=int(outcome is Outcome.CORRECT),
+        value=mark if outcome is Outcome.PARTIAL else int(outcome is Outcome.CORRECT),
         answer=answer,
         explanation=explanation,
         reason=reason,

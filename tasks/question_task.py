@@ -1,6 +1,6 @@
 """The one function that turns a `Benchmark` into an Inspect task."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import fields, replace
 from functools import partial
 
@@ -26,6 +26,7 @@ from eyechart.inspect_internals import LateJudgeTask
 from eyechart.options import as_text, being_built, parse_options
 from eyechart.scorers.grader import default_roles, retry_grader, try_grader
 from eyechart.scorers.judge_prompt import JudgePrompt
+from eyechart.scorers.own_scorer import check_scorer
 from eyechart.solvers.ask import ask
 from eyechart.solvers.circular import every_rotation
 from eyechart.solvers.question_prompt import question_prompt
@@ -123,7 +124,6 @@ def _task(
     if departure := description.departure(record.scoring):
         tags.append(f"scored by rule{departure}")
     tags = [without_markup(tag) for tag in (*tags, *option_labels(chosen.departures))]
-    checks = [partial(try_grader, judge_prompt)] if judge_prompt else []
     trial = partial(retry_grader, judge_prompt) if judge_prompt else None
     # A circular run's replies are to other options than the authors' rule expects.
     theirs = (
@@ -132,8 +132,14 @@ def _task(
         else {"authors_rule": benchmark.authors_rule}
     )
     is_plain = all(question.weightings == PLAIN for question in questions.questions.values())
+    dataset = questions.dataset(benchmark.shown, chosen.hint, chosen.blind, **theirs)
+    checks: list[Callable[[], Awaitable[None]]] = []
+    if judge_prompt:
+        checks.append(partial(try_grader, judge_prompt))
+    elif marker.own:
+        checks, is_plain = [check_scorer(marker.own, dataset[0])], False
     task = QuestionTask(
-        dataset=questions.dataset(benchmark.shown, chosen.hint, chosen.blind, **theirs),
+        dataset=dataset,
         # In `setup`, the request is built even when `--solver` replaces the rest.
         setup=request_solver(benchmark, questions, chosen),
         solver=_answer(benchmark, questions, chosen),

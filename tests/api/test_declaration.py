@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from inspect_ai import Task, eval, score
 from inspect_ai.dataset import Sample
 from inspect_ai.log import read_eval_log
-from inspect_ai.scorer import Score, includes, pattern, scorer
+from inspect_ai.scorer import includes, pattern
 
 from eyechart import (
     Benchmark,
@@ -51,9 +51,9 @@ def write_quiz(count=2, **fields):
     write_rows(rows, "quiz.jsonl")
 
 
-def ask_all(benchmark, **options):
+def ask_all(benchmark, run=None, **options):
     built = question_task(benchmark, **options)
-    [log] = eval(built, STUDENT, model_roles={"grader": JUDGE}, max_retries=0)
+    [log] = eval(built, STUDENT, model_roles={"grader": JUDGE}, max_retries=0, **run or {})
     return read_eval_log(log.location)
 
 
@@ -131,19 +131,6 @@ def test_a_scorer_of_its_own_sees_no_reasoning_and_keeps_the_four_outcomes(serve
     assert counts(log) == [1, 1, 1, 1]
     assert as_json("report", "logs")["quiz"][0]["basis"]["scoring"] == "includes"
     assert counts(ask_all(quiz(marking=by_rule(pattern("(unclosed")))))[3] == 3
-
-
-def test_a_scorer_that_gives_a_mapping_makes_no_answer_wrong(server):
-    @scorer([])
-    def fields():
-        async def mark(state, target):
-            return Score(value={"colour": 1})
-
-        return mark
-
-    write_quiz(1, choices=[], answer="red")
-    server.reply = script({0: "Red!"})
-    assert counts(ask_all(quiz(marking=by_rule(fields())))) == [0, 0, 0, 1]
 
 
 def test_categories_may_be_several_and_a_group_counts_as_one_cluster(server):

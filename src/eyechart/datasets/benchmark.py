@@ -89,7 +89,8 @@ class Marking:
     reads_letters: bool = False
     needs_choices: bool = False
     rule: str | None = None
-    """The name of the benchmark's own scorer, if `by_rule` wraps one."""
+    own: Scorer | None = None
+    """The benchmark's own scorer, if `by_rule` wraps one. `rule` is its fingerprint."""
 
     def scorer(self, judge: Judge | None, prompt_file: str | None = None) -> Scorer:
         judged = self.judged(judge)

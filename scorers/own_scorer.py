@@ -1,0 +1,149 @@
+"""A benchmark's own Inspect scorer: its values as marks, and trying it before a run is paid for."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from copy import deepcopy
+from typing import Any
+
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName, ModelOutput, get_model
+from inspect_ai.scorer import Score, Scorer, Target
+from inspect_ai.solver import TaskState
+from pydantic import ValidationError
+
+from eyechart.calls.faults import Fault, Scope
+from eyechart.calls.replies import reply_text
+from eyechart.calls.watch import health_of
+from eyechart.errors import EyechartError, brief
+from eyechart.scorers.metrics import mark_metrics
+from eyechart.scorers.scores import (
+    Mark,
+    missing,
+    rescorable,
+    scored,
+    scorer_name,
+    unanswered,
+    verbatim,
+)
+
+# What Inspect's `value_to_float` understands. It makes 0 of anything else.
+_GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
+_WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
+_WRONG_REPLY = "I don't know."
+_FAILURES_IN_A_ROW = 5
+
+
+class NotAMark(EyechartError):
+    def __init__(self, scorer: Scorer, gave: str) -> None:
+        super().__init__(
+            f"The scorer {scorer_name(scorer)} gave {brief(gave, 100)}, which is not a mark. It "
+            "must return a Score whose value is a number from 0 to 1, or a mapping from the names "
+            "of fields to such numbers."
+        )
+
+
+@rescorable(mark_metrics())
+def own_rule(rule: Scorer) -> Scorer:
+    """Any Inspect scorer, which sees only replies that have text, and none of their reasoning."""
+    failures = 0
+
+    async def score(state: TaskState, target: Target) -> Score:
+        nonlocal failures
+        if settled := unanswered(state):
+            return settled
+        try:
+            mark, given = await _marked(rule, state, target)
+        except Exception as error:  # Raising would take the question out of the denominator.
+            failures += 1
+            is_no_mark = isinstance(error, NotAMark)
+            cause = str(error) if is_no_mark else brief(f"the scorer failed: {error!r}")
+            if is_no_mark or failures >= _FAILURES_IN_A_ROW:
+                with suppress(ValueError):
+                    fault = Fault(cause, Scope.UNKNOWN, stops_run=True)
+                    health_of(get_model()).failed(cause, fault)
+            return missing(state, cause, "scoring_failed")
+        failures = 0
+        return scored(state, mark, given.answer or "", verbatim(given.explanation or ""))
+
+    return score
+
+
+async def _marked(rule: Scorer, state: TaskState, target: Target) -> tuple[Mark, Score]:
+    output = state.output
+    state.output = ModelOutput.from_content(output.model, reply_text(output))
+    try:
+        given = await rule(state, target)
+    except ValidationError as error:
+        if error.title == "Score" and (refused := error.errors()[0])["loc"][0] == "value":
+            raise NotAMark(rule, repr(refused["input"])) from None
+        raise
+    finally:
+        state.output = output
+    if not isinstance(given, Score):
+        raise NotAMark(rule, f"{given!r} in place of a Score")
+    try:
+        if isinstance(given.value, Mapping) and given.value:
+            return {name: _number(value) for name, value in given.value.items()}, given
+        return _number(given.value), given
+    except (TypeError, ValueError):
+        raise NotAMark(rule, repr(given.value)) from None
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, str):
+        value = _GRADES.get(value, _WORDS.get(value.lower(), value))
+    number = round(float(value), 12)  # Weights that add up to 1 may miss it by a rounding error.
+    if not 0 <= number <= 1:
+        raise ValueError(number)
+    return number
+
+
+async def _try(rule: Scorer, sample: Sample, reply: str | None = None) -> bool:
+    """Whether it marks a made-up reply, by default the key. Raises if it gives no mark.
+
+    An exception of its own proves nothing: it may expect replies in a form that we can't guess.
+    """
+    target, metadata = Target(sample.target), deepcopy(sample.metadata or {})
+    output = ModelOutput.from_content("made-up", reply or target[0])
+    messages: list[ChatMessage] = [ChatMessageUser(content=metadata["question"]), output.message]
+    state = TaskState(ModelName("none/none"), sample.id or 0, 1, sample.input, messages, target)
+    state.output, state.metadata = output, metadata
+    try:
+        await _marked(rule, state, target)
+    except NotAMark as error:
+        trial = f"It was tried on question {sample.id}, with the reply {brief(output.completion)!r}"
+        raise EyechartError(f"{error.message} {trial}.") from None
+    except Exception:
+        return False
+    return True
+
+
+def _try_offline(rule: Scorer, sample: Sample, reply: str | None) -> bool:
+    """With no event loop, so a scorer that awaits a model fails before it makes the call."""
+    with closing(_try(rule, sample, reply)) as trial:
+        try:
+            trial.send(None)
+        except StopIteration as end:
+            return bool(end.value)
+    return False
+
+
+def check_scorer(rule: Scorer, sample: Sample) -> Callable[[], Awaitable[None]]:
+    """Try it now on a right and a wrong reply, and raise if it gives something else than a mark.
+
+    Returns the check for the start of a run, where a scorer that calls a model is tried once.
+    """
+    with ThreadPoolExecutor(1) as thread:  # This one may have a loop running.
+        marked = [
+            thread.submit(_try_offline, rule, sample, r).result() for r in (None, _WRONG_REPLY)
+        ]
+    is_tried = any(marked)
+
+    async def check() -> None:
+        nonlocal is_tried
+        if not is_tried:
+            await _try(rule, sample)
+            is_tried = True
+
+    return check
