@@ -13,9 +13,9 @@ from tests.loading import perception_questions
 @pytest.fixture(autouse=True)
 def readings(monkeypatch):
     """The files that were read whole. Every file counts as large and settled."""
-    read, files = index_cache.read_jsonl, []
+    read, files = index_cache.json_rows, []
     monkeypatch.setattr(
-        index_cache, "read_jsonl", lambda file, **how: files.append(file) or read(file, **how)
+        index_cache, "json_rows", lambda file, **how: files.append(file) or read(file, **how)
     )
     monkeypatch.setattr(index_cache, "SMALLEST_FILE", 0)
     monkeypatch.setattr(cache, "SETTLING_SECONDS", -1)

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.errors import EyechartError
-from eyechart.files import jsonl
 from eyechart.media.sniff import BadImage
 from tests.files import picture, row, uri, write_rows
 from tests.loading import perception_questions
@@ -116,7 +115,7 @@ def test_an_absent_file_is_not_replaced_by_other_data():
 
 
 def test_a_row_past_the_size_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_ROW_BYTES", 5000)
+    monkeypatch.setattr("eyechart.files.text.MAX_ROW_BYTES", 5000)
     with pytest.raises(EyechartError, match="line 2: the row is longer than the limit of 5,000"):
         perception_questions(write_rows([row(0), row(1, problem="?" * 5000)]))
 

@@ -1,7 +1,8 @@
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.files.tables import read_table
+from eyechart.files.columns import Columns
+from eyechart.files.readers import read_rows
 from eyechart.store.published import Published, read_published
 
 TABLE = 'image~question~answer\na.png~"Red, or; blue?"~red\nb.png~"Two\nlines"~3\n'
@@ -20,14 +21,14 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("column", [None, "image"])
+@pytest.mark.parametrize("required", [[], ["image"]])
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize(
     "title",
     ["", "sep=~\n", "Cups, v2\n", '"Cups, plates, forks"~~\n~~\n', "Cups\nExported~today~\n\n"],
 )
-def test_the_header_is_found_below_a_title(saved, title, separator, column):
-    rows = list(read_table(saved((title + TABLE).replace("~", separator)), column))
+def test_the_header_is_found_below_a_title(saved, title, separator, required):
+    rows = list(read_rows(saved((title + TABLE).replace("~", separator)), Columns(required)))
     first = title.count("\n") + 2
     assert [row.fields for row in rows] == FIELDS
     assert [row.place for row in rows] == [f"line {first}", f"line {first + 1}"]
@@ -46,24 +47,24 @@ def test_the_header_is_found_below_a_title(saved, title, separator, column):
     ],
 )
 def test_a_header_is_told_from_a_title_and_from_a_row(saved, text, fields):
-    assert [row.fields for row in read_table(saved(text))] == [fields]
+    assert [row.fields for row in read_rows(saved(text))] == [fields]
 
 
 def test_a_stray_quotation_mark_in_a_title_hides_no_known_header(saved):
-    assert len(list(read_table(saved('"Cups\n"image","answer"\na.png,3'), "image"))) == 1
+    assert len(list(read_rows(saved('"Cups\n"image","answer"\na.png,3'), Columns(["image"])))) == 1
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("image,answer\na.png,3\nb.png,1,5", "line 3: it has 3 cells, and the header 2"),
-        ("PK\x03\x04", "a workbook"),
+        ("PK\x03\x04", "an Excel workbook"),
         ("", "line 1: expected a header"),
     ],
 )
 def test_a_bad_table_is_refused(saved, text, cause):
     with pytest.raises(EyechartError, match=cause):
-        list(read_table(saved(text)))
+        list(read_rows(saved(text)))
 
 
 def test_published_scores_are_read_from_a_sheet(saved):

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from eyechart.errors import EyechartError
-from eyechart.files.formats import read_rows
+from eyechart.files.readers import read_rows
 from eyechart.files.text import read_lines, read_text
 
 ENGLISH = "image,question,answer\n" + "a.png,What colour is the circle on the left?,red\n" * 20

@@ -6,8 +6,8 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from eyechart.errors import EyechartError
-from eyechart.files.formats import SUFFIXES
 from eyechart.files.paths import entries
+from eyechart.files.readers import SUFFIXES
 
 _SHARD = re.compile(r"-\d+-of-(\d+)(?:-[0-9a-f]{8,})?")
 _SPLITS = ("test", "val|validation|valid|dev")

@@ -7,8 +7,10 @@ from typing import Any
 from eyechart.datasets.pictures import pictures_at
 from eyechart.datasets.questions import Question, Questions
 from eyechart.files.cache import Cached
-from eyechart.files.jsonl import read_jsonl, rereader
-from eyechart.files.rows import Row, Span
+from eyechart.files.readers import JsonLine, json_rows
+from eyechart.files.rows import Row
+
+Span = tuple[int, int, int]
 
 _KEPT = ("id", "text", "answer", "category", "hint", "details")
 SMALLEST_FILE = 50_000_000
@@ -17,11 +19,11 @@ SMALLEST_FILE = 50_000_000
 def indexed(file: Path, index: Callable[[Iterable[Row]], Questions]) -> Questions:
     """`index(read_jsonl(file))`."""
     if not (cached := Cached.of(file, SMALLEST_FILE)):
-        return index(read_jsonl(file, keep_going=True))
+        return index(json_rows(file))
     if rows := cached.read():
         return {row["id"]: _question(file, **row) for row in rows}
     spans: list[Span | None] = []
-    questions = index(_noting_spans(read_jsonl(file, keep_going=True), spans))
+    questions = index(_noting_spans(json_rows(file), spans))
     is_plain = not any(
         q.choices or q.categories or q.other_answers or q.group is not None or q.lacks_images
         for q in questions.values()
@@ -37,7 +39,11 @@ def _noting_spans(rows: Iterable[Row], spans: list[Span | None]) -> Iterator[Row
         images = value if isinstance(value, list) else [value]
         # An image in another file could change without this one.
         inline = all(isinstance(image, str) and image.startswith("data:") for image in images)
-        spans.append(row.span if inline else None)
+        spans.append(
+            (at.number, at.offset, at.length)
+            if inline and isinstance(at := row.reread, JsonLine)
+            else None
+        )
         yield row
 
 
@@ -48,5 +54,5 @@ def _entry(question: Question, span: Span | None) -> dict[str, Any]:
 
 def _question(file: Path, pictures: list[str], span: list[int], **plain: Any) -> Question:
     line, offset, length = span
-    row = Row(file, f"line {line}", {}, rereader(file, (line, offset, length)))
+    row = Row(file, f"line {line}", {}, JsonLine(file, line, offset, length))
     return Question(pictures=pictures_at(row, tuple(pictures)), **plain)

@@ -20,8 +20,8 @@ from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Questions, Q
 from eyechart.datasets.sources import Download, Hub, downloaded, find_on_hub
 from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.errors import EyechartError
-from eyechart.files.formats import SUFFIXES, format_of, read_rows
 from eyechart.files.paths import user_path
+from eyechart.files.readers import SUFFIXES, format_of, read_rows
 from eyechart.files.rows import Row
 from eyechart.options import as_names, as_text, being_built
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from string import ascii_lowercase
 
 from eyechart.errors import EyechartError
-from eyechart.files.cells import as_list
 from eyechart.files.columns import Columns, loose
+from eyechart.files.rows import as_list
 from eyechart.options import as_names, nearest
 
 _RIGHT_ANSWER = (

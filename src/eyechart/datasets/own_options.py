@@ -11,8 +11,8 @@ from eyechart.datasets.choices import MARKERS, Choices
 from eyechart.datasets.own_cells import cell_text, whole
 from eyechart.datasets.own_columns import OPTIONS
 from eyechart.datasets.own_pictures import as_source
-from eyechart.files.cells import as_list, option_columns, split_outside_brackets
-from eyechart.files.rows import BadRow, Row
+from eyechart.files.cells import option_columns, split_outside_brackets
+from eyechart.files.rows import BadRow, Row, as_list
 
 _LABEL = re.compile(
     r"[(（]([A-Za-z]|\d\d?)[)）]\s*|([A-Za-z]|\d\d?)(?:[.:]\s+|[)）、]\s*)"

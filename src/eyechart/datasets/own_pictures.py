@@ -11,9 +11,8 @@ from urllib.parse import unquote
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.own_columns import is_remark
 from eyechart.datasets.pictures import are_optional, find_file
-from eyechart.files.cells import as_list, is_empty, numbered_values
 from eyechart.files.columns import loose
-from eyechart.files.rows import BadRow, Row
+from eyechart.files.rows import BadRow, Row, as_list, is_empty, numbered_values
 from eyechart.media.sniff import MAX_BYTES, BadImage, image_format
 
 _LONGEST_PATH = 4096

@@ -13,12 +13,10 @@ from eyechart.datasets.own_pictures import images_of, with_picture_options
 from eyechart.datasets.own_unsent import options_elsewhere, refuse_unsent
 from eyechart.datasets.questions import RESERVED, Question
 from eyechart.datasets.vlmevalkit_tables import COPIES
-from eyechart.files.cells import as_list, is_empty, numbered_columns, option_columns
-from eyechart.files.columns import SET_ASIDE
-from eyechart.files.formatted import Formatted
-from eyechart.files.rows import BadRow, Row
-from eyechart.files.tables import is_unnamed
-from eyechart.files.workbook import Uncalculated
+from eyechart.files.cells import numbered_columns, option_columns
+from eyechart.files.columns import SET_ASIDE, UNNAMED
+from eyechart.files.rows import BadRow, Row, as_list, is_empty
+from eyechart.files.workbook import SheetCell
 
 _TAKEN = {*RESERVED, "question_sha256", "categories", "amount"}
 _LONGEST_DETAIL = 10_000
@@ -80,7 +78,11 @@ def _text(row: Row) -> str:
 
 
 def _forms(row: Row, cell: object) -> list[str]:
-    return cell.forms if isinstance(cell, Formatted) else cell_items(row, cell, "answer")
+    return (
+        list(cell.forms)
+        if isinstance(cell, SheetCell) and cell.forms
+        else cell_items(row, cell, "answer")
+    )
 
 
 def _with_places(texts: Sequence[str], images: int) -> list[str]:
@@ -127,10 +129,10 @@ def _other_columns(row: Row) -> dict[str, object]:
     used = {*SPELLINGS, GROUP, OPTIONS, *option_columns(row)}
     used |= {each for name in ("answer", "image", CONTEXT) for each in numbered_columns(row, name)}
     for name, cell in row.fields.items():
-        if isinstance(cell, Uncalculated) and name in used:
+        if isinstance(cell, SheetCell) and cell.is_uncalculated and name in used:
             raise BadRow(
-                f'the field "{row.headings.get(name, name)}" is a formula that was saved with no '
-                "value. Open the workbook in a spreadsheet program, and save it again"
+                f'the field "{row.headings.get(name, name).lower()}" is a formula that was saved '
+                "with no value. Open the workbook in a spreadsheet program, and save it again"
             )
     return {name: v for name, v in row.fields.items() if name not in used and not is_empty(v)}
 
@@ -138,7 +140,7 @@ def _other_columns(row: Row) -> dict[str, object]:
 def _details(others: dict[str, object]) -> Iterator[tuple[str, object]]:
     """As far as they hold labels, and not images or records."""
     for name, value in others.items():
-        if is_unnamed(name) or isinstance(value, bytes | dict):
+        if name.startswith(UNNAMED) or isinstance(value, bytes | dict):
             continue
         labels = [whole(str(item).strip()) for item in as_list(value)]
         if sum(map(len, labels)) <= _LONGEST_DETAIL:

@@ -10,10 +10,9 @@ from eyechart.datasets.own_options import Listed, options_in_cell
 from eyechart.datasets.own_pictures import new_pictures
 from eyechart.datasets.pictures import are_optional
 from eyechart.errors import EyechartError
-from eyechart.files.cells import as_list, is_empty, numbered_columns
-from eyechart.files.columns import SET_ASIDE, loose
-from eyechart.files.rows import BadRow, Row
-from eyechart.files.tables import is_unnamed
+from eyechart.files.cells import numbered_columns
+from eyechart.files.columns import SET_ASIDE, UNNAMED, loose
+from eyechart.files.rows import BadRow, Row, as_list, is_empty
 from eyechart.files.workbook import PASTED
 
 _ALL_OPTIONS = re.compile(
@@ -63,7 +62,7 @@ def refuse_unsent(
     settled: Collection[str],
 ) -> None:
     """`text` and `images` are what is sent. `others` are the cells under none of our names."""
-    sent = [row.headings.get(name, name) for name in numbered_columns(row, "image")]
+    sent = [row.headings.get(name, name).lower() for name in numbered_columns(row, "image")]
     only_those = _flag("image", sent)
     for name, cell in _flat(others):
         # The user has put another column in the place of the one that is called "image".
@@ -88,13 +87,15 @@ def _stop(row: Row, names: list[str], what: str, ours: str, sent: Sequence[str] 
     """`sent` are the columns that are sent as `ours` already."""
     if are_optional.get():  # Saved replies are marked, and nothing is sent.
         return
-    theirs = [row.headings.get(name, name) for name in names]
+    theirs = [row.headings.get(name, name).lower() for name in names]
     send = f"add {_flag(ours, [*sent, *theirs])}"
-    if is_unnamed(names[0]) or names[0] not in row.fields:
+    if names[0].startswith(UNNAMED) or names[0] not in row.fields:
         send = "give it a column with a heading of its own"
     elif _WRONG_OPTIONS.search(loose(names[0])) and ours == "options":
         send = 'list all the options, the right one too, under "options"'
-    where = "a column with no heading" if is_unnamed(names[0]) else f'the column "{theirs[0]}"'
+    where = (
+        "a column with no heading" if names[0].startswith(UNNAMED) else f'the column "{theirs[0]}"'
+    )
     advice = f"To send it, {send}. To leave it out, add {_flag(ours, sent)}"
     cause = f"{where} {what}, and would not be sent. {advice}"
     raise EyechartError.at(row.file, row.place, cause)

@@ -15,8 +15,7 @@ from typing import Any
 import pybase64
 
 from eyechart.datasets.urls import fetched
-from eyechart.files.cells import as_list
-from eyechart.files.rows import BadRow, Row
+from eyechart.files.rows import BadRow, Row, as_list
 from eyechart.media.prepare import encode_like, upright
 from eyechart.media.seen import seen
 from eyechart.media.sniff import (

@@ -8,7 +8,7 @@ from eyechart.datasets.questions import BOXES, Question
 from eyechart.datasets.vstar_layouts import CATEGORIES
 from eyechart.errors import EyechartError
 from eyechart.files.cells import options_in_columns
-from eyechart.files.jsonl import read_json_object
+from eyechart.files.readers import read_json_object
 from eyechart.files.rows import BadRow, Row
 
 PUBLISHED = HubFile(

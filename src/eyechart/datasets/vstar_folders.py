@@ -12,8 +12,8 @@ from pathlib import Path
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.questions import BOXES
 from eyechart.errors import EyechartError
-from eyechart.files.jsonl import read_json_object
 from eyechart.files.paths import entries
+from eyechart.files.readers import read_json_object
 from eyechart.files.rows import BadRow, Fields, Row
 
 _IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff"}
@@ -61,7 +61,7 @@ def _pairs(folder: Path) -> dict[str, tuple[list[Path], list[Path]]]:
 
 def _shuffled(row: Row, name: str) -> Fields:
     """The first option is always the right one, so the order must be ours."""
-    stem, listed = row.text("question"), row.required("options")
+    stem, listed = row.text("question"), row["options"]
     if type(listed) is not list:
         raise BadRow('the field "options" must be a list, with the right one first')
     options = [replace(row, fields={"options": item}).text("options").strip() for item in listed]

@@ -9,7 +9,8 @@ from eyechart.datasets.data_files import data_files, names_in
 from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.datasets.vstar_folders import is_category, is_original, read_category
 from eyechart.errors import EyechartError
-from eyechart.files import formats
+from eyechart.files import readers as formats
+from eyechart.files.columns import Columns
 from eyechart.files.paths import entries
 from eyechart.files.rows import Row
 
@@ -62,5 +63,5 @@ def _file_rows(file: Path) -> Iterator[Row]:
     format = formats.format_of(file)
     if is_original(file) or (file.suffix.lower() == ".json" and file.parent.name in CATEGORIES):
         return read_category(file.parent, only=file.stem)
-    rows = formats.read_rows(file, "image", keep_going=True)
+    rows = formats.read_rows(file, Columns(["image"]), keep_going=True)
     return with_shared_images(rows) if format == "table" else rows

@@ -6,7 +6,6 @@ The cache is only ever a shortcut: if it is stale, damaged or can't be written, 
 import hashlib
 import json
 import os
-import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from platformdirs import user_cache_path
+
+from eyechart.files.text import write_whole
 from eyechart.hashes import sha256_of
 
 # A file changed again within one tick of its clock would look the same.
@@ -42,31 +44,22 @@ class Cached:
     def read(self) -> Any:
         """None if nothing valid is kept."""
         with suppress(OSError):
-            seal, _, body = self._place.read_bytes().partition(b"\n")
+            seal, _, body = self._path.read_bytes().partition(b"\n")
             if seal == self._seal(body):
                 return json.loads(body)
         return None
 
     def write(self, value: object) -> None:
-        """Whole or not at all, since other commands may be reading it."""
-        if self.of(self.file, 0) != self:
-            return
-        body, place = json.dumps(value, separators=(",", ":")).encode(), self._place
-        with suppress(OSError):
-            place.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=place.parent) as scratch:
-                (unfinished := Path(scratch, place.name)).write_bytes(
-                    self._seal(body) + b"\n" + body
-                )
-                unfinished.replace(place)
+        if self.of(self.file, 0) == self:  # It has not changed while it was read.
+            body = json.dumps(value, separators=(",", ":")).encode()
+            with suppress(OSError):
+                write_whole(self._path, [self._seal(body), b"\n", body])
 
     def _seal(self, body: bytes) -> bytes:
         return hashlib.sha256(self.stamp.encode() + body).hexdigest().encode()
 
     @property
-    def _place(self) -> Path:
-        from platformdirs import user_cache_path
-
+    def _path(self) -> Path:
         return user_cache_path("eyechart") / f"{sha256_of(os.path.realpath(self.file))}.json"
 
 

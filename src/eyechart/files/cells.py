@@ -1,46 +1,16 @@
 """Cells that hold several values, and values that are spread over numbered columns."""
 
-import ast
-import json
-import math
 import re
-import warnings
-from contextlib import suppress
 from string import ascii_lowercase
-from typing import Any
 
 from eyechart.files.rows import Row
+from eyechart.files.rows import as_list as as_list  # FORWARD
+from eyechart.files.rows import is_empty as is_empty  # FORWARD
+from eyechart.files.rows import numbered_values as numbered_values  # FORWARD
 
-_QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')""", re.DOTALL)
-_OPENS_A_LIST = re.compile(r"\s*\[")
 _BRACKETED = re.compile(r"[(\[{（][^()\[\]{}（）\n]*[)\]}）]")
 _LETTER_COLUMN = re.compile(r"(?:(?:option|choice|answer|opt|选项)[ _-]?)?\(?([a-z])[).]?")
 _NUMBERED_OPTION = re.compile(r"(?:option|choice|opt|选项)[ _-]?(\d{1,2})")
-
-
-def is_empty(value: object) -> bool:
-    if isinstance(value, str):
-        return not value or value.isspace()
-    return value is None or value == [] or (isinstance(value, float) and math.isnan(value))
-
-
-def as_list(value: object) -> list[Any]:
-    """A list, or quoted texts in brackets as JSON, Python and NumPy write them. Else one item."""
-    if isinstance(value, list | tuple):
-        return list(value)
-    if isinstance(value, str) and _OPENS_A_LIST.match(value):
-        between = _QUOTED.sub("", value)
-        if re.fullmatch(r"\s*\[[\s,\[\]]*\]\s*", between):
-            with suppress(ValueError, SyntaxError):
-                return [_unquoted(text) for text in _QUOTED.findall(value)]
-    return [] if is_empty(value) else [value]
-
-
-def _unquoted(text: str) -> str:
-    with suppress(ValueError):
-        return str(json.loads(text))
-    with warnings.catch_warnings(action="ignore"):  # Of a backslash in a Windows path.
-        return str(ast.literal_eval(text))
 
 
 def split_outside_brackets(text: str, separator: str) -> list[str]:
@@ -51,13 +21,7 @@ def split_outside_brackets(text: str, separator: str) -> list[str]:
 
 
 def numbered_columns(row: Row, name: str) -> list[str]:
-    """`name`, then those like "image_1" and "Image 2", in the order of their numbers."""
-    found = map(re.compile(rf"{name}(?:[ _-]?(\d{{1,3}}))?").fullmatch, row.fields)
-    return [match[0] for match in sorted(filter(None, found), key=lambda m: int(m[1] or -1))]
-
-
-def numbered_values(row: Row, name: str) -> list[Any]:
-    return [item for column in numbered_columns(row, name) for item in as_list(row.fields[column])]
+    return row.numbered(name)
 
 
 def option_columns(row: Row) -> list[str]:

@@ -1,28 +1,34 @@
 """The columns that a file must have, under whichever of their names."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 
 from eyechart.errors import EyechartError
-from eyechart.files.cells import is_empty
-from eyechart.files.rows import Fields, Row
-from eyechart.files.tables import is_unnamed, plain
+from eyechart.files.rows import Fields, Row, is_empty
 
 SET_ASIDE = "column {}"
 """The name of a column whose own name is taken."""
+UNNAMED = "(unnamed column "
+"""How the name of a table's column starts if it has no heading."""
 
 
-def loose(name: str) -> str:
-    """ "L2-category" and "l2_category" are one name."""
-    return _loose(name[:200])
+class MissingColumns(EyechartError):
+    """It explains whatever was wrong with the file's rows."""
+
+
+def plain(cell: str) -> str:
+    """A name or a keyword, without what typing and saving add to it."""
+    return unicodedata.normalize("NFKC", cell).strip(" \t\n\"'\ufeff\u200b").casefold()
 
 
 @lru_cache(maxsize=4096)  # Each row asks again about each heading.
-def _loose(name: str) -> str:
-    return re.sub(r"[\s_.:*-]+", "", plain(name))
+def loose(name: str) -> str:
+    """A spelling in which "L2-category" and "l2_category" are one name."""
+    return re.sub(r"[\s_.:*-]+", "", plain(name[:200]))
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Columns:
     keeps_originals: bool = False
     """A renamed column stays under the file's name too."""
     keeps_unnamed: bool = False
-    """A table's columns that have no heading are kept, as `UNNAMED`."""
+    """A table's columns that have no heading are kept."""
 
     def is_header(self, names: Sequence[str]) -> bool:
         return not self._lacking(names)
@@ -54,25 +60,38 @@ class Columns:
 
     def renamed(self, file: Path, rows: Iterable[Row]) -> Iterator[Row]:
         """`rows` with our names for their columns. A column that no row has is an error."""
-        known: dict[tuple[str, ...], dict[str, str]] = {}
-        for row in rows:
-            if (names := tuple(row.fields)) not in known:
-                self._refuse_ambiguity(file, names)
-                known[names] = self._names(names)
-            reread = partial(_reread, row.reread, known[names])
-            fields = _rename(row.fields, known[names])
-            fields = row.fields | fields if self.keeps_originals else fields
-            is_unfilled = all(name in fields and is_empty(fields[name]) for name in self.required)
+        found: dict[str, None] = {}
+
+        @cache
+        def new_names(*theirs: str) -> dict[str, str]:
+            self._refuse_ambiguity(file, theirs)
+            found.update(dict.fromkeys(theirs))
+            return self._names(theirs)
+
+        for given in rows:
+            row = self._renamed_row(given, new_names(*given.fields))
+            is_unfilled = all(is_empty(row.fields.get(name, "absent")) for name in self.required)
             if not (self.skips_unfilled and is_unfilled):
-                headings = {ours: theirs for theirs, ours in known[names].items()}
-                yield replace(row, fields=fields, reread=reread, headings=headings)
-        found = list(dict.fromkeys(name for names in known for name in names))
-        found = [name for name in found if not is_unnamed(name)]
+                yield row
+        self.refuse_lacking(file, list(found))
+
+    def refuse_lacking(self, file: Path, names: Sequence[str]) -> None:
+        found = [name for name in names if not name.startswith(UNNAMED)]
         if found and (lacking := self._lacking(found)):
             raise MissingColumns(
                 f"{file}: it has no column {_quoted(lacking, 'or')}. "
                 f"Its columns are {_quoted(found, 'and')}. {self.advice}".rstrip()
             )
+
+    def _renamed_row(self, row: Row, names: Mapping[str, str]) -> Row:
+        def rename(fields: Fields) -> Fields:
+            ours = {names.get(name, name): value for name, value in fields.items()}
+            return fields | ours if self.keeps_originals else ours
+
+        reread = row.reread  # Not the row, whose fields hold its images.
+        headings = {**row.headings, **{ours: theirs for theirs, ours in names.items()}}
+        fields = rename(row.fields)
+        return replace(row, fields=fields, reread=lambda: rename(reread()), headings=headings)
 
     def _names(self, found: Sequence[str]) -> dict[str, str]:
         """Ours, by the file's."""
@@ -114,23 +133,11 @@ class Columns:
                 raise MissingColumns(f"{file}: {cause}. {self.advice}")
 
 
-class MissingColumns(EyechartError):
-    """It explains whatever was wrong with the file's rows."""
-
-
 def _series(stem: str, found: Sequence[str]) -> list[str]:
     """The column called `stem`, then those that add a number to it, in order."""
     pattern = re.compile(rf"{re.escape(loose(stem))}(\d{{0,3}})")
     numbers = {name: int(m[1] or -1) for name in found if (m := pattern.fullmatch(loose(name)))}
     return sorted(numbers, key=numbers.__getitem__)
-
-
-def _rename(fields: Fields, names: Mapping[str, str]) -> Fields:
-    return {names.get(name, name): value for name, value in fields.items()}
-
-
-def _reread(reread: Callable[[], Fields], names: Mapping[str, str]) -> Fields:
-    return _rename(reread(), names)
 
 
 def _quoted(names: Sequence[str], last: str) -> str:

@@ -1,7 +1,7 @@
-"""The common part of Excel's number formats: digits among literal text, fractions and dates."""
+"""A workbook's numbers and dates as text: in a plain form, and as Excel's formats show them."""
 
 import re
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
 
@@ -11,14 +11,68 @@ _SECTION = re.compile(r'((?:"[^"]*"|\\.|[^;])*);')
 _CONDITION = re.compile(r"\[([<>=]+)(-?[\d.]+)\]")
 _FRACTION = re.compile(r"(?:([#0?,]+)[ \0]+)?[#0?]+/([1-9]\d*|[#0?]+)")
 _DATE_PART = re.compile(r"(?i)am/pm|y+|m+|d+|h+|s+")
+_BARE_NUMBER = re.compile(r"[-(]?[\d,.]+(?:E[-+]\d+)?%?\)?")
 
 
-def as_shown(value: object, format: str) -> str:
+def written_forms(value: object, format: str) -> tuple[str, list[str]]:
+    """The value with whatever unit or pattern its format adds, and all the ways to write it."""
+    plain = in_plain_form(value, format)
+    shown = _as_shown(value, format) or plain
+    if not isinstance(value, int | float):
+        return plain, [plain, shown]
+    exact, is_bare = in_plain_form(value, ""), _BARE_NUMBER.fullmatch(shown)
+    digits, unsigned = plain.lstrip("-"), _as_shown(abs(value), format).replace(",", "")
+    forms = [plain, shown, exact]
+    if unsigned != digits and digits in unsigned and not is_bare:
+        # Each form keeps the unit or the currency, or any other would be accepted too.
+        forms = [shown, "-" * (value < 0) + unsigned.replace(digits, exact.lstrip("-"))]
+    percent = [f"{Decimal(exact).scaleb(2):f}%"] if plain.endswith("%") else []
+    return plain if is_bare else shown, forms + percent
+
+
+def in_plain_form(value: object, format: str) -> str:
+    """Such as 1234.50 or 2024-01-02: rounded as it is shown, but with no currency or locale."""
+    # Without its literal text, colours and locale, and its forms for negative numbers.
+    codes = re.sub(r'"[^"]*"|\[(?![hms]+\])[^]]*\]|[\\_*].', "", format.lower()).split(";")[0]
+    if isinstance(value, datetime):
+        return _plain_date(value, codes)
+    if isinstance(value, time):
+        if "h" not in codes and "s" in codes:
+            return f"{60 * value.hour + value.minute}:{value:%S}"
+        clock = ("hh:mm" if "hh" in codes else "h:mm") + ":ss" * bool(value.second)
+        return _date(value, clock + " am/pm" * ("am/pm" in codes))
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * ("s" in codes)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return _plain_number(Decimal(value if isinstance(value, int) else f"{value:.15g}"), codes)
+    # Excel stores a carriage return by its code.
+    return str(value).replace("_x000D_", "").replace("\r\n", "\n")
+
+
+def _plain_date(value: datetime, codes: str) -> str:
+    """Excel completes "2 Jan" with this year, and "Jan 2024" with a day. Neither was meant."""
+    if "d" in codes and "y" not in codes and "h" not in codes:
+        return _date(value, "d mmm")
+    if "y" in codes and "d" not in codes:
+        return _date(value, "mmm yyyy" if "m" in codes else "yyyy")
+    return value.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def _plain_number(number: Decimal, codes: str) -> str:
+    if fraction := re.search(r"/(\?+)", codes):
+        return str(Fraction(number).limit_denominator(10 ** len(fraction[1]) - 1))
+    if not (digits := re.fullmatch(r"[^0e]*(0+(?:\.0*#*)?)[^0e]*", codes)):
+        return f"{number:f}"
+    # A sign takes the place of a leading zero.
+    places = "-" + re.sub("^00", "0", digits[1]) if number.is_signed() else digits[1]
+    return _number(abs(number), places + "%" * ("%" in codes))
+
+
+def _as_shown(value: object, format: str) -> str:
     """Empty where the format is beyond us, or shows nothing."""
     sections = _SECTION.findall(f"{format};")
-    section, sign = (
-        _section(value, sections) if isinstance(value, int | float) else (sections[0], "")
-    )
+    section, sign = _section(value, sections)
     literals = ("".join(filter(None, each.groups())) for each in _LITERAL.finditer(section))
     codes = _LITERAL.sub("\0", section)
     if isinstance(value, int | float):
@@ -29,8 +83,10 @@ def as_shown(value: object, format: str) -> str:
     return sign + shown if re.search(r"\w", shown) else ""
 
 
-def _section(value: float, sections: list[str]) -> tuple[str, str]:
+def _section(value: object, sections: list[str]) -> tuple[str, str]:
     """The part of a format that applies, and the sign that it leaves to be written."""
+    if not isinstance(value, int | float):
+        return sections[0], ""
     if condition := _CONDITION.search(sections[0]):
         limit = float(condition[2])
         holds = ("<" if value < limit else ">" if value > limit else "=") in condition[1]

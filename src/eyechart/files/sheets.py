@@ -4,17 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from dataclasses import replace
 from pathlib import Path
 
 from eyechart.errors import EyechartError
-from eyechart.files.rows import BadRow
-from eyechart.files.tables import Table, plain, required_header
+from eyechart.files.columns import UNNAMED, Columns, plain
+from eyechart.files.readers import read_rows
+from eyechart.files.rows import BadRow, Fields, Row, is_empty
+from eyechart.files.tables import csv_rows
 from eyechart.files.text import write_lines
 
 ITEM, VERDICT, NOTE = "item", "verdict", "note"
 
-_MAX_BYTES = 200_000_000
 # With TRUE and FALSE as Excel rewrites them in other languages.
 _RIGHT = "1 yes y true t right correct 对 對 是 正确 正確 ✓ ✔ √ wahr vrai verdadero vero waar"
 _WRONG = "0 no n false f wrong incorrect 错 錯 否 错误 錯誤 不对 ✗ ✘ × falsch faux falso onwaar"
@@ -33,14 +34,8 @@ def text_cell(text: str) -> str:
 
 def write_csv(file: Path, rows: Iterable[Sequence[str]]) -> None:
     """With a byte-order mark, by which Excel knows that it is UTF-8."""
-    first, *rest = map(_record, rows)
-    write_lines(file, [f"\ufeff{first}", *rest])
-
-
-def _record(cells: Sequence[str]) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerow(cells)
-    return out.getvalue().removesuffix("\n")
+    csv.writer(out := io.StringIO()).writerows(rows)
+    write_lines(file, ["\ufeff" + out.getvalue().removesuffix("\n")])
 
 
 def typed(cell: str) -> str:
@@ -48,16 +43,17 @@ def typed(cell: str) -> str:
     return cell.removeprefix("'").strip()
 
 
-def sheet_rows(file: Path, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line and cells. Cells that have no heading are joined under ""."""
-    table = Table(file, _MAX_BYTES)
-    header = required_header(table, *required)
-    names = [plain(name) for name in header.names]
-    for line, cells in table.below(header):
-        row: dict[str, str] = {}
-        for name, cell in zip_longest(names, cells, fillvalue=""):
-            row[name] = row.get(name, "") + cell.strip()
-        yield line, row
+def filled_rows(file: Path) -> list[Row]:
+    """The rows of a sheet that a person has filled in, with their cells stripped."""
+    rows = []
+    for row in read_rows(file, Columns((ITEM, VERDICT), {NOTE: ()}, keeps_unnamed=True)):
+        cells: Fields = {name: row.optional_text(name).strip() for name in row.fields}
+        if stray := "".join(str(cell) for name, cell in cells.items() if name.startswith(UNNAMED)):
+            raise row.error(f"{stray[:60]!r} is in a column that has no heading")
+        rows.append(replace(row, fields=dict.fromkeys((ITEM, VERDICT, NOTE), "") | cells))
+    if not rows:
+        raise EyechartError(f"{file}: there is no row below the header.")
+    return rows
 
 
 def verdict_in(cell: str, expected: str = "1 or 0, yes or no, or a blank") -> bool:
@@ -72,12 +68,14 @@ def refuse_to_overwrite(file: Path, ours: Collection[str], *required: str) -> No
     if not file.exists() or (file.is_file() and not file.stat().st_size):
         return
     try:
-        written = any(
-            cell and name.rstrip(" 0123456789") not in ours
-            for _, row in sheet_rows(file, *required)
-            for name, cell in row.items()
-        )
+        rows = list(csv_rows(file, Columns(required, keeps_unnamed=True)))
     except EyechartError:
         raise EyechartError(f"{file} exists and is not a blank sheet. Name another file.") from None
-    if written:
+    filled = {name for row in rows for name, cell in row.fields.items() if not is_empty(cell)}
+    if any(row.fault for row in rows) or {n.rstrip(" 0123456789") for n in filled} - set(ours):
         raise EyechartError(f"{file} has verdicts or notes in it. Name another file.")
+
+
+def sheet_rows(file: Path, *_: str) -> Iterator[tuple[int, dict[str, str]]]:  # TEMPORARY
+    rows = filled_rows(file)
+    return ((int(r.place.split()[1]), {n: str(v) for n, v in r.fields.items()}) for r in rows)

@@ -1,27 +1,26 @@
-"""Reading TSV and CSV, as spreadsheets, pandas and people write them."""
+"""CSV and TSV as spreadsheets, pandas and people write them, and the header of any table."""
 
 import csv
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
-from itertools import chain, islice, product
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 from eyechart.errors import EyechartError
-from eyechart.files.rows import MAX_ROW_BYTES, BadRow, Row, named_fields
-from eyechart.files.spool import Spool
-from eyechart.files.text import encoding_of, open_binary, read_lines, read_text
+from eyechart.files.columns import UNNAMED, Columns
+from eyechart.files.columns import plain as plain  # FORWARD
+from eyechart.files.rows import BadRow, Fields, Row, named_fields
+from eyechart.files.text import MAX_ROW_BYTES, encoding_of, open_binary, read_lines
 
 Record = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
+HeaderTest = Callable[[list[str]], bool]
 
 SEPARATORS = "\t,;|"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 """How Excel's files start."""
-UNNAMED = "(unnamed column {})"
 SAMPLE_ROWS = 40
 _SAMPLE_CHARACTERS = 1_000_000
 # Not a number, a date, a file, a question, or what follows a comma in a sentence.
@@ -30,174 +29,132 @@ _FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
-class Header(NamedTuple):
+class HeaderRow(NamedTuple):
     line: int
     names: list[str]
-    separator: str
+    separator: str = ""
 
 
-class Table:
-    """A file of cells. One with `max_bytes` is held whole; any other is streamed."""
+class CsvFile:
+    """A text file of cells, of any size. Only its first lines are held."""
 
-    unit = "line"
-    """What its numbers count."""
-
-    def __init__(self, file: Path, max_bytes: int = 0, separators: str = SEPARATORS) -> None:
+    def __init__(self, file: Path, separators: str = SEPARATORS) -> None:
         with open_binary(file) as stream:
             if stream.read(4) in WORKBOOKS:
                 raise EyechartError(f"{file}: a workbook or an archive; save the sheet as CSV.")
-        self.file, self._held, self._encoding = file, None, encoding_of(file)
-        if max_bytes:  # Joining files leaves a BOM inside, and DOS's mark at the end.
-            text = read_text(file, max_bytes, self._encoding).replace("\ufeff", "").rstrip("\x1a")
-            self._held = [f"{line}\n" for line in text.split("\n")]
-        first = next(iter(self._held or read_lines(file, self._encoding)), "")
-        self._hint = re.match(r'"?sep=([^"\n ]?)', first)  # Excel's.
+        self.file, self._encoding = file, encoding_of(file)
+        # Excel may name the separator on the first line.
+        self._hint = re.match(r'"?sep=([^"\n ]?)', next(read_lines(file, self._encoding), ""))
         self.separators = separators + (self._hint[1] if self._hint else "")
-
-    @cached_property
-    def _top(self) -> list[str]:
-        top: list[str] = []
+        self._top: list[str] = []
         for line in islice(self.lines(), 5 * SAMPLE_ROWS):
-            top.append(line)
-            if sum(map(len, top)) > _SAMPLE_CHARACTERS:
+            self._top.append(line)
+            if sum(map(len, self._top)) > _SAMPLE_CHARACTERS:
                 break
-        return top
 
     def lines(self) -> Iterator[str]:
-        lines = iter(self._held or read_lines(self.file, self._encoding))
-        return chain(["\n"], islice(lines, 1, None)) if self._hint else lines
+        for number, line in enumerate(read_lines(self.file, self._encoding), 1):
+            # Joining files leaves a byte-order mark inside, and DOS's mark at the end.
+            yield "\n" if self._hint and number == 1 else line.lstrip("\ufeff").rstrip("\x1a")
 
-    def top_rows(self) -> Iterator[Header]:
-        """Each row near the top, under each separator."""
-        for start, separator in product(range(SAMPLE_ROWS), self.separators):
-            # From each line afresh, so that a stray quotation mark in a title hides nothing.
-            with suppress(EyechartError):
-                records = split_records(self.file, self._top[start:], separator, start)
-                yield from (Header(*record, separator) for record in islice(records, 1))
+    def records(self, separator: str, first_line: int = 1) -> Iterator[Record]:
+        """Each row that isn't blank."""
+        return self._split(self.lines(), separator, first_line)
 
-    def samples(self) -> Iterator[list[Header]]:
-        """The first rows, as each separator splits them."""
-        for separator in self.separators:
-            reader, line, rows = csv.reader(self._top, delimiter=separator), 1, []
-            for cells in islice(reader, SAMPLE_ROWS):
-                rows.append(Header(line, cells, separator))
-                line = reader.line_num + 1
-            yield rows
+    def find_header(self, is_header: HeaderTest | None) -> HeaderRow | None:
+        if not (found := find_header(self._top_rows(), is_header)):
+            return None
+        return HeaderRow(*next(self.records(found.separator, found.line)), found.separator)
 
-    def find_header(self, is_header: Callable[[list[str]], bool]) -> Header | None:
-        """The first row near the top that `is_header`."""
-        for row in self.top_rows():
-            if len(row.names) > 1 and is_header([name.strip() for name in row.names]):
-                return row
-        return None
-
-    def guess_header(self) -> Header | None:
-        """Where no name is known: a row of names, with the most rows below that fit under it."""
-        merits = []
-        for sample in self.samples():
-            rows = [(row, len(unpadded(row.names))) for row in sample]
-            for index, (row, width) in enumerate(rows):
-                # A title may have a comma or a date, but it is no full row of the table.
-                if width > 1 and all(above < max(width, 3) for _, above in rows[:index]):
-                    fitting = sum(1 < below <= width for _, below in rows[index + 1 :])
-                    merits.append(((all(map(_NAME.fullmatch, row.names)), fitting, -row.line), row))
-        return max(merits, key=lambda merit: merit[0])[1] if merits else None
-
-    def has_blank_last_cells(self, header: Header) -> bool:
+    def has_blank_last_cells(self, header: HeaderRow) -> bool:
         """If so, a stray separator can shift a row along and push only a blank off its end."""
         with suppress(EyechartError):
-            rows = split_records(self.file, self._top[header.line :], header.separator)
+            rows = self._split(self._top, header.separator, header.line + 1)
             return any(len(cells) == len(header.names) and not cells[-1] for _, cells in rows)
         return False
 
-    def records(self, separator: str, first_line: int = 1) -> Iterator[Record]:
-        skipped = first_line - 1
-        return split_records(self.file, islice(self.lines(), skipped, None), separator, skipped)
+    def _top_rows(self) -> Iterator[HeaderRow]:
+        """From each line afresh, so that a stray quotation mark in a title hides nothing."""
+        for line, separator in product(range(1, SAMPLE_ROWS + 1), self.separators):
+            with suppress(EyechartError):
+                for record in islice(self._split(self._top, separator, line, trims=False), 1):
+                    yield HeaderRow(*record, separator)
 
-    def below(self, header: Header, *, spill: bool = False) -> Iterator[Record]:
-        """The rows under `header`. With `spill`, they may have more cells than it has."""
-        names = _plain_names(header.names)
-        for line, cells in self.records(header.separator, header.line):
-            if _plain_names(cells) == names:  # Again, where files were joined or rows sorted.
-                continue
-            if not spill and (cause := _overflow(header, cells)):
-                raise EyechartError.at(self.file, f"line {line}", cause)
-            yield line, cells
+    def _split(
+        self, lines: Iterable[str], separator: str, first_line: int, trims: bool = True
+    ) -> Iterator[Record]:
+        lines, line = islice(lines, first_line - 1, None), first_line
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=trims, strict=True)
+        try:
+            for cells in reader:
+                is_fence = len(cells) == 1 and _FENCE.fullmatch(cells[0])
+                if any(cell.strip() for cell in cells) and not is_fence:
+                    yield line, cells
+                line = first_line + reader.line_num
+        except csv.Error as error:
+            cause = f"a cell's quotation marks don't pair up, or it is too long ({error})"
+            raise EyechartError.at(self.file, f"line {line}", cause) from None
 
 
-def read_table(file: Path, column: str | None = None) -> Iterator[Row]:
-    """The rows below the header, which is the first line that names `column`, if one is given."""
-    table = Table(file)
-    yield from rows_of(table, required_header(table, column) if column else table.guess_header())
+def find_header(top: Iterable[HeaderRow], is_header: HeaderTest | None) -> HeaderRow | None:
+    """The first row that has the names wanted. Else a row of names, with the most rows that fit."""
+    tried = {}
+    for row in top:
+        if is_header and len(row.names) > 1 and is_header([n.strip()[:200] for n in row.names]):
+            return row
+        tried[row.line, row.separator] = row
+    widths = {key: len(unpadded(row.names)) for key, row in tried.items()}
+    merits = {}
+    for (line, separator), width in widths.items():
+        column = [(n, each) for (n, own), each in widths.items() if own == separator]
+        # A title may have a comma or a date, but it is no full row of the table.
+        if width > 1 and all(each < max(width, 3) for n, each in column if n < line):
+            are_names = all(map(_NAME.fullmatch, tried[line, separator].names))
+            fitting = sum(1 < each <= width for n, each in column if n > line)
+            merits[line, separator] = (are_names, fitting, -line)
+    return tried[max(merits, key=merits.__getitem__)] if merits else None
 
 
-def rows_of(
-    table: Table, header: Header | None, keep_going: bool = False, unnamed: bool = False
+def below(header: HeaderRow, records: Iterable[Record]) -> Iterator[Record]:
+    """Without repeats of the header, where files were joined or rows sorted."""
+    names = _plain_names(header.names)
+    return ((n, cells) for n, cells in records if n > header.line and _plain_names(cells) != names)
+
+
+def csv_rows(file: Path, columns: Columns) -> Iterator[Row]:
+    table = CsvFile(file)
+    header = table.find_header(columns.is_header if columns.required else None)
+    records = table.records(header.separator, header.line) if header else ()
+    is_exact = bool(header and table.has_blank_last_cells(header))
+    return table_rows(file, "line", header, records, columns, is_exact)
+
+
+def table_rows(
+    file: Path,
+    unit: str,
+    header: HeaderRow | None,
+    records: Iterable[Record],
+    columns: Columns,
+    is_exact: bool = False,
 ) -> Iterator[Row]:
-    file, spool = table.file, Spool()
+    """With `is_exact`, a blank cell too many is a fault, if the last column's own is filled."""
     if header is None:
-        raise EyechartError.at(file, f"{table.unit} 1", "expected a header that names the columns")
+        raise EyechartError.at(file, f"{unit} 1", "expected a header that names the columns")
     try:
-        named_fields((name, "") for name in header.names if name.strip())
+        headings = named_fields((name, name.strip()) for name in header.names if name.strip())
     except BadRow as cause:
-        raise EyechartError.at(file, f"{table.unit} {header.line}", cause) from None
-    exact = table.has_blank_last_cells(header)
-    names = [name.strip() or UNNAMED.format(n) * unnamed for n, name in enumerate(header.names, 1)]
-    for line, cells in table.below(header, spill=True):
-        place = f"{table.unit} {line}"
-        if overflow := _overflow(header, cells, exact):
-            yield Row.unreadable(file, EyechartError.at(file, place, overflow), keep_going)
+        raise EyechartError.at(file, f"{unit} {header.line}", cause) from None
+    columns.refuse_lacking(file, list(headings))
+    unnamed, width = f"{UNNAMED}{{}})" * columns.keeps_unnamed, len(header.names)
+    names = [name.strip().lower() or unnamed.format(n) for n, name in enumerate(header.names, 1)]
+    for line, cells in below(header, records):
+        place = f"{unit} {line}"
+        if len(cells) > width and any(cell.strip() for cell in cells[width - is_exact :]):
+            fault = f"it has {len(cells)} cells, and the header {width}"
+            yield Row(file, place, {}, dict, fault=fault)
         else:
-            pairs = zip(names, cells, strict=False)
-            fields = named_fields((name, cell) for name, cell in pairs if name)
-            yield Row(file, place, fields, spool.keep(fields))
-
-
-def _overflow(header: Header, cells: list[str], exact: bool = False) -> str:
-    """With `exact`, a blank cell too many counts, if the last column's own is filled."""
-    width = len(header.names)
-    is_wider = len(cells) > width and any(cell.strip() for cell in cells[width - exact :])
-    return f"it has {len(cells)} cells, and the header {width}" if is_wider else ""
-
-
-def required_header(table: Table, *columns: str) -> Header:
-    """The header that names each of `columns`, once."""
-    header = table.find_header(lambda cells: set(columns) <= set(_plain_names(cells)))
-    if header is None:
-        names = " and ".join(f'"{column}"' for column in columns)
-        cause = f"expected a header with the column{'s' * (len(columns) > 1)} {names}"
-        raise EyechartError.at(table.file, "line 1", cause)
-    for column in columns:
-        if _plain_names(header.names).count(column) > 1:
-            cause = f'two columns are called "{column}"'
-            raise EyechartError.at(table.file, f"line {header.line}", cause)
-    return header
-
-
-def split_records(
-    file: Path, lines: Iterable[str], separator: str, skipped: int = 0
-) -> Iterator[Record]:
-    """Each record that isn't blank, with the line that it starts on."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = skipped + 1
-    try:
-        for cells in reader:
-            is_fence = len(cells) == 1 and _FENCE.fullmatch(cells[0])
-            if any(cell.strip() for cell in cells) and not is_fence:
-                yield line, cells
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        cause = f"a cell's quotation marks don't pair up, or it is too long ({error})"
-        raise EyechartError.at(file, f"line {line}", cause) from None
-
-
-def plain(cell: str) -> str:
-    """A name or a keyword, without what typing and saving add to it."""
-    return unicodedata.normalize("NFKC", cell).strip(" \t\n\"'\ufeff\u200b").casefold()
-
-
-def is_unnamed(name: str) -> bool:
-    return name.startswith(UNNAMED.partition("{}")[0])
+            fields: Fields = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+            yield Row(file, place, fields, fields.copy, headings=headings)
 
 
 def unpadded(cells: list[str]) -> list[str]:
@@ -206,3 +163,34 @@ def unpadded(cells: list[str]) -> list[str]:
 
 def _plain_names(cells: list[str]) -> list[str]:
     return [name for cell in cells if (name := plain(cell[:200]))]
+
+
+Header = HeaderRow  # FORWARD
+
+
+# TEMPORARY
+class Table(CsvFile):
+    def __init__(self, file: Path, max_bytes: int = 0, separators: str = SEPARATORS) -> None:
+        from eyechart.files.text import read_text
+
+        super().__init__(file, separators)
+        read_text(file, max_bytes or MAX_ROW_BYTES)
+
+    def find_header(self, is_header: HeaderTest | None) -> HeaderRow | None:
+        found = super().find_header(is_header)
+        return (
+            found if found and is_header and is_header([n.strip() for n in found.names]) else None
+        )
+
+    def below(self, header: HeaderRow, spill: bool = False) -> Iterator[Record]:
+        return below(header, self.records(header.separator, header.line))
+
+
+def required_header(table: Table, *columns: str) -> HeaderRow:
+    if not (header := table.find_header(Columns(columns).is_header)):
+        raise EyechartError.at(table.file, "line 1", f"expected a header with {columns}")
+    return header
+
+
+def rows_of(table: object, rows: list[Row]) -> list[Row]:
+    return rows

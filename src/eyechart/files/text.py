@@ -4,12 +4,15 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from eyechart.errors import EyechartError
-from eyechart.files.rows import MAX_ROW_BYTES
+
+MAX_ROW_BYTES = 550_000_000
+"""Room for the largest image, in base64."""
 
 # No encoding gives half a surrogate pair, so it can stand for bad bytes until their line is known.
 _BAD = "\udcff"
@@ -70,12 +73,6 @@ def _trimmed(data: bytes, kept: int) -> bytes:
     return re.sub(rb"([ -~]{%d})[ -~]+([ -~]{%d})" % (kept, kept), rb"\1\2", data)
 
 
-@contextmanager
-def _open_text(file: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
-    with open_binary(file) as stream:
-        yield io.TextIOWrapper(stream, encoding, "eyechart")
-
-
 def read_text(file: Path, max_bytes: int = 1_000_000, encoding: str | None = None) -> str:
     """A whole text file, with its line ends as "\\n"."""
     with open_binary(file) as stream:
@@ -87,33 +84,41 @@ def read_text(file: Path, max_bytes: int = 1_000_000, encoding: str | None = Non
 
 def read_start(file: Path) -> str:
     """The first few thousand characters, unchecked."""
-    with _open_text(file, encoding_of(file, _START)) as text:
+    with open_binary(file) as stream:
+        text = io.TextIOWrapper(stream, encoding_of(file, _START), "eyechart")
         return text.read(_START).removeprefix("\ufeff")
 
 
 def read_lines(file: Path, encoding: str | None = None) -> Iterator[str]:
     """The lines of a file of any size, with their ends as "\\n"."""
     encoding = encoding or encoding_of(file)
-    with _open_text(file, encoding) as text:
+    with open_binary(file) as stream:
+        text = io.TextIOWrapper(stream, encoding, "eyechart")
         for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_BYTES + 1), ""), 1):
-            if len(line) > MAX_ROW_BYTES:
-                cause = f"the row is longer than the limit of {MAX_ROW_BYTES:,} bytes"
-                raise EyechartError.at(file, f"line {number}", cause)
+            check_length(file, number, line)
             if _BAD in line:
                 cause = f"not {encoding.upper()}; save the file as UTF-8"
                 raise EyechartError.at(file, f"line {number}", cause)
             yield line if number > 1 else line.removeprefix("\ufeff")
 
 
+def check_length(file: Path, number: int, line: str | bytes) -> None:
+    if len(line) > MAX_ROW_BYTES:
+        cause = f"the row is longer than the limit of {MAX_ROW_BYTES:,} bytes"
+        raise EyechartError.at(file, f"line {number}", cause)
+
+
+def write_whole(file: Path, parts: Iterable[bytes]) -> Path:
+    """Write `file` whole or not at all, since another command may be reading it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=file.parent) as scratch:
+        with (unfinished := Path(scratch, file.name)).open("wb") as out:
+            out.writelines(parts)
+        return unfinished.replace(file)
+
+
 def write_lines(file: Path, lines: Iterable[str]) -> Path:
-    """Write `file` whole or not at all."""
-    partial = file.with_name(f".{file.name}.part")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as out:
-            out.writelines(f"{line}\n" for line in lines)
-        return partial.replace(file)
+        return write_whole(file, (f"{line}\n".encode(errors="backslashreplace") for line in lines))
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
         raise EyechartError(f"{file}: can't be written: {error.strerror}.") from None

@@ -1,6 +1,5 @@
 """Reading a user's YAML into a typed model, with errors that name the line."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,22 +10,25 @@ from pydantic import BaseModel, ValidationError
 
 from eyechart.errors import EyechartError
 from eyechart.files.text import read_text
+from eyechart.options import closest
 
 Model = TypeVar("Model", bound=BaseModel)
-Place = Sequence[str | int]
+KeyPath = Sequence[str | int]
+"""The keys and the positions in lists that lead to a value, such as ("models", 2, "name")."""
+Place = KeyPath  # FORWARD
 
 
 class BadValue(ValueError):
-    """Raised by a validator, about what stands at `place` below the model."""
+    """Raised by a validator, about the value at `path` below its model."""
 
-    def __init__(self, cause: str, *place: str | int) -> None:
+    def __init__(self, cause: str, *path: str | int) -> None:
         super().__init__(cause)
-        self.place = place
+        self.path = path
 
 
 def unknown_key(key: str, known: Sequence[str]) -> BadValue:
-    near = difflib.get_close_matches(key, known, 1)
-    return BadValue(f"no such setting{f'; did you mean {near[0]}?' if near else ''}", key)
+    near = closest(key, known)
+    return BadValue(f"no such setting{f'; did you mean {near}?' if near else ''}", key)
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,8 @@ class YamlFile:
             mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", error)
             if "<stream end>" in str(cause):  # Blame what was opened and never closed.
                 mark = getattr(error, "context_mark", None) or mark
-            line = f"line {mark.line + 1 if mark else 1}"
-            raise EyechartError.at(
-                file, line, f"broken YAML: {str(cause).splitlines()[0]}"
-            ) from None
+            line, cause = mark.line if mark else 0, str(cause).splitlines()[0]
+            raise _error(file, line, f"broken YAML: {cause}") from None
         if root is None:
             raise EyechartError(f"{file}: the file is empty.")
         _refuse_repeated_keys(file, root, set())
@@ -59,12 +59,12 @@ class YamlFile:
         except ValidationError as invalid:
             first = invalid.errors()[0]
             cause = first.get("ctx", {}).get("error", first["msg"])
-            place = (*first["loc"], *getattr(cause, "place", ()))
-            raise self.error(place, "missing" if first["type"] == "missing" else cause) from None
+            path = (*first["loc"], *getattr(cause, "path", ()))
+            raise self.error(path, "missing" if first["type"] == "missing" else cause) from None
 
-    def error(self, place: Place, cause: object) -> EyechartError:
+    def error(self, path: KeyPath, cause: object) -> EyechartError:
         node, line, name = self.root, self.root.start_mark.line, ""
-        for step in place:
+        for step in path:
             name = step if isinstance(step, str) and step.isidentifier() else name
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
                 node = node.value[step]
@@ -73,9 +73,11 @@ class YamlFile:
                 for key, value in node.value:
                     if plain_key(key.value) == step:
                         node, line = value, key.start_mark.line
-        return EyechartError.at(
-            self.file, f"line {line + 1}", f"{name}: {cause}" if name else cause
-        )
+        return _error(self.file, line, f"{name}: {cause}" if name else cause)
+
+
+def _error(file: Path, line_from_0: int, cause: object) -> EyechartError:
+    return EyechartError.at(file, f"line {line_from_0 + 1}", cause)
 
 
 def plain_key(key: object) -> str:
@@ -87,13 +89,11 @@ def _refuse_repeated_keys(file: Path, node: yaml.Node, visited: set[int]) -> Non
     if id(node) in visited or isinstance(node, yaml.ScalarNode):
         return
     visited.add(id(node))
-    seen = set()
+    names = set()
     for item in node.value:
         if isinstance(node, yaml.MappingNode):
             key, item = item
-            if (name := plain_key(key.value)) in seen:
-                raise EyechartError.at(
-                    file, f"line {key.start_mark.line + 1}", f"{name}: given twice"
-                )
-            seen.add(name)
+            if (name := plain_key(key.value)) in names:
+                raise _error(file, key.start_mark.line, f"{name}: given twice")
+            names.add(name)
         _refuse_repeated_keys(file, item, visited)
