@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from eyechart.cli.season import play_season
 from eyechart.game.results.standings import resampled_totals, word_counts
 from eyechart.game.rounds import players_in
 from eyechart.results.report import read_report
@@ -91,12 +90,12 @@ def test_players_of_a_season_are_compared_as_in_the_standings(server):
     write_season(players, anchors="private.csv")
     game = Script(words, skills=[1, 0.3, 0.7], fouls={(1, 3): "text"})
     server.reply = lambda r: failure(400) if game.turn(r) == (1, 2, 0) else game(r)
-    assert not play_season(Path("season.yaml"), dry_run=False)
+    assert eyechart("season", "play", "season.yaml").exit_code == 1
     found = compared("p0", "p1", "--in", "logs", code=1)
     assert (found["shared"], found["left_out"]["missing"]) == (4, 1)
 
     server.reply = game
-    assert play_season(Path("season.yaml"), dry_run=False)
+    assert eyechart("season", "play", "season.yaml").exit_code == 0
     found = compared("p0", "p1", "--season", "season.yaml")
     gaps = np.subtract(game.scores(0, range(3))[:2], game.scores(1, range(3))[:2])
     assert [gap["difference"] for gap in (found["overall"], *found["parts"])] == pytest.approx(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from eyechart.cli.settings import Settings, read_settings
+from eyechart.cli.script import Settings, read_settings
 from eyechart.errors import EyechartError
 from tests.commands import eyechart
 from tests.files import ROOT, row, write_rows

@@ -1,21 +1,22 @@
-"""`eyechart complete`."""
+"""`eyechart complete`, and the summary of a run that it prints."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import click
 import yaml
+from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, ModelConfig, get_model
 
 from eyechart.calls import completion
-from eyechart.calls.faults import plain_message
+from eyechart.calls.display import shown_location
+from eyechart.calls.faults import plain_message, remedy
 from eyechart.cli.arguments import moved_option, named_value
 from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.summary import summary
 from eyechart.errors import EyechartError
-from eyechart.inspect_internals import is_prerequisite_error
+from eyechart.inspect_internals import is_prerequisite_error, read_summaries
 from eyechart.store.logs import read_header
-from eyechart.store.outcomes import is_complete
+from eyechart.store.outcomes import Outcome, is_complete, metrics_of, questions_asked, score_of
 
 
 @click.command()
@@ -71,3 +72,32 @@ def _judge(binding: str) -> ModelConfig:
     except Exception as error:  # YAML, pydantic and each provider raise their own.
         raise EyechartError(f"--model-role grader: {plain_message(error)}") from None
     return judge
+
+
+def summary(log: EvalLog) -> str:
+    lines = [f"{log.eval.task_display_name}: {log.eval.model}"]
+    if log.status == "success" and (metrics := metrics_of(log)):
+        lines.append(_figures(metrics, questions_asked(log)))
+    if is_complete(log):
+        return "\n  ".join([*lines, f"Complete: {shown_location(log)}"])
+    scores = filter(None, (score_of(log, sample) for sample in read_summaries(log.location)))
+    causes = {(score.metadata or {}).get("cause", "") for score in scores}
+    lead = "Once the server is changed" if any(map(remedy, causes)) else "To finish it"
+    return "\n  ".join([*lines, f"INCOMPLETE. {lead}: eyechart complete {shown_location(log)}"])
+
+
+def _figures(metrics: dict[str, float], asked: int) -> str:
+    def counts(*names: str) -> str:
+        text = ", ".join(f"{metrics[name]:.0f} {name}" for name in names if name in metrics)
+        return text.replace("_", " ").replace(Outcome.PARTIAL, "partly right")
+
+    if "fouls" in metrics and "words" in metrics:
+        shares = [
+            f"{name} {metrics[name]:.1%}" for name in ("draw", "self_guess") if name in metrics
+        ]
+        lost = counts("fouls", "no_answer", "guess_timeouts", "missing", "cut_off")
+        return f"{', '.join(shares)} on {asked} words: {lost}"
+    names = ("score", "score_stderr") if "score_stderr" in metrics else ("accuracy", "stderr")
+    score, error = (f"{metrics[name]:.1%}" for name in names)
+    figure = f"{'score ' * (Outcome.PARTIAL in metrics)}{score} (standard error {error})"
+    return f"{figure} of {asked}: {counts(*Outcome)}; {counts('cut_off')}"

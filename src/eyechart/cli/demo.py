@@ -17,10 +17,11 @@ from inspect_ai import eval
 from inspect_ai.model import get_model
 
 from eyechart.calls.hf_vision import HFVisionAPI
+from eyechart.cli.complete import summary
 from eyechart.cli.suite import run_suite
-from eyechart.cli.summary import summary
 from eyechart.cli.terminal import tell
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
+from eyechart.files.text import write_lines
 from eyechart.game.drawings import SAMPLES
 from eyechart.game.svg.drawing import Renderer
 from eyechart.game.svg.render import renderer_version
@@ -82,12 +83,8 @@ def _write_suite(model: str) -> None:
     }
     players = [*suite["models"], {"drawings": SAMPLES}]
     season = {"name": "demo", "words": "en", "renderer": _working_renderer(), "players": players}
-    try:
-        _SUITE.parent.mkdir(parents=True, exist_ok=True)
-        _SUITE.write_text(yaml.safe_dump(suite, sort_keys=False), encoding="utf-8")
-        _SEASON.write_text(yaml.safe_dump(season, sort_keys=False), encoding="utf-8")
-    except OSError as error:
-        raise EyechartError(f"{_SUITE}: can't be written: {error.strerror}.") from None
+    for file, content in ((_SUITE, suite), (_SEASON, season)):
+        write_lines(file, yaml.safe_dump(content, sort_keys=False).splitlines())
 
 
 def _play(model: str) -> bool:

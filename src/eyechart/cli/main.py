@@ -7,15 +7,15 @@ takes seconds, so `--help` reads what it says of commands and tasks from their s
 import ast
 import gc
 import logging
+import os
 import sys
 from collections import UserDict
+from contextlib import redirect_stdout
 from importlib import import_module
 from importlib.resources import files
-from typing import Any
+from typing import Any, TextIO, cast
 
 import click
-
-from eyechart.cli.terminal import guarded_output
 
 # The module and the function of each. One that returns False has failed, or left work undone.
 _COMMANDS = {
@@ -47,14 +47,42 @@ class _LazyCommands(UserDict[str, Any]):
         return command
 
 
+class _GuardedOutput:
+    """Keeps a failure to write for later, so that the command finishes its work."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.error: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            self.error = error
+            # Or Python would fail again, as it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+        return len(text)
+
+
 class _Eyechart(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         # Importing Inspect and reading logs make millions of objects, and nearly all of them last.
         thresholds = gc.get_threshold()
         gc.set_threshold(200_000, 20)
+        stdout = _GuardedOutput(sys.stdout)
         try:
-            with guarded_output():
+            with redirect_stdout(sys.stdout and cast(TextIO, stdout)):
                 return super().main(*args, **options)
+        except SystemExit as ending:
+            if not (error := stdout.error):
+                raise
+            if not isinstance(error, BrokenPipeError):  # The reader has had enough, as `head` does.
+                click.echo(f"Error: can't write to standard output: {error.strerror}.", err=True)
+            sys.exit(ending.code or 1)
         finally:
             gc.set_threshold(*thresholds)
 

@@ -1,30 +1,39 @@
 """`eyechart perceptionbench`: the authors' variables in, the authors' files out."""
 
+import json
 import os
+import re
+import tempfile
+from collections import defaultdict
 from contextlib import nullcontext
 from pathlib import Path
+from statistics import fmean
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
 from inspect_ai import eval
-from inspect_ai.log import EvalLog
+from inspect_ai.log import EvalLog, read_eval_log_samples
 from inspect_ai.model import get_model
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from eyechart.calls.call import LEAN
 from eyechart.calls.completion import complete
 from eyechart.calls.display import shown_location
 from eyechart.calls.replay import History
+from eyechart.calls.replies import reply_text
 from eyechart.calls.resume import gather, resuming
-from eyechart.cli.settings import Settings, read_settings
-from eyechart.cli.summary import summary
+from eyechart.cli.complete import summary
+from eyechart.cli.dotenv import load_dotenv
 from eyechart.datasets.perceptionbench import PUBLISHED
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
+from eyechart.files.text import write_lines
 from eyechart.hashes import sha256_of
-from eyechart.results.authors_files import prepare_folder, write_results
+from eyechart.redaction import without_keys
 from eyechart.scorers.grader import DEFAULT_JUDGE, on_openai_endpoint
 from eyechart.store.logs import logs_in
-from eyechart.store.outcomes import is_complete
+from eyechart.store.outcomes import Outcome, is_complete, mark_of, outcome_of, score_of
 from eyechart.store.record import RunRecord
 from eyechart.store.sources import Skipped
 from eyechart.tasks.perceptionbench import perceptionbench
@@ -32,6 +41,41 @@ from eyechart.tasks.perceptionbench import perceptionbench
 _AUTHORS_PROMPT = "eval/judge_prompt.txt"
 _RESULTS = Path("results")
 _UNLIMITED = 1_000_000  # None would mean "the task's default".
+_NOT_IN_FILE_NAMES = r'[/\\\x00-\x1f:*?"<>|]' if os.name == "nt" else r"[/\\\x00-\x1f]"
+
+
+class Settings(BaseModel):
+    """The variables of the authors' script."""
+
+    model_config = ConfigDict(alias_generator=str.upper, allow_inf_nan=False)
+
+    openai_api_key: SecretStr
+    openai_base_url: str
+    model: str
+    judge_model: str = DEFAULT_JUDGE
+    judge_prompt: str | None = None
+    dataset: str | None = None
+    concurrency: int = Field(16, ge=1)
+    max_tokens: int = Field(65536, ge=1)
+    max_retries: int = Field(3, ge=-1)
+    pred_temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, ge=0, le=1)
+    top_k: int | None = Field(None, ge=-1)
+
+    @field_validator("openai_api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr) -> SecretStr:
+        if not (key.get_secret_value().isascii() and key.get_secret_value().isprintable()):
+            raise ValueError("it has characters that no key has")
+        return key
+
+    @field_validator("openai_base_url")
+    @classmethod
+    def _is_a_url(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("it must start with http:// or https://")
+        return url
 
 
 @click.command("perceptionbench")
@@ -45,13 +89,35 @@ def run_script() -> bool:
     settings = read_settings()
     if settings.model == DEFAULT_JUDGE and "judge_model" not in settings.model_fields_set:
         raise EyechartError(f"{DEFAULT_JUDGE} would grade itself. If you mean it, set JUDGE_MODEL.")
-    prepare_folder(_RESULTS)
+    try:  # Find out before the run, not after it.
+        _RESULTS.mkdir(exist_ok=True)
+        tempfile.TemporaryFile(dir=_RESULTS).close()
+    except OSError as error:
+        raise EyechartError(f"{_RESULTS}: can't write results here: {error.strerror}.") from None
     log = _run(settings)
     click.echo(summary(log))
     if log.status == "success":
-        for file in write_results(log, _RESULTS, settings.model):
-            click.echo(f"  Wrote {file}")
+        _write_results(log, settings.model)
     return is_complete(log)
+
+
+def read_settings() -> Settings:
+    """From the environment, then `.env`. An empty variable is an unset one."""
+    names = [name.upper() for name in Settings.model_fields]
+    origins = load_dotenv(names)
+    values = {name: value for name in names if (value := os.environ.get(name, "").strip())}
+    os.environ.update(values)
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        faults = {str(fault["loc"][0]): fault["msg"] for fault in error.errors()}
+    if unset := [name for name in faults if name not in values]:
+        needed = f"Set {', '.join(unset)} in the environment or in .env"
+        raise EyechartError(f"{needed}. `eyechart init` writes .env.example, which lists them.")
+    name, cause = next(iter(faults.items()))
+    value = "" if name.startswith("OPENAI") else f"={values[name]}"  # Either may hold a key.
+    where = origins.get(name, "The environment")
+    raise EyechartError(f"{where}: {name}{value}: {cause.removeprefix('Value error, ')}.")
 
 
 def _run(settings: Settings) -> EvalLog:
@@ -133,3 +199,33 @@ def _earlier_runs(log_dir: str, answering: str) -> list[EvalLog]:
 
 def _identity(log: EvalLog) -> dict[str, str]:
     return dict((log.eval.metadata or {}).get("eyechart_script", {}))
+
+
+def _write_results(log: EvalLog, model: str) -> None:
+    """A row for every question, in the dataset's order, and the scores."""
+    rows, by_category, missing = {}, defaultdict(list), 0
+    for sample in read_eval_log_samples(log.location, all_samples_required=False):
+        score, category = score_of(log, sample), sample.metadata["category"]
+        notes = (score and score.metadata) or {}
+        reason = notes.get("judge_reason", score and score.explanation)
+        if outcome_of(score) is Outcome.MISSING:
+            reason, missing = without_keys(f"Missing: {notes.get('cause')}"), missing + 1
+        by_category[category].append(mark := mark_of(score))
+        rows[sample.id] = {
+            "index": sample.id,
+            "error_category": category,
+            "source_bmk": sample.metadata["source_bmk"],
+            "prediction": reply_text(sample.output),
+            "judge_result": mark if 0 < mark < 1 else int(mark),
+            "judge_reason": reason,
+        }
+    scores = {
+        "overall": fmean(row["judge_result"] for row in rows.values()),
+        "per_category": {category: fmean(marks) for category, marks in by_category.items()},
+    }
+    if missing:
+        scores["incomplete"] = f"{missing} missing; run `eyechart perceptionbench` again"
+    stem = f"PerceptionBench_{re.sub(_NOT_IN_FILE_NAMES, '_', model)}"
+    lines = [json.dumps(rows[id], ensure_ascii=False) for id in log.eval.dataset.sample_ids or []]
+    for ending, text in ((".jsonl", lines), ("_scores.json", [json.dumps(scores, indent=2)])):
+        click.echo(f"  Wrote {write_lines(_RESULTS / f'{stem}{ending}', text)}")

@@ -1,30 +1,30 @@
-"""Writing to standard output and standard error."""
+"""Results on standard output, and progress and warnings on standard error."""
 
 import json
-import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any, TextIO, cast
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import click
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-if TYPE_CHECKING:
-    from eyechart.results.tables import Section
+from eyechart.results.render import render
+from eyechart.results.tables import BARS, Grid, Section, ToFinish, printable
+
+_ASCII = str.maketrans(f"─{BARS}", "-12345678")
+_SECONDS_BETWEEN_LINES = 20
 
 
-_PLAIN = str.maketrans("─▁▂▃▄▅▆▇█", "-12345678")
-
-
-def show(sections: "Sequence[Section]", format: str = "table") -> None:
-    from eyechart.results.render import render
-
+def show(sections: Sequence[Section], format: str = "table") -> None:
     text = render(sections, format)
     is_unicode = "utf" in (getattr(sys.stdout, "encoding", None) or "utf").lower()
-    click.echo(text if is_unicode or format != "table" else text.translate(_PLAIN))
+    click.echo(text if is_unicode or format != "table" else text.translate(_ASCII))
 
 
-def output(format: str, sections: "Sequence[Section]", as_json: object) -> None:
+def output(format: str, sections: Sequence[Section], as_json: object) -> None:
     """A command's result, in the form that `--format` asks for."""
     if format == "json":
         click.echo(json.dumps(as_json, indent=1))
@@ -32,49 +32,48 @@ def output(format: str, sections: "Sequence[Section]", as_json: object) -> None:
         show(sections, format)
 
 
+def output_with_warnings(
+    format: str,
+    sections: Sequence[Section],
+    as_json: Callable[[], object],
+    as_csv: Callable[[], Grid],
+) -> None:
+    """For a result that is likely to go to a file, where nobody would see its warnings."""
+    tables = [Section(grids=[as_csv()])] if format == "csv" else sections
+    output(format, tables, as_json() if format == "json" else None)
+    notes = [note for section in sections for note in section.notes if format in ("json", "csv")]
+    cautions = [caution for section in sections for caution in section.cautions]
+    for warning in (*(note for note in notes if isinstance(note, ToFinish)), *cautions):
+        tell(f"WARNING: {warning}")
+
+
 def tell(line: str) -> None:
     """Progress or a warning, on standard error. It is one line however long, for scripts."""
-    from eyechart.results.tables import printable
-
     click.echo(printable(line), err=True)
 
 
 @contextmanager
-def guarded_output() -> Iterator[None]:
-    """If standard output fails, the command finishes its work, and then says so and exits 1."""
-    stream = _Output(sys.stdout)
-    try:
-        with redirect_stdout(sys.stdout and cast(TextIO, stream)):
-            yield
-    except SystemExit as ending:
-        if sys.stdout:
-            stream.flush()
-        if not (error := stream.error):
-            raise
-        if not isinstance(error, BrokenPipeError):  # The reader has had enough, as `head` does.
-            click.echo(f"Error: can't write to standard output: {error.strerror}.", err=True)
-        sys.exit(ending.code or 1)
+def progress(totals: Mapping[str, int]) -> Iterator[Callable[[str], None]]:
+    """A bar for each name; in a file or a pipe, a line now and then. Yields what advances one."""
+    console = Console(stderr=True)
+    name = TextColumn("{task.description}", markup=False)
+    columns = (name, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    done: Counter[str] = Counter()
+    refreshed = time.monotonic()
+    is_piped = not console.is_terminal
+    # No thread refreshes it, since workers are forked meanwhile.
+    bars = Progress(*columns, console=console, transient=True, auto_refresh=False, disable=is_piped)
+    with bars:
+        rows = {name: bars.add_task(printable(name), total=n) for name, n in totals.items()}
 
+        def advance(name: str) -> None:
+            nonlocal refreshed
+            done[name] += 1
+            bars.advance(rows[name])
+            if time.monotonic() - refreshed > (_SECONDS_BETWEEN_LINES if is_piped else 0.1):
+                refreshed = time.monotonic()
+                bars.refresh()
+                if is_piped:
+                    tell(", ".join(f"{name} {done[name]}/{n}" for name, n in totals.items()))
 
-class _Output:
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self.error: OSError | None = None
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-    def write(self, text: str) -> int:
-        self._attempt(lambda: self._stream.write(text))
-        return len(text)
-
-    def flush(self) -> None:
-        self._attempt(self._stream.flush)
-
-    def _attempt(self, action: Callable[[], object]) -> None:
-        try:
-            action()
-        except OSError as error:
-            self.error = error
-            # Or Python would fail again, as it flushes on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+        yield advance

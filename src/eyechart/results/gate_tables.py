@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from eyechart.results.gate import Check, Gate
-from eyechart.results.tables import ABSENT, Best, Grid, Section, counted, p_value, percent, signed
+from eyechart.results.tables import (
+    Best,
+    Grid,
+    Section,
+    counted,
+    p_value,
+    percent,
+    signed,
+    signed_span,
+)
 
 _VERDICTS = {
     "worse": Best("WORSE"),
@@ -12,34 +21,29 @@ _VERDICTS = {
     "no_difference": "no drop shown",
     "better": "better",
 }
-_HEADINGS = (
-    "Benchmark|Verdict|Baseline|Candidate|Change|95% interval|Holm p|Questions|Detectable drop"
-)
 
 
 def gate_sections(gate: Gate) -> list[Section]:
     title = f"{'PASS' if gate.passed else 'FAIL'}: {gate.candidate} against {gate.baseline}"
     title += ", but that is IN DOUBT" * gate.in_doubt
-    grids = [Grid(_HEADINGS.split("|"), list(map(_row, gate.benchmarks)), (0, 1))]
-    lead, notes = list(_conclusions(gate)), list(_notes(gate))
-    return [Section(title, lead, grids * bool(gate.benchmarks), notes, gate.warnings)]
+    rows = list(map(_cells, gate.benchmarks))
+    grids = [Grid.of(rows, ("Benchmark", "Verdict"))] if rows else []
+    return [Section(title, list(_conclusions(gate)), grids, list(_notes(gate)), gate.warnings)]
 
 
-def _row(check: Check) -> list[str]:
-    span = "stopped" if check.sequential else ABSENT
-    if check.low is not None and check.high is not None:
-        span = f"{signed(check.low)} to {signed(check.high)}"
-    return [
-        check.benchmark,
-        Best(f"{_VERDICTS[check.verdict]}, in doubt") if check.doubt else _VERDICTS[check.verdict],
-        percent(check.baseline),
-        percent(check.candidate),
-        ABSENT if check.change is None else signed(check.change),
-        span,
-        p_value(check.p_holm) if check.questions else ABSENT,
-        f"{check.questions:,}",
-        percent(check.detectable),
-    ]
+def _cells(check: Check) -> dict[str, str]:
+    verdict = _VERDICTS[check.verdict]
+    return {
+        "Benchmark": check.benchmark,
+        "Verdict": Best(f"{verdict}, in doubt") if check.doubt else verdict,
+        "Baseline": percent(check.baseline),
+        "Candidate": percent(check.candidate),
+        "Change": signed(check.change),
+        "95% interval": "stopped" if check.sequential else signed_span(check.low, check.high),
+        "Holm p": p_value(check.p_holm if check.questions else None),
+        "Questions": f"{check.questions:,}",
+        "Detectable drop": percent(check.detectable),
+    }
 
 
 def _conclusions(gate: Gate) -> Iterator[str]:
@@ -47,7 +51,7 @@ def _conclusions(gate: Gate) -> Iterator[str]:
         return [check for check in gate.benchmarks if check.verdict == verdict]
 
     if worse := those("worse"):
-        drops = ", ".join(f"{c.benchmark} ({signed(c.change or 0)} points)" for c in worse)
+        drops = ", ".join(f"{c.benchmark} ({signed(c.change)} points)" for c in worse)
         yield f"{gate.candidate} is worse on {drops}."
     if lacking := those("incomplete"):
         yield f"An incomplete run never passes: {', '.join(c.benchmark for c in lacking)}."
@@ -58,12 +62,13 @@ def _conclusions(gate: Gate) -> Iterator[str]:
     if unclear := those("no_difference"):
         weakest = max(unclear, key=lambda check: check.detectable or 2)
         questions = f"{weakest.benchmark}'s {counted(weakest.questions, 'question')}"
+        that = "That" if gate.passed else "Where no drop is shown, that"
         yield (
-            f"That rules out only large drops: the smallest that {questions} could be relied on "
+            f"{that} rules out only large drops: the smallest that {questions} could be relied on "
             f"to show is {percent(weakest.detectable)} points."
             if weakest.detectable
-            else f"That is no sign of safety: {questions} are too few to detect any drop."
-        ).replace("That", "That" if gate.passed else "Where no drop is shown, that", 1)
+            else f"{that} is no sign of safety: {questions} are too few to detect any drop."
+        )
     for check in (check for check in gate.benchmarks if check.doubt):
         others = " or ".join(f'"{_VERDICTS[verdict]}"' for verdict in check.could_be)
         yield (

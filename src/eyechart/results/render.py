@@ -1,10 +1,10 @@
-"""Sections as text. A format is one function in `FORMATS`; in each, names and replies stay text."""
+"""Sections as text. In every format, names and replies stay text."""
 
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from eyechart.results.fitting import fitted_note, fitted_tables
 from eyechart.results.tables import BARS, Best, Grid, Section, printable
@@ -19,7 +19,8 @@ _LATEX = str.maketrans(
 
 
 def render(sections: Sequence[Section], format: str = "table") -> str:
-    return "\n\n".join(block for section in sections for block in FORMATS[format](section) if block)
+    blocks = {"table": _terminal, "md": _markdown, "csv": _csv, "latex": _latex}[format]
+    return "\n\n".join(block for section in sections for block in blocks(section) if block)
 
 
 def _terminal(section: Section) -> Iterator[str]:
@@ -79,11 +80,8 @@ def _as_latex(text: object) -> str:
 
 
 def _any_engine(found: re.Match[str]) -> str:
-    plain = unicodedata.normalize("NFD", found[0])
-    codes = (c if c.isalpha() and c.isascii() else f"U+{ord(c):04X} " for c in plain)
-    fallback = "".join(
-        c for c, own in zip(codes, plain, strict=True) if not unicodedata.combining(own)
-    )
+    plain = (c for c in unicodedata.normalize("NFD", found[0]) if not unicodedata.combining(c))
+    fallback = "".join(c if c.isalpha() and c.isascii() else f"U+{ord(c):04X} " for c in plain)
     return rf"{{\ifdefined\Umathchar {found[0]}\else {fallback.strip()}\fi}}"
 
 
@@ -101,11 +99,3 @@ def _inert(value: object) -> object:
         return value
     text = printable(value)
     return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text
-
-
-FORMATS: dict[str, Callable[[Section], Iterator[str]]] = {
-    "table": _terminal,
-    "md": _markdown,
-    "csv": _csv,
-    "latex": _latex,
-}

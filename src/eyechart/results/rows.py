@@ -1,7 +1,7 @@
 """A report as plain rows, for JSON and CSV. Programs read these keys: add, but never rename."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from eyechart.game.results.baselines import Baseline
@@ -15,21 +15,18 @@ from eyechart.results.tables import Grid
 from eyechart.stats.intervals import Estimate
 from eyechart.store.description import Description
 from eyechart.store.figures import SCORE
+from eyechart.store.outcomes import Outcome
 
-Row = dict[str, Any]
+JsonRow = dict[str, Any]
 
-SHARES = {"accuracy", "low", "high", "total", "draw", "guess", "self", "chance"}
-SHARES |= {"score", "authors_score", "accuracy_low", "accuracy_high"}
+_SHARES = {"accuracy", "low", "high", "total", "draw", "guess", "self", "chance"}
+_SHARES |= {"score", "authors_score", "accuracy_low", "accuracy_high"}
 """The keys that hold a fraction."""
-# "letters low" is taken, by the family's accuracy.
-_THRESHOLD = {key: key for key in ("status", "threshold", "unit")} | {
-    end: f"threshold {end}" for end in ("low", "high")
-}
 
 
-def report_rows(report: Report, with_published: bool = False) -> dict[str, list[Row]]:
+def report_rows(report: Report, with_published: bool = False) -> dict[str, list[JsonRow]]:
     """By task: each ranking's rows in turn, best first, and then the published ones."""
-    rows: dict[str, list[Row]] = defaultdict(list)
+    rows: dict[str, list[JsonRow]] = defaultdict(list)
     numbers: Counter[str] = Counter()
     boards: list[Board | GameBoard] = [*(b for b in report.boards if b.runs), *report.games]
     for board in boards:
@@ -52,15 +49,25 @@ def report_rows(report: Report, with_published: bool = False) -> dict[str, list[
     return dict(rows)
 
 
-def _estimates(estimates: Mapping[str, Estimate], key: str = "accuracy") -> dict[str, Row]:
+def _estimates(scores: Mapping[str, Estimate]) -> dict[str, JsonRow]:
     return {
-        name: {key: each.value, "low": each.low, "high": each.high, "count": each.count}
-        for name, each in estimates.items()
+        name: {"score": each.value, "low": each.low, "high": each.high, "count": each.count}
+        for name, each in scores.items()
     }
 
 
-def _run_row(board: Board, run: Run) -> Row:
-    figures = run.figures
+def _breakdown(scores: Mapping[str, Estimate], accuracies: Mapping[str, Estimate]) -> JsonRow:
+    rows = _estimates(scores).items()
+    return {name: {"accuracy": accuracies[name].value} | row for name, row in rows}
+
+
+def _run_row(board: Board, run: Run) -> JsonRow:
+    figures, counts = run.figures, dict(run.counts)
+    partial_marks = counts.pop(Outcome.PARTIAL, 0)
+    # With its partial marks as wrong answers, a run's mean marks are its accuracies.
+    wrong = [a._replace(outcome=Outcome.WRONG) for a in run.answers if 0 < a.score < 1]
+    strict = run.but_for(wrong) if wrong else run
+    is_chart = board.description.kind == "thresholds"
     return {
         "name": run.name,
         "model": run.model,
@@ -70,7 +77,8 @@ def _run_row(board: Board, run: Run) -> Row:
         "high": run.score.high,
         "count": run.accuracy.count,
         "dataset_size": run.dataset_size,
-        **{"partial_marks" if key == "partial" else key: n for key, n in run.counts.items()},
+        **counts,
+        "partial_marks": partial_marks,
         "partial": run.is_partial,
         "incomplete": run.is_incomplete,
         "superseded": run.superseded,
@@ -80,7 +88,7 @@ def _run_row(board: Board, run: Run) -> Row:
         "projected_cost": run.projected_cost,
         "tokens_per_question": run.tokens_per_question,
         "seconds_per_question": run.seconds_per_question,
-        "categories": _estimates(run.categories),
+        "categories": _breakdown(run.categories, strict.categories),
         "options": run.options,
         "settings": run.settings,
         "label": run.label,
@@ -93,19 +101,19 @@ def _run_row(board: Board, run: Run) -> Row:
         "accuracy_low": run.accuracy.low,
         "accuracy_high": run.accuracy.high,
         "authors_score": figures.authors and figures.authors.value,
-        "figures": _estimates(figures.others, "score"),
+        "figures": _estimates(figures.others),
         "clusters": figures.clusters,
         "broken_groups": 0 if figures.is_plain else figures.counted.broken,
         "stopped": run.is_stopped,
         "step": run.suite and run.suite.step,
-        "judged": sum(attempt.unread for attempt in run.answers),
-        "by": {column: _estimates(run.by(column)) for column in board.columns},
-    } | (
-        {"thresholds": acuity.threshold_rows(run)} if board.description.kind == "thresholds" else {}
-    )
+        "judged": sum(answer.unread for answer in run.answers),
+        "by": {column: _breakdown(run.by(column), strict.by(column)) for column in board.columns},
+        "fields": _estimates(run.fields),
+        **({"thresholds": acuity.threshold_rows(run)} if is_chart else {}),
+    }
 
 
-def _player_row(board: GameBoard, row: Standing) -> Row:
+def _player_row(board: GameBoard, row: Standing) -> JsonRow:
     low, high = row.interval or (None, None)
     player_calls = board.accounts[row.player.name]
     return {
@@ -134,7 +142,7 @@ def _player_row(board: GameBoard, row: Standing) -> Row:
     }
 
 
-def _person_row(board: GameBoard, person: Baseline) -> Row:
+def _person_row(board: GameBoard, person: Baseline) -> JsonRow:
     """With every key that a player's row has."""
     total, draw, guess = (person.scores.get(kind) for kind in ("total", "draw", "guess"))
     headline = total or draw or guess
@@ -160,52 +168,62 @@ def _person_row(board: GameBoard, person: Baseline) -> Row:
     }
 
 
-def _published_rows(description: Description) -> list[Row]:
-    rows = []
+def _published_rows(description: Description) -> Iterator[JsonRow]:
     for entry in description.published:
+        row: JsonRow = {"name": f"{entry.name} (published)", "model": entry.name}
         if description.kind == "game":
             reference = entry.name.endswith("(reference)")
-            scores: Row = {
-                "total": entry.score,
-                "draw": None,
-                "guess": None,
-                "reference": reference,
-            }
+            row |= {"total": entry.score, "draw": None, "guess": None, "reference": reference}
         else:
-            by_category = {name: {"accuracy": value} for name, value in entry.categories.items()}
+            by_name = {name: {"accuracy": x, "score": x} for name, x in entry.categories.items()}
             # A headline that is no plain accuracy must not be read as one.
             accuracy = None if SCORE in description.figures else entry.score
-            scores = {"rank": None, "accuracy": accuracy, "categories": by_category}
-            scores["score"] = entry.score
-        marks = {"low": None, "high": None, "published": True, "title": description.published_by}
-        rows.append({"name": f"{entry.name} (published)", "model": entry.name, **scores, **marks})
-    return rows
+            row |= {"rank": None, "accuracy": accuracy, "categories": by_name, "score": entry.score}
+        yield row | {
+            "low": None,
+            "high": None,
+            "published": True,
+            "title": description.published_by,
+        }
 
 
-def flat_grid(by_task: dict[str, list[Row]]) -> Grid:
-    """`report_rows` as one table, for CSV. Shares are in percent."""
-    rows = [_flat({"task": task, **row}) for task, rows in by_task.items() for row in rows]
+def flat_grid(by_task: dict[str, list[JsonRow]]) -> Grid:
+    """`report_rows` as one table, for CSV."""
+    nested = [{"task": task, **row} for task, rows in by_task.items() for row in rows]
+    has_partial_marks = any(row.get("partial_marks") for row in nested)
+    rows = [dict(_flat(row, has_partial_marks)) for row in nested]
     names = list(dict.fromkeys(name for row in rows for name in row))
     return Grid(names, [[row.get(name) for name in names] for row in rows])
 
 
-def _flat(row: Row, prefix: str = "") -> Row:
-    flat: Row = {}
+def _flat(row: JsonRow, has_partial_marks: bool) -> Iterator[tuple[str, object]]:
+    """Without partial marks, it leaves out their count, and scores that only repeat an accuracy."""
+
+    def columns(prefix: str, by_name: Mapping[str, JsonRow]) -> Iterator[tuple[str, object]]:
+        for name, figures in by_name.items():
+            for key, value in figures.items():
+                if has_partial_marks or key != "score" or "accuracy" not in figures:
+                    yield f"{prefix}{name} {key}", csv_cell(key, value)
+
     for key, value in row.items():
-        if key in ("categories", "figures") and not prefix:
-            for name, figures in value.items():
-                flat |= _flat(figures, f"{name} ")
+        if key in ("categories", "figures", "fields"):
+            yield from columns("field " * (key == "fields"), value)
         elif key == "by":
-            for column, values in value.items():
-                for name, figures in values.items():
-                    flat |= _flat(figures, f"{column}={name} ")
+            for column, by_name in value.items():
+                yield from columns(f"{column}=", by_name)
         elif key == "thresholds":
-            for name, figures in value.items():
-                flat |= {f"{name} {title}": figures[kept] for kept, title in _THRESHOLD.items()}
-        elif isinstance(value, dict):
-            flat[key] = "; ".join(f"{name}: {item}" for name, item in value.items())
-        elif key in SHARES and value is not None:
-            flat[prefix + key] = round(100 * value, 2)
-        else:
-            flat[prefix + key] = ", ".join(value) if isinstance(value, list) else value
-    return flat
+            for name, own in value.items():
+                yield from ((f"{name} {k}", own[k]) for k in ("status", "threshold", "unit"))
+                # "letters low" is taken, by the family's accuracy.
+                yield from ((f"{name} threshold {end}", own[end]) for end in ("low", "high"))
+        elif has_partial_marks or key != "partial_marks":
+            yield key, csv_cell(key, value)
+
+
+def csv_cell(key: str, value: Any) -> object:
+    """Shares are in percent."""
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {item}" for name, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(value)
+    return round(100 * value, 2) if key in _SHARES and value is not None else value

@@ -6,6 +6,8 @@ from typing import Any
 
 from eyechart.results.columns import Column, Result
 from eyechart.results.report_tables import what_it_lacks
+from eyechart.results.rows import csv_cell
+from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
 from eyechart.results.tables import (
     ABSENT,
@@ -13,6 +15,7 @@ from eyechart.results.tables import (
     Best,
     Grid,
     Section,
+    ToFinish,
     counted,
     percent,
     with_interval,
@@ -67,23 +70,19 @@ def _notes(card: Scorecard) -> Iterator[str]:
         "Scores are in percent, with 95% intervals. Marked are the best of each column, and those "
         "that a paired test can't tell from it."
     )
-    if len(card.columns) + len(card.absent) > 1 and len(card.averaged) < len(card.columns) + len(
-        card.absent
-    ):
+    if len(card.columns) + len(card.absent) > max(len(card.averaged), 1):
         names = ", ".join(column.name for column in card.averaged)
         rule = "only benchmarks that every model finished, and no controls"
         yield f"The mean is of {names}: {rule}." if names else f"There is no mean: it takes {rule}."
     yield from (f"{column.name}: {_about(column)}." for column in card.columns)
     commands = []
     for column in card.columns:
-        for name, entry in column.entries.items():
-            if not (run := entry.run):
-                continue
+        for name, run in column.runs.items():
             if run.is_incomplete or run.is_stopped:
                 yield f"{name} on {column.name} is not ranked, being {what_it_lacks(run)}."
-                commands.append(run.next_steps.advice())
-            elif entry.state:
-                yield f"{name} on {column.name} is not ranked: it has {_questions(column, name)}."
+                commands.append(ToFinish(run.next_steps.advice()))
+            elif column.entries[name].state:
+                yield f"{name} on {column.name} is not ranked: it has {_questions(run)}."
             if cut_off := run.counts["cut_off"]:
                 replies = counted(cut_off, "reply", "replies")
                 yield f"{name} on {column.name}: {replies} hit the token limit."
@@ -94,22 +93,16 @@ def _notes(card: Scorecard) -> Iterator[str]:
 
 
 def _about(column: Column) -> str:
-    board = column.board
-    fullest = max(column.runs, key=lambda name: len(column.runs[name].questions))
-    marked = (
-        f"judged by {board.basis['judge']}" if "judge" in board.basis else board.basis["scoring"]
-    )
-    apart = [
-        f"{key} {board.basis[key]}"
-        for key in board.differs
-        if key in ("prompt", "task version", "rule version", "imported from")
-    ]
+    board, basis = column.board, column.board.basis
+    fullest = max(column.runs.values(), key=lambda run: len(run.questions))
+    marked = f"judged by {basis['judge']}" if "judge" in basis else basis["scoring"]
+    telling = ("prompt", "task version", "rule version", "imported from")
+    apart = [f"{key} {basis[key]}" for key in board.differs if key in telling]
     options = [key if value is True else f"{key}={value}" for key, value in column.options.items()]
-    return ", ".join([board.title, _questions(column, fullest), marked, *apart, *options])
+    return ", ".join([board.title, _questions(fullest), marked, *apart, *options])
 
 
-def _questions(column: Column, name: str) -> str:
-    run = column.runs[name]
+def _questions(run: Run) -> str:
     whole = counted(run.dataset_size, "question")
     return f"{len(run.questions):,} of {whole}" if run.is_partial else whole
 
@@ -125,8 +118,8 @@ def _trends(card: Scorecard) -> list[Section]:
         for line in lines:
             bars = "".join(_bar(line.scores.get(step), min(ends), max(ends)) for step in steps)
             known = list(line.scores.items())
-            shown = (known[0], max(known, key=lambda point: point[1].value), known[-1])
-            figures = (f"{percent(score.value)} at {step:,}" for step, score in shown)
+            points = (known[0], max(known, key=lambda point: point[1].value), known[-1])
+            figures = (f"{percent(score.value)} at {step:,}" for step, score in points)
             rows.append([column.name, *[line.name or "default"] * is_named, bars, *figures])
     headings = ["Benchmark", *["Line"] * is_named, "By step", "First", "Highest", "Last"]
     return [Section("Trends", grids=[Grid(headings, rows, range(2 + is_named))])] if rows else []
@@ -137,34 +130,26 @@ def _bar(score: Estimate | None, low: float, high: float) -> str:
 
 
 def scorecard_rows(card: Scorecard) -> list[dict[str, Any]]:
-    doubts, of = _doubts(card), [column.name for column in card.averaged]
-    return [
-        {
-            "name": row.name,
-            "model": row.model,
-            "step": row.step,
-            "scores": {
-                column.name: _figures(entry)
-                | {"control": column.is_control, "doubt": doubts.get(column)}
-                for column in card.columns
-                if (entry := column.entries.get(row.name))
-            },
-            "mean": mean and _figures(mean) | {"of": of, "in_doubt": bool(card.mean_in_doubt)},
+    doubts, rows = _doubts(card), []
+    of_mean = {"of": [each.name for each in card.averaged], "in_doubt": bool(card.mean_in_doubt)}
+    for row in card.rows:
+        scores = {
+            column.name: _figures(entry)
+            | {"control": column.is_control, "doubt": doubts.get(column)}
+            for column in card.columns
+            if (entry := column.entries.get(row.name))
         }
-        for row in card.rows
-        for mean in [card.means.get(row.name)]
-    ]
+        mean = _figures(card.means[row.name]) | of_mean if row.name in card.means else None
+        rows.append(
+            {"name": row.name, "model": row.model, "step": row.step, "scores": scores, "mean": mean}
+        )
+    return rows
 
 
 def _figures(entry: Result) -> dict[str, Any]:
-    score, run = entry.score, entry.run
-    figures = {
-        "score": score and score.value,
-        "low": score and score.low,
-        "high": score and score.high,
-        "tier": entry.tier,
-    }
-    if not run:
+    value, low, high = (s.value, s.low, s.high) if (s := entry.score) else (None, None, None)
+    figures = {"score": value, "low": low, "high": high, "tier": entry.tier}
+    if not (run := entry.run):
         return figures
     return figures | {
         "state": entry.state or "complete",
@@ -178,23 +163,13 @@ def _figures(entry: Result) -> dict[str, Any]:
 
 def scorecard_grid(card: Scorecard) -> Grid:
     """For CSV, in percent."""
-    shares, others = ("score", "low", "high"), ("tier", "state", "questions")
-
-    def cells(figures: dict[str, Any] | None, keys: tuple[str, ...]) -> list[object]:
-        values = ((key, (figures or {}).get(key)) for key in keys)
-        return [round(100 * v, 2) if k in shares and v is not None else v for k, v in values]
-
-    def titles(name: str, keys: tuple[str, ...]) -> list[str]:
-        return [name if key == "score" else f"{name} {key}" for key in keys]
-
-    names = [column.name for column in card.columns]
-    headings = ["name", "model", "step", *(t for n in names for t in titles(n, shares + others))]
-    rows = [
-        [
-            *(row[key] for key in ("name", "model", "step")),
-            *(cell for name in names for cell in cells(row["scores"].get(name), shares + others)),
-            *cells(row["mean"], (*shares, "tier")),
-        ]
-        for row in scorecard_rows(card)
-    ]
-    return Grid([*headings, *titles("mean", (*shares, "tier"))], rows)
+    rows, keys = scorecard_rows(card), ["score", "low", "high", "tier", "state", "questions"]
+    parts = [(c.name, keys, [row["scores"].get(c.name) for row in rows]) for c in card.columns]
+    parts.append(("mean", keys[:4], [row["mean"] for row in rows]))
+    headings = ["name", "model", "step"]
+    lines = [[row[key] for key in headings] for row in rows]
+    for name, own_keys, results in parts:
+        headings += [name if key == "score" else f"{name} {key}" for key in own_keys]
+        for line, result in zip(lines, results, strict=True):
+            line += [csv_cell(key, result and result[key]) for key in own_keys]
+    return Grid(headings, lines)

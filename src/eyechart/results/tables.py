@@ -1,8 +1,9 @@
 """What every command's output is made of: sections of tables and notes. `render` writes them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import Self
 
 from eyechart.calls.estimates import Range
 from eyechart.stats.intervals import Estimate
@@ -16,16 +17,28 @@ class Best(str):
     """A cell that is set in bold, and in a terminal also starred."""
 
 
+class ToFinish(str):
+    """A note on finishing an incomplete run. Formats that have no notes put it on stderr."""
+
+
 @dataclass
 class Grid:
     headings: Sequence[str]
-    """A last column with no heading holds marks, such as INCOMPLETE."""
+    """A last column with no heading holds flags, such as INCOMPLETE."""
     rows: Sequence[Sequence[object]]
     left: Sequence[int] = (0,)
     """The columns that are not figures."""
     names: int = 0
     """The column that names each row."""
     caption: str = ""
+
+    @classmethod
+    def of(
+        cls, rows: Sequence[Mapping[str, object]], texts: Collection[str], names: int = 0
+    ) -> Self:
+        """From rows that map headings to cells. `texts` are the headings that are not figures."""
+        left = [n for n, heading in enumerate(rows[0]) if heading in texts]
+        return cls(list(rows[0]), [list(row.values()) for row in rows], left, names)
 
 
 @dataclass
@@ -49,8 +62,12 @@ def percent(share: float | None) -> str:
     return ABSENT if share is None else f"{100 * share:.1f}"
 
 
-def signed(share: float) -> str:
-    return f"{100 * share:+z.1f}"
+def signed(share: float | None) -> str:
+    return ABSENT if share is None else f"{100 * share:+z.1f}"
+
+
+def signed_span(low: float | None, high: float | None) -> str:
+    return ABSENT if low is None else f"{signed(low)} to {signed(high)}"
 
 
 def p_value(p: float | None) -> str:

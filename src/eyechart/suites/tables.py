@@ -14,30 +14,21 @@ from eyechart.suites.run import evidence_on
 def pending_section(pending: Sequence[Pending], until_decided: bool) -> Section:
     if not pending:
         return Section("Calls still to make: 0. The suite is done.")
-    rows: list[list[object]] = [
-        [
-            each.cell.model.name,
-            each.cell.benchmark.name,
-            *map(_count, (each.calls, each.judge_calls)),
-            *cost_cells(_with_judge(each)),
-            each.basis if each.cost else "no price",
-        ]
-        for each in pending
-    ]
-    calls, verdicts = (
-        sum(r, Range()) for r in zip(*((o.calls, o.judge_calls) for o in pending), strict=True)
-    )
-    cost = total([_with_judge(each) for each in pending])
-    rows.append(["Total", "", _count(calls), _count(verdicts), *cost_cells(cost), ""])
+    rows = []
+    for each in pending:
+        names = each.cell.model.name, each.cell.benchmark.name
+        rows.append([*names, *_cells([each]), each.basis if each.cost else "no price"])
+    rows.append(["Total", "", *_cells(pending), ""])
     headings = ["Model", "Benchmark", "Calls", "Judge's calls", "Cost", "Range", "Estimated from"]
+    calls, verdicts, _ = _totals(pending)
     trial = ", and one to try the judge" * bool(verdicts.high)
     notes = [f"{_count(calls + verdicts)} calls in all{trial}."]
     if until_decided:
         notes.append("That is the most: --until-decided stops where it can.")
     if unpriced := dict.fromkeys(each.cell.model.name for each in pending if not each.cost):
         notes.append(f"To estimate a cost, give a `price` to {', '.join(unpriced)}.")
-        if known := [own for each in pending if (own := _with_judge(each))]:
-            likely, span = cost_cells(total(known))
+        if priced := [each for each in pending if each.cost]:
+            *_, likely, span = _cells(priced)
             notes.append(f"The others should cost {likely} ({span}).")
     if any(not each.judge_cost for each in pending):
         notes.append("The judge has no `price`, so the costs leave it out.")
@@ -53,13 +44,9 @@ def pending_rows(pending: Sequence[Pending]) -> dict[str, object]:
     """For JSON. Programs read these keys: add, but never rename."""
 
     def figures(some: Sequence[Pending]) -> dict[str, object]:
-        ranges = {
-            "calls": total([each.calls for each in some]),
-            "judge_calls": total([each.judge_calls for each in some]),
-            "cost": total([_with_judge(each) for each in some]),
-        }
+        ranges = zip(("calls", "judge_calls", "cost"), _totals(some), strict=True)
         questions = sum(each.questions for each in some)
-        return {"questions": questions} | {k: v and asdict(v) for k, v in ranges.items()}
+        return {"questions": questions} | {key: each and asdict(each) for key, each in ranges}
 
     cells = [
         {"name": each.cell.model.name, "benchmark": each.cell.benchmark.name} | figures([each])
@@ -68,8 +55,17 @@ def pending_rows(pending: Sequence[Pending]) -> dict[str, object]:
     return figures(pending) | {"cells": cells}
 
 
-def _with_judge(pending: Pending) -> Range | None:
-    return pending.cost and pending.cost + (pending.judge_cost or Range())
+def _totals(pending: Sequence[Pending]) -> tuple[Range, Range, Range | None]:
+    """The models' calls, the judge's calls, and the cost of both."""
+    calls = sum((each.calls for each in pending), Range())
+    verdicts = sum((each.judge_calls for each in pending), Range())
+    costs = [each.cost and each.cost + (each.judge_cost or Range()) for each in pending]
+    return calls, verdicts, total(costs)
+
+
+def _cells(pending: Sequence[Pending]) -> list[str]:
+    calls, verdicts, cost = _totals(pending)
+    return [_count(calls), _count(verdicts), *cost_cells(cost)]
 
 
 def _count(calls: Range) -> str:
