@@ -371,6 +371,16 @@ def task_file_being_built() -> TaskFileBuild | None:
     return None
 
 
+def is_built_for_a_run() -> bool:
+    """Whether `eval` is building this very task, so that nothing can bind a role later."""
+    callers = [
+        frame.f_code.co_name
+        for frame, _ in traceback.walk_stack(None)
+        if frame.f_globals.get("__name__", "").startswith("inspect_ai._eval.")
+    ]
+    return "eval_resolve_tasks" in callers and callers.count("construct") == 1
+
+
 class LateJudgeTask(Task):
     """A task that Python builds before `eval` is called can't yet see the `grader` role.
 
@@ -406,7 +416,7 @@ def load_task(file: str | None, name: str, arguments: dict[str, Any]) -> Task | 
     return found[0] if len(found) == 1 else None
 
 
-def task_arguments(task: Task) -> dict[str, Any]:
+def task_arguments(task: object) -> dict[str, Any]:
     """Those that its `@task` function was given."""
     from inspect_ai._util.registry import registry_params
 

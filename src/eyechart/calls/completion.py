@@ -23,7 +23,7 @@ from eyechart.calls.rebuilding import (
 )
 from eyechart.calls.replay import History
 from eyechart.calls.resume import gather, resuming, warn_of_lost_calls
-from eyechart.calls.watch import SEASON_LOG, SUITE_LOG, Watch
+from eyechart.calls.watch import SEASON_LOG, SUITE_LOG, Watch, has_same_rule
 from eyechart.errors import EyechartError
 from eyechart.inspect_internals import config_for_log, fields_for_log, retry_keeping
 from eyechart.redaction import without_keys
@@ -78,7 +78,7 @@ def complete(
             marked_alike = {
                 log.location
                 for log in filter(by_this_judge, headers)
-                if (RunRecord.of(log) or record).rule_version == now.rule_version
+                if has_same_rule(RunRecord.of(log) or record, now)
             }
             history = History(trusts=lambda log: log.location in marked_alike)
             # A game keeps drawings and guesses, and plays every word again from them.

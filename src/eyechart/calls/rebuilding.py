@@ -111,7 +111,7 @@ def check_unchanged(
     changes = {
         f"the task is now version {task.version}": task.version != log.eval.task_version,
         "the prompt has changed": now.prompt_sha256 != record.prompt_sha256,
-        "the task's scorer has changed": (now.scoring, now.rule) != (record.scoring, record.rule),
+        "the task's scorer has changed": now.scoring != record.scoring,
         "the task's options have changed": "options" in record.model_fields_set
         and now.options != record.options,
         "the renderer or its version has changed": now.rules != record.rules,

@@ -111,6 +111,12 @@ def role_shut_out() -> str | None:
     return None
 
 
+def stop_run(cause: str) -> None:
+    """Buy no more answers in the running task, since its scorer can't mark them."""
+    if run := _run.get():
+        run.stopped = run.stopped or cause
+
+
 def logs_images() -> bool:
     return run.logs_images if (run := _run.get()) else True
 
@@ -139,8 +145,15 @@ def _check_models(*, is_new: bool) -> None:
                 check_settings(model)
 
 
-def _method(record: RunRecord) -> tuple[object, ...]:
-    return record.data.sha256, record.prompt_sha256, record.scoring, record.rule_version
+def _differs(then: RunRecord, now: RunRecord) -> bool:
+    same = (then.data.sha256, then.prompt_sha256) == (now.data.sha256, now.prompt_sha256)
+    return not (same and then.scoring == now.scoring and has_same_rule(then, now))
+
+
+def has_same_rule(then: RunRecord, now: RunRecord) -> bool:
+    """A released log has the rule's name without the hash of its code."""
+    names = (now.rule, now.rule and now.rule.partition(" (")[0])
+    return then.rule in names and then.rule_version == now.rule_version
 
 
 class Watch:
@@ -175,12 +188,7 @@ class Watch:
             raise EyechartError(SEASON_LOG)
         if record and record.suite and not is_resuming():  # `inspect eval-retry` of a slice.
             raise EyechartError(SUITE_LOG)
-        if (
-            record
-            and self._record
-            and not record.suite
-            and _method(record) != _method(self._record)
-        ):
+        if record and self._record and not record.suite and _differs(record, self._record):
             raise EyechartError(_OTHER_METHOD)
         if task.config.log_samples is False:
             raise EyechartError(NO_SAMPLES)
