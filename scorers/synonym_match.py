@@ -1,22 +1,23 @@
 """Draw & Guess's scorer: each guess against the word and its synonyms. It calls no model."""
 
+from collections import Counter
 from collections.abc import Sequence
 from logging import getLogger
+from math import sqrt
 from pathlib import Path
+from statistics import fmean, stdev
 
-from inspect_ai.scorer import Score, Scorer, Target
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 
-from eyechart.game.paid_turns import round_of
-from eyechart.game.records import Round
-from eyechart.game.rounds import Played
-from eyechart.game.setup import words_sha256
+from eyechart.game.logs import round_of
+from eyechart.game.rounds import Round, ScoredRound
 from eyechart.game.svg.drawing import Foul
-from eyechart.game.words import word_list
+from eyechart.game.words import word_list, words_sha256
 from eyechart.media.prepare import in_worker, thumbnail
-from eyechart.scorers.game_metrics import game_metrics
+from eyechart.scorers.metrics import incomplete
 from eyechart.scorers.scores import INCOMPLETE, in_table, rescorable
-from eyechart.store.game import Player, Word
+from eyechart.store.game import Word
 from eyechart.store.outcomes import Outcome
 
 logger = getLogger(__name__)
@@ -26,7 +27,40 @@ _LIMITED = "a sample limit was reached first"
 _LARGEST_PICTURE = 16_000
 
 
-@rescorable(game_metrics())
+@metric
+def shares() -> Metric:
+    """`draw` with its standard error over words, and `self_guess`. Absent with no such guesser."""
+
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        values = [sample.score.as_dict() for sample in scores]
+        means = {}
+        for name in ("draw", "self_guess"):
+            if each := [float(value[name] or 0) for value in values if name in value]:
+                means[name] = fmean(each)
+                if "stderr" not in means:
+                    means["stderr"] = stdev(each) / sqrt(len(each)) if len(each) > 1 else 0
+        return means
+
+    return compute
+
+
+@metric(scores="unreduced")
+def tallies() -> Metric:
+    """In all epochs: words, drawings fouled or flagged, and calls that went wrong."""
+
+    def compute(scores: list[SampleScore]) -> dict[str, int]:
+        notes = [sample.score.metadata or {} for sample in scores]
+        calls = ("missing", "no_answer", "guess_timeouts", "cut_off")
+        return {
+            "words": len(notes),
+            "fouls": sum(note.get("foul") is not None for note in notes),
+            "flagged": sum(bool(note.get("flags")) for note in notes),
+        } | {name: sum(note.get(name, 0) for note in notes) for name in calls}
+
+    return compute
+
+
+@rescorable([shares(), incomplete(), tallies()])
 def synonym_match(
     words: str | None = None, anchors: str | None = None, zones: str | list[str] | None = None
 ) -> Scorer:
@@ -64,60 +98,52 @@ def _as_now(words: str | None, anchors: str | None, zones: object) -> Sequence[W
 
 def _score(round: Round, accepted: Sequence[str], picture: str) -> Score:
     word = Word(accepted[0], "", tuple(accepted[1:]))
-    played = Played(round.drawer, word, round.panel, round.drawing, round.guesses)
-    drawing, guesses, hits, lacking = round.drawing, played.guesses, played.hits, played.lacking
-    foul = drawing.foul if drawing else None
+    scored = ScoredRound(round.drawer, word, round.panel, round.drawing, round.guesses)
+    foul, guesses, hits = scored.foul, scored.guesses.values(), scored.hits
     value: dict[str, float] = {}
-    if played.counted:
-        value["draw"] = sum(name in hits for name in played.counted) / len(played.counted)
-    if any(map(played.is_own, round.panel)):
+    if scored.counted:
+        value["draw"] = fmean(name in hits for name in scored.counted)
+    if any(map(scored.is_own, round.panel)):
         value["self_guess"] = int(round.drawer.name in hits)
+    causes = {name: round.failures.get(name, _LIMITED) for name in scored.lacking}
+    ended = Counter(guess.status for guess in guesses)
     metadata: dict[str, object] = {
         "foul": foul and foul.value,
-        "flags": drawing.flags if drawing else [],
+        "flags": round.drawing.flags if round.drawing else [],
         "accepted": list(accepted),
         "hits": hits,
-        "missing": len(lacking),
-        "cut_off": (foul is Foul.TRUNCATED) + sum(guess.cut_off for guess in guesses.values()),
-        "guess_timeouts": sum(guess.status == "timeout" for guess in guesses.values()),
-        "no_answer": sum(guess.status == "no_answer" for guess in guesses.values()),
+        "missing": len(causes),
+        "cut_off": (foul is Foul.TRUNCATED) + sum(guess.cut_off for guess in guesses),
+        "guess_timeouts": ended["timeout"],
+        "no_answer": ended["no_answer"],
     }
-    causes = {name: round.failures.get(name, _LIMITED) for name in lacking}
     if causes:
         metadata |= {"outcome": Outcome.MISSING.value, "cause": "; ".join(causes.values())}
-    said = " | ".join(_short(guess.text) for guess in guesses.values() if guess.text)
-    return Score(
-        value=value,
-        answer=f"foul: {foul}" if foul else said,
-        explanation="\n\n".join(
-            [INCOMPLETE] * bool(causes) + _explanation(played, causes, picture)
-        ),
-        metadata=metadata,
-    )
+    answer = f"foul: {foul}" if foul else " | ".join(_short(g.text) for g in guesses if g.text)
+    explanation = "\n\n".join([INCOMPLETE] * bool(causes) + _explanation(scored, causes, picture))
+    return Score(value=value, answer=answer, explanation=explanation, metadata=metadata)
 
 
-def _explanation(played: Played, causes: dict[str, str], uri: str) -> list[str]:
-    if not (drawing := played.drawing) or not drawing.is_settled:
-        return [f"No picture: {in_table(causes[played.drawer.name])}"]
+def _explanation(round: ScoredRound, causes: dict[str, str], uri: str) -> list[str]:
+    if not (drawing := round.drawing) or not drawing.is_settled:
+        return [f"No picture: {in_table(causes[round.drawer.name])}"]
     picture = [f"![The drawing]({uri})"] if uri else []
     if drawing.foul:
         return [f"**Foul: {drawing.foul}.** {in_table(drawing.cause)}", *picture]
     rows = [_cells("Guesser", "Guess", "Result", "Counts"), "|---|---|---|---|"]
-    rows += [_row(played, player, causes) for player in played.panel]
-    notes = [] if played.counted else ["No guesser counts, so there is no draw score."]
+    for player in round.panel:
+        if guess := round.guesses.get(player.name):
+            status = f"*{guess.status.replace('_', ' ')}*"
+            said = in_table(_short(guess.text)) if guess.text else status
+            result = "**hit**" if player.name in round.hits else "miss"
+        else:
+            said, result = in_table(causes[player.name]), "missing"
+        counts = "no: self" if round.is_own(player) else "yes" if player.ranked else "no: reference"
+        rows.append(_cells(in_table(player.name), said, result, counts))
+    notes = [] if round.counted else ["No guesser counts, so there is no draw score."]
     if drawing.flags:
         notes.append(f"Flagged: {', '.join(map(in_table, drawing.flags))}.")
     return ["\n".join(rows), *notes, *picture]
-
-
-def _row(played: Played, player: Player, causes: dict[str, str]) -> str:
-    if guess := played.guesses.get(player.name):
-        said = in_table(_short(guess.text)) if guess.text else f"*{guess.status.replace('_', ' ')}*"
-        result = "**hit**" if player.name in played.hits else "miss"
-    else:
-        said, result = in_table(causes[player.name]), "missing"
-    counts = "no: self" if played.is_own(player) else "yes" if player.ranked else "no: reference"
-    return _cells(in_table(player.name), said, result, counts)
 
 
 def _cells(*cells: str) -> str:

@@ -11,9 +11,8 @@ import yaml
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log
 
+from eyechart.game.logs import SeasonLogs
 from eyechart.game.results.standings import standings
-from eyechart.game.rounds import season_rounds
-from eyechart.game.season_logs import SeasonLogs
 from tests.files import opened
 from tests.wire_replies import Reply
 
@@ -116,8 +115,8 @@ def write_season(players, **settings):
 
 def logged_rounds(log_dir):
     """From the logs alone, without the season's file."""
-    archive = SeasonLogs.read(log_dir, "s1")
-    return season_rounds(archive.terms, archive.ledger)
+    logs = SeasonLogs.read(log_dir, "s1")
+    return logs.rounds(logs.season)
 
 
 def scores_in(log_dir):

@@ -5,13 +5,19 @@ import numpy as np
 import pytest
 from inspect_ai.model import ModelUsage
 
-from eyechart.game.records import Call, Drawing
 from eyechart.game.results import drawings
 from eyechart.game.results.anchors import HIDDEN
-from eyechart.game.results.effects import corrected, fit
-from eyechart.game.results.effort import Median, efforts
-from eyechart.game.results.scores import by_zone, matrix, scores, shared_anchors
-from eyechart.game.results.standings import Share, standings
+from eyechart.game.results.scores import (
+    HitCount,
+    by_zone,
+    corrected,
+    fit,
+    matrix,
+    scores,
+    shared_anchors,
+)
+from eyechart.game.results.standings import Median, effort, standings
+from eyechart.game.rounds import Call, Drawing
 from eyechart.stats.intervals import wilson
 from eyechart.store.game import Word
 from eyechart.store.prices import Price
@@ -42,7 +48,7 @@ def test_scores_and_intervals_are_those_of_the_standings():
 
 def test_guesses_on_one_word_are_not_taken_as_independent():
     draw = scores(game("abcdefgh", 20, lambda guesser, drawer, word: word < 10))["a"]["draw"]
-    assert (draw.share, draw.words) == (Share(70, 140), 20)
+    assert (draw.share, draw.words) == (HitCount(70, 140), 20)
     assert (draw.low, draw.high) == pytest.approx((0.3, 0.7), abs=0.051)
 
 
@@ -55,7 +61,11 @@ def test_zones_come_in_the_usual_order_and_split_the_words():
     rounds = game("ab", 6, lambda guesser, drawer, word: word == 1)
     zones = by_zone(zoned(rounds, lambda word: ["anchor", "mine", "action"][word % 3]))
     shares = [(zone, players["a"]["draw"].share) for zone, players in zones.items()]
-    assert shares == [("action", Share(0, 2)), ("mine", Share(1, 2)), ("anchor", Share(0, 2))]
+    assert shares == [
+        ("action", HitCount(0, 2)),
+        ("mine", HitCount(1, 2)),
+        ("anchor", HitCount(0, 2)),
+    ]
 
 
 def test_a_word_that_no_run_reached_is_not_scored_as_an_anchor():
@@ -69,7 +79,7 @@ def test_a_word_that_no_run_reached_is_not_scored_as_an_anchor():
 
 def test_the_matrix_is_by_drawer_then_guesser_and_leaves_out_fouls():
     cells = matrix(game("ab", 8, lambda guesser, *_: guesser == "b", drawing=a_fouls))
-    assert (cells["a", "b"].share, cells["b", "a"].share) == (Share(6, 6), Share(0, 8))
+    assert (cells["a", "b"].share, cells["b", "a"].share) == (HitCount(6, 6), HitCount(0, 8))
 
 
 def test_seasons_are_compared_only_on_the_anchors_of_both():
@@ -81,7 +91,7 @@ def test_seasons_are_compared_only_on_the_anchors_of_both():
     ]
     shared = shared_anchors(first, second)
     assert (shared.count, shared.amended) == (2, 1)
-    assert [season["a"]["draw"].share for season in shared.scores] == [Share(1, 2)] * 2
+    assert [season["a"]["draw"].share for season in shared.scores] == [HitCount(1, 2)] * 2
     assert shared_anchors(first, rounds) is None
 
 
@@ -143,7 +153,7 @@ def test_cost_is_unknown_without_a_price_and_a_timeout_is_unbilled():
 
     rounds = game("ab", 3, lucky, drawing=drawing)
     rounds[0].drawer.price = Price(input=1, output=2)
-    a, b = efforts(rounds).values()
+    a, b = (effort(player, rounds) for player in rounds[0].panel)
     assert (a.cost, a.cost_per_drawing, b.cost, b.cost_per_drawing) == (6, 3, None, None)
     assert (a.drawing.timeouts, a.drawing.count, a.guessing.count, a.unbilled) == (1, 3, 4, 5)
     assert (a.drawing.seconds, a.drawing.thinking) == (Median(2, 3), Median(150, 2))
@@ -177,7 +187,7 @@ def test_galleries_go_by_counted_guessers_and_wait_for_missing_ones():
 def test_wrong_guesses_are_grouped_as_they_would_match():
     rounds = game("abc", 1, lambda *_: False)
     texts = iter(["Pear", "a pear!", "0", "Pear", HIDDEN, "", "plum", "0", "0"])
-    for guess in (guess for round in rounds for guess in round.landed.values()):
+    for guess in (guess for round in rounds for guess in round.received.values()):
         guess.text = next(texts)
     assert drawings.wrong_guesses(rounds) == [
         drawings.WrongGuess("Pear", count=3, guessers=2, drawers=2),

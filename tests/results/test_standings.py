@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.game.records import Call, Drawing, Guess
-from eyechart.game.results.standings import Share, standings
-from eyechart.game.rounds import Played
+from eyechart.game.results.scores import HitCount
+from eyechart.game.results.standings import standings
+from eyechart.game.rounds import Call, Drawing, Guess, ScoredRound
 from eyechart.store.game import Player, Word
 
 PICTURE = Drawing(picture="data:image/png;base64,")
@@ -27,7 +27,7 @@ def game(names, words, hits, references="", drawing=lambda drawer, word: PICTURE
         }
 
     return [
-        Played(p, Word(str(w), "regular", ()), panel, drawing(p.name, w), guesses(p.name, w))
+        ScoredRound(p, Word(str(w), "regular", ()), panel, drawing(p.name, w), guesses(p.name, w))
         for p in panel
         for w in range(words)
     ]
@@ -50,11 +50,15 @@ def test_a_foul_costs_the_drawer_and_not_the_guessers():
 
     rows = by_name(game("abc", 2, lambda *_: True, drawing=drawing))
     assert (rows["a"].draw, rows["a"].guess, rows["a"].own) == (
-        Share(2, 4),
-        Share(4, 4),
-        Share(1, 2),
+        HitCount(2, 4),
+        HitCount(4, 4),
+        HitCount(1, 2),
     )
-    assert (rows["b"].guess, rows["a"].total, rows["a"].fouls) == (Share(3, 3), 0.75, {"text": 1})
+    assert (rows["b"].guess, rows["a"].total, rows["a"].fouls) == (
+        HitCount(3, 3),
+        0.75,
+        {"text": 1},
+    )
 
 
 def test_what_is_missing_stays_in_the_denominator():
@@ -62,8 +66,8 @@ def test_what_is_missing_stays_in_the_denominator():
         return None if (drawer, word) == ("a", 0) else PICTURE
 
     rows = by_name(game("ab", 2, lambda g, d, w: None if g == "b" else True, drawing=drawing))
-    assert (rows["a"].draw, rows["a"].missing) == (Share(0, 2), 1)
-    assert (rows["b"].guess, rows["b"].missing) == (Share(0, 1), 3)
+    assert (rows["a"].draw, rows["a"].missing) == (HitCount(0, 2), 1)
+    assert (rows["b"].guess, rows["b"].missing) == (HitCount(0, 1), 3)
 
 
 def test_references_and_self_guesses_count_in_nobody_elses_score():
@@ -98,7 +102,11 @@ def test_a_tier_ends_where_the_paired_difference_excludes_zero():
 
 def test_the_order_of_words_and_players_changes_nothing():
     rounds = game("abc", 9, lambda *turn: Random(str(turn)).random() < 0.5)
-    assert standings(rounds) == standings(rounds[::-1])
+    one, other = (
+        [vars(row) | {"effort": row.effort.cost} for row in standings(each)]
+        for each in (rounds, rounds[::-1])
+    )
+    assert one == other
 
 
 def test_intervals_cover_the_truth_about_95_times_in_100():

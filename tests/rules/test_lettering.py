@@ -1,6 +1,6 @@
 import pytest
 
-from eyechart.rules.lettering import written
+from eyechart.rules.guesses import written_answer
 
 
 @pytest.mark.parametrize(
@@ -18,4 +18,4 @@ from eyechart.rules.lettering import written
     ],
 )
 def test_only_the_word_or_a_synonym_counts_as_written(readings, accepted, found):
-    assert written(readings, accepted) == found
+    assert written_answer(readings, accepted) == found

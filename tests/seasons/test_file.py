@@ -24,14 +24,14 @@ def read(text, encoding="utf-8", name="season.yaml"):
 
 def test_a_key_at_any_depth_is_no_setting():
     text = CLEAN.replace("reasoning_effort: high", "extra_body: {api_key: abc, top_k: 3}")
-    assert read(text).terms(1).players[0].settings == {"extra_body": {"top_k": 3}}
+    assert read(text).record(1).players[0].settings == {"extra_body": {"top_k": 3}}
 
 
 def test_a_file_gives_its_players_and_a_log_folder_beside_it():
     Path("host").mkdir()
     write_words(["apple"], "host/mine.csv")
     file = read(CLEAN.replace("words: en", "words: mine.csv"), name="host/season.yaml")
-    first, second = file.terms(1).players
+    first, second = file.record(1).players
     assert (first.settings, first.price.output) == ({"reasoning_effort": "high"}, 2.5)
     assert (second.name, second.price, second.ranked) == ("google/b", None, True)
     assert (file.season.log_dir, file.language) == (str(Path.cwd() / "host/logs/2026"), "en")
@@ -48,7 +48,7 @@ def test_a_file_gives_its_players_and_a_log_folder_beside_it():
     ],
 )
 def test_an_ordinary_file_reads_like_a_clean_one(text, encoding):
-    assert read(text, encoding).terms(1) == read(CLEAN).terms(1)
+    assert read(text, encoding).record(1) == read(CLEAN).record(1)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from eyechart.game.rounds import calls_by_player
+from eyechart.game.results.standings import standings
 from tests.commands import as_json, eyechart
 from tests.game import Script, logged_rounds, model, scores_in, svg, write_season, write_words
 from tests.running import command, failure, newest_log, start
@@ -160,9 +160,9 @@ def test_amended_synonyms_and_prices_reach_the_logs_with_no_call(server, script)
 
     write_season([0, {"model": model(3), "price": {"input": 1000, "output": 2000}}])
     output = play(server)[1]
-    books = calls_by_player(logged_rounds("logs"))
+    costs = {row.player.name: row.effort.cost for row in standings(logged_rounds("logs"))}
     cost = 4 * (10 * 1000 + 900 * 2000) / 1e6 + 8 * (10 * 1000 + 5 * 2000) / 1e6
-    assert books[model(3)].cost(books[model(3)].calls) == pytest.approx(cost)
+    assert costs[model(3)] == pytest.approx(cost)
     assert server.requests == []
     assert re.search(rf"{model(3)} .* {cost:.2f}\n", output)
     assert re.search(rf"{model(0)} .* unknown\n", output)
@@ -194,7 +194,7 @@ def test_a_change_is_refused_by_name(server, script, players, settings, message)
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [
-        ("prompts.GUESS", {"en": "Well?"}, "other prompts"),
+        ("setup.GUESS", {"en": "Well?"}, "other prompts"),
         ("setup.TRANSLATION_VERSION", 99, "the renderer is"),
     ],
 )

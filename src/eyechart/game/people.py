@@ -24,7 +24,7 @@ from inspect_ai.model import (
 from pydantic import BaseModel, Field
 
 from eyechart.game.players import NO_MODEL
-from eyechart.game.records import Drawing, Guess
+from eyechart.game.rounds import Drawing, Guess
 from eyechart.hashes import sha256_of
 from eyechart.store.game import Word
 from eyechart.store.logs import Guard, refusing, write_whole

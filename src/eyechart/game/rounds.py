@@ -1,37 +1,102 @@
-"""Rounds of Draw & Guess with their hits: what every figure about a game is computed from."""
+"""A round of Draw & Guess: one word by one drawer, and the guesses on that drawing.
 
-from collections import defaultdict
+Stored logs depend on the shapes of the models here: add fields, change none.
+"""
+
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Literal
 
-from eyechart.game.paid_turns import PaidTurns
-from eyechart.game.records import Call, Drawing, Guess
+from inspect_ai.model import ModelUsage
+from pydantic import BaseModel
+
+from eyechart.game.svg.drawing import Foul
+from eyechart.hashes import sha256_of
 from eyechart.rules.guesses import is_hit
-from eyechart.store.game import Player, SeasonRecord, Word
+from eyechart.store.game import Player, Word
+
+
+class Call(BaseModel):
+    seconds: float
+    usage: ModelUsage | None = None
+    """None after a timeout, or if the provider reports none. Its cost is None if unknown."""
+    served: str | None = None
+    """The model that the server says it used."""
+
+
+class Drawing(BaseModel):
+    reply: str = ""
+    """Without reasoning; or the content of the file."""
+    call: Call | None = None
+    foul: Foul | None = None
+    cause: str = ""
+    picture: str = ""
+    """The PNG that the guessers saw, as a data URI."""
+    flags: list[str] = []
+    elements: int = 0
+    lettering: list[str] = []
+
+    @cached_property
+    def id(self) -> str:
+        return sha256_of(self.reply)[:16]
+
+    @property
+    def is_valid(self) -> bool:
+        # `--no-log-images` can leave a placeholder, and then it is rendered again.
+        return self.foul is None and self.picture.startswith("data:image/png")
+
+    @property
+    def is_settled(self) -> bool:
+        return self.foul is not None or self.is_valid
+
+
+class Guess(BaseModel):
+    guesser: str
+    drawing: str
+    """The drawing's `id`."""
+    status: Literal["answered", "no_answer", "timeout"]
+    text: str = ""
+    cut_off: bool = False
+    call: Call
+
+
+class Round(BaseModel):
+    """As a sample stores it. Whatever it lacks is missing."""
+
+    drawer: Player
+    panel: list[Player]
+    drawing: Drawing | None = None
+    guesses: dict[str, Guess] = {}
+    failures: dict[str, str] = {}
+    """Why a player's call is missing, by name."""
 
 
 @dataclass(frozen=True)
-class Played:
-    """One word by one drawer, as far as it has got."""
+class ScoredRound:
+    """A round with its word, and so its hits. Every figure about a game is computed from these."""
 
     drawer: Player
     word: Word
     panel: Sequence[Player]
     drawing: Drawing | None
-    landed: Mapping[str, Guess]
-    seat: str | None = None
-    """The drawer's name on the panel, if it has been given another to tell it apart."""
+    received: Mapping[str, Guess]
+    name_on_panel: str | None = None
+    """The drawer's, if as a drawer it has been given another to tell it apart."""
 
     @property
     def is_valid(self) -> bool:
         return bool(self.drawing and self.drawing.is_valid)
 
+    @property
+    def foul(self) -> Foul | None:
+        return self.drawing.foul if self.drawing else None
+
     @cached_property
     def guesses(self) -> dict[str, Guess]:
         """The panel's, by name."""
         names = [player.name for player in self.panel] if self.is_valid else []
-        return {name: self.landed[name] for name in names if name in self.landed}
+        return {name: self.received[name] for name in names if name in self.received}
 
     @cached_property
     def hits(self) -> list[str]:
@@ -43,64 +108,28 @@ class Played:
         return [p.name for p in self.panel if p.ranked and not self.is_own(p)]
 
     def is_own(self, guesser: Player) -> bool:
-        return self.drawer.model is not None and guesser.name == (self.seat or self.drawer.name)
+        return bool(self.drawer.model) and guesser.name == (self.name_on_panel or self.drawer.name)
 
     @property
     def lacking(self) -> list[str]:
         """Whose turn is missing: the drawer's, or else guessers'."""
-        if not (self.drawing and self.drawing.is_settled):
-            return [self.drawer.name]
-        return [p.name for p in self.panel if self.is_valid and p.name not in self.guesses]
+        if self.is_valid:
+            return [player.name for player in self.panel if player.name not in self.guesses]
+        return [] if self.foul else [self.drawer.name]
 
 
-def season_rounds(terms: SeasonRecord, ledger: PaidTurns) -> list[Played]:
-    """Every round of the season, played or not."""
-    panel = [player for player in terms.players if player.model]
-    return [
-        Played(drawer, word, panel, ledger.drawings.get(turn), ledger.guesses(turn))
-        for drawer in terms.players
-        for word in terms.words
-        if drawer.model or word.word in terms.entered[drawer.name]
-        for turn in [(drawer.name, word.word, 1)]
-    ]
-
-
-@dataclass
-class PlayerCalls:
-    """The calls that one player made."""
-
-    player: Player
-    drawings: list[Call] = field(default_factory=list)
-    guesses: list[Call] = field(default_factory=list)
-
-    @property
-    def calls(self) -> list[Call]:
-        return self.drawings + self.guesses
-
-    @property
-    def served(self) -> list[str]:
-        """The models that the server said it used. Older logs name none."""
-        return sorted({call.served for call in self.calls if call.served})
-
-    def cost(self, calls: Iterable[Call]) -> float | None:
-        """Of those that reported their usage, at the player's price now. None if it is unknown."""
-        price, usages = self.player.price, [call.usage for call in calls if call.usage]
-        costs = [price.of(usage) if price else usage.total_cost for usage in usages]
-        return sum(cost or 0 for cost in costs) if costs and None not in costs else None
-
-
-def calls_by_player(rounds: Sequence[Played]) -> dict[str, PlayerCalls]:
-    """By player. A guess is charged to its guesser, not to the log's drawer."""
-    drawings, guesses = defaultdict(list), defaultdict(list)
-    for round in rounds:
-        if round.drawing and round.drawing.call:
-            drawings[round.drawer.name].append(round.drawing.call)
-        for name, guess in round.guesses.items():
-            guesses[name].append(guess.call)
-    return {p.name: PlayerCalls(p, drawings[p.name], guesses[p.name]) for p in players_in(rounds)}
-
-
-def players_in(rounds: Sequence[Played]) -> list[Player]:
-    panels = {id(round.panel): round.panel for round in rounds}.values()
-    everyone = [*(player for panel in panels for player in panel), *(r.drawer for r in rounds)]
+def players_in(rounds: Sequence[ScoredRound]) -> list[Player]:
+    everyone = [*(player for r in rounds for player in r.panel), *(r.drawer for r in rounds)]
     return list({player.name: player for player in everyone}.values())
+
+
+def words_in(rounds: Iterable[ScoredRound]) -> list[str]:
+    """Sorted, so that the order of a list doesn't change the resamples."""
+    return sorted({round.word.word for round in rounds})
+
+
+Played = ScoredRound  # FORWARD
+
+
+def season_rounds(season: Any, logs: Any) -> Any:  # TEMPORARY
+    return logs.rounds(season)

@@ -11,8 +11,9 @@ from typing import Literal
 
 from eyechart.errors import EyechartError
 from eyechart.files.tables import SAMPLE_ROWS, SEPARATORS, Header, Record, Table, unpadded
-from eyechart.game.zones import ANCHOR, ZONES, known_zone
+from eyechart.game.zones import known_zone
 from eyechart.rules.guesses import normalise
+from eyechart.store.game import ANCHOR, ZONES
 
 Column = Literal["word", "zone", "synonyms", "other"]
 

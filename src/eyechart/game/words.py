@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from eyechart.errors import EyechartError
 from eyechart.files.paths import DATA, user_path
 from eyechart.game.word_table import WordRow, read_word_rows
-from eyechart.game.zones import ANCHOR, zone_name
+from eyechart.game.zones import zone_name
+from eyechart.hashes import sha256_of
 from eyechart.options import as_names, as_text
 from eyechart.rules.guesses import normalise
-from eyechart.store.game import Language, Word
+from eyechart.store.game import ANCHOR, Language, Word
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 
@@ -22,6 +24,8 @@ class WordList:
     """"zh", "en", or the file's name without its extension."""
     location: str
     """"zh", "en", or the file's absolute path."""
+    anchors: str | None
+    """The absolute path of the file of anchors."""
     words: tuple[Word, ...]
     """The public words, then the anchors."""
     language: Language
@@ -37,15 +41,20 @@ def word_list(words: object = "zh", anchors: object = None, zones: object = None
         file = _file(location, 'words must be "zh", "en" or a CSV file')
         name, location = file.stem, str(file)
     entries = [(row, _word(row, zone_name(row.zone))) for row in read_word_rows(file)]
-    if anchors is not None:
-        rows = read_word_rows(_file(as_text(anchors), "anchors must be a CSV file"), private=True)
-        entries += [(row, _word(row, ANCHOR)) for row in rows]
+    private = None if anchors is None else _file(as_text(anchors), "anchors must be a CSV file")
+    if private:
+        entries += [(row, _word(row, ANCHOR)) for row in read_word_rows(private, private=True)]
     _check_clashes(entries)
     every = sorted((word for _, word in entries), key=lambda word: word.zone == ANCHOR)
     # Judged before `zones`, so that a word gets the same prompt whichever zones are played.
     chinese = sum(bool(_HAN.search(word.word)) for word in every)
     language: Language = "zh" if 2 * chinese > len(every) else "en"
-    return WordList(name, location, _in_zones(every, zones, location), language)
+    kept = _in_zones(every, zones, location)
+    return WordList(name, location, str(private) if private else None, kept, language)
+
+
+def words_sha256(words: Iterable[Word]) -> str:
+    return sha256_of(sorted([word.word, word.zone, *sorted(word.synonyms)] for word in words))
 
 
 def _file(path: str, expected: str) -> Path:

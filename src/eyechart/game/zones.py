@@ -3,9 +3,8 @@
 from difflib import SequenceMatcher
 
 from eyechart.rules.guesses import normalise
-
-ZONES = ("regular", "action", "meme", "ai", "counterintuitive")
-ANCHOR = "anchor"
+from eyechart.store.game import ANCHOR as ANCHOR  # FORWARD
+from eyechart.store.game import ZONES as ZONES
 
 _SPELLINGS = {zone: zone for zone in ZONES} | {
     "常规": "regular",

@@ -1,7 +1,6 @@
 """Two players of Draw & Guess, word by word."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Sequence
 from math import sqrt
 
@@ -9,9 +8,8 @@ import numpy as np
 
 from eyechart.errors import EyechartError
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.standings import resampled_totals, word_counts
-from eyechart.game.rounds import Played, players_in
-from eyechart.game.zones import ANCHOR, ZONES
+from eyechart.game.results.scores import by_word, chances_in, mean_rate, zone_order
+from eyechart.game.rounds import ScoredRound, players_in, words_in
 from eyechart.results.paired_entries import BoardRow
 from eyechart.results.paired_records import (
     ROUNDING,
@@ -42,31 +40,31 @@ def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
         if left_out["missing"]:
             raise Unfinished("\n".join([problem, *unfinished]))
         raise EyechartError(problem)
-    players = players_in(board.rounds)
-    rows = [[player.name for player in players].index(entry.name) for entry in (a, b)]
-    counts = word_counts(rounds, players)[rows]
-    scores = [n for n in range(len(_SCORES)) if counts[:, n, 1].sum(axis=-1).all()]
+    players = {player.name: player for player in players_in(board.rounds)}
+    words, chances = words_in(rounds), chances_in(rounds)
+    own = [chances.get(row.name, ([], [], []))[:2] for row in (a, b)]
+    counts = np.array([[by_word(score, words) for score in scores] for scores in own])
+    scores = [n for n in range(len(_SCORES)) if all(each[n] for each in own)]
     if not scores:
         raise EyechartError("These two have no score in common: a draw score needs other guessers.")
 
     zone_of = {round.word.word: round.word.zone for round in rounds}
-    words = sorted(zone_of)
     zones = [
         word_gap(zone, within, scores, is_zone=True)
-        for zone in dict.fromkeys([*ZONES, *sorted({*zone_of.values()} - {ANCHOR}), ANCHOR])
+        for zone in sorted(set(zone_of.values()), key=zone_order)
         for within in [counts[..., [zone_of[word] == zone for word in words]]]
         if within[:, scores, 1].sum(axis=-1).all()
     ]
     public = {round.word.word for round in a.report.screen.public(rounds)}
     flips = [
         Flip(id=word, group=zone_of[word], a=ours, b=theirs)
-        for word, ours, theirs in zip(words, *_by_word(counts, scores), strict=True)
+        for word, ours, theirs in zip(words, *_word_scores(counts, scores), strict=True)
         if word in public and abs(ours - theirs) > ROUNDING
     ]
     warnings = list(map(str, board.cautions))
     if len(scores) == 1:
         warnings.append(f"Only {_SCORES[scores[0]]} is compared: one of them has no other score.")
-    if players[rows[0]].ranked != players[rows[1]].ranked:
+    if players[a.name].ranked != players[b.name].ranked:
         warnings.append("One of them is unranked, so they were not scored by the same players.")
     if any(left_out.values()):
         warnings.append("With words left out, these scores are not those of the standings.")
@@ -76,8 +74,8 @@ def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
     return Comparison(
         benchmark=board.benchmark,
         title=board.title,
-        a=Compared(name=a.name, model=players[rows[0]].model),
-        b=Compared(name=b.name, model=players[rows[1]].model),
+        a=Compared(name=a.name, model=players[a.name].model),
+        b=Compared(name=b.name, model=players[b.name].model),
         unit="word",
         grouping="zone",
         method="Intervals from the standings' resamples of words; an exact sign-flip test by word",
@@ -92,30 +90,24 @@ def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
     )
 
 
-def word_gap(name: str, counts: Array, scores: Sequence[int], is_zone: bool = False) -> Gap:
+def word_gap(name: str, counts: Array, scores: list[int], is_zone: bool = False) -> Gap:
     """In the mean of `scores`. `counts` is by player, score, hits or chances, and word."""
-    kept = np.zeros_like(counts)
-    kept[:, scores] = counts[:, scores]
-    sums, words = counts[:, scores].sum(axis=-1), counts.shape[-1]
-    a, b = (sums[..., 0] / sums[..., 1]).mean(axis=1)
-    resampled = np.subtract(*resampled_totals(kept))
-    differences = np.subtract(*_by_word(counts, scores))
-    leads = [round(difference * _STEPS) for difference in differences]
-    spread = float(np.nanstd(resampled))
-    if spread > ROUNDING:
+    a, b = (mean_rate(own[scores]) for own in counts)
+    gap, resampled, words = a.value - b.value, a.resampled - b.resampled, counts.shape[-1]
+    leads = [round(lead * _STEPS) for lead in np.subtract(*_word_scores(counts, scores))]
+    if (spread := float(np.nanstd(resampled))) > ROUNDING:
         error = spread * sqrt(words / (words - 1))
-        bounds = paired.student(a - b, error, words)
+        # The tiers go by percentiles, which are too narrow for a zone's few words.
+        low, high = (not is_zone and interval(resampled)) or paired.student(gap, error, words)
     else:  # Resampling would claim certainty.
-        error = paired.padded_error([a - b] * words)
-        bounds = paired.bonett_price([a - b] * words)
-    # The tiers go by percentiles, which are too narrow for a zone's few words.
-    low, high = bounds if is_zone or spread <= ROUNDING else interval(resampled) or bounds
+        error = paired.padded_error([gap] * words)
+        low, high = paired.bonett_price([gap] * words)
     return Gap(
         name=name,
         count=words,
-        a=a,
-        b=b,
-        difference=a - b,
+        a=a.value,
+        b=b.value,
+        difference=gap,
         low=low,
         high=high,
         a_better=sum(lead > 0 for lead in leads),
@@ -125,13 +117,12 @@ def word_gap(name: str, counts: Array, scores: Sequence[int], is_zone: bool = Fa
     )
 
 
-def _by_word(counts: Array, scores: Sequence[int]) -> Array:
+def _word_scores(counts: Array, scores: list[int]) -> Array:
     """Each player's score on each word, from those of `scores` that both have on it."""
     hits, chances = counts[:, scores, 0], counts[:, scores, 1]
     common = (chances > 0).all(axis=0)
-    shares: Array = (common * hits / np.maximum(chances, 1)).sum(axis=1)
-    by_word: Array = shares / np.maximum(common.sum(axis=0), 1)
-    return by_word
+    shares = (common * hits / np.maximum(chances, 1)).sum(axis=1)
+    return np.asarray(shares / np.maximum(common.sum(axis=0), 1))
 
 
 def _common_board(a: BoardRow, b: BoardRow) -> GameBoard:
@@ -146,14 +137,13 @@ def _common_board(a: BoardRow, b: BoardRow) -> GameBoard:
     return a.board
 
 
-def _shared(rounds: Sequence[Played], a: str, b: str) -> tuple[list[Played], dict[str, int]]:
+def _shared(
+    rounds: Sequence[ScoredRound], a: str, b: str
+) -> tuple[list[ScoredRound], dict[str, int]]:
     """The rounds of the words that both were given, if no call that counts for them is missing."""
-    words = {round.word.word for round in rounds}
-    drawn = defaultdict(set)
-    for round in rounds:
-        drawn[round.drawer.name].add(round.word.word)
-    # One who only guesses is compared on guessing, where the other's own words don't matter.
-    ours, theirs = (drawn[a], drawn[b]) if drawn[a] and drawn[b] else (words, words)
+    ours, theirs = ({r.word.word for r in rounds if r.drawer.name == name} for name in (a, b))
+    if not (ours and theirs):  # One who only guesses is compared on guessing, whoever drew.
+        ours = theirs = set(words_in(rounds))
     lacking = {round.word.word for round in rounds if _lacks_for(round, {a, b})}
     left_out = {
         "only_in_a": len(ours - theirs),
@@ -164,7 +154,7 @@ def _shared(rounds: Sequence[Played], a: str, b: str) -> tuple[list[Played], dic
     return [round for round in rounds if round.word.word in kept], left_out
 
 
-def _lacks_for(round: Played, names: set[str]) -> bool:
+def _lacks_for(round: ScoredRound, names: set[str]) -> bool:
     lacking, own = set(round.lacking), round.drawer.name in names
     if not round.is_valid:
         return own and bool(lacking)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from eyechart.rules.reasoning import strip_reasoning
 
@@ -21,6 +21,8 @@ _MARKUP = re.compile(
 _ARTICLE = re.compile(r"[\W_]*(?:an?|the)[*_`]*\s[\W_]*(?=[a-z0-9\u00e0-\u024f])")
 # NFKC is quadratic in a run of combining marks, so it is given a piece at a time.
 _PIECE = 1000
+# Shapes read as stray letters, so a shorter Latin word inside a longer reading is chance.
+_SURE_LENGTH = 4
 
 
 def extract_guess(reply: str) -> str:
@@ -58,6 +60,20 @@ def is_hit(reply: str, accepted: Iterable[str]) -> bool:
     """Whether the guess in `reply` is one of `accepted`: the whole of it, never a part."""
     guess = normalise(extract_guess(reply))
     return bool(guess) and guess in map(normalise, accepted)
+
+
+def written_answer(readings: Sequence[str], accepted: Iterable[str]) -> str:
+    """The normal form of the longest accepted answer in `readings`; empty if there is none."""
+    # Without its spaces, or the first letter of "A P P L E" would pass for an article.
+    whole = {normalise("".join(reading.split())) for reading in readings}
+    tokens = {normalise(token) for reading in readings for token in re.findall(r"\w+", reading)}
+
+    def is_there(form: str) -> bool:
+        if form.isascii() and len(form) < _SURE_LENGTH:
+            return form in whole | tokens
+        return any(form in reading for reading in whole)
+
+    return max(filter(is_there, map(normalise, accepted)), key=len, default="")
 
 
 def _counts(char: str, last: str) -> bool:

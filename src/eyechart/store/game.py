@@ -9,6 +9,9 @@ from eyechart.store.prices import Price
 from eyechart.store.settings import public
 
 Language = Literal["zh", "en"]
+ZONES = ("regular", "action", "meme", "ai", "counterintuitive")
+ANCHOR = "anchor"
+"""The zone of the words that are never published."""
 
 
 @dataclass(frozen=True)

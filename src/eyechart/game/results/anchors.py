@@ -3,14 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from eyechart.game.records import Drawing
-from eyechart.game.rounds import Played
+from eyechart.game.rounds import Drawing, ScoredRound
 from eyechart.game.svg.export import checked_svg
 from eyechart.game.svg.extract import last_svg
-from eyechart.game.zones import ANCHOR
-from eyechart.rules.guesses import normalise
-from eyechart.rules.lettering import written
-from eyechart.store.game import Word
+from eyechart.rules.guesses import normalise, written_answer
+from eyechart.store.game import ANCHOR, Word
 
 HIDDEN = "[…]"  # With no letter, so that it hits no word.
 
@@ -18,7 +15,7 @@ HIDDEN = "[…]"  # With no letter, so that it hits no word.
 class AnchorFilter:
     """Knows the anchors of all a report's games: one's public word may be another's anchor."""
 
-    def __init__(self, rounds: Iterable[Played], others: Iterable[Word] = ()) -> None:
+    def __init__(self, rounds: Iterable[ScoredRound], others: Iterable[Word] = ()) -> None:
         every = [*(round.word for round in rounds), *others]
         words = {word for word in every if word.zone == ANCHOR}
         self._answers = sorted({answer for word in words for answer in word.accepted})
@@ -27,7 +24,7 @@ class AnchorFilter:
 
     def gives_away(self, text: str) -> bool:
         if text not in self._seen:
-            self._seen[text] = bool(written([text], self._answers))
+            self._seen[text] = bool(written_answer([text], self._answers))
         return self._seen[text]
 
     def screened(self, text: str, word: str) -> str:
@@ -44,24 +41,20 @@ class AnchorFilter:
         else:
             text = last_svg(drawing.reply) or drawing.reply
         # Not through `gives_away`, which would keep every drawing.
-        return "" if self._answers and written([text], self._answers) else text
+        return "" if self._answers and written_answer([text], self._answers) else text
 
-    def public(self, rounds: Sequence[Played]) -> list[Played]:
+    def public(self, rounds: Sequence[ScoredRound]) -> list[ScoredRound]:
         """The rounds that may be shown. A wrong guess that happens to name an anchor is hidden.
 
         The drawer's reply is removed too, since it is live SVG. `source` gives what may be shown.
         """
-        shown = []
-        for round in rounds:
-            if self.is_private(round.word):
-                continue
-            guesses = {
-                name: guess.model_copy(update={"text": HIDDEN})
-                if name not in round.hits and self.gives_away(guess.text)
-                else guess
-                for name, guess in round.guesses.items()
-            }
+        public = []
+        for round in (round for round in rounds if not self.is_private(round.word)):
+            guesses = dict(round.guesses)
+            for name, guess in round.guesses.items():
+                if name not in round.hits and self.gives_away(guess.text):
+                    guesses[name] = guess.model_copy(update={"text": HIDDEN})
             bare = {"reply": "", "cause": "", "lettering": []}
             drawing = round.drawing and round.drawing.model_copy(update=bare)
-            shown.append(replace(round, drawing=drawing, landed=guesses))
-        return shown
+            public.append(replace(round, drawing=drawing, received=guesses))
+        return public

@@ -1,28 +1,26 @@
 """Figures about drawings and words: detail against hits, the easy and the hard, wrong guesses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from eyechart.game.results.anchors import HIDDEN
-from eyechart.game.results.rates import Rate, Tally
-from eyechart.game.results.scores import words_in
-from eyechart.game.rounds import Played
+from eyechart.game.results.scores import Rate, hit_rate
+from eyechart.game.rounds import ScoredRound, words_in
 from eyechart.rules.guesses import normalise
 
 
 @dataclass(frozen=True)
-class Judged:
+class GuessedDrawing:
     """A valid drawing, before its counted guessers; or, where none counts, before all."""
 
-    round: Played
+    round: ScoredRound
     elements: int
     hits: int
     of: int
     is_complete: bool
-    guessers: Collection[str] = ()
+    guessers: set[str]
     """Those that `hits` and `of` count."""
 
 
@@ -42,20 +40,18 @@ class WrongGuess:
     drawers: int
 
 
-def judged(rounds: Sequence[Played]) -> list[Judged]:
+def judged(rounds: Sequence[ScoredRound]) -> list[GuessedDrawing]:
     anybody_counts = any(round.counted for round in rounds)
-    drawings = []
+    found = []
     for round in rounds:
         names = set(round.counted if anybody_counts else (p.name for p in round.panel))
-        if round.drawing and round.is_valid and names:
-            hits, is_complete = len(names & set(round.hits)), names <= round.guesses.keys()
-            drawings.append(
-                Judged(round, round.drawing.elements, hits, len(names), is_complete, names)
-            )
-    return drawings
+        if round.is_valid and (drawing := round.drawing) and names:
+            hits, is_whole = len(names & set(round.hits)), names <= round.guesses.keys()
+            found.append(GuessedDrawing(round, drawing.elements, hits, len(names), is_whole, names))
+    return found
 
 
-def quartiles(rounds: Sequence[Played]) -> list[Quartile]:
+def quartiles(rounds: Sequence[ScoredRound]) -> list[Quartile]:
     """Of ranked players' drawings, if there are any. Equal counts stay together, so some merge."""
     drawings = judged(rounds)
     if not (drawings := [d for d in drawings if d.round.drawer.ranked] or drawings):
@@ -66,40 +62,36 @@ def quartiles(rounds: Sequence[Played]) -> list[Quartile]:
         groups[int(np.searchsorted(cuts, drawing.elements))].append(drawing)
     words, table = words_in(rounds), []
     for _, group in sorted(groups.items()):
-        tally, sizes = Tally(), [drawing.elements for drawing in group]
-        for drawing in group:
-            tally.hits[drawing.round.word.word] += drawing.hits
-            tally.chances[drawing.round.word.word] += drawing.of
-        if rate := tally.rate(words):
-            table.append(Quartile(min(sizes), max(sizes), len(group), rate))
+        sizes = [drawing.elements for drawing in group]
+        chances = [(d.round.word.word, name in d.round.hits) for d in group for name in d.guessers]
+        table.append(Quartile(min(sizes), max(sizes), len(group), hit_rate(words, chances)))
     return table
 
 
-def everybody_got(drawings: Sequence[Judged]) -> list[Judged]:
+def everybody_got(drawings: Sequence[GuessedDrawing]) -> list[GuessedDrawing]:
     return [drawing for drawing in drawings if drawing.hits == drawing.of]
 
 
-def nobody_got(drawings: Sequence[Judged]) -> list[Judged]:
+def nobody_got(drawings: Sequence[GuessedDrawing]) -> list[GuessedDrawing]:
     """A guess that is still missing may yet hit."""
     return [drawing for drawing in drawings if drawing.is_complete and not drawing.hits]
 
 
-def simplest(drawings: Sequence[Judged]) -> list[Judged]:
+def simplest(drawings: Sequence[GuessedDrawing]) -> list[GuessedDrawing]:
     """Those that more than half got, fewest elements first."""
     worked = [drawing for drawing in drawings if 2 * drawing.hits > drawing.of]
     return sorted(worked, key=lambda drawing: (drawing.elements, -drawing.hits / drawing.of))
 
 
 def wrong_guesses(
-    rounds: Sequence[Played], counts: Callable[[Played, str], bool] = lambda round, guesser: True
+    rounds: Sequence[ScoredRound], counts: Callable[[ScoredRound, str], bool] = lambda *_: True
 ) -> list[WrongGuess]:
     """Of one word's public rounds, commonest first. Guesses that match alike are one."""
     groups = defaultdict(list)
     for round in rounds:
         for name, guess in round.guesses.items():
-            if name in round.hits or guess.text == HIDDEN or not counts(round, name):
-                continue
-            if form := normalise(guess.text):
+            is_wrong = name not in round.hits and counts(round, name)
+            if is_wrong and (form := normalise(guess.text)):  # A hidden guess has no letter.
                 groups[form].append((guess.text, name, round.drawer.name))
     table = []
     for group in groups.values():
@@ -107,3 +99,6 @@ def wrong_guesses(
         [(usual, _)] = Counter(texts).most_common(1)
         table.append(WrongGuess(usual, len(group), len(set(guessers)), len(set(drawers))))
     return sorted(table, key=lambda guess: (-guess.count, guess.text))
+
+
+Judged = GuessedDrawing  # FORWARD

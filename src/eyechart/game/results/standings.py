@@ -1,132 +1,183 @@
-"""Draw & Guess's standings, with intervals and tiers from resampling the words."""
+"""Draw & Guess's standings: each player's scores, tier and costs, and people's scores beside."""
 
-import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
-import numpy as np
+from inspect_ai.model import ModelUsage
 
-from eyechart.game.rounds import Played, players_in
+from eyechart.game.people import PersonTurn
+from eyechart.game.results.scores import HitCount, Scores, hit_rate, scores, scores_from
+from eyechart.game.rounds import Call, ScoredRound, players_in
 from eyechart.game.svg.drawing import Foul
-from eyechart.stats.bootstrap import Array, interval, score_interval, word_weights
+from eyechart.rules.guesses import is_hit
+from eyechart.stats.bootstrap import interval
+from eyechart.stats.paired import who_is_ahead
+from eyechart.stats.ranking import tiers
 from eyechart.store.game import Player
 
-_DRAW, _GUESS, _SELF = range(3)
-_ROUNDING = 1e-12
+
+@dataclass(frozen=True)
+class Median:
+    value: float
+    count: int
+
+
+class Turns:
+    """A player's calls to draw, or to guess."""
+
+    def __init__(self, calls: Sequence[Call], timeouts: int) -> None:
+        self.count, self.timeouts = len(calls), timeouts
+        self.usages = [call.usage for call in calls if call.usage]
+        self.seconds = _median([call.seconds for call in calls])
+        self.thinking = _median([usage.reasoning_tokens for usage in self.usages])
+
+
+def _median(values: Sequence[float | None]) -> Median | None:
+    known = [value for value in values if value is not None]
+    return Median(median(known), len(known)) if known else None
 
 
 @dataclass(frozen=True)
-class Share:
-    hits: int
-    of: int
+class Effort:
+    """What a player spent. A guess is charged to its guesser, not to the log's drawer."""
 
-    @property
-    def value(self) -> float | None:
-        return self.hits / self.of if self.of else None
+    drawing: Turns
+    guessing: Turns
+    cost: float | None
+    cost_per_drawing: float | None
+    """Both are of the calls that reported their usage, at today's price. None if unknown."""
+    unbilled: int
+    """Calls that reported no usage, such as timeouts. With any, `cost` is a lower bound."""
+    served: list[str]
+    """The models that the server said it used. Older logs name none."""
 
 
-@dataclass(frozen=True)
+def effort(player: Player, rounds: Sequence[ScoredRound]) -> Effort:
+    def cost(usages: Sequence[ModelUsage]) -> float | None:
+        costs = [player.price.of(usage) if player.price else usage.total_cost for usage in usages]
+        return sum(filter(None, costs)) if costs and None not in costs else None
+
+    drawn = [r.drawing for r in rounds if r.drawing and r.drawer.name == player.name]
+    guesses = [r.guesses[player.name] for r in rounds if player.name in r.guesses]
+    to_draw, to_guess = [d.call for d in drawn if d.call], [guess.call for guess in guesses]
+    drawing = Turns(to_draw, sum(each.foul == Foul.TIMEOUT for each in drawn))
+    guessing = Turns(to_guess, sum(each.status == "timeout" for each in guesses))
+    of_drawings = cost(drawing.usages)
+    return Effort(
+        drawing,
+        guessing,
+        cost=cost(drawing.usages + guessing.usages),
+        cost_per_drawing=of_drawings and of_drawings / len(drawing.usages),
+        unbilled=sum(not call.usage for call in to_draw + to_guess),
+        served=sorted({call.served for call in to_draw + to_guess if call.served}),
+    )
+
+
+def efforts(rounds: Sequence[ScoredRound]) -> dict[str, Effort]:  # TEMPORARY
+    spent = {p.name: effort(p, rounds) for p in players_in(rounds)}
+    return {name: e for name, e in spent.items() if e.drawing.count + e.guessing.count}
+
+
 class Standing:
-    player: Player
-    draw: Share
-    guess: Share
-    own: Share
-    total: float | None
-    interval: tuple[float, float] | None
-    """Of the total; for a player who has none, of the one score that it has."""
-    tier: int | None
-    words: int
-    fouls: Counter[Foul]
-    missing: int
+    """One player's row."""
 
-
-def standings(rounds: Sequence[Played]) -> list[Standing]:
-    """Ranked players, best first; then references, then folders."""
-    players = players_in(rounds)
-    counts = word_counts(rounds, players)
-    sums, resampled = counts.sum(axis=-1), resampled_totals(counts)
-    shares = [[Share(int(hits), int(of)) for hits, of in row] for row in sums]
-    totals = [_mean(draw.value, guess.value) for draw, guess, _ in shares]
-    scores = [
-        next((score for score in (total, *(s.value for s in own)) if score is not None), None)
-        for total, own in zip(totals, shares, strict=True)
-    ]
-    chances = counts[:, :, 1].any(axis=1).sum(axis=-1).tolist()
-
-    def place(n: int) -> tuple[object, ...]:
-        best = scores[n] or 0
-        player = players[n]
-        return not player.ranked, not player.model, totals[n] is None, -round(best, 12), player.name
-
-    order = sorted(range(len(players)), key=place)
-    tiers = _tiers([n for n in order if players[n].ranked and totals[n] is not None], resampled)
-    missing = Counter(name for round in rounds for name in round.lacking)
-    table = []
-    for n in order:
-        name = players[n].name
-        own = [round for round in rounds if round.drawer.name == name]
-        draw, guess, self_guess = shares[n]
-        score = scores[n]
-        table.append(
-            Standing(
-                player=players[n],
-                draw=draw,
-                guess=guess,
-                own=self_guess,
-                total=totals[n],
-                interval=None if score is None else score_interval(score, resampled[n], chances[n]),
-                tier=tiers.get(n),
-                words=len({round.word.word for round in own}),
-                fouls=Counter(r.drawing.foul for r in own if r.drawing and r.drawing.foul),
-                missing=missing[name],
-            )
+    def __init__(self, player: Player, scores: Scores, rounds: Sequence[ScoredRound]) -> None:
+        self.player, self.scores, self.effort = player, scores, effort(player, rounds)
+        self.draw, self.guess, self.own = (
+            (kind in scores and scores[kind].share) or HitCount()
+            for kind in ("draw", "guess", "own")
         )
-    return table
+        self.total = scores["total"].value if "total" in scores else None
+        self.headline = next(iter(scores.values()), None)
+        """The total; for a player who has none, the one score that it has."""
+        self.interval = (self.headline.low, self.headline.high) if self.headline else None
+        self.tier: int | None = None
+        drawn = [round for round in rounds if round.drawer.name == player.name]
+        self.words = len({round.word.word for round in drawn})
+        self.fouls = Counter(round.foul for round in drawn if round.foul)
+        self.missing = sum(player.name in round.lacking for round in rounds)
 
 
-def word_counts(rounds: Sequence[Played], players: Sequence[Player]) -> Array:
-    """By player, score, hits or chances, and word. A foul or a missing call is a chance missed."""
-    rows = {player.name: n for n, player in enumerate(players)}
-    # Sorted, so that the order of a list doesn't change the resamples.
-    columns = {word: n for n, word in enumerate(sorted({round.word.word for round in rounds}))}
-    counts = np.zeros((len(rows), 3, 2, len(columns)))
+def standings(rounds: Sequence[ScoredRound]) -> list[Standing]:
+    """Ranked players, best first; then references, then folders."""
+
+    def order(row: Standing) -> tuple[object, ...]:
+        player, best = row.player, round(row.headline.value if row.headline else 0, 12)
+        return not player.ranked, not player.model, row.total is None, -best, player.name
+
+    table = scores(rounds)
+    rows = sorted((Standing(p, table[p.name], rounds) for p in players_in(rounds)), key=order)
+    ranked = [row for row in rows if row.player.ranked and row.total is not None]
+    for row, tier in zip(ranked, tiers(ranked, _is_ahead), strict=True):
+        row.tier = tier
+    return rows
+
+
+def _is_ahead(leader: Standing, other: Standing) -> bool:
+    gaps = leader.scores["total"].resampled - other.scores["total"].resampled
+    low, high = interval(gaps) or (0, 0)
+    return who_is_ahead(low, high, p=0) == "a"  # The game's tiers go by the interval alone.
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A person's scores. They enter no model's score."""
+
+    name: str
+    scores: Scores
+    words: int
+    """That the person drew."""
+    fouls: int
+    missing: int
+    """Models' guesses on the person's drawings. Each counts as a miss for now."""
+    models: dict[str, Scores]
+    """On the words that the person drew, and on the drawings that the person guessed."""
+
+
+def baselines(turns: Sequence[PersonTurn], rounds: Sequence[ScoredRound]) -> list[Baseline]:
+    people = dict.fromkeys(turn.person for turn in turns)
+    found = [_baseline(name, [t for t in turns if t.person == name], rounds) for name in people]
+    return [each for each in found if each.scores]
+
+
+def _baseline(name: str, turns: Sequence[PersonTurn], rounds: Sequence[ScoredRound]) -> Baseline:
+    words = {round.word.word: round.word for round in rounds}
+    models = [player for player in players_in(rounds) if player.model]
+    drawn = [
+        ScoredRound(Player(name=name), words[turn.word], panel, turn.drawing, turn.guesses)
+        for turn in turns
+        if turn.kind == "draw" and turn.drawing and turn.word in words
+        for panel in [[player for player in models if player.name in turn.panel]]
+    ]
+    draw = [(r.word.word, guesser in r.hits) for r in drawn for guesser in r.counted]
+    typed = {(turn.drawer, turn.word): turn.typed for turn in turns}
+    guess, theirs = [], defaultdict(list)
     for round in rounds:
-        drawer, word = rows[round.drawer.name], columns[round.word.word]
-        for guesser in round.panel:
-            chance = (guesser.name in round.hits, 1)
-            if round.is_own(guesser):
-                counts[drawer, _SELF, :, word] += chance
-                continue
-            if guesser.ranked:
-                counts[drawer, _DRAW, :, word] += chance
-            if round.drawer.ranked and round.is_valid:
-                counts[rows[guesser.name], _GUESS, :, word] += chance
+        if (text := typed.get((round.drawer.name, round.word.word))) is not None:
+            guess.append((round.word.word, is_hit(text, round.word.accepted)))
+            for player in round.panel:
+                if round.is_valid and not round.is_own(player):
+                    theirs[player.name].append((round.word.word, player.name in round.hits))
+
+    own_words = {round.word.word for round in drawn}
+    on_same = scores([round for round in rounds if round.word.word in own_words and round.drawing])
+    beside: dict[str, Scores] = defaultdict(dict)
+    for model in (player.name for player in models):
+        if rate := on_same.get(model, {}).get("draw"):
+            beside[model]["draw"] = rate
+        if chances := theirs[model]:
+            beside[model]["guess"] = hit_rate(sorted(dict(chances)), chances)
+    own = scores_from(sorted(dict(draw + guess)), draw, guess, [])
+    fouls, missing = sum(bool(r.foul) for r in drawn), sum(len(r.lacking) for r in drawn)
+    return Baseline(name, own, len(drawn), fouls, missing, dict(beside))
+
+
+def word_counts(rounds, players):  # type: ignore  # TEMPORARY
+    table = scores(rounds)
+    return [table[player.name]["total"].resampled for player in players]
+
+
+def resampled_totals(counts):  # type: ignore  # TEMPORARY
     return counts
-
-
-def resampled_totals(counts: Array) -> Array:
-    """Each player's total in every resample. The resamples are the same for all."""
-    words = counts.shape[-1]
-    sums = counts @ word_weights(words).T
-    has_score = counts[:, :, 1].sum(axis=-1) > 0
-    has_score[:, _SELF] &= ~has_score[:, :_SELF].any(axis=1)  # Only where it stands alone.
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        shares = np.where(has_score[..., None], sums[:, :, 0] / sums[:, :, 1], 0)
-        totals: Array = shares.sum(axis=1) / has_score.sum(axis=1)[:, None]
-    return totals
-
-
-def _tiers(best_first: list[int], resampled: Array) -> dict[int, int]:
-    tiers: dict[int, int] = {}
-    while remaining := [n for n in best_first if n not in tiers]:
-        tier = max(tiers.values(), default=0) + 1
-        for n in remaining:
-            low, high = interval(resampled[remaining[0]] - resampled[n]) or (0, 0)
-            if low <= _ROUNDING and high >= -_ROUNDING:
-                tiers[n] = tier
-    return tiers
-
-
-def _mean(draw: float | None, guess: float | None) -> float | None:
-    return None if draw is None or guess is None else (draw + guess) / 2

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
 
+from inspect_ai.model import GenerateConfig, Model
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from eyechart.calls.entries import ModelEntry, Text, beside, check_distinct, given_keys
+from eyechart.calls.faults import plain_message
+from eyechart.calls.sending import check_settings
 from eyechart.files.paths import user_path
 from eyechart.files.yaml import BadValue, YamlFile
-from eyechart.game.drawings import SAMPLES, DrawingFolder, drawing_folder
+from eyechart.game.players import SAMPLES, TIME_LIMIT, DrawingFolder, drawing_folder
 from eyechart.game.svg.drawing import Renderer
-from eyechart.game.turns import TIME_LIMIT
 from eyechart.game.words import WordList, word_list
 from eyechart.store.game import Language, Player, SeasonRecord
 
@@ -48,7 +50,7 @@ class Entrant(ModelEntry):
         )
 
 
-class Season(BaseModel):
+class SeasonSettings(BaseModel):
     name: Text
     words: Text = "zh"
     anchors: Text | None = None
@@ -80,14 +82,14 @@ class SeasonFile:
     """The file with everything that it points to read, and its paths made absolute."""
 
     source: YamlFile
-    season: Season
+    season: SeasonSettings
     words: WordList
     folders: dict[str, DrawingFolder]
 
     @classmethod
-    def read(cls, path: str | Path) -> "SeasonFile":
+    def read(cls, path: str | Path) -> Self:
         source = YamlFile.read(file := user_path(path))
-        season = source.as_model(Season)
+        season = source.as_model(SeasonSettings)
         shipped = season.words.lower() in ("zh", "en")
         season.words = season.words.lower() if shipped else beside(file, season.words)
         season.anchors = season.anchors and beside(file, season.anchors)
@@ -106,7 +108,9 @@ class SeasonFile:
     def language(self) -> Language:
         return self.season.language or self.words.language
 
-    def terms(self, edition: int) -> SeasonRecord:
+    terms = property(lambda self: self.record)  # TEMPORARY
+
+    def record(self, edition: int) -> SeasonRecord:
         return SeasonRecord(
             name=self.season.name,
             edition=edition,
@@ -114,3 +118,17 @@ class SeasonFile:
             words=list(self.words.words),
             entered={name: sorted(folder.svgs) for name, folder in self.folders.items()},
         )
+
+
+def model_of(file: SeasonFile, number: int, *, is_new: bool = False) -> Model:
+    """The model of the player at `number`. One that has results keeps whatever settings it had."""
+    season, entrant = file.season, file.season.players[number]
+    shared = GenerateConfig(max_retries=season.max_retries, max_connections=season.max_connections)
+    try:
+        model = entrant.connect(shared)
+        if is_new:
+            check_settings(model)
+    except Exception as error:  # Each provider raises its own.
+        cause = f"{entrant.name} can't be called: {plain_message(error)}"
+        raise file.source.error(("players", number), cause) from None
+    return model
