@@ -30,7 +30,7 @@ def test_every_field_comes_back_as_it_was_read(server, readings):
     logs = [*Path("logs").glob("*.eval"), *(ROOT / "tests/released").rglob("*vstar*.eval")]
     for log in map(str, logs):
         source = attempts.read_source(log)
-        fresh = attempts._read(source, ())
+        fresh = attempts._read(source)
         attempts.read_answers(log)
         readings.clear()
         assert (repr(attempts.read_answers(log)), readings) == (repr(fresh), [])

@@ -36,18 +36,14 @@ def compare(
     """
     from eyechart.cli import terminal
     from eyechart.cli.dotenv import load_dotenv
-    from eyechart.results.boards import Board
     from eyechart.results.compare_tables import comparison_sections
-    from eyechart.results.paired_entries import by_location, by_name, run_named
+    from eyechart.results.paired_entries import by_location, by_name
     from eyechart.results.paired_kinds import compare_entries
-    from eyechart.suites.logs import Logs
+    from eyechart.results.report import read_report
 
     load_dotenv()  # For the keys of remote logs.
     if within:
-        logs = Logs.at(within)
-        entries = by_name(a, b, logs.locations, report := logs.report(), board)
-        runs = [run_named(e.board, e.name) for e in entries if isinstance(e.board, Board)]
-        logs.check_models(report, runs)
+        entries = by_name(a, b, within, read_report(within), board)
     else:
         entries = by_location(a, b, board)
     comparison = compare_entries(*entries)

@@ -11,14 +11,15 @@ import click
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.terminal import show, tell
 from eyechart.errors import EyechartError
-from eyechart.results.left_out import logs_left_out
+from eyechart.results.left_out import earlier_data, logs_left_out
+from eyechart.results.report import read_report
 from eyechart.results.report_tables import sections
 from eyechart.results.rows import flat_grid, report_rows
 from eyechart.results.scorecard import Scorecard
+from eyechart.results.scorecard import scorecard as scorecard_of
 from eyechart.results.scorecard_tables import scorecard_grid, scorecard_rows, scorecard_sections
 from eyechart.results.tables import Grid, Section, printable
 from eyechart.store.prices import read_prices
-from eyechart.suites.logs import Logs
 
 
 def print_report(
@@ -43,8 +44,7 @@ def print_report(
     load_dotenv()  # An object store's keys may be there.
     if scorecard and by:
         raise EyechartError("--by breaks down a benchmark's own table, so leave out --scorecard.")
-    found = Logs.at(logs)
-    report = found.report(read_prices(prices) if prices else None, by)
+    report = read_report(logs, read_prices(prices) if prices else None, by)
     skipped = report.skipped
     left_out = [
         f"skipped {log}: {why}" for log, why in (skipped.unreadable | skipped.unknown).items()
@@ -59,11 +59,15 @@ def print_report(
         tell(f"WARNING: {line}")
     for name, hint in report.unused_prices.items():
         tell(f"WARNING: {prices} has a price for {name}, but no log has that name.{hint}")
-    card = found.scorecard(report) if scorecard or out else None
+    card = scorecard_of(report) if scorecard or out else None
     if scorecard and card:
         unread = [f"{log} can't be read: {why}" for log, why in skipped.unreadable.items()]
-        print_scorecard(card, format, [*unread, *logs_left_out(skipped), *found.outdated(report)])
+        print_scorecard(
+            card, format, [*unread, *logs_left_out(skipped), *report.outdated, *report.notes]
+        )
     else:
+        for line in (*map(str, earlier_data(report.earlier)), *report.outdated, *report.notes):
+            tell(line)
         rows = partial(report_rows, report, with_published)
         _print(sections(report, with_published), rows, lambda: flat_grid(rows()), format)
     if out:

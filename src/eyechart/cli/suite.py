@@ -21,17 +21,14 @@ from eyechart.cli.progress import progress
 from eyechart.cli.report import print_scorecard
 from eyechart.cli.terminal import show, tell
 from eyechart.errors import EyechartError
-from eyechart.results.report import report_of
+from eyechart.results.suite_file import SuiteFile
 from eyechart.results.tables import counted, money
-from eyechart.store.sources import Skipped
 from eyechart.suites import run
 from eyechart.suites.benchmarks import prepare
-from eyechart.suites.cells import Cell, Cells, Share
+from eyechart.suites.cells import Cell, Cells, JobShare
 from eyechart.suites.changes import refuse_changes
 from eyechart.suites.costs import Pending, estimate
 from eyechart.suites.dispatch import Dispatcher
-from eyechart.suites.file import SuiteFile
-from eyechart.suites.logs import scorecard_of
 from eyechart.suites.tables import decisions_section, pending_rows, pending_section
 from eyechart.suites.workers import Abandoned
 
@@ -46,15 +43,15 @@ def run_suite(
 ) -> bool:
     """Whether nothing is left to do."""
     load_dotenv()
-    file, own = SuiteFile.read(path), Share(*share)
+    file, own = SuiteFile.read(path), JobShare(*share)
     if until_decided:
         _check_decidable(file, own)
     with redirect_stdout(sys.stderr):  # Libraries and users' tasks may print.
         get_model("none/none")  # Inspect announces the hooks that it finds at its first model.
-        cells = Cells(file, prepare(file), own, until_decided)
+        benchmarks = prepare(file)
     lock = sole_use(file.suite.log_dir, "`eyechart run`", f"{own.number}-{own.of}." * (own.of > 1))
     with nullcontext() if dry_run else lock:
-        cells.read(keep_recovered=not dry_run)
+        cells = Cells(file, benchmarks, own, until_decided, keep_recovered=not dry_run)
         refuse_changes(cells)
         cells.resume()
         samples = run.pending_at_most(cells, until_decided)
@@ -71,10 +68,10 @@ def run_suite(
             return False
         if own.of == 1:
             cells.note_changes()
-    if own.of > 1 and (theirs := sum(len(cell.pending(Share())) for cell in cells.all)):
+    if own.of > 1 and (theirs := sum(len(cell.pending(JobShare())) for cell in cells.all)):
         tell(f"All the shares together have {counted(theirs, 'question')} left.")
     elif cells.sources:
-        print_scorecard(scorecard_of(report_of(cells.sources, Skipped()), file.suite), format)
+        print_scorecard(cells.scorecard(), format)
     if until_decided and format in ("table", "md"):
         click.echo()
         show([decisions_section(cells)], format)
@@ -86,7 +83,7 @@ def run_suite(
     return not left
 
 
-def _check_decidable(file: SuiteFile, share: Share) -> None:
+def _check_decidable(file: SuiteFile, share: JobShare) -> None:
     if not file.suite.baseline or len(file.suite.models) < 2:
         raise EyechartError(
             f"{file.source.file}: --until-decided needs a `baseline`, and another model to compare."
@@ -115,7 +112,7 @@ def _ask(
     cells: Cells, pending: Sequence[Pending], until_decided: bool, max_cost: float | None
 ) -> Dispatcher | None:
     if not pending:
-        tell("Nothing is owed. No model is called.")
+        tell("Nothing is left to ask. No model is called.")
         return None
     file = cells.file
     if max_cost is not None:
@@ -169,6 +166,6 @@ def _explain(
     return [cause for _, cause in alike]
 
 
-def _command(file: SuiteFile, until_decided: bool, share: Share) -> str:
+def _command(file: SuiteFile, until_decided: bool, share: JobShare) -> str:
     flags = ["--until-decided"] * until_decided + (["--share", share.name] if share.name else [])
     return shlex.join(["eyechart", "run", file.shown, *flags])

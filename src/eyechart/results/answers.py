@@ -1,4 +1,4 @@
-"""What one log says of each question, read from its summaries."""
+"""The rows of the answers table: what a log says of each question, its reply and its mark."""
 
 import sys
 from collections import defaultdict
@@ -8,18 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from inspect_ai.log import (
-    EvalSample,
-    EvalSampleSummary,
-    read_eval_log_samples_by_id,
-)
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalSample, EvalSampleSummary, read_eval_log_samples_by_id
 from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import Score
 
 from eyechart.calls.memory import without_collections
-from eyechart.datasets.questions import RESERVED
+from eyechart.datasets.questions import REQUEST, RESERVED
 from eyechart.files.cache import Cached
-from eyechart.files.columns import SET_ASIDE, loose
 from eyechart.inspect_internals import read_summaries
 from eyechart.redaction import without_keys
 from eyechart.results.markings import MarkedBy, scores_by_marking
@@ -40,18 +36,14 @@ from eyechart.store.usage import billed_output
 
 QuestionId = int | str
 
-_NOT_COLUMNS = RESERVED - {"group", "options"} | {
-    "question",
-    "question_sha256",
-    "categories",
-    ORDER,
-}
-
+_NOT_LABELS = RESERVED - {"group", "options"}
+_NOT_LABELS |= {"question", "question_sha256", "category", "categories", ORDER}
+# A summary cuts a text, and drops any other value, at a little over this many characters.
+_LONGEST_IN_SUMMARY = 1000
 _LONGEST_GIVEN = 80
 _BY_RULE = "Does not match the reference"
 _LONGEST_ANSWER = 3
 """In words. What is longer may be a whole reply."""
-_BULK = {"events", "events_data", "store", "messages", "attachments"}
 _NO_TEXT = ("refusal", "no_response")
 
 
@@ -89,57 +81,65 @@ class Spent(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """One question in one epoch."""
+    """One question in one epoch of one run."""
 
     id: QuestionId
     epoch: int
     outcome: Outcome
+
+    # The question.
     category: str | None = None
-    """None for a question that no log reached."""
+    """As the data has it. None for a question that no log reached."""
     sha256: str = ""
     options: int | None = None
     amount: float | None = None
     """Its level, on the eye chart."""
-    stray: bool = False
-    cut_off: bool = False
-    fitted: bool = False
-    seconds: float | None = None
-    spent: Spent | None = None
-    judge_spent: Spent | None = None
-    log: str = ""
-    score_name: str = ""
-    """The name of its score in that log, which may hold several."""
-    served: tuple[str, ...] = ()
-    """The models that the server said it used."""
-    judge_served: str | None = None
+    question: str = ""
+    key: str = ""
     categories: tuple[str, ...] = ()
-    """As they are shown. `category` is the first, as the data has it."""
+    """As they are shown."""
     group: QuestionId | None = None
     weightings: Weightings = PLAIN
     cluster: QuestionId | None = None
-    authors_correct: bool | None = None
-    """By the rule of the benchmark's authors, if it has one."""
-    unread: bool = False
-    """No rule could read it, so it went to the judge."""
-    rotated: bool = False
-    details: Mapping[str, object] | None = None
-    """The columns that a report is broken down by."""
+    details: Mapping[str, object] = {}
+    """The data's other columns."""
+    request: str = ""
+    """The hash of what was sent. Older logs have none."""
+
+    # The reply.
+    log: str = ""
+    logged_id: QuestionId | None = None
+    """Its id in that log, if it has since been given another."""
     ordering: Ordering | None = None
-    key: str = ""
-    """The right answer."""
-    given: str = ""
-    """The letter that was read, or the end of an open answer."""
-    has_unread_text: bool = False
-    """It counts as wrong only because no rule could read its text."""
+    cut_off: bool = False
+    fitted: bool = False
+    rotated: bool = False
+    seconds: float | None = None
+    spent: Spent | None = None
+    served: tuple[str, ...] = ()
+    """The models that the server said it used."""
     cause: str = ""
     """Why it is missing."""
+
+    # The mark.
     partial_mark: float = 0
-    question: str = ""
-    """As the viewer lists it."""
-    read: str = ""
-    """What was marked."""
     fields: Mapping[str, float] = {}
     """The marks of its named parts, if its scorer gave any."""
+    read: str = ""
+    """What was marked."""
+    given: str = ""
+    """The letter that was read, or the end of an open answer."""
+    score_name: str = ""
+    """A log may hold several scores."""
+    stray: bool = False
+    unread: bool = False
+    """No rule could read it, so it went to the judge."""
+    has_unread_text: bool = False
+    """It counts as wrong only because no rule could read its text."""
+    authors_correct: bool | None = None
+    """By the rule of the benchmark's authors, if it has one."""
+    judge_spent: Spent | None = None
+    judge_served: str | None = None
 
     @property
     def score(self) -> float:
@@ -147,61 +147,64 @@ class Answer(NamedTuple):
         is_partial = self.outcome is Outcome.PARTIAL
         return self.partial_mark if is_partial else float(self.outcome is Outcome.CORRECT)
 
-    def marked(self, score: float) -> "Answer":
-        return self._replace(outcome=outcome_for(score), partial_mark=score % 1)
+    @property
+    def is_missing(self) -> bool:
+        return self.outcome is Outcome.MISSING
 
-    def as_answer(self, value: float | None = None) -> Scored:
-        value = self.score if value is None else value
-        return Scored(self.id, self.epoch, value, self.weightings, self.cluster)
+    @property
+    def is_paid_for(self) -> bool:
+        return bool(self.spent) or not self.is_missing
 
     @property
     def shown_categories(self) -> tuple[str, ...]:
         return self.categories or tuple(categories_of({"category": self.category}))
+
+    def marked(self, score: float) -> "Answer":
+        return self._replace(outcome=outcome_for(score), partial_mark=score % 1)
+
+    def with_question_of(self, other: "Answer") -> "Answer":
+        own = self._fields[self._fields.index("category") : self._fields.index("log")]
+        return self._replace(**{name: getattr(other, name) for name in own})
+
+    def as_answer(self, value: float | None = None) -> Scored:
+        value = self.score if value is None else value
+        return Scored(self.id, self.epoch, value, self.weightings, self.cluster)
 
 
 Sets = dict[str, tuple[MarkedBy, list[Answer]]]
 SMALLEST_CACHED = 200_000
 """In bytes. A smaller log is read in no time."""
 _already_read: WeakKeyDictionary[Source, Sets] = WeakKeyDictionary()
-# What JSON forgets of an attempt's fields.
+# What JSON forgets of a row's fields.
 _KINDS: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(("category", "sha256", "request", "question", "key"), sys.intern),
+    **dict.fromkeys(("spent", "judge_spent"), Spent._make),
+    **dict.fromkeys(("served", "categories"), tuple),
     "outcome": Outcome,
-    "category": sys.intern,
-    "sha256": sys.intern,
-    "key": sys.intern,
-    "given": sys.intern,
-    "spent": Spent._make,
-    "judge_spent": Spent._make,
-    "served": tuple,
-    "categories": tuple,
-    "weightings": lambda weightings: {
-        name: Weighting(*place) for name, place in weightings.items()
-    },
+    "weightings": lambda stored: {name: Weighting(*each) for name, each in stored.items()},
     "ordering": Ordering._make,
 }
 
 
-def read_answers(location: str | Source, by: Sequence[str] = ()) -> Sets:
+def read_answers(location: str | Source) -> Sets:
     """For each way that the log was marked, in order, by the name of its scores."""
     source = location if isinstance(location, Source) else read_source(location)
-    if by:
-        return _read(source, by)
     if source not in _already_read:
         cached = Cached.of(Path(source.location), SMALLEST_CACHED)
         if cached and (kept := cached.read()):
             _already_read[source] = _restored(kept, source.location)
         else:
-            _already_read[source] = _read(source, ())
+            _already_read[source] = _read(source)
             if cached:
                 cached.write(_stored(_already_read[source]))
     return _already_read[source]
 
 
 def _stored(sets: Sets) -> object:
-    """By column, without those in which all the attempts agree."""
+    """By column, without those in which all the rows agree."""
 
-    def columns(attempts: Sequence[Answer]) -> list[Sequence[object]]:
-        return [c[:1] if c.count(c[0]) == len(c) else c for c in zip(*attempts, strict=True)]
+    def columns(answers: Sequence[Answer]) -> list[Sequence[object]]:
+        return [c[:1] if c.count(c[0]) == len(c) else c for c in zip(*answers, strict=True)]
 
     return {name: [marking, len(own), columns(own)] for name, (marking, own) in sets.items()}
 
@@ -220,77 +223,83 @@ def _restored(stored: Mapping[str, Any], log: str) -> Sets:
 
 
 @without_collections()
-def _read(source: Source, by: Sequence[str]) -> Sets:
+def _read(source: Source) -> Sets:
     summaries = read_summaries(source.location)
     sets, log = {}, source.location
     for n, (marking, names) in enumerate(scores_by_marking(source, summaries)):
-        attempts = [_attempt(*each, log, by) for each in zip(summaries, names, strict=True)]
+        answers = [_answer(*each, log) for each in zip(summaries, names, strict=True)]
         name = next(filter(None, names), "")
-        sets[f"{name} ({n})" if name in sets else name] = marking, attempts
+        sets[f"{name} ({n})" if name in sets else name] = marking, answers
     return sets
 
 
-def _attempt(summary: EvalSampleSummary, name: str, location: str, by: Sequence[str]) -> Answer:
-    score = (summary.scores or {}).get(name)
-    notes = (score.metadata if score else None) or {}
-    judge = summary.role_usage.get("grader")
-    category = summary.metadata.get("category")
+def unanswered(sample: Sample | EvalSampleSummary) -> Answer:
+    """A row that has only the question."""
+    metadata, text = sample.metadata or {}, str(sample.input)
+    category, categories = metadata.get("category"), categories_of(metadata)
+    if categories and not metadata.get("question", "").startswith(prefix := f"{categories[0]} · "):
+        text = text.removeprefix(prefix)  # As in older logs.
+    assert sample.id is not None
     return Answer(
-        id=summary.id,
-        epoch=summary.epoch,
-        outcome=outcome_of(score),
+        sample.id,
+        1,
+        Outcome.MISSING,
         category=category and sys.intern(category),
-        sha256=sys.intern(summary.metadata.get("question_sha256", "")),
-        options=summary.metadata.get("options"),
-        amount=summary.metadata.get("amount"),
-        stray=bool(notes.get("stray")),
-        cut_off=bool(notes.get("cut_off")),
-        fitted=bool(notes.get("fitted")),
-        seconds=notes.get("seconds"),
-        spent=Spent.of(notes.get("usage")),
-        judge_spent=Spent.of(vars(judge) if judge else None),
-        log=location,
-        categories=tuple(map(sys.intern, summary.metadata.get("categories", ()))),
-        group=summary.metadata.get("group"),
-        weightings=weightings_of(summary.metadata),
-        cluster=cluster_of(summary.metadata),
-        authors_correct=notes.get("authors_correct"),
-        unread="unread" in notes,
-        rotated="letters" in notes,
-        details=_columns(summary.metadata, by) if by else None,
-        ordering=ordering_of(summary.metadata),
-        key=sys.intern(target_text(summary.target)),
-        given=sys.intern(((score and score.answer) or "")[-_LONGEST_GIVEN:]),
-        score_name=name,
-        partial_mark=mark if 0 < (mark := mark_of(score)) < 1 else 0,
-        question=sys.intern(_question(summary)),
-        read=sys.intern((score and score.answer) or ""),
-        fields=_fields(summary, name, notes.get(FIELDS) or {}, location),
-        served=tuple(map(sys.intern, notes.get("served") or ())),
-        judge_served=notes.get("judge_served"),
-        has_unread_text=_has_unread_text(score),
-        cause=without_keys(str(cause)) if (cause := notes.get("cause") or summary.error) else "",
+        sha256=sys.intern(metadata.get("question_sha256", "")),
+        options=metadata.get("options"),
+        amount=metadata.get("amount"),
+        question=sys.intern(text[:_LONGEST_IN_SUMMARY]),
+        key=sys.intern(target_text(sample.target)),
+        categories=tuple(map(sys.intern, metadata.get("categories", ()))),
+        group=metadata.get("group"),
+        weightings=weightings_of(metadata),
+        cluster=cluster_of(metadata),
+        details={name: _label(v) for name, v in metadata.items() if name not in _NOT_LABELS},
+        request=sys.intern(metadata.get(REQUEST, "")),
     )
 
 
-def _question(summary: EvalSampleSummary) -> str:
-    """In older logs, its category stands before it."""
-    text, [category, *_] = str(summary.input), categories_of(summary.metadata) or [""]
-    is_its_own = summary.metadata.get("question", "").startswith(prefix := f"{category} · ")
-    return text if is_its_own and not text.startswith(2 * prefix) else text.removeprefix(prefix)
+def _label(value: object) -> object:
+    """The same from a sample and from its summary."""
+    label = " ".join(value.split()) if isinstance(value, str) else value
+    return None if len(str(label)) > _LONGEST_IN_SUMMARY else label
 
 
-def _fields(summary: EvalSampleSummary, name: str, kept: object, log: str) -> dict[str, float]:
-    if isinstance(kept, dict):
-        return kept
-    # They were too many for a summary.
-    [sample] = read_eval_log_samples_by_id(log, [(summary.id, summary.epoch)], exclude_fields=_BULK)
-    return dict(((sample.scores or {})[name].metadata or {})[FIELDS])
+def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
+    score, asked = (summary.scores or {}).get(name), unanswered(summary)
+    notes, judge = (score and score.metadata) or {}, summary.role_usage.get("grader")
+    if isinstance(notes.get(FIELDS), str) or len(asked.key) > _LONGEST_IN_SUMMARY:
+        [(_, whole)] = samples_of([asked._replace(epoch=summary.epoch, log=log)])
+        asked = asked._replace(key=target_text(whole.target))
+        notes = (score and (whole.scores or {})[name].metadata) or {}
+    read = sys.intern((score and score.answer) or "")
+    return asked._replace(
+        epoch=summary.epoch,
+        outcome=outcome_of(score),
+        log=log,
+        ordering=ordering_of(summary.metadata),
+        cut_off=bool(notes.get("cut_off")),
+        fitted=bool(notes.get("fitted")),
+        rotated="letters" in notes,
+        seconds=notes.get("seconds"),
+        spent=Spent.of(notes.get("usage")),
+        served=tuple(map(sys.intern, notes.get("served") or ())),
+        cause=without_keys(str(cause)) if (cause := notes.get("cause") or summary.error) else "",
+        partial_mark=mark_of(score) % 1,
+        fields=notes.get(FIELDS) or {},
+        read=read,
+        given=read[-_LONGEST_GIVEN:],
+        score_name=name,
+        stray=bool(notes.get("stray")),
+        unread="unread" in notes,
+        has_unread_text=bool(score and _has_unread_text(score)),
+        authors_correct=notes.get("authors_correct"),
+        judge_spent=Spent.of(vars(judge) if judge else None),
+        judge_served=notes.get("judge_served"),
+    )
 
 
-def _has_unread_text(score: Score | None) -> bool:
-    if score is None:
-        return False
+def _has_unread_text(score: Score) -> bool:
     notes, outcome = score.metadata or {}, outcome_of(score)
     if outcome is Outcome.WRONG:
         # The first rule for open answers called a sentence wrong if it found no answer in it.
@@ -301,37 +310,24 @@ def _has_unread_text(score: Score | None) -> bool:
     return outcome is Outcome.NO_ANSWER and not is_empty and score.reason not in _NO_TEXT
 
 
-def _columns(metadata: Mapping[str, Any], wanted: Sequence[str]) -> dict[str, object]:
-    """Every column's name, so that a mistake can be answered, and the values of those `wanted`."""
-    own = {name: value for name, value in metadata.items() if name not in _NOT_COLUMNS}
-    own |= {name.removeprefix(SET_ASIDE.format("")): value for name, value in own.items()}
-    own["category"] = categories_of(metadata)
-    kept = set(map(loose, wanted))
-    return {sys.intern(name): value if loose(name) in kept else None for name, value in own.items()}
-
-
 def samples_of(
-    attempts: Sequence[Answer],
+    answers: Sequence[Answer],
     *,
     with_images: bool = False,
     with_store: bool = False,
     guard: Guard = refusing,
 ) -> Iterator[tuple[Answer, EvalSample]]:
-    """The logged sample of each attempt that its run reached, without its transcript."""
-    without = {
-        "events",
-        "events_data",
-        *(() if with_store else ("store",)),
-        *(() if with_images else ("messages", "attachments")),
-    }
+    """The logged sample of each row that its run reached, without its transcript."""
+    without = {"events", "events_data"}
+    without |= set() if with_store else {"store"}
+    without |= set() if with_images else {"messages", "attachments"}
     by_log = defaultdict(list)
-    for attempt in attempts:
-        if attempt.sha256:
-            by_log[attempt.log].append(attempt)
+    for answer in (each for each in answers if each.sha256):
+        by_log[answer.log].append(answer)
     for log, own in by_log.items():
         samples = []
         with guard(log):
             # Reading them one by one would parse the log's table of contents each time.
-            keys = [(attempt.id, attempt.epoch) for attempt in own]
+            keys = [(a.id if a.logged_id is None else a.logged_id, a.epoch) for a in own]
             samples = read_eval_log_samples_by_id(log, keys, exclude_fields=without)
         yield from zip(own, samples, strict=False)

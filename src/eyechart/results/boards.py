@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
 from eyechart.results.answers import Answer, read_answers
+from eyechart.results.current_data import Labels, latest_labels
 from eyechart.results.earlier_rule import brought_up_to_date
-from eyechart.results.markings import MarkedBy, judge_name
-from eyechart.results.next_steps import Scores
+from eyechart.results.figures import one_spelling
+from eyechart.results.markings import MarkedBy, Scores, judge_name
+from eyechart.results.plans import Logs, Plan, keep_to_limits
 from eyechart.results.repaired_data import data_hashes
 from eyechart.results.runs import Run, merge
 from eyechart.stats.ranking import ranks
@@ -26,15 +28,6 @@ MARKING = ("scoring", "rule version", "judge", "judge prompt")
 
 _OUR_SCORERS: tuple[str, ...] = ("perception_judge", "rule_match", "letter_match", "acuity_match")
 _OUR_SCORERS += ("letter_or_judge", "question_match", "question_judge", "rule_or_judge")
-_OF_THE_QUESTION = (
-    "category",
-    "categories",
-    "options",
-    "group",
-    "weightings",
-    "cluster",
-    "details",
-)
 
 
 @dataclass
@@ -90,13 +83,13 @@ class Board:
         return next((twin for twin in twins if twin is not run), None)
 
 
-def question_boards(
-    sources: Sequence[Source], prices: Mapping[str, Price], skipped: Skipped, by: Sequence[str] = ()
-) -> list[Board]:
-    logs = brought_up_to_date(_read(sources, skipped, by))
-    sources, labels = [s for s in sources if s.location in logs], labels_of(sources)
+def question_boards(logs: Logs, prices: Mapping[str, Price], plans: Sequence[Plan]) -> list[Board]:
+    """From the logs of one benchmark."""
+    logs = _with_latest_labels(brought_up_to_date(logs))
+    sources = list(logs)
+    labels = labels_of(sources)
     rows = {source.location: repr(_run(source, labels)) for source in sources}
-    asked = {log: [a for _, attempts in sets for a in attempts] for log, sets in logs.items()}
+    asked = {log.location: [a for _, own in sets for a in own] for log, sets in logs.items()}
     hashes = data_hashes(sources, asked, rows)
     boards: dict[str, Board] = {}
     runs: dict[tuple[str, str], tuple[Run, dict[str, tuple[Scores, list[Answer]]]]] = {}
@@ -105,7 +98,7 @@ def question_boards(
     for source in sources:
         log, task_id = source.location, source.header.eval.task_id
         source.record.data = data[task_id].model_copy(update={"sha256": hashes[log]})
-        for scores, attempts in logs[log]:
+        for scores, attempts in logs[source]:
             board, run = _board(source, scores.marking), _run(source, labels)
             run.price = prices.get(run.label or run.model) or prices.get(run.model)
             run.category_order = board.description.categories
@@ -134,28 +127,49 @@ def question_boards(
         (boards[key].runs if scored else boards[key].failed).append(run)
     for board in boards.values():
         _fill_in_questions(board.runs)
+        board.runs = keep_to_limits(board.runs, plans)
         _name(board.runs + board.failed)
         rank(board.runs)
     begun = (board for board in boards.values() if board.runs or board.failed)
     return sorted(begun, key=lambda b: (b.origin == "probes", -len(b.runs)))
 
 
-def _read(
-    sources: Sequence[Source], skipped: Skipped, by: Sequence[str]
-) -> dict[str, list[tuple[Scores, list[Answer]]]]:
-    """By location, each set of scores that one of our scorers gave."""
-    logs = defaultdict(list)
+def read_logs(sources: Sequence[Source], skipped: Skipped) -> Logs:
+    """With each set of scores that one of our scorers gave."""
+    logs: Logs = {}
     for source in sources:
         with skipped.reading(source.location):
-            for marking, attempts in (sets := read_answers(source, by)).values():
+            for marking, answers in (sets := read_answers(source)).values():
                 if marking.scorer in (*_OUR_SCORERS, source.record.scoring):
-                    settled = sum(attempt.outcome is not Outcome.MISSING for attempt in attempts)
-                    whole = settled == questions_asked(source.header)
-                    logs[source.location].append((Scores(source, marking, whole), attempts))
-            if source.location not in logs:
+                    settled = sum(not answer.is_missing for answer in answers)
+                    scores = Scores(source, marking, settled == questions_asked(source.header))
+                    logs.setdefault(source, []).append((scores, answers))
+            if source not in logs:
                 cause = f"it was scored only by {', '.join(sets)}, which eyechart does not rank"
                 skipped.unknown[source.location] = cause
-    return dict(logs)
+    return logs
+
+
+def _with_latest_labels(logs: Logs) -> Logs:
+    """Every run of one file, or of suites, is broken down by the same labels."""
+    alike = defaultdict(list)
+    for log in logs:
+        alike[log.record.data.sha256, bool(log.record.suite) or log.record.data.location].append(
+            log
+        )
+    latest: dict[Source, Labels] = {}
+    for own in alike.values():
+        labels = latest_labels((log, answers) for log in own for _, answers in logs[log])
+        latest |= dict.fromkeys(own, labels)
+
+    def labelled(log: Source, answer: Answer) -> Answer:
+        details = latest[log][answer.id]
+        return answer if details == answer.details else answer._replace(details=details)
+
+    return {
+        log: [(scores, [labelled(log, each) for each in answers]) for scores, answers in sets]
+        for log, sets in logs.items()
+    }
 
 
 def _board(source: Source, marking: MarkedBy) -> Board:
@@ -205,13 +219,19 @@ def _judge_prompt(sha256: str | None) -> str:
 
 
 def _fill_in_questions(runs: Sequence[Run]) -> None:
-    """A killed run never reached some questions, but another run may know what they are."""
+    """A killed run never reached some questions, but another run may know what they are.
+
+    Each category also gets one spelling.
+    """
     known = {a.id: a for run in runs for a in run.answers if a.category}
+    spelt = one_spelling(name for run in runs for a in run.answers for name in a.shown_categories)
     for run in runs:
-        for n, attempt in enumerate(run.answers):
-            if not attempt.category and (like := known.get(attempt.id)):
-                same = {name: getattr(like, name) for name in _OF_THE_QUESTION}
-                run.answers[n] = attempt._replace(**same)
+        for n, answer in enumerate(run.answers):
+            if not answer.category and answer.id in known:
+                answer = answer.with_question_of(known[answer.id])._replace(sha256="")
+            if (names := spelt(answer.shown_categories)) != answer.shown_categories:
+                answer = answer._replace(categories=names)
+            run.answers[n] = answer
 
 
 def _name(runs: Sequence[Run]) -> None:

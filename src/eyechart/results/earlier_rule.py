@@ -8,13 +8,14 @@ from inspect_ai.scorer import Target
 
 from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.results.answers import Answer, samples_of
-from eyechart.results.next_steps import Scores
+from eyechart.results.markings import Scores
 from eyechart.store.outcomes import Outcome
+from eyechart.store.sources import Source
 
 Marked = list[tuple[Scores, list[Answer]]]
 
 
-def brought_up_to_date(logs: Mapping[str, Marked]) -> dict[str, Marked]:
+def brought_up_to_date(logs: Mapping[Source, Marked]) -> dict[Source, Marked]:
     """Earlier marks count as today's, if those are beside them and today's rule gives the same.
 
     It is all or none for one set of questions, so that runs which ranked together still do. A

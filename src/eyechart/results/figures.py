@@ -1,11 +1,12 @@
 """A run's score, its other figures and its breakdowns, from its attempts."""
 
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from eyechart.files.columns import loose
+from eyechart.files.columns import SET_ASIDE, loose
 from eyechart.results.answers import Answer
 from eyechart.stats import weighted
 from eyechart.stats.intervals import Estimate, wilson
@@ -42,11 +43,29 @@ def breakdown(
     return {name: mean_mark(groups[name]) for name in order if name in groups}
 
 
-def values_in(column: str, attempt: Answer) -> list[str]:
-    """`spell_alike` has made a list of each column's values."""
-    details = (attempt.details or {}).items()
-    values = next((value for name, value in details if loose(name) == loose(column)), None)
-    return values if isinstance(values, list) and values else [BLANK]
+def by_column(answers: Sequence[Answer], column: str) -> dict[str, Estimate]:
+    """The mean mark for each value of one of the data's columns."""
+
+    def values(answer: Answer) -> Sequence[str]:
+        cells = {loose(n.removeprefix(SET_ASIDE.format(""))): v for n, v in answer.details.items()}
+        cells |= {"category": list(answer.shown_categories)}
+        cell = cells.get(loose(column.removeprefix(SET_ASIDE.format(""))))
+        return [
+            str(each) for each in (cell if isinstance(cell, list) else [cell]) if each is not None
+        ]
+
+    spelt = one_spelling(value for answer in answers for value in values(answer))
+    return breakdown(answers, lambda answer: spelt(values(answer)) or [BLANK])
+
+
+def one_spelling(names: Iterable[str]) -> Callable[[Iterable[str]], tuple[str, ...]]:
+    """What gives names their commonest spelling, each once, and drops the blank ones."""
+    counts = Counter(names)
+    tidy = {name: " ".join(unicodedata.normalize("NFC", name).split()) for name in counts}
+    chosen: dict[str, str] = {}
+    for name in sorted(counts, key=lambda name: (-counts[name], tidy[name])):
+        chosen.setdefault(tidy[name].casefold(), tidy[name])
+    return lambda own: tuple(dict.fromkeys(chosen[tidy[n].casefold()] for n in own if tidy[n]))
 
 
 @dataclass

@@ -13,7 +13,7 @@ from eyechart.results.boards import Board
 from eyechart.results.report import Report, read_report
 from eyechart.results.rows import report_rows
 from eyechart.results.runs import Run, cost_of
-from eyechart.store.outcomes import Outcome, target_text
+from eyechart.store.outcomes import Outcome
 from eyechart.store.prices import Price, read_prices
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ Prices = str | os.PathLike[str] | Mapping[str, Price | Mapping[str, float]] | No
 
 _ANSWER_COLUMNS = (
     *("benchmark", "ranking", "name", "model", "id", "epoch", "categories", "group", "question"),
-    *("target", "reply", "read", "outcome", "correct", "cut_off", "tokens", "input_tokens"),
+    *("target", "reply", "read", "outcome", "correct", "score", "fields", "cut_off"),
+    *("tokens", "input_tokens"),
     *("output_tokens", "reasoning_tokens", "cost", "judge_cost", "seconds", "log", "title"),
 )
 _BATCH = 500
@@ -106,6 +107,8 @@ def _figures(attempt: Answer, run: Run) -> dict[str, Any]:
         "group": attempt.group,
         "outcome": attempt.outcome.value,
         "correct": attempt.outcome is Outcome.CORRECT,
+        "score": attempt.score,
+        "fields": dict(attempt.fields),
         "cut_off": attempt.cut_off,
         "tokens": spent and spent.tokens,
         "input_tokens": spent and spent.tokens - spent.output,
@@ -124,7 +127,7 @@ def _texts(attempt: Answer, sample: EvalSample | None) -> dict[str, Any]:
     score = (sample.scores or {}).get(attempt.score_name)
     return {
         "question": sample.metadata.get("question"),
-        "target": target_text(sample.target),
+        "target": attempt.key,
         "reply": None if sample.output.empty else reply_text(sample.output),
         "read": (score.answer or None) if score else None,
     }

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from eyechart.results.plans import cell_of
 from eyechart.results.tables import counted
-from eyechart.store.sources import Skipped
+from eyechart.store.sources import Skipped, Source
 
 Kind = Literal[
     "earlier", "marked_again", "benchmark", "models", "failed", "beyond", "repeated", "games"
@@ -30,6 +31,13 @@ class LeftOut(NamedTuple):
 
     def __str__(self) -> str:
         return _TEXTS[self.kind].format(name=self.name, rows=", ".join(self.rows))
+
+
+def earlier_data(logs: Sequence[Source]) -> list[LeftOut]:
+    names: dict[str, dict[str, None]] = {}
+    for log in logs:
+        names.setdefault(cell_of(log).benchmark, {})[log.label or ""] = None
+    return [LeftOut("earlier", benchmark, list(models)) for benchmark, models in names.items()]
 
 
 def logs_left_out(skipped: Skipped) -> Iterator[str]:

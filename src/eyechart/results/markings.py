@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -23,6 +24,20 @@ class MarkedBy(NamedTuple):
     judge_settings: dict[str, object] | None = None
     """Those that are not the default."""
     rule_version: int = 1
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One set of a log's scores."""
+
+    source: Source
+    marking: MarkedBy
+    is_complete: bool
+
+    @property
+    def is_own(self) -> bool:
+        own = own_marking(self.source)
+        return self.marking._replace(rule_version=own.rule_version) == own
 
 
 def own_marking(source: Source) -> MarkedBy:

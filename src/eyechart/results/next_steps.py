@@ -11,26 +11,12 @@ from typing import Literal
 from inspect_ai.model import GenerateConfig
 
 from eyechart.errors import EyechartError
-from eyechart.results.markings import MarkedBy, own_marking
+from eyechart.results.markings import MarkedBy, Scores, own_marking
 from eyechart.store.imported import IMPORTED_LOG
 from eyechart.store.sources import Source
 
 _COMPLETED = "COMPLETED_LOG"
 _COPY = re.compile(r"-scored(-\d+)?(?=\.\w+$)")
-
-
-@dataclass(frozen=True)
-class Scores:
-    """One set of a log's scores."""
-
-    source: Source
-    marking: MarkedBy
-    is_complete: bool
-
-    @property
-    def is_own(self) -> bool:
-        own = own_marking(self.source)
-        return self.marking._replace(rule_version=own.rule_version) == own
 
 
 @dataclass

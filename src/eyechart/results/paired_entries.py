@@ -1,9 +1,7 @@
 """Finding the run or the player that a log, a folder or a name stands for."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from eyechart.errors import EyechartError, brief
 from eyechart.game.results.boards import GameBoard
@@ -15,7 +13,6 @@ from eyechart.results.report import Report, read_report
 from eyechart.results.runs import Run
 from eyechart.results.versions import choose_columns
 from eyechart.store.logs import folder_of
-from eyechart.store.prices import Price
 from eyechart.store.sources import Skipped, Source, find_sources
 
 
@@ -83,24 +80,6 @@ def by_location(a: str, b: str, board: str | None = None) -> tuple[BoardRow, Boa
     return _drawer(report, a, first, board), _drawer(report, b, second, board)
 
 
-def report_on(
-    locations: Sequence[str], prices: Mapping[str, Price] | None = None, by: Sequence[str] = ()
-) -> Report:
-    """As `read_report`, but a season's file stands for that season's logs."""
-    resolved, refused = [], {}
-    for location in locations:
-        try:
-            resolved.append(_logs_of(location))
-        except EyechartError as error:
-            refused[location] = error.message
-    report = read_report([logs for logs, _ in resolved], prices, by)
-    report.skipped.unreadable |= refused
-    if None not in (seasons := {season for _, season in resolved}):
-        _ = report.screen  # Cached now, so that it still hides the other seasons' private words.
-        report.boards, report.games = [], [game for game in report.games if game.season in seasons]
-    return report
-
-
 def by_name(
     a: str, b: str, locations: Sequence[str], report: Report, board: str | None = None
 ) -> tuple[BoardRow, BoardRow]:
@@ -119,6 +98,9 @@ def by_name(
     if len(pairs) > 1:
         fitting = list(dict.fromkeys(entry for pair in pairs for entry in pair))
         raise _choose("Several rows fit; give whole names, a --board, or two logs", fitting)
+    report.check_models(
+        [run_named(e.board, e.name) for e in pairs[0] if isinstance(e.board, Board)]
+    )
     return pairs[0]
 
 
@@ -217,24 +199,6 @@ def _sources(location: str) -> list[Source]:
         return sources
     error = _nothing_in([location], skipped, "eyechart", None)
     raise EyechartError(f"{error.message}\nIf that is a model or a player, add --in LOGS.")
-
-
-def _logs_of(location: str) -> tuple[str, str | None]:
-    """Where the logs are, and their season if `location` is its file."""
-    suffix = Path(location).suffix.lower()
-    if "://" in location or suffix in (".eval", ".json") or not os.path.isfile(location):
-        return location, None
-    if suffix not in (".yaml", ".yml"):
-        raise EyechartError("it is not an Inspect log (.eval or .json) or a season's file (.yaml)")
-    from eyechart.game.seasons.file import SeasonFile
-
-    try:
-        season = SeasonFile.read(location).season
-    except EyechartError as error:
-        raise EyechartError(f"it is not a log or a valid season file: {error.message}") from None
-    if "://" not in season.log_dir and not os.path.exists(season.log_dir):
-        raise EyechartError(f"this season has not been played: {season.log_dir} does not exist")
-    return season.log_dir, season.name
 
 
 def _nothing_in(

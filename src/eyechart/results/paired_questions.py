@@ -116,6 +116,7 @@ def compare_runs(a: BoardRow, b: BoardRow, pair: bool = True) -> Comparison:
         complete=not unfinished,
         same_answers=same_answers,
         same_model=is_one_model(first, second),
+        partial_marks=first.figures.has_partial_marks or second.figures.has_partial_marks,
         differences=differing,
         causes=shares(first, second, _sameness(first, second)) if pair else [],
         could_be=list(dict.fromkeys(could_be.values())),
@@ -173,7 +174,7 @@ def gap(
     figure: str | None = None,
     alpha: float = paired.ALPHA,
 ) -> Gap:
-    """In `figure`, or else in the mean mark. `alpha` is the level at which a gap counts as detected."""
+    """In `figure`, or else in the mean mark. A gap counts as detected at the level `alpha`."""
     ours, theirs = _units(pairs, figure)
     both = list(zip(ours, theirs, strict=True))
     values, is_partial = [a.value - b.value for a, b in both], has_partial_marks(ours + theirs)

@@ -123,6 +123,7 @@ class Comparison(BaseModel):
     same_answers: bool = False
     """A and B are one set of answers marked twice, so neither is ever ahead."""
     same_model: bool = False
+    partial_marks: bool = False
     differences: list[Difference] = []
     causes: list[GapPart] = []
     could_be: list[Ahead] = []

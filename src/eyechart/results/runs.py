@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from statistics import fmean
 from typing import Any, Self
 
 from eyechart.calls.addresses import address_variable
 from eyechart.calls.faults import remedy
 from eyechart.results.answers import Answer, QuestionId, Spent
-from eyechart.results.figures import Figures, accuracy_of, breakdown, mean_mark, values_in
+from eyechart.results.figures import Figures, accuracy_of, breakdown, by_column, mean_mark
 from eyechart.results.next_steps import NextSteps
 from eyechart.stats.intervals import Estimate
 from eyechart.store import cautions
@@ -87,16 +87,21 @@ class Run:
 
     @cached_property
     def fields(self) -> dict[str, Estimate]:
-        """The mean mark of each named part, over the answers that have it."""
+        """The mean mark of each named part. An answer with no parts gives each its own mark."""
         names = dict.fromkeys(name for answer in self.answers for name in answer.fields)
         return {
-            name: mean_mark([a.marked(a.fields[name]) for a in self.answers if name in a.fields])
+            name: mean_mark(
+                [
+                    answer.marked(answer.fields.get(name, answer.score))
+                    for answer in self.answers
+                    if name in answer.fields or not answer.fields
+                ]
+            )
             for name in names
         }
 
     def by(self, column: str) -> dict[str, Estimate]:
-        """The mean mark for each value of a column that the report was asked to read."""
-        return breakdown(self.figures.reached, partial(values_in, column))
+        return by_column(self.figures.reached, column)
 
     @property
     def uncategorised(self) -> int:

@@ -10,7 +10,7 @@ from statistics import fmean
 from eyechart.results.columns import Column, Result, columns_of, is_control
 from eyechart.results.doubts import Doubt
 from eyechart.results.leads import Clusters, in_doubt, tiers
-from eyechart.results.left_out import LeftOut
+from eyechart.results.left_out import LeftOut, earlier_data
 from eyechart.results.plans import ModelRow
 from eyechart.results.report import Report
 from eyechart.results.versions import choose_columns
@@ -49,11 +49,13 @@ class Scorecard:
         return found
 
 
-def scorecard(report: Report, only_listed: bool = False) -> Scorecard:
-    """With `only_listed`, it has only the models and benchmarks of the suites' files."""
+def scorecard(report: Report) -> Scorecard:
+    """Of suites' files alone, it has just their models and benchmarks, whether run or not."""
     columns, failed = columns_of(report.boards)
-    chosen = choose_columns(columns, report.plans, only_listed)
+    chosen = choose_columns(columns, report.plans, report.only_suites)
+    report.check_models([run for column in chosen.columns for run in column.runs.values()])
     card = Scorecard([], chosen.columns, absent=chosen.absent, left_out=chosen.left_out)
+    card.left_out[:0] = earlier_data(report.earlier)
     card.left_out += [LeftOut("failed", run.name, [run.model]) for run in failed]
     listed = {row.name: row for plan in report.plans for row in plan.models}
     rows = {}

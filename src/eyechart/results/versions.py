@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from eyechart.results.columns import Column, own_name
 from eyechart.results.left_out import LeftOut
-from eyechart.results.plans import Plan, Wanted, cell_of, file_of, real, version_of
+from eyechart.results.plans import Plan, cell_of, real
+from eyechart.results.suite_file import BenchmarkEntry, SuiteFile
 from eyechart.store.sources import Source
 
 
@@ -22,7 +23,7 @@ def choose_columns(columns: Sequence[Column], plans: Sequence[Plan], only_listed
     current: dict[Plan, list[tuple[str, Column]]] = {plan: [] for plan in plans}
     for plan in plans:
         for column, log in _newest_logs(plan, columns).items():
-            if _is_replaced(plan, log, columns):
+            if log in plan.replaced:
                 earlier.add(column)
             else:
                 current[plan].append((cell_of(log).benchmark, column))
@@ -58,44 +59,24 @@ def _newest_logs(plan: Plan, columns: Sequence[Column]) -> dict[Column, Source]:
     return found
 
 
-def _is_replaced(plan: Plan, log: Source, columns: Sequence[Column]) -> bool:
-    """Whether the suite has since asked or marked the same benchmark in another way."""
-    newest = plan.newest[cell_of(log).benchmark]
-    if version_of(newest) == version_of(log):
-        return False
-    if plan.entries and real(str(plan.file or file_of(newest))) == real(str(file_of(newest))):
-        return True  # The file that was given says which one it means.
-    old, new = log.record.data, newest.record.data
-    if (log.record.benchmark, old.location) == (newest.record.benchmark, new.location):
-        return True
-    before, now = (_questions(data.sha256, columns) for data in (old, new))
-    return len(before & now) > min(len(before), len(now)) / 2
-
-
-def _questions(data: str, columns: Sequence[Column]) -> set[str]:
-    own = (column for column in columns if column.data and column.data.sha256 == data)
-    runs = (run for column in own for run in column.runs.values())
-    return {attempt.sha256 for run in runs for attempt in run.answers if attempt.sha256}
-
-
 def _shared(plan: Plan, name: str, current: dict[Plan, list[tuple[str, Column]]]) -> list[Column]:
     """A suite takes up the answers of another that asks the same, and may write no log."""
 
     def is_shared(other: Plan, column: Column) -> bool:
-        if plan.entries:
-            return _fits(plan.entries[name], column)
+        if plan.given:
+            return _fits(plan.given, plan.entries[name], column)
         is_twin = (other.folder, other.benchmarks) == (plan.folder, plan.benchmarks)
-        return is_twin or other.file == plan.file
+        return is_twin or other.path == plan.path
 
     return [
         c for other, own in current.items() for n, c in own if n == name and is_shared(other, c)
     ]
 
 
-def _fits(entry: Wanted, column: Column) -> bool:
+def _fits(file: SuiteFile, entry: BenchmarkEntry, column: Column) -> bool:
     is_same_task = "@" in entry.task or entry.task.rpartition("/")[2] == column.board.benchmark
-    data = column.data and column.data.location
-    return is_same_task and (not entry.data or real(entry.data) == real(data or ""))
+    wanted, data = file.data_of(entry), column.data and column.data.location
+    return is_same_task and (not wanted or real(wanted) == real(data))
 
 
 def _without_suite(column: Column, left_out: list[LeftOut]) -> Column:

@@ -42,19 +42,23 @@ class Differences:
     has_partial_marks: bool = False
     leads: Sequence[int] | None = None
     """The same as counts of right answers, where all weigh alike."""
+    other_error: float = 0
+    """The standard error of anything that was taken from all of them."""
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        return bonett_price(self.values, self.weights)
+        return bonett_price(self.values, self.weights, other_error=self.other_error)
 
     @cached_property
     def p(self) -> float:
         """Flipping signs would tell marks of one mean apart by their shapes, so partial marks get
         the test that goes with the interval."""
-        if not self.has_partial_marks:
-            return sign_flip_p(self._steps)
+        return self.normal_p if self.has_partial_marks else sign_flip_p(self._steps)
+
+    @property
+    def normal_p(self) -> float:
         centre, error = _padded(self.values, self.weights)
-        return 2 * float(ndtr(-abs(centre) / error))
+        return 2 * float(ndtr(-abs(centre) / hypot(error, self.other_error)))
 
     @property
     def is_a_ahead(self) -> bool:

@@ -84,7 +84,7 @@ def estimate(units: Sequence[Unit]) -> Estimate:
     few = float(ndtri(0.975) / stdtrit(_freedom(units), 0.975)) ** 2
     if is_partial:  # Skewed marks look tight until a rare bad one comes, so allow for that.
         variance += _UNSEEN * (value**2 + (1 - value) ** 2) / clusters**2
-        size = max(few * value * (1 - value) / variance, clusters)
+        size = few * max(value * (1 - value) / variance, clusters)
     elif variance < _NO_VARIANCE:  # Nothing shows how alike a cluster's answers are.
         size = clusters
     else:

@@ -33,6 +33,8 @@ class CellRecord(BaseModel):
     judge_price: Price | None = None
     share: str | None = None
     until_decided: bool = False
+    labels: list[tuple[int | str, dict[str, Any]]] = []
+    """The questions whose other columns have changed since they were logged, with the new ones."""
 
 
 class Ordering(NamedTuple):
@@ -44,6 +46,8 @@ class Ordering(NamedTuple):
     """The questions in that cluster."""
     weight: float
     """Of its unit in the score, where the heaviest cluster weighs 1."""
+    drawn_as: int | str | None = None
+    """The id that gave it this position. In an older log it was its own."""
 
 
 def ordering_of(metadata: Mapping[str, Any]) -> Ordering | None:

@@ -1,7 +1,6 @@
 """A suite's benchmarks, built and checked once for all its models."""
 
-from contextlib import chdir
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -10,13 +9,15 @@ from inspect_ai.dataset import Sample
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import task_arguments
-from eyechart.options import Building, building
+from eyechart.results.answers import QuestionId
+from eyechart.results.current_data import CurrentQuestions
+from eyechart.results.plans import cell_of
+from eyechart.results.suite_file import BenchmarkEntry, SuiteFile, SuiteJudge
 from eyechart.store.prices import Price
 from eyechart.store.record import RunRecord
 from eyechart.store.settings import settings_of, without_defaults
-from eyechart.suites.file import BenchmarkEntry, Judge, SuiteFile
+from eyechart.store.sources import Source
 from eyechart.suites.order import in_order
-from eyechart.tasks.catalog import named_task
 from eyechart.tasks.question_task import QuestionTask
 
 
@@ -25,7 +26,13 @@ class Prepared:
     entry: BenchmarkEntry
     task: QuestionTask
     record: RunRecord
-    judge: Judge | None
+    judge: SuiteJudge | None
+    drawn_as: dict[QuestionId, QuestionId] = field(default_factory=dict)
+    """For the questions that the logs have, the ids that gave them their places in the order."""
+
+    @cached_property
+    def questions(self) -> CurrentQuestions:
+        return CurrentQuestions(self.task)
 
     @property
     def name(self) -> str:
@@ -35,10 +42,17 @@ class Prepared:
     def judge_price(self) -> Price | None:
         return self.judge.price if self.judge else None
 
+    def has_log(self, log: Source) -> bool:
+        """Whether `log` is of this benchmark's data, as it is or as it was."""
+        ours, theirs = self.record.data, log.record.data
+        is_same_data = ours.sha256 == theirs.sha256 or ours.location == theirs.location
+        return is_same_data or cell_of(log).benchmark == self.name
+
     @cached_property
     def clusters(self) -> list[list[Sample]]:
         """Those to be asked, in order. A limit keeps its last cluster whole."""
-        ordered, limit = in_order(self.task.dataset), self.entry.limit or len(self.task.dataset)
+        ordered = in_order(self.task.dataset, self.drawn_as)
+        limit = self.entry.limit or len(self.task.dataset)
         starts = accumulate(map(len, ordered), initial=0)
         return [cluster for cluster, start in zip(ordered, starts, strict=False) if start < limit]
 
@@ -81,12 +95,12 @@ def prepare(file: SuiteFile) -> list[Prepared]:
 
 
 def prepared(file: SuiteFile, entry: BenchmarkEntry) -> Prepared:
-    with chdir(file.source.file.parent), building(Building(file.suite.judge is not None)):
-        task, record = named_task(entry.task, entry.arguments)
-    judge = None
+    task, judge = file.task_of(entry), None
+    record = RunRecord.from_metadata(task.metadata)
+    assert record is not None
     if task.judge_prompt:
         default = (task.model_roles or {}).get("grader")
-        judge = file.suite.judge or (Judge(model=str(default)) if default else None)
+        judge = file.suite.judge or (SuiteJudge(model=str(default)) if default else None)
         if judge is None:
             raise EyechartError(
                 f"{entry.name} needs a judge. Add the line `judge: PROVIDER/MODEL` at the top of "

@@ -1,30 +1,30 @@
 """What may not change unasked once a suite has results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from eyechart.calls.addresses import refuse_changed_address
 from eyechart.calls.entries import refuse_changed_model
-from eyechart.errors import EyechartError
 from eyechart.inspect_internals import task_arguments
 from eyechart.results.answers import Answer
-from eyechart.results.plans import Plan, cell_of
-from eyechart.store.outcomes import Outcome
-from eyechart.store.record import RunRecord
-from eyechart.store.settings import settings_of
+from eyechart.results.plans import cell_of
+from eyechart.results.suite_file import SuiteFile
 from eyechart.store.sources import Source
-from eyechart.suites.benchmarks import prepared
-from eyechart.suites.cells import Cell, Cells, Share, identity_of
-from eyechart.suites.file import SuiteFile
+from eyechart.suites.cells import Cell, Cells, JobShare, identity_of
 
 
 def refuse_changes(cells: Cells) -> None:
     """Until a model has a result, say after a misspelling, its entry can still be mended."""
-    paid = [(source, some) for source, attempts in cells.logs if (some := _answered(attempts))]
-    refuse_other_addresses(cells.file, [source for source, _ in paid])
+    paid = [
+        (log, some)
+        for log, own in cells.logs.items()
+        if (some := [a for a in own if a.is_paid_for])
+    ]
     for cell in cells.all:
         alike = [(s, attempts) for s, attempts in paid if cell_of(s).asking == cell.record.asking]
         own = [(s, attempts) for s, attempts in alike if s.label == cell.model.name]
         place = ("models", cells.file.suite.models.index(cell.model))
+        for source in (log for log, _ in paid if log.label == cell.model.name):
+            refuse_changed_address(cells.file.source, place, cell.model, source.header)
         for source, _ in own:
             subject, then = f"{cell.model.name} has run", identity_of(source)
             refuse_changed_model(cells.file.source, place, subject, then, cell.identity)
@@ -35,47 +35,6 @@ def refuse_changes(cells: Cells) -> None:
             _refuse_other_prompt(cells.file, cell, source)
 
 
-def refuse_other_models(file: SuiteFile, sources: Sequence[Source]) -> None:
-    """For commands that only read: the answers in `sources` must be those of the file's models."""
-    refuse_other_addresses(file, sources)
-    for n, model in enumerate(file.suite.models):
-        now = {"model": model.model, **settings_of(model.config, model.model_args)}
-        for spec in (each.header.eval for each in sources if each.label == model.name):
-            # Not the plan's settings, which include the task's own.
-            then = {"model": spec.model, **settings_of(spec.model_generate_config, spec.model_args)}
-            refuse_changed_model(file.source, ("models", n), f"{model.name} has run", then, now)
-
-
-def edited(file: SuiteFile, plan: Plan) -> Iterator[str]:
-    """The benchmarks whose newest log is not of the questions that the file now gives.
-
-    Only sheets on this machine are opened, so that nothing is downloaded and no user's code runs.
-    """
-    for entry in file.suite.benchmarks:
-        log = plan.newest.get(entry.name)
-        is_sheet = entry.task.removeprefix("eyechart/") == "visual_qa"
-        if not (log and is_sheet and plan.entries[entry.name].data):
-            continue
-        try:
-            now = prepared(file, entry).record
-        except EyechartError:  # A machine that only reads the results may lack the pictures.
-            continue
-        then = RunRecord.of(log.header) or log.record  # A report joins the hashes of mended data.
-        asked = then.data.sha256, then.options, log.header.eval.config.epochs or 1
-        if asked != (now.data.sha256, now.options, entry.epochs):
-            yield entry.name
-
-
-def refuse_other_addresses(file: SuiteFile, sources: Sequence[Source]) -> None:
-    for n, model in enumerate(file.suite.models):
-        for source in (each for each in sources if each.label == model.name):
-            refuse_changed_address(file.source, ("models", n), model, source.header)
-
-
-def _answered(attempts: Sequence[Answer]) -> list[Answer]:
-    return [each for each in attempts if each.outcome is not Outcome.MISSING or each.spent]
-
-
 def _refuse_other_closing(
     file: SuiteFile, cell: Cell, source: Source, attempts: Sequence[Answer]
 ) -> None:
@@ -84,8 +43,8 @@ def _refuse_other_closing(
         return
     if benchmark.task.options.as_written is not None:  # The user has chosen.
         return
-    pending = {(each.metadata or {})["question_sha256"] for each in cell.pending(Share())}
-    if any(each.sha256 in pending and not each.options for each in attempts):
+    pending, ids = {each.id for each in cell.pending(JobShare())}, benchmark.questions.ids(attempts)
+    if any(ids.get(each.id) in pending and not each.options for each in attempts):
         raise file.source.error(
             ("benchmarks", file.suite.benchmarks.index(benchmark.entry)),
             f"{source.label} was asked the open questions of {benchmark.name} as they are "

@@ -1,7 +1,7 @@
 """The seeded random order in which every model of a suite is asked a benchmark."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from inspect_ai.dataset import Sample
@@ -16,15 +16,22 @@ _SEED = "eyechart order 1"  # Fixed, so that nobody can try orders until one dec
 _ROUND, _GROWTH = 24, 1.2
 
 
-def in_order(samples: Iterable[Sample]) -> list[list[Sample]]:
-    """The clusters of related questions, shuffled. Each sample is given its `Ordering`."""
+def in_order(
+    samples: Iterable[Sample], drawn_as: Mapping[int | str, int | str] | None = None
+) -> list[list[Sample]]:
+    """The clusters of related questions, shuffled by their ids. Each sample gets its `Ordering`.
+
+    `drawn_as` has the ids that some questions had before, so that an inserted row moves no other.
+    """
+    samples = list(samples)
+    ids = _ids_to_draw([each.id for each in samples if each.id is not None], drawn_as or {})
     clusters: dict[Hashable, list[Sample]] = defaultdict(list)
     of_group: dict[Hashable, Hashable] = {}
     answers = []
     for sample in samples:
         metadata = sample.metadata or {}
         weightings, cluster = weightings_of(metadata), cluster_of(metadata)
-        key: Hashable = ("question", sample.id) if cluster is None else ("cluster", cluster)
+        key: Hashable = ("question", ids[sample.id]) if cluster is None else ("cluster", cluster)
         if SCORE in weightings and (group := weightings[SCORE].group) is not None:
             key = of_group.setdefault(group, key)
         clusters[key].append(sample)
@@ -38,8 +45,20 @@ def in_order(samples: Iterable[Sample]) -> list[list[Sample]]:
         for sample in members:
             weighting = weightings_of(metadata := sample.metadata or {}).get(SCORE)
             weight = weights.get(weighting.part, 0) if weighting else 0
-            sample.metadata = metadata | {ORDER: list(Ordering(position, len(members), weight))}
+            ordering = Ordering(position, len(members), weight, ids[sample.id])
+            sample.metadata = metadata | {ORDER: list(ordering)}
     return ordered
+
+
+def _ids_to_draw(
+    ids: Sequence[int | str], drawn_as: Mapping[int | str, int | str]
+) -> dict[int | str | None, int | str]:
+    """A question whose own id is taken gets one of those that nobody uses any more."""
+    taken = set(drawn_as.values())
+    spare = (id for id in ids if id in drawn_as and id not in taken)
+    return {
+        id: drawn_as[id] if id in drawn_as else next(spare) if id in taken else id for id in ids
+    }
 
 
 def round_ends(clusters: Sequence[Sequence[Sample]]) -> Iterator[int]:
