@@ -17,8 +17,8 @@ from statistics import fmean, median
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.measuring import measured as measured_command
-from eyechart.generated.acuity import level_questions
-from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.generated.questions import level_questions
 from tests.files import opened
 from tests.generated import eyes
 from tests.generated.cues import telling
@@ -26,7 +26,7 @@ from tests.generated.observers import Observer, any_observer, covers, guessing, 
 
 GENERATE = """
 import sys
-from eyechart.generated.acuity import chart_questions
+from eyechart.generated.questions import chart_questions
 questions = chart_questions(0, None, int(sys.argv[1])).questions.values()
 print(len(questions), sum(len(image) for q in questions for image in q.pictures.load()))
 """

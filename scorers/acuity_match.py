@@ -6,8 +6,8 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, accura
 from inspect_ai.solver import TaskState
 
 from eyechart.calls.replies import reply_text
-from eyechart.generated.acuity_families import CHART_FAMILIES
-from eyechart.generated.thresholds import LevelResult, QuestionLevel, thresholds
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.generated.thresholds import LevelAnswer, thresholds
 from eyechart.scorers.metrics import incomplete, outcomes
 from eyechart.scorers.scores import rescorable, scored, unanswered
 from eyechart.store.outcomes import Outcome
@@ -18,10 +18,8 @@ def family_thresholds() -> Metric:
     """Each family's threshold in its own unit; or NaN, and a flag such as `count_at_chance`."""
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
-        found = thresholds(
-            LevelResult.of(each.sample_id, each.sample_metadata or {}, each.score)
-            for each in scores
-        )
+        answers = (LevelAnswer.of(s.sample_id, s.sample_metadata or {}, s.score) for s in scores)
+        found = thresholds(answers)
         values = {name: result.value or math.nan for name, result in found.items()}
         return values | {f"{name}_{r.status}": 1 for name, r in found.items() if not r.value}
 
@@ -36,13 +34,13 @@ def acuity_match() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if settled := unanswered(state):
             return settled
-        rung, question = QuestionLevel.of(state.metadata), state.metadata["question"]
-        answer = read_answer(rung.family, question, reply_text(state.output))
+        family, question = state.metadata["category"], state.metadata["question"]
+        answer = read_answer(family, question, reply_text(state.output))
         if answer is None:
             why = "No answer: the reply gives none that could be right, or several."
             return scored(state, Outcome.NO_ANSWER, "", why, reason="invalid_response_format")
         outcome = Outcome.CORRECT if answer == target.text else Outcome.WRONG
-        stray = not CHART_FAMILIES[rung.family].offers(rung.amount, question, answer)
+        stray = not CHART_FAMILIES[family].offers(state.metadata["amount"], question, answer)
         explanation = f"Read as {answer}; the answer is {target.text}."
         return scored(state, outcome, answer, explanation, stray=stray)
 

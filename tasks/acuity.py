@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from inspect_ai import Task, task
 
 from eyechart.datasets.benchmark import Benchmark
-from eyechart.generated.acuity import PER_LEVEL, chart_questions, shown_question
-from eyechart.generated.acuity_families import VERSION
+from eyechart.datasets.questions import Question, shown
+from eyechart.generated.chart_families import VERSION
+from eyechart.generated.questions import PER_LEVEL, chart_questions
 from eyechart.generated.thresholds import threshold_notice
 from eyechart.options import Between, parse_options
 from eyechart.scorers.marking import by_chart
@@ -14,13 +15,19 @@ from eyechart.solvers.ask import ask
 from eyechart.solvers.perception_prompt import chart_request
 from eyechart.tasks.question_task import question_task
 
+
+def _with_its_level(question: Question) -> str:
+    amount, unit = question.details["amount"], str(question.details["unit"])
+    return f"{amount:g} {unit.removesuffix('s' * (amount == 1))} · {shown(question)}"
+
+
 ACUITY = Benchmark(
     "acuity",
     "Acuity",
     version=VERSION,
     # The dataset is generated, below.
     grouping="family",
-    shown=shown_question,
+    shown=_with_its_level,
     # The solver chain.
     request=chart_request,
     solver=ask,

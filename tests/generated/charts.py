@@ -3,8 +3,8 @@
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log
 
-from eyechart.generated.acuity import chart_questions
-from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.generated.questions import chart_questions
 from tests.running import STUDENT
 
 

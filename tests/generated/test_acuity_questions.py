@@ -10,9 +10,9 @@ from scipy.stats import chi2_contingency
 
 from eyechart.capabilities import SHORT_NAMES
 from eyechart.errors import EyechartError
-from eyechart.generated.acuity import chart_questions, example, level_questions
-from eyechart.generated.acuity_families import CHART_FAMILIES, VERSION
-from eyechart.generated.perception import FAMILIES
+from eyechart.generated.chart_families import CHART_FAMILIES, VERSION
+from eyechart.generated.probe_families import FAMILIES
+from eyechart.generated.questions import chart_questions, example, level_questions
 from tests.files import opened
 from tests.generated import eyes
 from tests.generated.cues import label, telling

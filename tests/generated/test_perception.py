@@ -7,8 +7,8 @@ from PIL import ImageChops, ImageFont
 from eyechart.capabilities import SHORT_NAMES
 from eyechart.datasets.benchmark import HARDEST
 from eyechart.generated.canvas import COLOURS
-from eyechart.generated.perception import FAMILIES
-from eyechart.generated.probes import perception_probes
+from eyechart.generated.probe_families import FAMILIES
+from eyechart.generated.questions import perception_probes
 from tests.commands import eyechart
 from tests.files import opened
 from tests.loading import perception_questions

@@ -5,7 +5,7 @@ import pytest
 
 from eyechart.datasets.choices import Choices
 from eyechart.generated.canvas import COLOURS
-from eyechart.generated.probes import search_probes
+from eyechart.generated.questions import search_probes
 from tests.files import opened
 from tests.running import metrics
 from tests.vstar import run_vstar

@@ -8,14 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
-from eyechart.generated.acuity import chart_questions
-from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.generated.curve import Trials, guessing_p
+from eyechart.generated.questions import chart_questions
 from eyechart.generated.thresholds import (
     ALPHA,
     Level,
-    LevelResult,
-    QuestionLevel,
+    LevelAnswer,
     Status,
     threshold,
     thresholds,
@@ -70,9 +69,11 @@ def test_no_constant_reply_gets_a_threshold():
     questions = chart_questions(5).questions.values()
     for reply in {q.answer for q in questions if q.details["level"] < 3}:
         found = thresholds(
-            LevelResult(
+            LevelAnswer(
                 q.id,
-                QuestionLevel.of({"category": q.category, **q.details}),
+                q.category,
+                q.details["amount"],
+                q.details["options"],
                 Outcome.CORRECT if q.answer == reply else Outcome.WRONG,
             )
             for q in questions
@@ -123,12 +124,12 @@ def test_a_clean_step_leaves_the_threshold_anywhere_between_its_two_levels():
 
 
 def test_epochs_add_no_certainty_and_what_is_missing_is_no_failure():
-    rungs = [QuestionLevel("letters", amount, 720) for amount in CHART_FAMILIES["letters"].amounts]
+    amounts = CHART_FAMILIES["letters"].amounts
     once = [
-        LevelResult((rung, n), rung, Outcome.CORRECT if rung.amount + n > 12 else Outcome.WRONG)
-        for rung, n in product(rungs, range(6))
+        LevelAnswer((a, n), "letters", a, 720, Outcome.CORRECT if a + n > 12 else Outcome.WRONG)
+        for a, n in product(amounts, range(6))
     ]
-    lost = [LevelResult(n, rungs[0], Outcome.MISSING) for n in range(30)]
+    lost = [LevelAnswer(n, "letters", amounts[0], 720, Outcome.MISSING) for n in range(30)]
     plain, repeated = thresholds(once)["letters"], thresholds(once * 5 + lost)["letters"]
     assert (repeated.levels, str(repeated), repeated.missing) == (plain.levels, str(plain), 30)
 
@@ -175,14 +176,11 @@ def test_the_ratio_of_two_thresholds_covers_the_true_one():
 
 def test_a_model_that_abstains_has_the_threshold_of_one_that_guesses():
     def found(*when_blind):
-        rungs = [
-            QuestionLevel("relation", amount, 2) for amount in CHART_FAMILIES["relation"].amounts
-        ]
         return thresholds(
-            LevelResult(
-                (rung, n), rung, Outcome.CORRECT if rung.amount > 10 + n else when_blind[n % 2]
+            LevelAnswer(
+                (a, n), "relation", a, 2, Outcome.CORRECT if a > 10 + n else when_blind[n % 2]
             )
-            for rung, n in product(rungs, range(12))
+            for a, n in product(CHART_FAMILIES["relation"].amounts, range(12))
         )["relation"]
 
     guesses, abstains = found(Outcome.CORRECT, Outcome.WRONG), found(*[Outcome.NO_ANSWER] * 2)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.generated.acuity import level_questions
-from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.generated.questions import level_questions
 from eyechart.rules.chart import read_answer
 from tests.files import cases
 

@@ -9,7 +9,7 @@ from inspect_ai.log import read_eval_log
 
 from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
-from eyechart.generated.acuity import chart_questions
+from eyechart.generated.questions import chart_questions
 from tests import commands
 from tests.files import ROOT
 from tests.generated.charts import keen_to, run_chart

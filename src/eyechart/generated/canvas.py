@@ -1,22 +1,31 @@
-"""Pictures as lists of marks, drawn only when they are needed."""
+"""Pictures as lists of marks, drawn only when they are needed.
 
+A question's digest is made from the `repr` of its canvases, since PNG bytes differ between builds
+of zlib. So the names and fields of these classes must not change.
+"""
+
+import io
 import math
-from dataclasses import dataclass
+import struct
+import zlib
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING, Literal
 
 from eyechart.media.prepare import encode
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
     from PIL.ImageDraw import ImageDraw
 
-Colour = tuple[int, int, int]
+RGB = tuple[int, int, int]
 Shape = Literal["circle", "square", "triangle", "star", "bar", "text"]
 
 SIDE = 512
 SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle", "star")
-BLACK: Colour = (0, 0, 0)
-COLOURS: dict[str, Colour] = {
+BLACK: RGB = (0, 0, 0)
+COLOURS: dict[str, RGB] = {
     "red": (220, 30, 30),
     "green": (30, 160, 50),
     "blue": (30, 70, 220),
@@ -28,6 +37,9 @@ COLOURS: dict[str, Colour] = {
 }
 _BAR_WIDTH = 70
 _OVERSAMPLING = 2
+_SMALL = 40
+_PNG_END = 12
+"""The length of a PNG's last chunk, and of any chunk's frame."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +50,7 @@ class Mark:
     """With `x`, the centre."""
     size: float
     """The height in pixels; for text, of its digits and capitals."""
-    colour: Colour = BLACK
+    colour: RGB = BLACK
     text: str = ""
 
     @property
@@ -68,17 +80,54 @@ class Canvas:
     height: int = SIDE
 
     def png(self) -> bytes:
+        """As the probes are drawn."""
         from PIL import Image, ImageDraw
 
         size = (self.width * _OVERSAMPLING, self.height * _OVERSAMPLING)
-        image = Image.new("RGB", size, "white")
-        pen = ImageDraw.Draw(image)
+        pen = ImageDraw.Draw(image := Image.new("RGB", size, "white"))
         for mark in self.marks:
-            draw_mark(pen, mark, _OVERSAMPLING, mark.colour)
+            _draw(pen, mark, _OVERSAMPLING, mark.colour)
         return encode(image.reduce(_OVERSAMPLING), "png")
 
 
-def draw_mark(pen: "ImageDraw", mark: Mark, scale: int, ink: Colour | int) -> None:
+def picture(canvas: Canvas) -> "Image":
+    """As the eye chart is drawn: finely enough for a 3 px shape to be exact."""
+    from PIL import Image
+
+    image = Image.new("RGB", (canvas.width, canvas.height), "white")
+    for mark in canvas.marks:
+        x, y = math.floor(mark.x), math.floor(mark.y)
+        # A key repeats a few small marks hundreds of times.
+        draw = _cached_mask if mark.size <= _SMALL else _mask
+        mask = draw(replace(mark, x=mark.x - x, y=mark.y - y, colour=BLACK))
+        image.paste(mark.colour, (x - mask.width // 2, y - mask.height // 2), mask)
+    return image
+
+
+def padded_png(canvas: Canvas, size: int) -> bytes:
+    """Filled with a blank comment to a multiple of `size`: more circles make a larger file."""
+    picture(canvas).save(out := io.BytesIO(), "png", compress_level=3)
+    png, keyword = out.getvalue(), b"Comment\0"
+    chunk = b"tEXt" + keyword + b" " * (-(len(png) + _PNG_END + len(keyword)) % size)
+    framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return png[:-_PNG_END] + framed + png[-_PNG_END:]
+
+
+def _mask(mark: Mark) -> "Image":
+    """How much of each pixel a mark near the origin covers. The origin is the mask's middle."""
+    from PIL import Image, ImageDraw
+
+    scale = 16 if mark.size <= _SMALL / 2 else 4
+    across, down = math.ceil(mark.width / 2) + 2, math.ceil(mark.size * 0.55) + 2
+    mask = Image.new("L", (2 * across * scale, 2 * down * scale))
+    _draw(ImageDraw.Draw(mask), replace(mark, x=mark.x + across, y=mark.y + down), scale, 255)
+    return mask.reduce(scale)
+
+
+_cached_mask = lru_cache(64)(_mask)
+
+
+def _draw(pen: "ImageDraw", mark: Mark, scale: int, ink: RGB | int) -> None:
     from PIL import ImageFont
 
     x, y, radius = mark.x * scale, mark.y * scale, mark.size * scale / 2

@@ -9,15 +9,13 @@ random numbers, and stays honest when the data are one clean step between two le
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-_MIDPOINTS, _SPREADS, _LAPSES, _QUANTILES = 241, 10, 14, 400
+_MIDPOINTS, _SPREADS, _LAPSES = 241, 10, 14
+_QUANTILES = (np.arange(400) + 0.5) / 400
 # From a step that no spacing of levels resolves, to a slope that spans all of them.
 _STEEPEST, _GENTLEST = 0.05, 1 / 4
 # Nine parts Beta(1, 9), which is a tenth on average, and one part flat.
@@ -25,19 +23,17 @@ _LAPSE_PRIOR, _FLAT_SHARE = 9, 0.1
 _MOST_LAPSES = 0.5
 
 
-@dataclass(frozen=True)
-class Trials:
+class Trials(NamedTuple):
     """One level's results."""
 
     ease: float
     chance: float
-    count: int
+    asked: int
     hits: float
     """A question that was asked in several epochs gives its share of right answers."""
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(NamedTuple):
     midpoints: tuple[float, ...]
     """Evenly spaced quantiles of the posterior."""
     spread: float
@@ -47,7 +43,7 @@ class Fit:
     """The probability that it doesn't."""
 
     def midpoint(self, quantile: float = 0.5) -> float:
-        return float(np.interp(quantile, _shares(len(self.midpoints)), self.midpoints))
+        return float(np.interp(quantile, _QUANTILES, self.midpoints))
 
     def share_right(self, ease: float, chance: float) -> float:
         seen = (1 + math.tanh((ease - self.midpoint()) / self.spread / 2)) / 2
@@ -56,7 +52,7 @@ class Fit:
 
 def fit(levels: Sequence[Trials]) -> Fit:
     """From two levels or more."""
-    ease, chance, count, hits = np.array([(t.ease, t.chance, t.count, t.hits) for t in levels]).T
+    ease, chance, count, hits = np.array(levels).T
     hardest, span = ease.min(), np.ptp(ease)
     edges = hardest + span * np.linspace(-0.5, 1.5, _MIDPOINTS + 1)
     midpoints = (edges[1:] + edges[:-1]) / 2
@@ -80,7 +76,7 @@ def fit(levels: Sequence[Trials]) -> Fit:
 
     below = np.concatenate([[0], np.cumsum(posterior.sum(axis=(1, 2)))])
     return Fit(
-        midpoints=tuple(np.interp(_shares(_QUANTILES), below, edges).tolist()),
+        midpoints=tuple(np.interp(_QUANTILES, below, edges).tolist()),
         spread=math.exp(posterior.sum(axis=(0, 2)) @ np.log(spreads)),
         lapse=float(posterior.sum(axis=(0, 1)) @ lapses[reliable]),
         unreliable=float(whole[..., ~reliable].sum() / whole.sum()),
@@ -89,7 +85,7 @@ def fit(levels: Sequence[Trials]) -> Fit:
 
 def is_reversed(levels: Sequence[Trials]) -> bool:
     """Whether the easiest levels, which come first, went far worse than the rest."""
-    count, hits = (np.cumsum(each) for each in np.array([(t.count, t.hits) for t in levels]).T)
+    count, hits = (np.cumsum(each) for each in np.array([(t.asked, t.hits) for t in levels]).T)
     easy, hard, share = count[:-1], count[-1] - count[:-1], hits[-1] / count[-1]
     gain = (hits[-1] - hits[:-1]) / hard - hits[:-1] / easy
     error = np.sqrt(share * (1 - share) * (1 / easy + 1 / hard))
@@ -102,7 +98,7 @@ def guessing_p(levels: Sequence[Trials]) -> float:
     One test of the total would drown two good levels in five impossible ones.
     """
     ordered = sorted(levels, key=lambda level: -level.ease)
-    draws = [_binomial(level.count, level.chance) for level in ordered]
+    draws = [_binomial(level.asked, level.chance) for level in ordered]
     totals, tails = np.ones(1), []
     for draw in draws:
         totals = np.convolve(totals, draw)
@@ -118,15 +114,8 @@ def guessing_p(levels: Sequence[Trials]) -> float:
     return min(p, 1.0)
 
 
-def _binomial(count: int, chance: float) -> "NDArray[np.float64]":
+def _binomial(count: int, chance: float) -> NDArray[np.float64]:
     # Not SciPy's, whose import would stall a run's first score for a second.
     hits = np.arange(count + 1)
     ways = np.concatenate([[0], np.cumsum(np.log(hits[:0:-1] / hits[1:]))])
-    masses: NDArray[np.float64] = np.exp(
-        ways + hits * math.log(chance) + (count - hits) * math.log1p(-chance)
-    )
-    return masses
-
-
-def _shares(count: int) -> "NDArray[np.float64]":
-    return (np.arange(count, dtype=np.float64) + 0.5) / count
+    return np.exp(ways + hits * math.log(chance) + (count - hits) * math.log1p(-chance))

@@ -1,8 +1,8 @@
 """A family's result: a threshold in its own unit, or the reason that there is none."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from statistics import fmean
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from inspect_ai.log import EvalLog, EvalSampleSummary
 from inspect_ai.scorer import Score
 
-from eyechart.generated.acuity_families import CHART_FAMILIES, ChartFamily
+from eyechart.generated.chart_families import CHART_FAMILIES, ChartFamily
 from eyechart.store.outcomes import Outcome, outcome_of, score_of
 
 if TYPE_CHECKING:
@@ -39,30 +39,34 @@ class Status(StrEnum):
     """Better than chance, but not clearly; or so little was asked that no score could tell."""
 
 
-class QuestionLevel(NamedTuple):
-    """Where a question stands."""
+_WITHOUT_A_VALUE = {
+    Status.AT_CHANCE: "at chance throughout",
+    Status.NEVER_FAILS: "never gives out, up to the hardest level asked",
+    Status.FAILS_EASIEST: "above chance, but unreliable even at the easiest level asked",
+    Status.IRREGULAR: "better at harder levels, so no curve fits",
+    Status.UNANSWERED: "hardly any reply gives an answer",
+    Status.TOO_FEW: "too few answers to tell",
+}
 
+
+class LevelAnswer(NamedTuple):
+    """How one reply went, at one level of a family."""
+
+    question_id: object
     family: str
     amount: float
     options: int
-
-    @classmethod
-    def of(cls, metadata: Mapping[str, Any]) -> "QuestionLevel":
-        return cls(metadata["category"], metadata["amount"], metadata["options"])
-
-
-class LevelResult(NamedTuple):
-    id: object
-    """Its question's."""
-    rung: QuestionLevel
     outcome: Outcome
     stray: bool = False
     """Wrong, and not even one of the level's answers."""
 
     @classmethod
-    def of(cls, id: object, metadata: Mapping[str, Any], score: Score | None) -> "LevelResult":
-        stray = bool(score and (score.metadata or {}).get("stray"))
-        return cls(id, QuestionLevel.of(metadata), outcome_of(score), stray)
+    def of(cls, id: object, sample: Mapping[str, Any], score: Score | None) -> "LevelAnswer":
+        """From a sample's metadata and its score."""
+        level = sample["category"], sample["amount"], sample["options"]
+        return cls(
+            id, *level, outcome_of(score), bool(score and (score.metadata or {}).get("stray"))
+        )
 
     @property
     def gives_no_option(self) -> bool:
@@ -117,76 +121,65 @@ class Threshold:
         high = shown(self.high, math.ceil) if self.high else f"{over}{max(amounts):g}"
         return low, high
 
-    def __str__(self) -> str:
-        able = self.status in (Status.MEASURED, Status.NEVER_FAILS)
-        doubtful = able and self.fit and self.fit.lapse > _NOTABLE
-        ceiling = f"; at best {self.ceiling:.0%} right" if doubtful else ""
-        return self._verdict() + ceiling
-
     @property
     def ceiling(self) -> float:
         """The fitted share right at the easiest level asked."""
         return self.share_right(self.levels[0].amount)
 
-    def _verdict(self) -> str:
-        if self.value is not None:
+    def __str__(self) -> str:
+        if self.value is None:
+            text = _WITHOUT_A_VALUE[self.status]
+        else:
             claim = self.family.claim.format(self.family.shown(self.value))
-            return f"{claim} ({' to '.join(self.ends())})"
-        return {
-            Status.AT_CHANCE: "at chance throughout",
-            Status.NEVER_FAILS: "never gives out, up to the hardest level asked",
-            Status.FAILS_EASIEST: "above chance, but unreliable even at the easiest level asked",
-            Status.IRREGULAR: "better at harder levels, so no curve fits",
-            Status.UNANSWERED: "hardly any reply gives an answer",
-            Status.TOO_FEW: "too few answers to tell",
-        }[self.status]
+            text = f"{claim} ({' to '.join(self.ends())})"
+        able = self.status in (Status.MEASURED, Status.NEVER_FAILS)
+        doubtful = able and self.fit and self.fit.lapse > _NOTABLE
+        return f"{text}; at best {self.ceiling:.0%} right" if doubtful else text
 
 
-def thresholds(answers: Iterable[LevelResult]) -> dict[str, Threshold]:
+def thresholds(answers: Iterable[LevelAnswer]) -> dict[str, Threshold]:
     """By family, in the chart's order."""
-    results: dict[QuestionLevel, dict[object, list[LevelResult]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    ended: dict[str, Counter[Outcome]] = defaultdict(Counter)
-    for answer in answers:
-        ended[answer.rung.family][answer.outcome] += 1
-        if answer.outcome is not Outcome.MISSING:
-            results[answer.rung][answer.id].append(answer)
-    levels = defaultdict(list)
-    for place, questions in results.items():
-        levels[place.family].append(_level(place, list(questions.values())))
+    found = _grouped(answers, lambda answer: answer.family)
     return {
-        name: _counted(threshold(family, levels[name]), ended[name])
-        for name, family in CHART_FAMILIES.items()
-        if name in ended
+        name: _of_family(each, found[name])
+        for name, each in CHART_FAMILIES.items()
+        if name in found
     }
 
 
-def _level(place: QuestionLevel, questions: list[list[LevelResult]]) -> Level:
-    hits = math.fsum(fmean(a.outcome is Outcome.CORRECT for a in epochs) for epochs in questions)
-    # Else a model that admits it can't see would give out sooner than one that guesses.
-    passed = math.fsum(fmean(a.gives_no_option for a in epochs) for epochs in questions)
-    return Level(
-        place.amount, 1 / place.options, len(questions), hits, credit=passed / place.options
+def _of_family(family: ChartFamily, answers: list[LevelAnswer]) -> Threshold:
+    marked = [answer for answer in answers if answer.outcome is not Outcome.MISSING]
+    levels = []
+    for (amount, options), at_level in _grouped(marked, lambda a: (a.amount, a.options)).items():
+        asked = _grouped(at_level, lambda answer: answer.question_id).values()
+        hits = math.fsum(fmean(a.outcome is Outcome.CORRECT for a in epochs) for epochs in asked)
+        # Else a model that admits it can't see would give out sooner than one that guesses.
+        passed = math.fsum(fmean(a.gives_no_option for a in epochs) for epochs in asked)
+        levels.append(Level(amount, 1 / options, len(asked), hits, credit=passed / options))
+    unread = sum(answer.outcome is Outcome.NO_ANSWER for answer in marked)
+    result = replace(
+        threshold(family, levels), missing=len(answers) - len(marked), no_answer=unread
     )
-
-
-def _counted(result: Threshold, ended: Counter[Outcome]) -> Threshold:
-    missing, no_answer = ended[Outcome.MISSING], ended[Outcome.NO_ANSWER]
-    result = replace(result, missing=missing, no_answer=no_answer)
-    silent = result.p > ALPHA and no_answer >= 0.9 * (ended.total() - missing) > 0
+    silent = result.p > ALPHA and unread >= 0.9 * len(marked) > 0
     return replace(result, status=Status.UNANSWERED, fit=None) if silent else result
+
+
+def _grouped(
+    answers: Iterable[LevelAnswer], key: Callable[[LevelAnswer], Any]
+) -> dict[Any, list[LevelAnswer]]:
+    groups = defaultdict(list)
+    for answer in answers:
+        groups[key(answer)].append(answer)
+    return groups
 
 
 def threshold(family: ChartFamily, levels: Iterable[Level]) -> Threshold:
     from eyechart.generated.curve import Trials, fit, guessing_p, is_reversed
 
     ordered = tuple(sorted(levels, key=lambda level: -family.ease(level.amount)))
-    result = Threshold(family, ordered)
     trials = [Trials(family.ease(v.amount), v.chance, v.count, v.hits + v.credit) for v in ordered]
-    if trials:
-        result = replace(result, p=guessing_p(trials))
-    if len(trials) < 2 or guessing_p([replace(t, hits=t.count) for t in trials]) > ALPHA:
+    result = Threshold(family, ordered, p=guessing_p(trials) if trials else 1.0)
+    if len(trials) < 2 or guessing_p([t._replace(hits=t.asked) for t in trials]) > ALPHA:
         return result
     if is_reversed(trials):
         return replace(result, status=Status.IRREGULAR)
@@ -208,6 +201,15 @@ def threshold(family: ChartFamily, levels: Iterable[Level]) -> Threshold:
 
 def threshold_notice(log: EvalLog, samples: list[EvalSampleSummary]) -> str:
     """A metric is a bare number, with no unit and no interval."""
-    found = thresholds(LevelResult.of(s.id, s.metadata, score_of(log, s)) for s in samples)
+    found = thresholds(LevelAnswer.of(s.id, s.metadata, score_of(log, s)) for s in samples)
     lines = [f"  {name:10}{result}" for name, result in found.items()]
     return "\n".join([f"Thresholds of {log.eval.model}, with 95% intervals:", *lines]) * bool(lines)
+
+
+# FORWARD: these two go, once results/acuity.py makes a LevelAnswer itself.
+def QuestionLevel(family: str, amount: float, options: int) -> tuple[str, float, int]:
+    return family, amount, options
+
+
+def LevelResult(id: object, at: tuple[str, float, int], ended: Outcome, stray: bool) -> LevelAnswer:
+    return LevelAnswer(id, *at, ended, stray)
