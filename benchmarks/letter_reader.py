@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from eyechart.rules.letters import read_letter
-from eyechart.rules.match import match_answer
+from eyechart.rules.open_answers import match_answer
 from eyechart.rules.verdicts import read_verdict
 
 SIZES = (250_000, 1_000_000)

@@ -29,7 +29,7 @@ def family_thresholds() -> Metric:
 @rescorable([accuracy(), stderr(), incomplete(), family_thresholds(), outcomes()])
 def acuity_match() -> Scorer:
     """Read which answer the reply gives, by rule, and compare it with the exact one."""
-    from eyechart.rules.chart import read_answer  # Compiling its patterns takes a moment.
+    from eyechart.rules.eye_chart import read_answer
 
     async def score(state: TaskState, target: Target) -> Score:
         if settled := unanswered(state):

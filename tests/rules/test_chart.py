@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.generated.questions import level_questions
-from eyechart.rules.chart import read_answer
+from eyechart.rules.eye_chart import read_answer
 from tests.files import cases
 
 

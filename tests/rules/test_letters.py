@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.rules.letters import Reading, read_letter
+from eyechart.rules.options import OptionSet
 from tests.files import ROOT, cases, outside
 
 QUESTION = "What is the color of the kettle?"
@@ -125,3 +126,8 @@ def test_reasoning_never_counts(thought, letter, reply):
     reasoning = f"<think>{thought}\nANSWER: {letter}"
     assert read_letter(reasoning, OPTIONS).letter is None
     assert read_letter(f"{reasoning}</think>{reply}", OPTIONS) == read_letter(reply, OPTIONS)
+
+
+@pytest.mark.parametrize("options", [["Yes", "No"], ["No", "Yes"]])
+def test_two_options_do_not_decline_by_running_together(options):
+    assert not OptionSet(options, "").decline({"A", "B"})

@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from benchmarks import open_reader
-from eyechart.rules.match import match_answer
+from eyechart.rules.open_answers import match_answer
 from eyechart.rules.rules import RULES
 from tests.files import cases, outside
 
@@ -83,7 +83,7 @@ def test_any_accepted_answer_makes_it_right_and_only_another_makes_it_wrong(repl
     ],
 )
 def test_only_a_stated_answer_counts_in_a_reply_that_was_cut_off(reply, expected):
-    match = RULES[""].told(QUESTION, ["6"], reply, cut_off=True)
+    match = RULES[""].mark(QUESTION, ["6"], reply, cut_off=True)
     assert (match and match.correct) is expected
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from eyechart.rules.chart import read_answer
+from eyechart.rules.eye_chart import read_answer
 from eyechart.rules.letters import read_letter
-from eyechart.rules.match import match_answer
+from eyechart.rules.open_answers import match_answer
 
 QUESTION = "How many circles are there?"
 CHANGES = [

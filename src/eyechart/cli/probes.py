@@ -37,3 +37,6 @@ def _row(question: Question) -> dict[str, object]:
         "hint": question.hint,
         "error_category": question.category,
     }
+
+
+write_probes = probes  # FORWARD

@@ -118,4 +118,5 @@ def _binomial(count: int, chance: float) -> NDArray[np.float64]:
     # Not SciPy's, whose import would stall a run's first score for a second.
     hits = np.arange(count + 1)
     ways = np.concatenate([[0], np.cumsum(np.log(hits[:0:-1] / hits[1:]))])
-    return np.exp(ways + hits * math.log(chance) + (count - hits) * math.log1p(-chance))
+    logs = ways + hits * math.log(chance) + (count - hits) * math.log1p(-chance)
+    return np.exp(np.asarray(logs, np.float64))

@@ -58,6 +58,7 @@ def _lettered(family: Family, seed: int, difficulty: int, ids: range) -> Iterato
         )
 
 
+# Both take a seed, a difficulty, and how many questions each family has.
 perception_probes = partial(_probes, FAMILIES, _open)
 search_probes = partial(_probes, SEARCH_FAMILIES, _lettered)
 

@@ -207,8 +207,10 @@ def threshold_notice(log: EvalLog, samples: list[EvalSampleSummary]) -> str:
 
 
 # FORWARD: these two go, once results/acuity.py makes a LevelAnswer itself.
-def QuestionLevel(family: str, amount: float, options: int) -> tuple[str, float, int]:
-    return family, amount, options
+class QuestionLevel(NamedTuple):
+    family: str
+    amount: float
+    options: int
 
 
 def LevelResult(id: object, at: tuple[str, float, int], ended: Outcome, stray: bool) -> LevelAnswer:

@@ -1,38 +1,39 @@
-"""Which options a reply names by their words, with no letter."""
+"""Which options a reply names by their words, and which of those it settles on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from string import ascii_uppercase
+from typing import NamedTuple
 
-from eyechart.rules import endings, prose
-from eyechart.rules.conclusions import DENIED, Mention, rules_out, sets_aside, verdict
+from eyechart.rules import stance
 from eyechart.rules.quantities import with_digits
-from eyechart.rules.words import COLOURS, content, find, signed, stem, swaps_subject, words
+from eyechart.rules.text import any_case, distinct, plain, readable_sentences
+from eyechart.rules.words import COLOURS, content, find, signed, stem, words
 
 ANOTHER = "another"
 """In a set of letters, a rival that has no letter: "maybe not", or a colour that isn't offered."""
 
+# Naming an option.
 _CLAUSE_END = re.compile(r";|,? (?:but|while|whereas|although|though) |, and (?=the |an? |it)")
-_REFERS_BACK = re.compile(
+_REFERS_BACK = any_case(
     r"(?:\W{0,3}(?:so|therefore|thus|no|hmm|I think|I'd say|I believe)\b)?"
-    r"(?:[^,]{0,60},)?\W{0,3}(?:it|its|they|this|that|he|she|his|her)\b",
-    re.IGNORECASE,
+    r"(?:[^,]{0,60},)?\W{0,3}(?:it|its|they|this|that|he|she|his|her)\b"
 )
-_NOT_A_PLACE = re.compile(
+_NOT_A_PLACE = any_case(
     r"\bright (?=answer|option|choice|next|now|there|here|by|beside|behind|in front|above|below)"
     r"|(?:\ball|\byou're|\byou are|\bthat's) right\b|^right(?=, (?:so|let|I)\b)"
-    r"|\b(?:the|as|see|question|options?|analysis|shown|stated) (?:above|below)\b(?! (?:the|a) )",
-    re.IGNORECASE,
+    r"|\b(?:the|as|see|question|options?|analysis|shown|stated) (?:above|below)\b(?! (?:the|a) )"
 )
-_IN_THE_FRAME = re.compile(
-    r"\b(?:left|right)(?:[- ]hand)?(?: \w+)? (?:of|in) the (?:image|frame|picture|photo)", re.I
+_IN_THE_FRAME = any_case(
+    r"\b(?:left|right)(?:[- ]hand)?(?: \w+)? (?:of|in) the (?:image|frame|picture|photo)"
 )
-_NOTHING = re.compile(r"(?i)\b(?:none|neither|unknown|undetermined|does not|no \w+)\b|都不")
-_NOTHING_SEEN = re.compile(
-    r"(?i)(?:\bnot|n't) (?:\w+ly )?(?:see|find|visible)\b|\bnone of the\b|\btoo \w+ to\b"
+_NOTHING = any_case(r"\b(?:none|neither|unknown|undetermined|does not|no \w+)\b|都不")
+_NOTHING_SEEN = any_case(
+    r"(?:\bnot|n't) (?:\w+ly )?(?:see|find|visible)\b|\bnone of the\b|\btoo \w+ to\b"
     r"|\bthere(?: is|'s) no\b|看不[到清]"
 )
-_FARTHER = re.compile(r"\b(?:f[au]rther|behind|distant|background)\b", re.IGNORECASE)
+_FARTHER = any_case(r"\b(?:f[au]rther|behind|distant|background)\b")
 # This comes between the words of an option such as "A is closer".
 _SEEMS = re.compile(r"\b(?:appears|seems|looks)(?: to be)?(?= \w+er\b)")
 _OWN_LABEL = re.compile(r"^\([A-Z]\) (?!.*\([A-Z]\))")
@@ -46,12 +47,30 @@ _NOT_A_THING |= {"or", "but", "because", "since", "which", "near", "next", "rela
 _OPERATORS = {"+", "minus", "×", "*", "/", "^", "√", "\\", "frac", "π"}
 _PRAISE = set(content("correct best right most likely fits matches option choice me"))
 
+# Preferring one to the others.
+_GIVES_REASON = re.compile(
+    r"(?:This|That|You can tell)\b[\w ']{0,25}\b(?:because|by|from)\b|(?:The r|R)eason|Here's why"
+)
+_SETS_ASIDE = re.compile(r"\b(?:less|too|not|no|lacks|differ\w+)\b|n't")
+_CONTRASTS = any_case(r"\b(?:while|whereas|other hand|(?:in|by) contrast)\b")
+_TURNS = re.compile(r"(?:But|However|Yet|Still|Or|Then|Although)\b")
+_PREDICATE = re.compile(r"\b(?:is|be) ((?:\S+ ){0,2}[^\s,.]+)[,. ]*$")
 
-class Options:
+
+class Mention(NamedTuple):
+    """A sentence, and the options that it names."""
+
+    sentence: str
+    letters: set[str]
+    describes: bool = False
+    """Whether an option is the sentence's subject: "Point C is on the roof"."""
+
+
+class OptionSet:
     """A question's options, and the words that name each."""
 
     def __init__(self, options: Sequence[str], question: str) -> None:
-        self.texts = dict(zip(ascii_uppercase, map(prose.plain, options), strict=False))
+        self.texts = dict(zip(ascii_uppercase, map(plain, options), strict=False))
         unlabelled = {letter: _OWN_LABEL.sub("", text) for letter, text in self.texts.items()}
         self._words = {letter: signed(text) for letter, text in unlabelled.items()}
         keys = _distinguishing({letter: _said(text) for letter, text in unlabelled.items()})
@@ -75,8 +94,8 @@ class Options:
 
     def decline(self, letters: set[str]) -> bool:
         """Whether these options decline too, so that a reply which declines agrees with them."""
-        text = " ".join(self.texts.get(letter, "") for letter in letters)
-        return endings.declines(text, outright=False) is not None or bool(_NOTHING.search(text))
+        text = "\n".join(self.texts.get(letter, "") for letter in sorted(letters))
+        return stance.declines(text) is not None or bool(_NOTHING.search(text))
 
     def is_asked_about(self, text: str) -> bool:
         shared = self._subject.intersection(content(text))
@@ -104,19 +123,19 @@ class Options:
 
         With `any_subject`, a text of one clause is taken to be about that thing, by any name.
         """
-        sentences = prose.readable_sentences(text)
+        sentences = readable_sentences(text)
         text = " ".join(sentences)
-        if (spelled := self.spelled(text)) or not sentences or prose.DOUBT.search(text):
+        if (spelled := self.spelled(text)) or not sentences or stance.DOUBT.search(text):
             return spelled
         # "Point A is on the roof. Point B is on the door" leads with an option only to describe it.
         leading = self.leading(sentences[0])
         lead = {*leading, ANOTHER}
-        rivals = (s for s in sentences[1:] if not sets_aside(s) and self.named(s) - lead)
+        rivals = (s for s in sentences[1:] if not _sets_aside(s) and self.named(s) - lead)
         if leading and not (self._opens(sentences[0]) and any(rivals)):
             return leading
-        mentions = [self._mention(*each) for each in self._on_subject(sentences, any_subject)]
+        mentions = list(self._mentions(sentences, any_subject))
         found = {letter for mention in mentions for letter in mention.letters}
-        settled = verdict(mentions, self.named)
+        settled = settled_on(mentions, self.named)
         # In the middle of a comparison, what isn't seen is only a detail of the scene.
         compared = settled and len(found) > 1
         if any(map(_NOTHING_SEEN.search, [sentences[0], sentences[-1]] if compared else sentences)):
@@ -140,38 +159,32 @@ class Options:
         said = signed(re.split(r"[,;:]", sentence)[0])[:-1]
         return any(0 in find(option, said) for option in self._words.values())
 
-    def _mention(self, sentence: str, clauses: list[str]) -> Mention:
-        letters = {letter for clause in clauses for letter in self.named(clause)}
-        describes = self._opens(sentence)
-        if letters and describes and rules_out(sentence):
-            letters.add(ANOTHER)
-        return Mention(sentence, letters, describes)
-
-    def _on_subject(
-        self, sentences: list[str], any_subject: bool
-    ) -> Iterator[tuple[str, list[str]]]:
-        """Each sentence, with those of its clauses that are about the thing asked about."""
+    def _mentions(self, sentences: list[str], any_subject: bool) -> Iterator[Mention]:
+        """What each sentence names, in its clauses on the thing that was asked about."""
         on_subject = True
         for sentence in sentences:
             clauses = _CLAUSE_END.split(sentence)
             lone = any_subject and len(sentences) == len(clauses) == 1
-            kept = []
-            for clause in prose.distinct(clauses):
-                said = set(content(prose.asserted(clause))) - self._key_words - _ASKING
+            letters: set[str] = set()
+            for clause in distinct(clauses):
+                said = set(content(stance.asserted(clause))) - self._key_words - _ASKING
                 if lone or not self._subject or said & self._subject:
                     on_subject = True
                 elif not _REFERS_BACK.match(clause):
                     on_subject = not said
                 if on_subject and not sentence.endswith("?"):
-                    kept.append(clause)
-            yield sentence, kept
+                    letters |= self.named(clause)
+            describes = self._opens(sentence)
+            if letters and describes and stance.rules_out(sentence):
+                letters.add(ANOTHER)
+            yield Mention(sentence, letters, describes)
 
     def named(self, clause: str) -> set[str]:
         """The options that `clause` asserts. "Dark red" does not also name "red"."""
         clause = _NOT_A_PLACE.sub(" ", clause)
-        if clause.endswith("?") or swaps_subject(self._question, clause):
+        if clause.endswith("?") or stance.swaps_subject(self._question, clause):
             return set()
-        asserted = prose.asserted(prose.unconditional(clause))
+        asserted = stance.asserted(stance.unconditional(clause))
         if self._asks_closer and _FARTHER.search(asserted):
             return set()
         if self._asks_of_landmark:  # Left in the picture may still be right of the bench.
@@ -179,7 +192,7 @@ class Options:
         said = _said(asserted)
         glossed = {word.lower() for word in re.findall(r"\b(\w+) \(", asserted)}
         # "Point C does not" is no choice of C, even where no other option is named.
-        denied = {word.lower() for word in re.findall(rf"\b(\w+) {DENIED.pattern}", clause)}
+        denied = {word.lower() for word in re.findall(rf"\b(\w+) {stance.DENIED.pattern}", clause)}
         named: set[str] = set()
         for letter, key in self._names:
             for start in find(key, said):
@@ -188,15 +201,12 @@ class Options:
                 if key[-1][0].isdigit() and beside & _OPERATORS:  # Part of a formula.
                     continue
                 # "The right (clockwise)" is explained by the next word, and doesn't describe it.
-                if key[-1] in glossed or not (
-                    self._subject and self._describes_another(said, start, end)
-                ):
+                is_adjective = self._subject and self._describes_another(said, start, end)
+                if key[-1] in glossed or not is_adjective:
                     named |= {letter, ANOTHER} if key[-1] in denied and start < 2 else {letter}
                 said[start:end] = [""] * len(key)
-        if self._key_words & COLOURS and any(
-            word in COLOURS and not self._describes_another(said, n, n + 1)
-            for n, word in enumerate(said)
-        ):
+        others = (n for n, word in enumerate(said) if word in COLOURS and self._key_words & COLOURS)
+        if not all(self._describes_another(said, n, n + 1) for n in others):
             named.add(ANOTHER)
         return named
 
@@ -220,11 +230,55 @@ def _distinguishing(options: dict[str, list[str]]) -> dict[str, list[str]]:
     keys = dict(options)
     if len(keys) > 1 and min(map(len, keys.values())) > 3:
         for edge, rest in ((0, slice(1, None)), (-1, slice(-1))):
-            while (
-                all(len(key) > 1 for key in keys.values())
-                and len({k[edge] for k in keys.values()}) == 1
-            ):
+            while min(map(len, keys.values())) > 1 and len({k[edge] for k in keys.values()}) == 1:
                 keys = {letter: key[rest] for letter, key in keys.items()}
     # A lone letter is too common a word to name an option in prose.
     whole = {n: options[n] for n, key in keys.items() if _LONE.fullmatch("".join(key))}
     return {n: key for n, key in (keys | whole).items() if not _LONE.fullmatch("".join(key))}
+
+
+def _sets_aside(sentence: str) -> bool:
+    """Whether `sentence` finds fault with what it names, and takes nothing back."""
+    return bool(_SETS_ASIDE.search(sentence)) and not _TURNS.match(sentence)
+
+
+def settled_on(
+    mentions: Sequence[Mention], named: Callable[[str], set[str]], *, labelled: bool = False
+) -> set[str]:
+    """The options that a reply's sentences settle on, if they do.
+
+    Later talk of another option unsettles a verdict, unless it is part of the verdict's reason,
+    or a contrast with an option that was preferred. `labelled` mentions are letters, not words.
+    """
+    settled: set[str] = set()
+    seen: set[str] = set()
+    preferred = in_reason = False
+    only_described = True
+    for (sentence, letters, describes), after in pairwise([*mentions, Mention("", set())]):
+        in_reason = in_reason and not _TURNS.match(sentence)
+        if not letters:
+            continue
+        claim = stance.REASON.split(sentence)[0]
+        asserted = stance.asserted(claim)
+        prefers = stance.prefers(asserted)
+        praises = stance.approves(stance.asserted(sentence) if labelled else asserted)
+        explained = bool(_GIVES_REASON.match(after.sentence))
+        if describes:  # "Point A is too high. This is because…" chooses nothing.
+            explained = (prefers and not seen) or (
+                explained and bool(stance.PREFERS.search(asserted))
+            )
+        # After "Point A is… Point B is…", "the matching point is Point B" picks one of them.
+        predicate = _PREDICATE.search(claim)
+        picks = only_described and len(seen) > 1 and predicate and named(predicate[1]) & seen
+        claimed = (letters & named(claim) if praises or prefers or picks else None) or letters
+        contrasts = _CONTRASTS.search(sentence) and not _TURNS.match(sentence)
+        set_aside = preferred and (contrasts or _sets_aside(sentence))
+        if stance.concludes(sentence) or ((explained or prefers) and not seen):
+            settled, preferred, in_reason = claimed, prefers or praises, explained
+        elif prefers or (not in_reason and (picks or (praises and (labelled or only_described)))):
+            settled, preferred = settled | claimed, prefers
+        elif not (letters <= settled or in_reason or set_aside):
+            settled, preferred = set(), False
+        seen |= letters
+        only_described = only_described and describes
+    return settled

@@ -1,12 +1,17 @@
-"""Numbers in text: digits, English and Chinese words, units and currencies."""
+"""Numbers, dates and times in text: in digits or in English or Chinese words, with their units."""
 
 import csv
 import re
-from dataclasses import dataclass
+from datetime import datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from enum import Enum
 from fractions import Fraction
 from importlib.resources import files
+from typing import NamedTuple
+
+from dateutil.parser import parse, parserinfo
+
+from eyechart.rules.text import any_case
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
@@ -31,9 +36,9 @@ _PRONOUN = re.compile(
     r"\b(?:the|this|that|no|which|each|any|every) (?:\w+ )?one\b(?! (?:hundred|thousand))"
     r"|(?<!only )\bone (?:of\b(?! them| which)|(?:is|being) an?\b)"
 )
-Unit = dict[str, Fraction]
+UnitSizes = dict[str, Fraction]
 """Its size in each dimension that it may be of: "pound" and "$" have several."""
-_UNITS: dict[str, Unit] = {}
+_UNITS: dict[str, UnitSizes] = {}
 for _row in csv.DictReader((files("eyechart") / "data/units.csv").read_text("utf-8").splitlines()):
     for _name in _row["names"].split():
         for _form in [_name, f"{_name}s"] if len(_name) > 2 else [_name]:
@@ -54,45 +59,53 @@ _NUMBER = re.compile(
     rf"(?: ?(?P<scale>{_SCALE}|[万亿]|(?:k|bn)\b|(?(money)[mb]\b|(?!))))?"
 )
 _ASKED_UNIT = re.compile(rf"\b(?:in|how many|unit:) {_UNIT.pattern}")
-_ASKS_ROUNDING = re.compile(r"\b(?:decimal|nearest|round(?:ed)? (?:to|off|the|your))\b", re.I)
+_ASKS_ROUNDING = any_case(r"\b(?:decimal|nearest|round(?:ed)? (?:to|off|the|your))\b")
 _FOUR_FIGURES = Context(prec=4, rounding=ROUND_HALF_UP)
 
+_MONTH = rf"(?:{'|'.join(map('|'.join, parserinfo.MONTHS)).lower()})(?![a-z])\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?(?![\d:])(?: of(?= [a-z]))?"
+_YEAR = r"(?:,?[ /-]?\d{4}|[ /-]'?\d\d)(?![\d:])"
+DATE = re.compile(
+    r"(?<![\da-z./-])(?:(?:\d{4}|\d\d?)([/.-]|年)\d\d?(?:\1|月)(?:\d{4}|\d\d?)日?(?![./-]?\d)"
+    rf"|{_DAY}[ /-]?{_MONTH}(?:{_YEAR})?|{_MONTH}(?:[ /-]?{_DAY}(?:{_YEAR})?|{_YEAR}))"
+)
+TIME = re.compile(r"(?<![\d:.])\d\d?(?:(?:[:.]\d\d){0,2} ?[ap]\.?m\b|(?::\d\d){1,2}(?!:?\d))")
+# A field that the text doesn't give differs between the two.
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2, second=1))
 
-class Verdict(Enum):
+
+class Grade(Enum):
     RIGHT = "right"
     WRONG = "wrong"
     UNCLEAR = "unclear"
 
     @classmethod
-    def of(cls, is_right: object, may_be_right: object = False) -> "Verdict":
+    def of(cls, is_right: object, may_be_right: object = False) -> "Grade":
         return cls.RIGHT if is_right else cls.UNCLEAR if may_be_right else cls.WRONG
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(NamedTuple):
     value: Fraction
     others: tuple[Fraction, ...]
     """What it may also mean: 1234 for "1.234", or 5 for "5 million"."""
     step: Fraction
     """The size of its last digit. A fraction has none."""
     scale: str
-    unit: Unit
+    unit: UnitSizes
     start: int
     end: int
 
-    def compared(self, key: "Quantity", question: str) -> Verdict:
+    def compared(self, key: "Quantity", question: str) -> Grade:
         """By value. A bare number is in the unit that the question asks for, or in the other's."""
         asked = _unit(_ASKED_UNIT.search(question := question.casefold()))
         mine, theirs = self.unit or asked, key.unit or asked
         ratios = [mine[dimension] / theirs[dimension] for dimension in mine.keys() & theirs]
         if self.unit and key.unit and not ratios:
-            return Verdict.WRONG
+            return Grade.WRONG
         # Where one is bare, 10% is 0.1, and 50 cents may be 50 or 0.5.
         bare = [] if self.unit and key.unit else [(self.unit, 1), (key.unit, -1)]
-        likely = ratios or [
-            Fraction(1),
-            *(u["share"] ** power for u, power in bare if "share" in u),
-        ]
+        shares = [unit["share"] ** power for unit, power in bare if "share" in unit]
+        likely = ratios or [Fraction(1), *shares]
         if len(self.scale) > 2 and self.scale in question and not key.scale:  # "In millions".
             likely.append(Fraction(1, _SCALES[self.scale]))
         values = [self.value * ratio for ratio in likely]
@@ -104,10 +117,8 @@ class Quantity:
         is_exact = "".join(self.unit | key.unit).isupper() or "how many" in question
         rounds = not is_exact and any(-step <= 2 * (each - key.value) < step for each in values)
         is_rounded = rounds and key.step < 1 and _ASKS_ROUNDING.search(question)
-        return Verdict.of(
-            is_rounded or any(_same(each, key.value) for each in values),
-            rounds or key.value in others or {*values} & {*key.others},
-        )
+        is_right = is_rounded or any(_same(each, key.value) for each in values)
+        return Grade.of(is_right, rounds or key.value in others or {*values} & {*key.others})
 
 
 def _same(a: Fraction, b: Fraction) -> bool:
@@ -115,6 +126,20 @@ def _same(a: Fraction, b: Fraction) -> bool:
     if 1 in (a.denominator, b.denominator) or abs(a - b) > Fraction(1, 200):
         return a == b
     return len({_FOUR_FIGURES.divide(Decimal(x.numerator), x.denominator) for x in (a, b)}) == 1
+
+
+class Moment(NamedTuple):
+    value: list[dict[str, int]]
+    """Each way to read a date or a time, as the fields that it gives: 09/02/2018 has two."""
+    start: int
+    end: int
+
+    def compared(self, key: "Moment", question: str) -> Grade:
+        """Two ambiguous dates are the same only if they are written in the same order."""
+        pairs = zip(self.value, key.value, strict=False)
+        same = all(m | k == k | m and k.keys() - m.keys() <= {"century"} for m, k in pairs)
+        may_be = any(m | k == k | m for m in self.value for k in key.value)
+        return Grade.of(same and len(self.value) == len(key.value), may_be)
 
 
 def with_digits(text: str) -> str:
@@ -137,10 +162,8 @@ def _clock(found: re.Match[str]) -> str:
     minutes, hour = int(found[1]), int(found[3])
     if found[2] == "past":
         return f"{hour}:{minutes:02}"
-    # "4 to 8" is more likely a range.
-    if minutes > hour or "minute" in found[0]:
-        return f"{hour - 1 or 12}:{60 - minutes:02}"
-    return found[0]
+    is_range = minutes <= hour and "minute" not in found[0]  # "4 to 8".
+    return found[0] if is_range else f"{hour - 1 or 12}:{60 - minutes:02}"
 
 
 def _spelled(phrase: str) -> int:
@@ -172,20 +195,40 @@ def _quantity(number: re.Match[str]) -> Quantity:
     step = Fraction(10) ** (int(number["power"] or 0) - len(part)) * scale
     value = int(whole + part) * step / int(number["over"] or 1) + int(number["whole"] or 0)
     value *= -1 if number["sign"] or number["debt"] else 1
-    unit = _UNIT.match(number.string, number.end())
-    return Quantity(
-        value,
-        (value * other, value / scale),
-        Fraction(0) if number["over"] else step,
-        number["scale"] or "",
-        _unit(unit) or _UNITS.get(number["money"], {}),
-        number.start(),
-        (unit or number).end(),
-    )
+    others, step = (value * other, value / scale), Fraction(0) if number["over"] else step
+    named = _UNIT.match(number.string, number.end())
+    unit, end = _unit(named) or _UNITS.get(number["money"], {}), (named or number).end()
+    return Quantity(value, others, step, number["scale"] or "", unit, number.start(), end)
 
 
-def _unit(found: re.Match[str] | None) -> Unit:
+def _unit(found: re.Match[str] | None) -> UnitSizes:
     if not found:
         return {}
     power = 2 if found["square"] else 3 if found["cubic"] else int(found["power"] or 1)
     return {name + "^" * (power - 1): size**power for name, size in _UNITS[found["name"]].items()}
+
+
+def moments(pattern: re.Pattern[str], question: str, text: str) -> list[Moment]:
+    """Those in lower-case `text`. The question may give the order, as in "DD/MM/YYYY"."""
+    asked = re.search(r"(?i)(dd\Wmm)|mm\Wdd\Wy", question)
+    found = []
+    for each in pattern.finditer(text):
+        orders = [bool(asked[1])] if asked else [True] if each[0].count(".") == 2 else [True, False]
+        readings = [_fields(each[0], day_first) for day_first in orders]
+        if readings[0]:
+            found.append(Moment(readings[: 1 + (readings[0] != readings[-1])], *each.span()))
+    return found
+
+
+def _fields(text: str, day_first: bool) -> dict[str, int]:
+    text = re.sub(r"(?<=\d)\.(?=\d\d ?[ap]\.?m)", ":", re.sub("[年月日]", " ", text))
+    try:
+        a, b = (parse(text, default=d, dayfirst=day_first > text[:4].isdigit()) for d in _DEFAULTS)
+    except ValueError:
+        return {}
+    fields = {name: getattr(a, name) for name in ("year", "month", "day", "minute", "second")}
+    fields = {name: value for name, value in fields.items() if value == getattr(b, name)}
+    fields |= {"hour": a.hour % 12} | ({"year": a.year % 100} if "year" in fields else {})
+    if re.search(r"[ap]\.?m$", text) or a.hour > 12:  # 15:15 is 3:15 pm, and 3:15 may be.
+        fields["half"] = a.hour // 12
+    return fields | ({"century": a.year // 100} if str(a.year) in text else {})

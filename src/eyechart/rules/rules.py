@@ -1,34 +1,33 @@
-"""The rules that mark open answers. A question names its rule, so a log can be marked again."""
+"""The rules that mark open answers. A question names its rule, so a log can be marked again.
+
+A rule is a pure function from a question, its accepted answers and a reply to a `Match`, which has
+the mark. It gives None if it can't tell. A new rule is one such function, and an entry in `RULES`.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from eyechart.rules import endings, prose
-from eyechart.rules.match import Match, match_answer
+from eyechart.rules import stance
+from eyechart.rules.open_answers import Match, match_answer
 from eyechart.rules.quantities import with_digits
+from eyechart.rules.text import TAIL, WINDOW, any_case, plain
 from eyechart.rules.words import content
 
-Marking = Callable[[str, Sequence[str], str], Match | None]
-"""Takes the question, the accepted answers and the reply. None if it can't tell."""
-
-_NO_PICTURE = re.compile(
+_NO_PICTURE = any_case(
     r"\b(?:no|without|provide|upload|share|(?:not|n't) (?:see|view))(?: an?| the| any)?"
     r" (?:\w+ )?(?:image|picture|figure|chart|table|map)\b"
-    r"|\b(?:insufficient|(?:not|n't) (?:have )?(?:enough|sufficient|access to)) ",
-    re.IGNORECASE,
+    r"|\b(?:insufficient|(?:not|n't) (?:have )?(?:enough|sufficient|access to)) "
 )
 _YES_OR_NO = re.compile(
     r"(?:^|[.,;:!] |\b(?:but|so) )(yes|no)(?=[.,;:!]|$)", re.IGNORECASE | re.MULTILINE
 )
-_TAIL = 20_000
-_THE_TWO_LINES = re.compile(r"\b(?:two|2) (?=(?:[a-z]+ ){0,3}?(?:lines|plots|stations)\b)", re.I)
-_NEVER_CROSS = re.compile(r"(?:\bnot|n't|\bnever) (?:intersect|cross)\b", re.IGNORECASE)
+_THE_TWO_LINES = any_case(r"\b(?:two|2) (?=(?:[a-z]+ ){0,3}?(?:lines|plots|stations)\b)")
+_NEVER_CROSS = any_case(r"(?:\bnot|n't|\bnever) (?:intersect|cross)\b")
 _TWO_OFFERED = re.compile(r"[)}\]],? or [({\[][^\n]{0,40}\Z")
 _BRACES = re.compile(r"\{+\s*([^{}\n]{1,40}?)\s*\\?\}")
-_EXAMPLE = re.compile(
-    r"\b(?:e\.g\.|for example|such as)[ ,:]*(?:(?:\w+ ?= ?)?[{(][^})\n]*[})] ?)+", re.I
-)
+_EXAMPLE = any_case(r"\b(?:e\.g\.|for example|such as)[ ,:]*(?:(?:\w+ ?= ?)?[{(][^})\n]*[})] ?)+")
 _PAIR = re.compile(
     r"[({\[] ?\{?(\d+)\}? ?, ?\{?(\d+)\}? ?[)}\]]|^\W*(\d+)(?: ?[,x×] ?|\} ?\{)(\d+)\W*$"
 )
@@ -38,6 +37,7 @@ _ONE_LETTER = re.compile(
     r"([A-Za-z])(?= ?[.,!]| is\b|$)",
     re.MULTILINE,
 )
+_GRID_FORMS = (r"\b{}s? ?(?:[=:]|is|are) ?\\?\{{? ?(\d+)", r"\b(\d+)\}}? {}s?\b(?! ?[=:] ?\{{?\d)")
 _BOX_START = re.compile(r"\\boxed ?\{")
 _BOX_TOKENS = re.compile(
     r"<\|begin_of_box\|>((?:(?!<\|begin_of_box).)*?)<\|end_of_box\|>", re.DOTALL
@@ -46,7 +46,7 @@ _BOX_TOKENS = re.compile(
 
 @dataclass(frozen=True)
 class Rule:
-    mark: Marking
+    function: Callable[[str, Sequence[str], str], Match | None]
     comes_first: bool = False
     """Whether a judge gets only the replies that this can't read."""
     for_judge: Callable[[str], str] = str
@@ -55,15 +55,17 @@ class Rule:
     """Raised when it marks differently. Runs are ranked together only on one version."""
     always_tells: bool = False
 
-    def told(
-        self, question: str, answers: Sequence[str], reply: str, cut_off: bool
+    def mark(
+        self, question: str, answers: Sequence[str], reply: str, cut_off: bool = False
     ) -> Match | None:
-        """`mark`, unless the token limit may have come before the answer, or inside it."""
-        match = self.mark(question, answers, reply)
+        """None also if the token limit may have come before the answer, or inside it."""
+        match = self.function(question, answers, reply)
         if match and cut_off and not self.always_tells:
             is_cut_short = not match.correct and reply.endswith(match.answer)
             return None if match.is_inferred or is_cut_short else match
         return match
+
+    told = mark  # FORWARD
 
 
 def final_answer(question: str, answers: Sequence[str], reply: str) -> Match | None:
@@ -73,32 +75,25 @@ def final_answer(question: str, answers: Sequence[str], reply: str) -> Match | N
     return right or (matches[0] if all(matches) else None)
 
 
-def contains(question: str, answers: Sequence[str], reply: str) -> Match:
-    """OCRBench's rule."""
-    return _contained(answers, reply, lambda text: text.lower().strip().replace("\n", " "))
-
-
-def contains_formula(question: str, answers: Sequence[str], reply: str) -> Match:
-    """OCRBench's rule for formulas, in which case matters and spaces don't."""
-    return _contained(answers, reply, lambda text: re.sub("[ \n]", "", text.strip()))
-
-
-def _contained(answers: Sequence[str], reply: str, plain: Callable[[str], str]) -> Match:
-    found = any(plain(answer) in plain(reply) for answer in answers)
-    return Match(found, reply[-prose.WINDOW :], "the reply must contain it")
+def contains(question: str, answers: Sequence[str], reply: str, is_formula: bool = False) -> Match:
+    """OCRBench's rule. In a formula, case matters and spaces don't."""
+    texts = (text.strip().replace("\n", " ") for text in (reply, *answers))
+    said, *keys = (text.replace(" ", "") if is_formula else text.lower() for text in texts)
+    found = any(key in said for key in keys)
+    return Match(int(found), reply[-WINDOW:], "the reply must contain it")
 
 
 def yes_or_no(question: str, answers: Sequence[str], reply: str) -> Match | None:
-    text = prose.plain(reply[-_TAIL:])
+    text = plain(reply[-TAIL:])
     asked, mentioned = set(content(question.partition("?")[0])), set(content(text))
     # Without either word, only a reply that takes up the question can affirm or deny it.
-    if not _YES_OR_NO.search(text) and not next(prose.statements(text), None):
+    if not _YES_OR_NO.search(text) and not next(stance.statements(text), None):
         has_word = re.match(r"\W*(?:yes|no)\b", text, re.IGNORECASE)
         if _NO_PICTURE.search(text) or (not has_word and 2 * len(asked & mentioned) < len(asked)):
             return None
     match = match_answer(question, "yes", reply)
     said = ["yes" if match.correct else "no"] if match else []
-    if not said and not prose.WITHDRAWAL.search(text):  # A doubtful answer is still one.
+    if not said and not stance.WITHDRAWAL.search(text):  # A doubtful answer is still one.
         said = list({word.lower() for word in _YES_OR_NO.findall(text)})
     return _same(said[0], answers, "yes or no") if len(said) == 1 else None
 
@@ -107,17 +102,17 @@ def yes_no_or_unsure(question: str, answers: Sequence[str], reply: str) -> Match
     """For a question that is asked with no picture, where it is right not to know."""
     if match := yes_or_no(question, answers, reply):
         return match
-    text = prose.plain(reply)
-    declines = endings.declines(text, outright=False) is not None or prose.DOUBT.search(text)
+    text = plain(reply)
+    declines = stance.declines(text) is not None or stance.DOUBT.search(text)
     if declines or _NO_PICTURE.search(text):
-        return Match(True, "unsure", "with no picture, not knowing is right")
+        return Match(1, "unsure", "with no picture, not knowing is right")
     return None
 
 
 def asked_form(question: str, answers: Sequence[str], reply: str) -> Match | None:
     """BlindTest's answers: a number, a letter, yes or no, or rows and columns."""
     answer = answers[0].strip("(){} ").lower()
-    text = _EXAMPLE.sub("", prose.plain(reply[-_TAIL:]))
+    text = _EXAMPLE.sub("", plain(reply[-TAIL:]))
     if _TWO_OFFERED.search(text):
         return None
     if "," in answer:
@@ -126,10 +121,8 @@ def asked_form(question: str, answers: Sequence[str], reply: str) -> Match | Non
     if answer in ("yes", "no"):
         return yes_or_no(question, [answer], last) or yes_or_no(question, [answer], text)
     if not answer.isdigit():
-        marked = _EXAMPLE.sub("", reply[-_TAIL:]).translate(str.maketrans("‘’“”", "''\"\""))
-        letters = (
-            _ONE_LETTER.findall(last) or _ONE_LETTER.findall(marked) or _ONE_LETTER.findall(text)
-        )
+        marked = _EXAMPLE.sub("", reply[-TAIL:]).translate(str.maketrans("‘’“”", "''\"\""))
+        letters = next(filter(None, map(_ONE_LETTER.findall, (last, marked, text))), [])
         named = {"".join(each).lower() for each in letters}
         return _same(named.pop() if len(named) == 1 else "", [answer], "one letter")
     return _count(_EXAMPLE.sub("", question), answer, text)
@@ -138,13 +131,13 @@ def asked_form(question: str, answers: Sequence[str], reply: str) -> Match | Non
 def _count(question: str, answer: str, text: str) -> Match | None:
     """The number in braces on the last line that has one, or else the one that the prose gives."""
     line = next(filter(_BRACES.search, reversed(text.splitlines())), "")
-    braced = {with_digits(each) for each in _BRACES.findall(prose.CHANGE_OF_MIND.split(line)[-1])}
+    braced = {with_digits(each) for each in _BRACES.findall(stance.CHANGE_OF_MIND.split(line)[-1])}
     if len(braced) == 1 and (number := min(braced).strip()).isdecimal():
         return _same(number.lstrip("0") or "0", [answer], "the number in braces")
     # "The two lines cross once" counts one crossing.
     text = _THE_TWO_LINES.sub("", _BRACES.sub(r"\1", text))
     if _NEVER_CROSS.search(text) and not re.search(r"\d|\bbut\b", with_digits(text)):
-        return None if prose.DOUBT.search(text) else _same("0", [answer], "they never cross")
+        return None if stance.DOUBT.search(text) else _same("0", [answer], "they never cross")
     match = match_answer(question, answer, text)
     return None if len(braced) > 1 and not (match and match.correct) else match
 
@@ -153,20 +146,16 @@ def _grid(text: str) -> str:
     """The last size that `text` gives, as "rows,columns"."""
     text = with_digits(text)
     found = [(pair.end(), ",".join(filter(None, pair.groups()))) for pair in _PAIR.finditer(text)]
-    for form in (
-        r"\b{}s? ?(?:[=:]|is|are) ?\\?\{{? ?(\d+)",
-        r"\b(\d+)\}}? {}s?\b(?! ?[=:] ?\{{?\d)",
-    ):
+    for form in _GRID_FORMS:
         rows, columns = (list(re.finditer(form.format(n), text, re.I)) for n in ("row", "column"))
         if rows and columns:
-            found.append(
-                (max(rows[-1].end(), columns[-1].end()), f"{rows[-1][1]},{columns[-1][1]}")
-            )
+            end = max(rows[-1].end(), columns[-1].end())
+            found.append((end, f"{rows[-1][1]},{columns[-1][1]}"))
     return max(found, default=(0, ""))[1]
 
 
 def _same(said: str, answers: Sequence[str], rule: str) -> Match | None:
-    return Match(said in map(str.lower, answers), said, rule) if said else None
+    return Match(int(said in map(str.lower, answers)), said, rule) if said else None
 
 
 def last_box(reply: str) -> str | None:
@@ -183,7 +172,7 @@ RULES = {
     "": Rule(final_answer),
     "boxed": Rule(final_answer, for_judge=lambda reply: last_box(reply) or reply),
     "contains": Rule(contains, version=1, always_tells=True),
-    "contains_formula": Rule(contains_formula, version=1, always_tells=True),
+    "contains_formula": Rule(partial(contains, is_formula=True), version=1, always_tells=True),
     "yes_or_no": Rule(yes_or_no, comes_first=True),
     "yes_no_or_unsure": Rule(yes_no_or_unsure, comes_first=True),
     "asked_form": Rule(asked_form, comes_first=True),

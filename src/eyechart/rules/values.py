@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from eyechart.rules.moments import Moment
-from eyechart.rules.quantities import Quantity, Verdict, with_digits
-from eyechart.rules.sentences import BOLD, unbolded, undenied
+from eyechart.rules.quantities import Grade, Moment, Quantity, with_digits
+from eyechart.rules.stance import undenied
+from eyechart.rules.text import BOLD, any_case, unbolded
 from eyechart.rules.words import COLOURS, FILLER, content, words
 
-M = TypeVar("M")
 V = TypeVar("V", Quantity, Moment)
 
 ASKING = {"how", "many", "much", "what", "which", "who", "when", "where", "find"}
@@ -54,13 +53,11 @@ _DERIVED = re.compile(rf"{RESULT}§|§(?: \w+){{0,3}} (?:remain|left\b)")
 _SUBSET = re.compile(r"(?:, and|but|which) (?:only §|§ (?:are|is|ha|w))|§ of (?:the[ms]|wh)")
 _CIRCUMSTANCE = re.compile(r"\([^)]*§|(?:though|\bwhere)[^,]*§|\bat \w ?= ?§|, with §")
 _INDIRECT = re.compile(r"\b(?:the|those|these|all|in|on|for|from|by|per|after) §")
-_ASKS_COUNT = re.compile(r"(?i)(?:how many|number of|unit:|\(\)|几|多少)((?: ?\w+){1,3})")
-_ASKS_PLACE = re.compile(r"\b(?:which|where|position|place|rank|floor)\b", re.IGNORECASE)
-_ASKS_YEAR = re.compile(
-    r"\b(?:wh(?:ich|at)(?: \w+){0,2} (?:year|period|season)|when(?= [dwt]))\b", re.IGNORECASE
-)
+_ASKS_COUNT = any_case(r"(?:how many|number of|unit:|\(\)|几|多少)((?: ?\w+){1,3})")
+_ASKS_PLACE = any_case(r"\b(?:which|where|position|place|rank|floor)\b")
+_ASKS_YEAR = any_case(r"\b(?:wh(?:ich|at)(?: \w+){0,2} (?:year|period|season)|when(?= [dwt]))\b")
 _YEAR = re.compile(r"\b(?:in|for|of|year) (?:19|20)\d\d$")
-_ASKS_CODE = re.compile(r"\b(?:code|digits|(?:serial|plate|phone|card) number)\b", re.IGNORECASE)
+_ASKS_CODE = any_case(r"\b(?:code|digits|(?:serial|plate|phone|card) number)\b")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 ORDINAL = re.compile(
     rf"(?<!\bat )\b(?:(\d+)(?:st|nd|rd|th)|(?:([2-9]0)[ -])?({_ORDINALS.replace(' ', '|')}))\b"
@@ -69,7 +66,7 @@ _ASIDE = re.compile(r"[,;] | \(|\b(?:because|since|which|when|with|while|but|as|
 
 
 @dataclass(frozen=True)
-class _Mention(Generic[V]):
+class _Value(Generic[V]):
     found: V
     before: str
     after: str
@@ -81,21 +78,21 @@ class _Mention(Generic[V]):
     def fits(self, pattern: re.Pattern[str]) -> bool:
         return bool(pattern.search(f" {self.before[-40:]}§{self.after[:40]}"))
 
-    def repeats(self, other: "_Mention[V]") -> bool:
+    def repeats(self, other: "_Value[V]") -> bool:
         """Whether it is the same value, beside the same word."""
         before = {*words(self.before[-20:])[-1:]} & {*words(other.before[-20:])[-1:]}
         after = {*words(self.after[:20])[:1]} & {*words(other.after[:20])[:1]}
         return self.found.value == other.found.value and bool((before | after) - FILLER)
 
 
-def value_verdict(
+def grade_value(
     question: str, key: V, noun: set[str], find: Callable[[str], list[V]], sentence: str
-) -> Verdict | None:
+) -> Grade | None:
     """`noun` is what the key counts: "pieces" in "3 pieces"."""
     asked, text = set(content(question)) | noun, with_digits(unbolded(sentence))
     text = _as_numbers(question, asked, text) if isinstance(key, Quantity) else text
     given, said = (
-        [_Mention(found, each[: found.start], each[found.end :]) for found in find(each)]
+        [_Value(found, each[: found.start], each[found.end :]) for found in find(each)]
         for each in (with_digits(question), undenied(text, question))
     )
     things = {*content(" ".join(_ASKS_COUNT.findall(question)))} | noun
@@ -103,7 +100,7 @@ def value_verdict(
     if not things and words(text)[3:]:
         said = [m for m in said if not _describes(m, asked, sentence)]
     if not (exact := [m for m in said if not m.fits(_BOUND)]):
-        return Verdict.UNCLEAR if said else None
+        return Grade.UNCLEAR if said else None
     bold = [each.value for each in find(with_digits(", ".join(BOLD.findall(sentence))))]
     main = [m for m in exact if m is exact[0] or not m.fits(_CIRCUMSTANCE)]
     last = max((m.found.start for m in main if m.fits(_LINKED)), default=0)
@@ -132,24 +129,23 @@ def value_verdict(
     first, counted = best[0], _counted(best[0].after)
     is_one = not first.fits(_JOINED) and all(m.found.value == first.found.value for m in best)
     # "3 boxes" may not be "3 pieces", and "3 blue dots" doesn't say how many are red.
-    is_other = (noun and counted and not counted & noun) or (
-        asked & COLOURS and (counted - asked) & COLOURS
-    )
+    is_other_thing = noun and counted and not counted & noun
+    is_other_colour = asked & COLOURS and (counted - asked) & COLOURS
     has_exception = not first.found.value and re.search(r"\b(?:but|except|besides)\b", first.after)
-    if not is_one or is_other or has_exception:
-        return Verdict.UNCLEAR
-    verdict = first.found.compared(key, question)
-    may_be_key = any(m.found.compared(key, question) is not Verdict.WRONG for m in live)
-    return Verdict.of(verdict is Verdict.RIGHT, may_be_key)
+    if not is_one or is_other_thing or is_other_colour or has_exception:
+        return Grade.UNCLEAR
+    grade = first.found.compared(key, question)
+    may_be_key = any(m.found.compared(key, question) is not Grade.WRONG for m in live)
+    return Grade.of(grade is Grade.RIGHT, may_be_key)
 
 
-def _preferred(found: list[M], *tests: Callable[[M], object]) -> list[M]:
+def _preferred(found: list[_Value[V]], *tests: Callable[[_Value[V]], object]) -> list[_Value[V]]:
     for is_preferred in tests:
         found = list(filter(is_preferred, found)) or found
     return found
 
 
-def _is_stray(mention: _Mention[V], given: list[_Mention[V]], asked: set[str], text: str) -> bool:
+def _is_stray(mention: _Value[V], given: list[_Value[V]], asked: set[str], text: str) -> bool:
     """Whether it only repeats the question, or counts something in a sentence on another matter."""
     if mention.fits(_LINKED) and "=" not in mention.before[-2:]:
         return False
@@ -160,7 +156,7 @@ def _is_stray(mention: _Mention[V], given: list[_Mention[V]], asked: set[str], t
     return bool(is_echo or (counted and not is_on_topic) or is_known)
 
 
-def _describes(mention: _Mention[V], asked: set[str], sentence: str) -> bool:
+def _describes(mention: _Value[V], asked: set[str], sentence: str) -> bool:
     """Whether it counts what is in the picture, as in "a chart with three bars"."""
     found, counted = mention.found, _counted(mention.after)
     is_offered = mention.fits(_LINKED) and not mention.fits(_PRESENT)

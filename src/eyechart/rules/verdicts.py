@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from eyechart.rules.reasoning import strip_reasoning
 
@@ -23,13 +23,15 @@ _UNDECIDED = re.compile(
 _WINDOW = 200
 
 
-@dataclass(frozen=True)
-class Verdict:
+class JudgeVerdict(NamedTuple):
     correct: bool
     reason: str
 
 
-def read_verdict(reply: str, response: str = "") -> Verdict | None:
+Verdict = JudgeVerdict  # FORWARD
+
+
+def read_verdict(reply: str, response: str = "") -> JudgeVerdict | None:
     """The judge's verdict, or None if it gave none that is clear.
 
     `response` is the text being judged: a verdict that the judge only quotes from it is not one.
@@ -46,7 +48,9 @@ def read_verdict(reply: str, response: str = "") -> Verdict | None:
         unfinished = _MARKER.search(text) or _REASON_MARKER.search(text)
         if last_line not in ("true", "false") or echoed or unfinished:
             return None
-        return Verdict(last_line == "true", _reason(text.rstrip(_DECORATION).rpartition("\n")[0]))
+        return JudgeVerdict(
+            last_line == "true", _reason(text.rstrip(_DECORATION).rpartition("\n")[0])
+        )
     marker = markers[-1]
     window = text[marker.end() : marker.end() + _WINDOW]
     after = window.lstrip(_DECORATION)
@@ -55,7 +59,7 @@ def read_verdict(reply: str, response: str = "") -> Verdict | None:
         return None
     end = marker.end() + len(window) - len(after) + word.end()
     reason = _reason(text[: marker.start()]) or _reason(text[end:].lstrip("*_`.]"))
-    return Verdict((word[2].lower() == "true") != bool(word[1]), reason)
+    return JudgeVerdict((word[2].lower() == "true") != bool(word[1]), reason)
 
 
 def _own_markers(text: str, response: str) -> list[re.Match[str]]:
@@ -87,7 +91,7 @@ def _is_quoted(text: str, marker: re.Match[str]) -> bool:
     )
 
 
-def _from_json(text: str) -> Verdict | None:
+def _from_json(text: str) -> JudgeVerdict | None:
     try:
         record = json.loads(text.strip("`").removeprefix("json"))
     except (ValueError, RecursionError):
@@ -99,7 +103,7 @@ def _from_json(text: str) -> Verdict | None:
     said = {fields[key].lower() for key in keys if key in fields}
     if said not in ({"true"}, {"false"}):
         return None
-    return Verdict(said == {"true"}, fields.get("reason") or fields.get("reasoning", ""))
+    return JudgeVerdict(said == {"true"}, fields.get("reason") or fields.get("reasoning", ""))
 
 
 def _reason(text: str) -> str:

@@ -7,13 +7,7 @@ _TOKEN = re.compile(
 )
 _SPELLINGS = {"gray": "grey", "colour": "color", "centre": "center", "upper": "top"}
 _SPELLINGS |= {"lower": "bottom", "1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth"}
-_NO_SYMBOL = re.compile(
-    r"(?<![\w-])(?<!\d )(?:an?|i|the)(?= [\"']?(?!(?:and|or|is|to|then)\b)[a-z]{2})"
-    r"|\bi(?=')|(?<=[a-z])'(?:s|d|m|t)\b",
-    re.IGNORECASE,
-)
 _MINUS = re.compile(r"(?<![\w)\]-])(?<![\d)\]] )(?<!\b[A-Za-z] )-(?=\d)")
-_DIRECTIONS = {"left", "right", "above", "below"}
 
 COLOURS = frozenset(
     "red orange yellow green blue purple pink brown black white grey".split()  # noqa: SIM905
@@ -47,11 +41,6 @@ def content(text: str) -> list[str]:
     return [stem(word) for word in words(text) if not {word, stem(word)} & FILLER]
 
 
-def symbols(text: str) -> list[str]:
-    """`signed` words, without the "a" of "a dog" or the "s" of "it's"."""
-    return signed(_NO_SYMBOL.sub(" ", text))
-
-
 def is_symbol(word: str) -> bool:
     """Whether `word` is a number, a code or a lone letter, which no phrasing adds or drops."""
     return bool(re.search(r"\d|^[a-z]$|^minus$", word))
@@ -61,20 +50,3 @@ def find(phrase: list[str], within: list[str]) -> list[int]:
     """Every position where `phrase` starts."""
     starts = (i for i, word in enumerate(within) if [word] == phrase[:1])
     return [i for i in starts if within[i : i + len(phrase)] == phrase]
-
-
-def swaps_subject(question: str, sentence: str) -> bool:
-    """Whether `sentence` places B relative to A where `question` asked of A relative to B."""
-    asked, said = content(question), content(sentence)
-    in_question = [i for i, word in enumerate(asked) if word in _DIRECTIONS | {"relative"}]
-    in_sentence = [i for i, word in enumerate(said) if word in _DIRECTIONS]
-    if not in_question or not in_sentence:
-        return False
-    subject, landmark = set(asked[: in_question[0]]), set(asked[in_question[0] :]) - _DIRECTIONS
-    before, after = set(said[: in_sentence[0]]), set(said[in_sentence[0] :])
-    if not before & (subject | landmark) and re.search(r"(?:left|right)(?: side)? of", sentence):
-        # "To the left of the dog is the bench": what follows "of" is the landmark.
-        named = [word for word in said[in_sentence[0] :] if word in subject ^ landmark]
-        return bool(named) and named[0] in subject
-    kept = len(before & subject) + len(after & landmark)
-    return len(before & landmark) + len(after & subject) > kept
