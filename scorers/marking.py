@@ -1,23 +1,36 @@
-"""The ways in which a benchmark can be marked. Each has a rule and a judge, for `-T judge`."""
+"""The ways to mark a reply: by its letter, by a rule for open answers, or by a judge model."""
 
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from inspect_ai.scorer import Scorer
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import Score, Scorer, Target
+from inspect_ai.solver import TaskState
 
-from eyechart.datasets.benchmark import Judge, Marking
+from eyechart.calls.call import CallFailed
+from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
+from eyechart.datasets.benchmark import JudgeMode, Marking
+from eyechart.datasets.choices import Choices, rotated, rotated_letter
 from eyechart.scorers.acuity_match import acuity_match
-from eyechart.scorers.fingerprint import fingerprint
-from eyechart.scorers.letter_match import letter_match, letter_or_judge
-from eyechart.scorers.own_scorer import own_rule
-from eyechart.scorers.perception_judge import perception_judge
-from eyechart.scorers.question_match import question_judge, question_match, rule_or_judge
-from eyechart.scorers.rule_match import rule_match
+from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
+from eyechart.scorers.metrics import judged, question_metrics
+from eyechart.scorers.own_scorer import fingerprint, own_rule
+from eyechart.scorers.scores import missing, rescorable, scored, unanswered, unasked, verbatim
+from eyechart.solvers.circular import rotation_outputs
+from eyechart.store.outcomes import Outcome, outcome_for
+
+if TYPE_CHECKING:
+    from eyechart.rules.rules import Rule
+
+_LONGEST_ANSWER = 200
+_UNREADABLE = "invalid_response_format"
 
 
 def by_letter() -> Marking:
     """Read the letter of the option chosen. With `-T judge=model`, unread replies go to a judge."""
-    judged = letter_or_judge
-    return Marking("match", letter_match, judged, judged, reads_letters=True, needs_choices=True)
+    judge = letter_or_judge
+    return Marking("match", letter_match, judge, judge, reads_letters=True, needs_choices=True)
 
 
 def by_judge() -> Marking:
@@ -33,11 +46,200 @@ def by_rule(scorer: Scorer | None = None) -> Marking:
     return Marking("match", partial(own_rule, scorer), perception_judge, rule=rule, own=scorer)
 
 
-def by_kind(default: Judge = "match") -> Marking:
+def by_kind(default: JudgeMode = "match") -> Marking:
     """For a mix: by letter where a question has choices, and else by rule or by a judge."""
-    return Marking(default, question_match, question_judge, rule_or_judge, reads_letters=True)
+    return Marking(default, letter_or_rule, question_judge, rule_or_judge, reads_letters=True)
 
 
-def by_chart() -> Marking:
-    """The eye chart's exact answers, which need no judge."""
+def by_chart() -> Marking:  # FORWARD
     return Marking("match", acuity_match)
+
+
+@rescorable(question_metrics())
+def letter_match() -> Scorer:
+    """Read the letter by rule, never by guessing. In a circular run, all must be right."""
+    return _scorer(_mark_letters)
+
+
+@rescorable([*question_metrics(), judged()])
+def letter_or_judge(judge_prompt: str | None = None) -> Scorer:
+    """Like `letter_match`, but the `grader` role marks a reply in which no rule finds a letter."""
+    return _scorer(_mark_letters, JudgePrompt.load(judge_prompt))
+
+
+@rescorable(question_metrics())
+def rule_match() -> Scorer:
+    """Compare the response's final answer with the reference, by rule."""
+    return _scorer(_mark_by_rule)
+
+
+@rescorable(question_metrics(), name="question_match")
+def letter_or_rule() -> Scorer:
+    """Read the letter of a multiple-choice question, and mark an open one by its rule."""
+    return _scorer(_mark_by_kind)
+
+
+@rescorable([*question_metrics(), judged()])
+def rule_or_judge(judge_prompt: str | None = None) -> Scorer:
+    """Like `letter_or_rule`, but the `grader` role marks the replies that no rule can tell."""
+    return _scorer(_mark_by_kind, JudgePrompt.load(judge_prompt))
+
+
+@rescorable([*question_metrics(), judged()])
+def question_judge(judge_prompt: str | None = None) -> Scorer:
+    """The `grader` role marks open answers, and any reply in which no rule finds a choice."""
+
+    async def mark(state: TaskState, prompt: JudgePrompt | None) -> Score:
+        if not prompt or "options" in state.metadata or _rule_of(state).comes_first:
+            return await _mark_by_kind(state, prompt)
+        return await _mark_by_judge(state, prompt)
+
+    return _scorer(mark, JudgePrompt.load(judge_prompt))
+
+
+@rescorable(question_metrics())
+def perception_judge(judge_prompt: str | None = None) -> Scorer:
+    """Ask the `grader` role whether the response gives the reference answer.
+
+    Args:
+        judge_prompt: A file with another prompt, such as the authors'.
+    """
+    prompt = JudgePrompt.load(judge_prompt)
+
+    async def score(state: TaskState, target: Target) -> Score:
+        return await _mark_by_judge(state, prompt)
+
+    return score
+
+
+def _scorer(
+    mark: Callable[[TaskState, JudgePrompt | None], Awaitable[Score]],
+    prompt: JudgePrompt | None = None,
+) -> Scorer:
+    """With a `prompt`, a judge gets the replies that `mark`'s rules can't tell."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        marked = await mark(state, prompt)
+        # A log that never needed its judge must still rank with those that did.
+        if prompt and marked.metadata and "judge" not in marked.metadata and has_grader():
+            marked.metadata["fallback"] = judge_notes(prompt)
+        return marked
+
+    return score
+
+
+async def _mark_by_kind(state: TaskState, prompt: JudgePrompt | None) -> Score:
+    return await (_mark_letters if "options" in state.metadata else _mark_by_rule)(state, prompt)
+
+
+async def _mark_by_rule(state: TaskState, prompt: JudgePrompt | None) -> Score:
+    """A rule is a pure function from the reply and the key to a mark, or to None if unsure."""
+    rule, reply, keys = _rule_of(state), reply_text(state.output), list(state.target)
+    if settled := unanswered(state):
+        marked = settled
+    elif match := rule.told(_question_of(state), keys, reply, is_cut_off(state.output)):
+        verdict = "Matches" if match.correct else "Does not match"
+        explanation = f"{verdict} the reference ({match.rule}). Scored by rule, with no judge."
+        marked = scored(state, match.correct, match.answer, explanation)
+    elif prompt:
+        marked = await _mark_by_judge(state, prompt, unread=True)
+    else:
+        explanation = "No answer: the rule can't tell whether the reply is right. A judge could."
+        marked = scored(state, Outcome.NO_ANSWER, "", explanation, reason=_UNREADABLE)
+    marked.metadata = (marked.metadata or {}) | {"rule_version": rule.version}
+    return marked
+
+
+async def _mark_by_judge(state: TaskState, prompt: JudgePrompt, **notes: Any) -> Score:
+    if settled := unanswered(state):
+        return settled
+    reply = _rule_of(state).for_judge(reply_text(state.output))
+    answer = reply if len(reply) <= _LONGEST_ANSWER else f"…{reply[-_LONGEST_ANSWER:]}"
+    reference = reference_of(state.metadata, list(state.target))
+    try:
+        verdict, judge = await verdict_on(prompt, state, _question_of(state), reply, reference)
+    except CallFailed as failure:
+        return missing(state, str(failure), "grader_failed", answer)
+    explanation = verbatim(verdict.reason) or "The judge gave no reason."
+    return scored(state, verdict.correct, answer, explanation, **judge, **notes)
+
+
+def reference_of(metadata: Mapping[str, Any], target: str | Sequence[str]) -> str:
+    """What a judge is told is right."""
+    answers = [target] if isinstance(target, str) else target
+    several = "Any one of these is right:\n" + "\n".join(f"- {answer}" for answer in answers)
+    return metadata.get("judge_answer") or (several if len(answers) > 1 else "".join(answers))
+
+
+def _rule_of(state: TaskState) -> "Rule":
+    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
+
+    # Another dataset's samples may have a field of this name.
+    return RULES[state.metadata.get("rule", "") if "question_sha256" in state.metadata else ""]
+
+
+def _question_of(state: TaskState) -> str:
+    """The input of a sample of ours is only for people to read."""
+    return str(state.metadata.get("question") or state.input_text)
+
+
+class _LetterMark(NamedTuple):
+    outcome: Outcome
+    rule: str
+    explanation: str
+    letter: str = ""
+    notes: Mapping[str, Any] = {}
+
+
+async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
+    """One reply, or one for each rotation of the options."""
+    if lacking := unasked(state):
+        return lacking
+    choices, rotations = Choices.of(state.metadata), rotation_outputs(state.store)
+    if rotations is not None and len(rotations) < len(choices.options):
+        return missing(state, "a sample limit was reached before the last rotation")
+    outputs = rotations or [state.output]
+    try:
+        marks = [await _mark_letter(state, prompt, choices, *each) for each in enumerate(outputs)]
+    except CallFailed as failure:
+        return missing(state, str(failure), "grader_failed")
+    found = {mark.outcome for mark in marks}
+    outcome = next(o for o in (Outcome.WRONG, Outcome.NO_ANSWER, Outcome.CORRECT) if o in found)
+    notes: dict[str, object] = {"rule": marks[0].rule, "cut_off": any(map(is_cut_off, outputs))}
+    notes |= {key: value for mark in marks for key, value in mark.notes.items()}
+    explanation = marks[0].explanation
+    if rotations:
+        notes["letters"] = [mark.letter for mark in marks]
+        explanation = "\n".join(f"{n}. {mark.explanation}" for n, mark in enumerate(marks, 1))
+    if why := next(filter(None, map(why_no_text, outputs)), None):
+        notes["why"] = why
+    reason = _UNREADABLE if outcome is Outcome.NO_ANSWER else None
+    return scored(state, outcome, marks[0].letter, explanation, reason=reason, **notes)
+
+
+async def _mark_letter(
+    state: TaskState,
+    prompt: JudgePrompt | None,
+    choices: Choices,
+    rotation: int,
+    output: ModelOutput,
+) -> _LetterMark:
+    from eyechart.rules.letters import read_letter  # Compiling its patterns takes a moment.
+
+    if why := why_no_text(output):
+        return _LetterMark(Outcome.NO_ANSWER, "no text", f"No answer: {why}.")
+    reply, options, key = reply_text(output), rotated(choices.options, rotation), state.target.text
+    right = rotated_letter(key, len(options), rotation)
+    read = read_letter(reply, options, choices.stem, cut_off=is_cut_off(output))
+    if read.letter:
+        told = "That is right." if read.letter == right else f"The right letter is {right}."
+        explanation = f'Read {read.letter} by the rule "{read.rule}". {told}'
+        return _LetterMark(outcome_for(read.letter == right), read.rule, explanation, read.letter)
+    if not prompt:
+        cut = " The reply hit the token limit." if is_cut_off(output) else ""
+        return _LetterMark(Outcome.NO_ANSWER, read.rule, f"No answer ({read.rule}).{cut}")
+    reference = f"({right}) {choices.by_letter[key]}".strip()
+    verdict, notes = await verdict_on(prompt, state, choices.text(rotation), reply, reference)
+    explanation = f"No rule found a letter, so a judge marked it.\n\n{verbatim(verdict.reason)}"
+    notes["unread"] = True
+    return _LetterMark(outcome_for(verdict.correct), "judge", explanation, notes=notes)

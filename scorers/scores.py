@@ -26,15 +26,17 @@ INCOMPLETE = "Missing, so the run is incomplete. `eyechart complete LOG` tries a
 NEEDS_A_CHANGE = "Missing, so the run is incomplete. It will fail again until this is changed:"
 
 
-def rescorable(metrics: Sequence[Metric]) -> Callable[[Callable[P, Scorer]], Callable[P, Scorer]]:
+def rescorable(
+    metrics: Sequence[Metric], name: str | None = None
+) -> Callable[[Callable[P, Scorer]], Callable[P, Scorer]]:
     """Like `@scorer`, and also registered without the "eyechart/" prefix.
 
     A log names its scorer without the prefix, and bare `inspect score LOG` looks up just that.
     """
 
     def register(factory: Callable[P, Scorer]) -> Callable[P, Scorer]:
-        scorer(metrics)(outside_any_package(factory))
-        return scorer(metrics)(factory)
+        scorer(metrics, name)(outside_any_package(factory))
+        return scorer(metrics, name)(factory)
 
     return register
 
@@ -84,13 +86,9 @@ def _by_authors(state: TaskState, outcome: Outcome) -> bool:
     return AUTHORS_RULES[state.metadata["authors_rule"]](reply)
 
 
-def question_of(state: TaskState) -> str:
-    """A sample of ours has its category before the question. Any other is just the question."""
-    text: str = state.metadata.get("question") or state.input_text
-    return text
-
-
-def missing(state: TaskState, cause: str, reason: str, answer: str = "") -> Score:
+def missing(
+    state: TaskState, cause: str, reason: str = "scoring_failed", answer: str = ""
+) -> Score:
     explanation = f"{NEEDS_A_CHANGE if remedy(cause) else INCOMPLETE}\n\n{verbatim(cause)}"
     return scored(state, Outcome.MISSING, answer, explanation, reason=reason, cause=cause)
 
@@ -98,9 +96,9 @@ def missing(state: TaskState, cause: str, reason: str, answer: str = "") -> Scor
 def unasked(state: TaskState) -> Score | None:
     """The score of a question that got no reply; None if it got one."""
     if cause := state.store.get(MISSING):
-        return missing(state, cause, "scoring_failed")
+        return missing(state, cause)
     if state.output.empty:
-        return missing(state, "a sample limit was reached before the reply", "scoring_failed")
+        return missing(state, "a sample limit was reached before the reply")
     return None
 
 

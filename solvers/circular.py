@@ -13,7 +13,7 @@ from inspect_ai.util import Store, span
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.questions import PLACEHOLDER
 from eyechart.errors import EyechartError
-from eyechart.solvers.question_prompt import interleave
+from eyechart.solvers.prompts import interleave
 from eyechart.solvers.zoom import IMAGE_ORDER
 
 _OUTPUTS = "eyechart:rotations"
@@ -25,10 +25,8 @@ def every_rotation(answer: Solver) -> Solver:
     """Run `answer` on each rotation, in a conversation of its own, or once if there are none."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        if (
-            "options" not in state.metadata
-            or not (choices := Choices.of(state.metadata)).can_rotate
-        ):
+        choices = Choices.of(state.metadata) if "options" in state.metadata else None
+        if not (choices and choices.can_rotate):
             return await answer(state, generate)
         *earlier, request = state.messages
         conversations: list[ChatMessage] = []
@@ -85,11 +83,10 @@ def _with_pictures_rotated(
     return interleave(text, images), [int(number) - 1 for number in PLACEHOLDER.findall(text)]
 
 
-def rotation_outputs(state: TaskState) -> list[ModelOutput] | None:
+def rotation_outputs(store: Store | Mapping[str, Any]) -> list[ModelOutput] | None:
     """The final output of each rotation that has one; None if the run is not circular."""
-    return outputs_in_store(state.store)
-
-
-def outputs_in_store(store: Store | Mapping[str, Any]) -> list[ModelOutput] | None:
     stored = store.get(_OUTPUTS)
     return None if stored is None else [ModelOutput.model_validate(output) for output in stored]
+
+
+outputs_in_store = rotation_outputs  # FORWARD

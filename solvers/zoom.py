@@ -106,10 +106,10 @@ class _ZoomTool:
             try:
                 if not 1 <= image <= len(self.images):
                     raise BadBox(f"The images are numbered from 1 to {len(self.images)}.")
-                index, shown = self.images[image - 1]
-                box = Box.within(shown, left, top, right, bottom)
+                index, sent_size = self.images[image - 1]
+                box = Box.within(sent_size, left, top, right, bottom)
                 text = ContentText(text=f"The box {box}. {status}")
-                return [text, await self._crop(index, box, shown)]
+                return [text, await self._crop(index, box, sent_size)]
             except BadBox as mistake:
                 raise ToolError(f"{mistake} {status}") from None
             except BadImage as fault:
@@ -128,14 +128,14 @@ class _ZoomTool:
         description = DESCRIPTION.format(width=width, height=height, zooms=self._zooms)
         return ToolDef(zoom, "zoom", description, _EDGES, parallel=False).as_tool()
 
-    async def _crop(self, index: int, box: Box, shown: tuple[int, int]) -> ContentImage:
+    async def _crop(self, index: int, box: Box, sent_size: tuple[int, int]) -> ContentImage:
         limits = model_limits()
         # Every request repeats the whole conversation.
         used = self._crop_bytes + sum(map(_size, self._state.messages)) + ENVELOPE
         room = limits.request_bytes - used - room_for_crops(self.left, self._zooms)
         limits = replace(limits, image_bytes=min(limits.image_bytes, room))
         fitted = await in_worker(
-            lambda: fit(crop(self._question.pictures.load()[index], box, shown), limits)
+            lambda: fit(crop(self._question.pictures.load()[index], box, sent_size), limits)
         )
         self._state.store.set(ZOOMS, number := self._state.store.get(ZOOMS, 0) + 1)
         if fitted.change:

@@ -1,18 +1,10 @@
 """BabyVision (UniPat AI): 388 visual puzzles that young children solve."""
 
-from typing import Any
-
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.choices import Choices
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
+from eyechart import BadRow, Benchmark, Choices, Prompt, Question, Row, by_kind, question_task
 from eyechart.datasets.sources import Hub, shards
-from eyechart.files.cells import as_list
-from eyechart.files.rows import BadRow, Row
-from eyechart.scorers.marking import by_kind
-from eyechart.tasks.question_task import question_task
+from eyechart.files.rows import as_list
 
 # The authors' instruction.
 PROMPT = (
@@ -70,6 +62,6 @@ BABYVISION = Benchmark(
 
 
 @task
-def babyvision(dataset: str | None = None, **options: Any) -> Task:
+def babyvision(dataset: str | None = None, **options: object) -> Task:
     """A judge marks open answers. docs/options.md explains the arguments."""
     return question_task(BABYVISION, dataset, **options)

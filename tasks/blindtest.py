@@ -1,18 +1,10 @@
 """BlindTest (Rahmanzadehgervi and others, arXiv 2407.06581): very simple geometry."""
 
-from typing import Any
-
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.headline import Headline
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
+from eyechart import Benchmark, Headline, Prompt, Question, Row, by_kind, question_task
 from eyechart.datasets.sources import Hub, shards
-from eyechart.files.cells import as_list
-from eyechart.files.rows import Row
-from eyechart.scorers.marking import by_kind
-from eyechart.tasks.question_task import question_task
+from eyechart.files.rows import as_list
 
 
 def to_question(row: Row) -> Question:
@@ -64,6 +56,6 @@ BLINDTEST = Benchmark(
 
 
 @task
-def blindtest(dataset: str | None = None, **options: Any) -> Task:
+def blindtest(dataset: str | None = None, **options: object) -> Task:
     """Read the answer in the form asked for. docs/options.md explains the arguments."""
     return question_task(BLINDTEST, dataset, **options)

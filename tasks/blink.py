@@ -2,23 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.headline import Headline
-from eyechart.datasets.questions import Question
+from eyechart import Benchmark, Headline, Question, Row, by_letter, question_task
 from eyechart.datasets.sources import Hub, shards
 from eyechart.datasets.vlmevalkit_tables import choices_of
-from eyechart.files.cells import as_list, numbered_values
 from eyechart.files.columns import loose
 from eyechart.files.paths import user_path
-from eyechart.files.rows import Row
+from eyechart.files.rows import as_list, numbered_values
 from eyechart.files.text import read_text
 from eyechart.options import as_text
-from eyechart.scorers.marking import by_letter
-from eyechart.tasks.question_task import question_task
 
 TASKS = (
     *("Art_Style", "Counting", "Forensic_Detection", "Functional_Correspondence", "IQ_Test"),
@@ -79,7 +73,7 @@ BLINK = Benchmark(
 
 
 @task
-def blink(dataset: str | None = None, disclaimer: str | bool = True, **options: Any) -> Task:
+def blink(dataset: str | None = None, disclaimer: str | bool = True, **options: object) -> Task:
     """Send each row's own prompt, then its images, and read the letter chosen.
 
     Args:

@@ -1,19 +1,10 @@
 """CV-Bench (Tong and others, arXiv 2406.16860): counts and relations in 2D, depth in 3D."""
 
-from typing import Any
-
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.headline import Headline
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
-from eyechart.datasets.sources import Hub
+from eyechart import Benchmark, Headline, Hub, Prompt, Question, Row, by_letter, question_task
 from eyechart.datasets.vlmevalkit_tables import choices_of
-from eyechart.files.cells import as_list
-from eyechart.files.rows import Row
-from eyechart.scorers.marking import by_letter
-from eyechart.tasks.question_task import question_task
+from eyechart.files.rows import as_list
 
 WEIGHTS = {"ADE20K": 1 / 4, "COCO": 1 / 4, "Omni3D": 1 / 2}
 
@@ -74,6 +65,6 @@ CV_BENCH = Benchmark(
 
 
 @task
-def cv_bench(dataset: str | None = None, **options: Any) -> Task:
+def cv_bench(dataset: str | None = None, **options: object) -> Task:
     """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(CV_BENCH, dataset, **options)

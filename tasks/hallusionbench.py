@@ -1,19 +1,12 @@
-"""HallusionBench (Guan and others, arXiv 2310.14566): the picture, or prior knowledge?"""
+"""HallusionBench (Guan and others, arXiv 2310.14566): edited pictures against knowledge."""
 
 from dataclasses import replace
-from typing import Any
 
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.headline import Headline
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
+from eyechart import BadRow, Benchmark, Headline, Prompt, Question, Row, by_kind, question_task
 from eyechart.datasets.sources import Hub, shards
-from eyechart.files.rows import BadRow, Row
 from eyechart.options import check_choice
-from eyechart.scorers.marking import by_kind
-from eyechart.tasks.question_task import question_task
 
 _KEYS = ("category", "subcategory", "visual_input", "set_id", "figure_id", "question_id")
 _ANSWERS = {"1": "Yes", "yes": "Yes", "0": "No", "no": "No"}
@@ -105,7 +98,7 @@ HALLUSIONBENCH_IMAGE = replace(
 
 
 @task
-def hallusionbench(dataset: str | None = None, split: str = "all", **options: Any) -> Task:
+def hallusionbench(dataset: str | None = None, split: str = "all", **options: object) -> Task:
     """Ask each bare question, and read yes or no.
 
     Args:

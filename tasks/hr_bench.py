@@ -2,23 +2,24 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.choices import Choices
+from eyechart import (
+    Benchmark,
+    Choices,
+    EyechartError,
+    Hub,
+    Prompt,
+    Question,
+    Row,
+    by_letter,
+    question_task,
+)
 from eyechart.datasets.data_files import names_in
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
-from eyechart.datasets.sources import Hub
-from eyechart.errors import EyechartError
 from eyechart.files.cells import options_in_columns
 from eyechart.files.paths import user_path
-from eyechart.files.rows import Row
 from eyechart.options import as_text, check_choice
-from eyechart.scorers.marking import by_letter
-from eyechart.tasks.question_task import question_task
 
 # VLMEvalKit's prompt, which the authors use.
 PROMPT = "Question: {question}\nPlease select the correct answer from the options above. \n"
@@ -55,18 +56,7 @@ HR_BENCH = Benchmark(
     },
     source=_data("4k"),
     licence='"Other", with no terms given',
-    columns=(
-        "index",
-        "question",
-        "a",
-        "b",
-        "c",
-        "d",
-        "answer",
-        "category",
-        "cycle_category",
-        "image",
-    ),
+    columns=("index", "question", *"abcd", "answer", "category", "cycle_category", "image"),
     question=to_question,
     is_rotated=True,
     prompt=Prompt(PROMPT, image_first=True),
@@ -78,13 +68,14 @@ HR_BENCH_8K = replace(
     HR_BENCH,
     name="hr_bench_8k",
     title="HR-Bench 8K",
+    chosen_by={"split": "8k"},
     source=_data("8k", 2830),
     published={"People": 0.868, "Gemini 1.5 Flash": 0.628, "GPT-4o": 0.555},
 )
 
 
 @task
-def hr_bench(dataset: str | None = None, split: str | None = None, **options: Any) -> Task:
+def hr_bench(dataset: str | None = None, split: str | None = None, **options: object) -> Task:
     """Ask each question in the four orders that the data has, and read the letter chosen.
 
     Args:

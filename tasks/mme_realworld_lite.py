@@ -1,19 +1,12 @@
 """MME-RealWorld-Lite (Zhang and others, arXiv 2408.13257): large images from real work."""
 
 from string import ascii_uppercase
-from typing import Any
 
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.choices import Choices
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
+from eyechart import Benchmark, Choices, Prompt, Question, Row, by_letter, question_task
 from eyechart.datasets.sources import Hub, shards
-from eyechart.files.cells import as_list
-from eyechart.files.rows import Row
-from eyechart.scorers.marking import by_letter
-from eyechart.tasks.question_task import question_task
+from eyechart.files.rows import as_list
 
 # The authors' instruction.
 PROMPT = (
@@ -72,6 +65,6 @@ MME_REALWORLD_LITE = Benchmark(
 
 
 @task
-def mme_realworld_lite(dataset: str | None = None, **options: Any) -> Task:
+def mme_realworld_lite(dataset: str | None = None, **options: object) -> Task:
     """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(MME_REALWORLD_LITE, dataset, **options)

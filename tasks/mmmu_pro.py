@@ -2,20 +2,14 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.choices import Choices
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
+from eyechart import BadRow, Benchmark, Choices, Prompt, Question, Row, by_letter, question_task
 from eyechart.datasets.sources import Hub, shards
-from eyechart.files.cells import as_list, is_empty, numbered_values, options_in_columns
-from eyechart.files.rows import BadRow, Row
-from eyechart.options import as_text, check_choice, check_flags
-from eyechart.scorers.marking import by_letter
-from eyechart.tasks.question_task import question_task
+from eyechart.files.cells import options_in_columns
+from eyechart.files.rows import as_list, is_empty, numbered_values
+from eyechart.options import as_text, check_choice, parse_options
 
 # These two are the authors'.
 DIRECT = "Answer with the option letter from the given choices directly."
@@ -109,6 +103,7 @@ MMMU_PRO_VISION = replace(
     MMMU_PRO,
     name="mmmu_pro_vision",
     title="MMMU-Pro vision",
+    chosen_by={"config": "vision"},
     about={
         "en": "The same exam questions, each wholly inside a screenshot or a photograph.",
         "zh": "同一套考试题，整道题都在一张截图或照片里。",
@@ -124,7 +119,7 @@ MMMU_PRO_VISION = replace(
 
 @task
 def mmmu_pro(
-    dataset: str | None = None, config: str = "standard", reasoning: bool = False, **options: Any
+    dataset: str | None = None, config: str = "standard", reasoning: bool = False, **options: object
 ) -> Task:
     """Send the text and then the images, and read the letter chosen.
 
@@ -136,7 +131,7 @@ def mmmu_pro(
     """
     config = as_text(config).removesuffix(" (10 options)")
     check_choice("config", config, ("standard", "vision"))
-    check_flags(reasoning=reasoning)
+    parse_options(mmmu_pro, {"reasoning": reasoning})
     benchmark = MMMU_PRO if config == "standard" else MMMU_PRO_VISION
     if reasoning:
         text = f"{{question}}\n{REASONING}" if config == "standard" else REASONING_ON_PICTURE

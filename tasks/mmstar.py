@@ -1,17 +1,9 @@
 """MMStar (Chen and others, arXiv 2403.20330): 1,500 questions that need the image."""
 
-from typing import Any
-
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
-from eyechart.datasets.sources import Hub
+from eyechart import Benchmark, Hub, Prompt, Question, Row, by_letter, question_task
 from eyechart.datasets.vlmevalkit_tables import choices_of
-from eyechart.files.rows import Row
-from eyechart.scorers.marking import by_letter
-from eyechart.tasks.question_task import question_task
 
 
 def to_question(row: Row) -> Question:
@@ -52,6 +44,6 @@ MMSTAR = Benchmark(
 
 
 @task
-def mmstar(dataset: str | None = None, **options: Any) -> Task:
+def mmstar(dataset: str | None = None, **options: object) -> Task:
     """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(MMSTAR, dataset, **options)

@@ -1,19 +1,20 @@
 """MMVP (Tong and others, arXiv 2401.06209): 150 pairs of images that CLIP sees as alike."""
 
-from typing import Any
-
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.headline import Headline
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
-from eyechart.datasets.sources import Hub
+from eyechart import (
+    BadRow,
+    Benchmark,
+    Headline,
+    Hub,
+    Prompt,
+    Question,
+    Row,
+    by_letter,
+    question_task,
+)
 from eyechart.datasets.vlmevalkit_tables import choices_of
 from eyechart.files.cells import options_in_columns
-from eyechart.files.rows import BadRow, Row
-from eyechart.scorers.marking import by_letter
-from eyechart.tasks.question_task import question_task
 
 
 def to_question(row: Row) -> Question:
@@ -59,6 +60,6 @@ MMVP = Benchmark(
 
 
 @task
-def mmvp(dataset: str | None = None, **options: Any) -> Task:
+def mmvp(dataset: str | None = None, **options: object) -> Task:
     """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(MMVP, dataset, **options)

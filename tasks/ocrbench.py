@@ -1,17 +1,10 @@
 """OCRBench (Liu and others, arXiv 2305.07895): 1,000 questions on the text in images."""
 
-from typing import Any
-
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
+from eyechart import Benchmark, Prompt, Question, Row, by_rule, question_task
 from eyechart.datasets.sources import Hub, shards
-from eyechart.files.cells import as_list, is_empty
-from eyechart.files.rows import Row
-from eyechart.scorers.marking import by_rule
-from eyechart.tasks.question_task import question_task
+from eyechart.files.rows import as_list, is_empty
 
 _FORMULAS = "Handwritten Mathematical Expression Recognition"
 
@@ -64,6 +57,6 @@ OCRBENCH = Benchmark(
 
 
 @task
-def ocrbench(dataset: str | None = None, **options: Any) -> Task:
+def ocrbench(dataset: str | None = None, **options: object) -> Task:
     """A reply must contain an answer. docs/options.md explains the arguments."""
     return question_task(OCRBENCH, dataset, **options)

@@ -1,18 +1,11 @@
 """RealWorldQA (xAI): 765 questions on everyday scenes, many of them seen from cars."""
 
-from typing import Any
-
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question
+from eyechart import Benchmark, Prompt, Question, Row, by_kind, question_task
 from eyechart.datasets.sources import Hub, shards
 from eyechart.datasets.vlmevalkit_tables import choices_of
 from eyechart.files.cells import options_in_columns
-from eyechart.files.rows import Row
-from eyechart.scorers.marking import by_kind
-from eyechart.tasks.question_task import question_task
 
 
 def to_question(row: Row) -> Question:
@@ -60,6 +53,6 @@ REALWORLDQA = Benchmark(
 
 
 @task
-def realworldqa(dataset: str | None = None, **options: Any) -> Task:
+def realworldqa(dataset: str | None = None, **options: object) -> Task:
     """Mark letters and short answers by rule. docs/options.md explains the arguments."""
     return question_task(REALWORLDQA, dataset, **options)

@@ -1,4 +1,4 @@
-"""Your own questions, from a sheet or a dataset on the hub. See docs/own_questions.md."""
+"""Visual QA (docs/own_questions.md): your own questions, from a sheet or the hub."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,16 +7,13 @@ from typing import Any
 
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.headline import Headline
+from eyechart import Benchmark, Headline, by_kind, question_task
 from eyechart.datasets.own_answers import AnswerIs
 from eyechart.datasets.own_columns import settled_by, sheet_columns
 from eyechart.datasets.own_questions import to_question
 from eyechart.datasets.vlmevalkit_tables import COPIES
 from eyechart.files.paths import DATA
 from eyechart.options import as_text, parse_options
-from eyechart.scorers.marking import by_kind
-from eyechart.tasks.question_task import question_task
 
 EXAMPLE = DATA / "examples" / "questions.csv"
 
@@ -44,7 +41,7 @@ def visual_qa(
     title: str | None = None,
     columns: dict[str, Any] | list[str] | str | None = None,
     answer_is: AnswerIs | None = None,
-    **options: Any,
+    **options: object,
 ) -> Task:
     """Ask each question with its images. Options are marked by letter, and open answers by rule.
 

@@ -4,67 +4,47 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eyechart.datasets.benchmark import Benchmark
-    from eyechart.datasets.choices import Choices
-    from eyechart.datasets.headline import Headline
-    from eyechart.datasets.prompt import Prompt
-    from eyechart.datasets.questions import Question
-    from eyechart.datasets.sources import Hub
-    from eyechart.errors import EyechartError
-    from eyechart.files.rows import BadRow, Row
-    from eyechart.results.frames import answers_df, runs_df
-    from eyechart.scorers.marking import by_judge, by_kind, by_letter, by_rule
-    from eyechart.solvers.ask import ask
-    from eyechart.store.outcomes import Outcome
-    from eyechart.tasks.question_task import question_task
+    from eyechart.datasets.benchmark import Benchmark as Benchmark
+    from eyechart.datasets.benchmark import Headline as Headline
+    from eyechart.datasets.benchmark import Prompt as Prompt
+    from eyechart.datasets.choices import Choices as Choices
+    from eyechart.datasets.questions import Question as Question
+    from eyechart.datasets.sources import Hub as Hub
+    from eyechart.errors import EyechartError as EyechartError
+    from eyechart.files.rows import BadRow as BadRow
+    from eyechart.files.rows import Row as Row
+    from eyechart.results.frames import answers_df as answers_df
+    from eyechart.results.frames import runs_df as runs_df
+    from eyechart.scorers.marking import by_judge as by_judge
+    from eyechart.scorers.marking import by_kind as by_kind
+    from eyechart.scorers.marking import by_letter as by_letter
+    from eyechart.scorers.marking import by_rule as by_rule
+    from eyechart.solvers.ask import ask as ask
+    from eyechart.store.outcomes import Outcome as Outcome
+    from eyechart.tasks.question_task import question_task as question_task
 
-# Each is imported when it is first used, so that `eyechart --help` starts at once.
-_MODULES = {
-    "BadRow": "files.rows",
-    "Benchmark": "datasets.benchmark",
-    "Choices": "datasets.choices",
-    "EyechartError": "errors",
-    "Headline": "datasets.headline",
-    "Hub": "datasets.sources",
-    "Outcome": "store.outcomes",
-    "Prompt": "datasets.prompt",
-    "Question": "datasets.questions",
-    "Row": "files.rows",
-    "answers_df": "results.frames",
-    "ask": "solvers.ask",
-    "by_judge": "scorers.marking",
-    "by_kind": "scorers.marking",
-    "by_letter": "scorers.marking",
-    "by_rule": "scorers.marking",
-    "question_task": "tasks.question_task",
-    "runs_df": "results.frames",
+# By module. Each is imported when it is first used, so that `eyechart --help` starts at once.
+_PUBLIC = {
+    "datasets.benchmark": ["Benchmark", "Headline", "Prompt"],
+    "datasets.choices": ["Choices"],
+    "datasets.questions": ["Question"],
+    "datasets.sources": ["Hub"],
+    "errors": ["EyechartError"],
+    "files.rows": ["BadRow", "Row"],
+    "results.frames": ["answers_df", "runs_df"],
+    "scorers.marking": ["by_judge", "by_kind", "by_letter", "by_rule"],
+    "solvers.ask": ["ask"],
+    "store.outcomes": ["Outcome"],
+    "tasks.question_task": ["question_task"],
 }
-__all__ = [
-    "BadRow",
-    "Benchmark",
-    "Choices",
-    "EyechartError",
-    "Headline",
-    "Hub",
-    "Outcome",
-    "Prompt",
-    "Question",
-    "Row",
-    "answers_df",
-    "ask",
-    "by_judge",
-    "by_kind",
-    "by_letter",
-    "by_rule",
-    "question_task",
-    "runs_df",
-]
+__all__ = [name for names in _PUBLIC.values() for name in names]
 
 
 def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'eyechart' has no attribute {name!r}")
-    return getattr(import_module(f"eyechart.{_MODULES[name]}"), name)
+    for module, names in _PUBLIC.items():
+        if name in names:
+            return getattr(import_module(f"eyechart.{module}"), name)
+    raise AttributeError(f"module 'eyechart' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -5,7 +5,6 @@ from inspect_ai.model import ModelAPI, modelapi
 from eyechart.scorers import recorded as recorded
 from eyechart.solvers import logged_answer as logged_answer
 from eyechart.tasks import catalog as catalog
-from eyechart.tasks import draw_guess as draw_guess
 
 
 @modelapi(name="hf-vision")

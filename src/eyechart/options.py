@@ -27,14 +27,14 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class Between:
-    """Marks a whole number: `Annotated[int, Range(1, 6)]`."""
+    """Marks a whole number: `Annotated[int, Between(1, 6)]`."""
 
     least: int
     most: int | None = None
 
 
 @dataclass(frozen=True)
-class Building:
+class BuildContext:
     """What a task is told as it is built for a suite or from a log.
 
     Arguments would not do, since a user's task that wraps one of ours may not pass them on.
@@ -48,15 +48,15 @@ class Building:
     """A log may hold unknown arguments, which its release ignored."""
 
 
-_building: ContextVar[Building | None] = ContextVar("eyechart_building", default=None)
+_building: ContextVar[BuildContext | None] = ContextVar("eyechart_building", default=None)
 
 
-def being_built() -> Building:
-    return _building.get() or Building()
+def being_built() -> BuildContext:
+    return _building.get() or BuildContext()
 
 
 @contextmanager
-def building(how: Building) -> Iterator[None]:
+def building(how: BuildContext) -> Iterator[None]:
     token = _building.set(how)
     try:
         yield
@@ -88,32 +88,20 @@ def _check(name: str, value: object, annotation: Any) -> None:
     if value is None and NoneType in kinds:
         return
     if marks:
-        check_whole(name, "null" if value is None else value, marks[0].least, marks[0].most)
-    elif kind is bool:
-        check_flags(**{name: value})
+        least, most = marks[0].least, marks[0].most
+        if type(value) is not int or not least <= value <= (most or value):
+            typed = "null" if value is None else value
+            bounds = f"from {least} to {most}" if most else f"of at least {least}"
+            raise EyechartError(f"-T {name} must be a whole number {bounds}, not {typed!r}.")
+    elif kind is bool and value not in (True, False):  # A misspelt "flase" would count as true.
+        raise EyechartError(f"-T {name} must be true or false, not {value!r}.")
     elif get_origin(kinds[0]) is Literal:
         check_choice(name, value, get_args(kinds[0]))
-
-
-def check_flags(**flags: object) -> None:
-    """Refuse anything but a boolean: a misspelt "flase" would count as true."""
-    for name, value in flags.items():
-        if value not in (True, False):
-            raise EyechartError(f"-T {name} must be true or false, not {value!r}.")
 
 
 def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
     if value not in choices:
         raise EyechartError(f"-T {name} must be {' or '.join(choices)}, not {value!r}.")
-
-
-def check_whole(name: str, value: object, least: int, most: int | None = None) -> None:
-    """Refuse anything but None or a whole number in range."""
-    if value is None:
-        return
-    if type(value) is not int or value < least or (most is not None and value > most):
-        bounds = f"from {least} to {most}" if most is not None else f"of at least {least}"
-        raise EyechartError(f"-T {name} must be a whole number {bounds}, not {value!r}.")
 
 
 def as_text(value: object) -> str:
@@ -127,3 +115,6 @@ def as_names(value: object) -> list[str]:
     """A list of names, given as one or as comma-separated text."""
     items = value if isinstance(value, list | tuple) else str(value).split(",")
     return [name for item in items if (name := str(item).strip())]
+
+
+Building = BuildContext  # FORWARD

@@ -25,7 +25,7 @@ from eyechart import (
     question_task,
 )
 from eyechart.calls.completion import complete
-from eyechart.scorers.rule_match import rule_match
+from eyechart.scorers.marking import rule_match
 from eyechart.tasks.perceptionbench import perceptionbench
 from tests.commands import as_json, eyechart
 from tests.files import opened, picture, uri, write_rows

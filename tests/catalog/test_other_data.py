@@ -120,7 +120,9 @@ def test_a_vstar_folder_is_counted_unless_it_is_the_users_own():
     write_jsonl(questions(3), "listed/test_questions.jsonl")
     assert departure(vstar_bench("listed")) == "3 rows, not 191"
     write_folders([*questions(191), question(191, category="OCR")])
-    assert departure(vstar_bench("copy")) is departure(vstar_bench("copy", "OCR")) is None
+    assert (
+        departure(vstar_bench("copy")) is departure(vstar_bench("copy", categories="OCR")) is None
+    )
     for file in Path("copy/direct_attributes").glob("0.*"):
         file.unlink()
     assert departure(vstar_bench("copy")) == "190 rows, not 191"

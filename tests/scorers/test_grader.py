@@ -1,9 +1,10 @@
 import re
 
 import pytest
-from inspect_ai import eval
+from inspect_ai import eval, task, task_with
 from inspect_ai.model import GenerateConfig, get_model
 
+from eyechart import EyechartError
 from eyechart.tasks.perceptionbench import perceptionbench
 from tests.files import write_rows
 from tests.running import JUDGE, STUDENT, command, counts, inspect_eval, is_judge, run, script
@@ -31,9 +32,26 @@ def test_a_role_bound_after_the_task_is_built_wins_with_its_own_settings(server)
 
 def test_with_no_judge_nothing_is_called(server, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL")
-    log = run(write_rows(2), judge=None)
+    [log] = eval(perceptionbench(write_rows(2)), STUDENT)
     assert (log.status, server.requests) == ("error", [])
     assert "--model-role grader=" in log.error.message
+
+
+def test_a_missing_judge_is_found_before_the_download(server, hub, monkeypatch, capsys):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    with pytest.raises(EyechartError, match="--model-role grader="):
+        run(None, judge=None)
+    assert (server.requests, "Downloading" in capsys.readouterr().err) == ([], False)
+
+
+def test_a_task_that_wraps_ours_may_name_the_judge_itself(server, monkeypatch):
+    @task
+    def with_judge(dataset):
+        return task_with(perceptionbench(dataset), model_roles={"grader": JUDGE})
+
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    server.reply = script()
+    assert counts(run(write_rows(1), judge=None, task=with_judge)) == [1, 0, 0, 0]
 
 
 def test_the_examples_offered_for_a_missing_judge_work(server, monkeypatch):
@@ -53,6 +71,7 @@ def test_the_examples_offered_for_a_missing_judge_work(server, monkeypatch):
 def test_a_model_grades_itself_only_when_told_to(server):
     server.reply = script()
     itself = "openai-api/openai/gpt-oss-120b"
-    assert run(write_rows(1), itself, judge=None).status == "error"
+    with pytest.raises(EyechartError, match="needs a judge"):
+        run(write_rows(1), itself, judge=None)
     assert server.requests == []
     assert counts(run(write_rows(1), itself, judge=itself)) == [1, 0, 0, 0]

@@ -6,7 +6,7 @@ import pytest
 from inspect_ai import eval, eval_retry, task_with
 
 from eyechart.calls.completion import complete
-from eyechart.datasets.prompt import FINAL_ANSWER
+from eyechart.datasets.benchmark import FINAL_ANSWER
 from eyechart.tasks.visual_qa import visual_qa
 from tests.commands import as_json
 from tests.files import picture, uri, write_rows

@@ -5,7 +5,7 @@ import json
 import pytest
 from inspect_ai import Epochs
 
-from eyechart.scorers.grader import ATTEMPTS
+from eyechart.scorers.judge import ATTEMPTS
 from tests.files import picture, row, uri, write_rows
 from tests.running import (
     PROTOCOLS,

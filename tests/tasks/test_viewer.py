@@ -13,8 +13,8 @@ def test_the_viewer_shows_the_figures_the_list_the_image_and_the_reason(server):
     server.reply = script({1: "It is nine.", 2: failure(400)})
     log = run(write_rows([row(n, error_category=name) for n, name in enumerate(SHORT_NAMES)]))
     with viewing(log.location) as page:
-        listed = page.get_by_role("row").filter(has_text="Count · Q1: How many?")
-        cells = ["1", "Count · Q1: How many?", "1", "It is nine.", "0"]
+        listed = page.get_by_role("row").filter(has_text="Q1: How many?")
+        cells = ["1", "Q1: How many?", "1", "It is nine.", "0"]
         expect(listed.get_by_role("gridcell")).to_have_text(cells)
         expect(page.get_by_text("incomplete", exact=True).first).to_be_visible()
         expect(page.get_by_text("data.jsonl in PerceptionBench's format").first).to_be_visible()

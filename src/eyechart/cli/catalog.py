@@ -1,15 +1,15 @@
 """`eyechart list` and `eyechart download`."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import click
 
+from eyechart.cli.arguments import format_option
 from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.terminal import show
-from eyechart.datasets.benchmark import Options
+from eyechart.cli.terminal import output
+from eyechart.datasets.benchmark import TaskOptions
 from eyechart.datasets.loading import is_hub_id, load_questions
 from eyechart.datasets.sources import Hub
 from eyechart.errors import EyechartError
@@ -25,17 +25,19 @@ _NOT_FROM_THE_HUB = {
 }
 
 
-def print_catalog(format: str) -> None:
+@click.command("list")
+@format_option()
+def list_benchmarks(format: str) -> None:
+    """List the benchmarks, with their sizes and licences."""
     load_dotenv()  # HF_HOME may be there.
-    rows = list(_rows())
-    if format == "json":
-        click.echo(json.dumps(rows, indent=1))
-        return
+    rows = list(map(_row, CATALOG.values()))
+    game = {"name": "draw_guess", "task": "draw_guess", "title": "Draw & Guess"}
+    rows.append(_row(CATALOG["acuity"]) | game | {"about": _NOT_FROM_THE_HUB["draw_guess"]})
     words = {True: "yes", False: "no", None: ABSENT}
     sizes = [
         [
             _command(row),
-            *(_number(row[key]) for key in ("questions", "megabytes")),
+            *(f"{row[key]:,}" if row[key] else ABSENT for key in ("questions", "megabytes")),
             *(words[row[key]] for key in ("needs_judge", "downloaded")),
             row["licence"] or ABSENT,
         ]
@@ -50,13 +52,7 @@ def print_catalog(format: str) -> None:
         "To run one: inspect eval eyechart/TASK --model MODEL",
         "To fetch its data now: eyechart download TASK",
     ]
-    show([Section(grids=grids, notes=notes)], format)
-
-
-def _rows() -> Iterator[dict[str, Any]]:
-    yield from map(_row, CATALOG.values())
-    game = {"name": "draw_guess", "task": "draw_guess", "title": "Draw & Guess"}
-    yield _row(CATALOG["acuity"]) | game | {"about": _NOT_FROM_THE_HUB["draw_guess"]}
+    output(format, [Section(grids=grids, notes=notes)], rows)
 
 
 def _row(listing: Listing) -> dict[str, Any]:
@@ -65,9 +61,9 @@ def _row(listing: Listing) -> dict[str, Any]:
     return {
         "name": benchmark.name,
         "task": listing.task,
-        "arguments": dict(listing.arguments),
+        "arguments": dict(benchmark.chosen_by),
         "title": benchmark.title,
-        "about": _NOT_FROM_THE_HUB.get(benchmark.name) or benchmark.describe("").about["en"],
+        "about": _NOT_FROM_THE_HUB.get(benchmark.name) or benchmark.describe().about["en"],
         "questions": hub and hub.rows,
         "megabytes": hub and hub.megabytes,
         "licence": benchmark.licence or None,
@@ -79,17 +75,21 @@ def _row(listing: Listing) -> dict[str, Any]:
 
 
 def _command(row: dict[str, Any]) -> str:
-    return " ".join(
-        [row["task"], *(f"-T {key}={value}" for key, value in row["arguments"].items())]
+    return str(row["task"]) + "".join(
+        f" -T {key}={value}" for key, value in row["arguments"].items()
     )
 
 
-def _number(count: int | None) -> str:
-    return f"{count:,}" if count else ABSENT
+@click.command()
+@click.argument("names", nargs=-1, metavar="BENCHMARK...")
+@click.option("--all", "everything", is_flag=True, help="Every benchmark that is on the hub.")
+@click.option("--revision", help="In place of the pinned one.")
+def download(names: Sequence[str], everything: bool, revision: str | None) -> bool:
+    """Fetch and check data now, for workers that are offline.
 
-
-def download_ahead(names: Sequence[str], everything: bool, revision: str | None) -> bool:
-    """Whether all were fetched and could be read. One that fails doesn't stop the rest."""
+    A BENCHMARK is a name that `eyechart list --format json` gives, such as mmstar or hr_bench_8k,
+    or the id of a dataset on the hub. The data goes under HF_HOME.
+    """
     load_dotenv()
     on_hub = {n: e.benchmark for n, e in CATALOG.items() if isinstance(e.benchmark.source, Hub)}
     names = [name.removeprefix("eyechart/") for name in names] or list(on_hub) * everything
@@ -102,12 +102,15 @@ def download_ahead(names: Sequence[str], everything: bool, revision: str | None)
     failed = False
     for name in names:
         benchmark = on_hub.get(name) or replace(VISUAL_QA, title=name)
-        try:
-            found = load_questions(
-                benchmark, Options(None if name in on_hub else name, revision=revision)
-            )
+        options = TaskOptions(None if name in on_hub else name, revision=revision)
+        try:  # One that fails doesn't stop the rest.
+            found = load_questions(benchmark, options)
             click.echo(f"{name}: {len(found.questions):,} questions, downloaded and checked.")
         except EyechartError as error:
             error.show()
             failed = True
     return not failed
+
+
+print_catalog = list_benchmarks  # FORWARD
+download_ahead = download  # FORWARD

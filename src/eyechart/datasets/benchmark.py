@@ -1,26 +1,27 @@
 """What is particular to one benchmark of questions. `question_task` supplies all the rest."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated, Literal
 
 from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
+from inspect_ai.util import registry_info
 
 from eyechart.calls.display import Closing
-from eyechart.datasets.headline import Headline
-from eyechart.datasets.prompt import Prompt
-from eyechart.datasets.questions import Question, QuestionSet, shown
+from eyechart.datasets.questions import Question, Questions, QuestionSet, readable_text
 from eyechart.datasets.sources import Hub
 from eyechart.errors import EyechartError
 from eyechart.files.columns import Columns
 from eyechart.files.rows import Row
+from eyechart.hashes import sha256_of
 from eyechart.options import Between
-from eyechart.store.description import Description
-from eyechart.store.figures import SCORE
-from eyechart.store.published import read_published
+from eyechart.store.description import Description, Published, released_description
+from eyechart.store.figures import PLAIN, SCORE, Weighting
 
 DEFAULT_ZOOMS = 6
 # With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.
@@ -30,16 +31,19 @@ HARDEST = 6
 
 DEPARTURES = ("hint", "image_first", "circular", "zoom", "blind", "max_zooms", "max_side")
 
-Judge = Literal["model", "match", "fallback"]
+FINAL_ANSWER = 'End your reply with a line of the form "ANSWER: your final answer".'
+_SLOT = re.compile(r"\{(question|letters)\}")
+
+JudgeMode = Literal["model", "match", "fallback"]
 
 
 @dataclass(frozen=True)
-class Options:
+class TaskOptions:
     """The `-T` arguments that every benchmark of questions takes. docs/options.md explains them."""
 
     dataset: str | Path | QuestionSet | None = None
     categories: str | list[str] | None = None
-    judge: Judge | None = None
+    judge: JudgeMode | None = None
     judge_prompt: str | None = None
     hint: bool = False
     image_first: bool = False
@@ -77,10 +81,106 @@ class Options:
 
 
 @dataclass(frozen=True)
+class Prompt:
+    """`text` may hold {question} and {letters}. Without the first, the question follows it."""
+
+    text: str = ""
+    image_first: bool = False
+    least_letters: int = 0
+    """{letters} names at least this many, even where a question has fewer options."""
+    alone: bool = False
+    """Send `text` without the question, which is in the picture."""
+    closing: str = ""
+    """A last line for questions that have no options."""
+
+    def fill(self, question: str, options: int = 0) -> str:
+        """In one pass, so that braces in a question stay text."""
+        template = self.text
+        if "{question}" not in template and not self.alone:
+            template = "\n\n".join(filter(None, [template, "{question}"]))
+        if self.closing and not options:
+            template += f"\n{self.closing}"
+        letters = ", ".join(ascii_uppercase[: max(options, self.least_letters)])
+        return _SLOT.sub(lambda slot: question if slot[1] == "question" else letters, template)
+
+    @property
+    def sha256(self) -> str | None:
+        if more := [part for part in (self.image_first and "image first", self.closing) if part]:
+            return sha256_of([self.text, *more])
+        return sha256_of(self.text) if self.text else None
+
+
+@dataclass(frozen=True)
+class Headline:
+    """docs/python.md describes each field. The default is the share of questions that are right."""
+
+    about: str | Mapping[str, str] = ""
+    _: KW_ONLY
+    mean_of: str | None = None
+    weights: Mapping[str, float] = field(default_factory=dict)
+    all_of: str | None = None
+    group_size: int = 1
+    only: Callable[[Question], bool] = lambda _: True
+
+    def weightings(
+        self, questions: Questions, lost: Sequence[Question] = ()
+    ) -> dict[int | str, Weighting]:
+        """`lost` can't be asked, and still belong to their groups."""
+        counted = list(filter(self.only, questions.values()))
+        groups = [_label(question, self.all_of) for question in counted]
+        sizes, weightings = Counter(groups), {}
+        sizes.update(_label(question, self.all_of) for question in filter(self.only, lost))
+        for question, group in zip(counted, groups, strict=True):
+            part = _label(question, self.mean_of) or ""
+            size = 1 if group is None else max(sizes[group], self.group_size)
+            weightings[question.id] = Weighting(part, self._weight(question, part), group, size)
+        return weightings
+
+    def _weight(self, question: Question, part: str) -> float:
+        if not self.weights:
+            return 1
+        known = {name.casefold(): weight for name, weight in self.weights.items()}
+        if part.casefold() not in known:
+            raise EyechartError(
+                f"Question {question.id} has the {self.mean_of} {part!r}, and the score has "
+                f"weights only for {', '.join(self.weights)}."
+            )
+        return known[part.casefold()]
+
+
+def _label(question: Question, name: str | None) -> str | None:
+    """`name` is "category", "group", "image" or a key of the question's details."""
+    if name == "image":
+        return None if question.lacks_images else sha256_of(question.pictures.identities)[:16]
+    own = {"category": question.category, "group": question.group}
+    value = {**question.details, **own}.get(name or "")
+    return None if value in (None, "") else str(value)
+
+
+def with_weightings(
+    questions: Questions,
+    figures: Mapping[str, Headline],
+    cluster_by: str | None,
+    lost: Sequence[Question] = (),
+) -> Questions:
+    """`questions`, each with its cluster and its weighting in each of `figures`."""
+    by_figure = {name: figure.weightings(questions, lost) for name, figure in figures.items()}
+    weighted = {}
+    for id, question in questions.items():
+        weightings = {name: each[id] for name, each in by_figure.items() if id in each}
+        cluster = _label(question, cluster_by)
+        is_plain = weightings == PLAIN and cluster is None
+        weighted[id] = (
+            question if is_plain else replace(question, weightings=weightings, cluster=cluster)
+        )
+    return weighted
+
+
+@dataclass(frozen=True)
 class Marking:
     """A benchmark's ways of marking a reply, between which `-T judge` chooses."""
 
-    default: Judge
+    default: JudgeMode
     by_rule: Callable[[], Scorer]
     by_judge: Callable[[str | None], Scorer] | None = None
     """Takes the file of the judge's prompt, or None for ours."""
@@ -92,11 +192,16 @@ class Marking:
     own: Scorer | None = None
     """The benchmark's own scorer, if `by_rule` wraps one. `rule` is its fingerprint."""
 
-    def scorer(self, judge: Judge | None, prompt_file: str | None = None) -> Scorer:
+    def scorer(self, judge: JudgeMode | None, prompt_file: str | None = None) -> Scorer:
         judged = self.judged(judge)
         return judged(prompt_file) if judged else self.by_rule()
 
-    def judged(self, judge: Judge | None) -> Callable[[str | None], Scorer] | None:
+    @property
+    def takes_named_judge(self) -> bool:
+        """Whether naming a judge is enough. A benchmark of letters alone keeps to its protocol."""
+        return self.default == "match" and self.by_both is not None and not self.needs_choices
+
+    def judged(self, judge: JudgeMode | None) -> Callable[[str | None], Scorer] | None:
         return self.by_judge if judge == "model" else self.by_both if judge == "fallback" else None
 
 
@@ -110,6 +215,8 @@ class Benchmark:
     marking: Marking
     about: str | Mapping[str, str] = ""
     version: int = 1
+    chosen_by: Mapping[str, str] = field(default_factory=dict)
+    """The `-T` arguments that choose it, if it is a variant of its file's task."""
 
     source: Hub | Path | str | None = None
     licence: str = ""
@@ -132,26 +239,25 @@ class Benchmark:
     URIs. The cache doesn't notice a change to `question`."""
     probes: Callable[[int, int], QuestionSet] | None = None
     """Generated questions for `-T dataset=probes`, from a seed and a difficulty."""
-    probes_title: Mapping[str, str] = field(default_factory=dict)
     categories: Mapping[str, str] = field(default_factory=dict)
     grouping: str = "category"
-    shown: Callable[[Question], str] = shown
 
     prompt: str | Prompt = ""
-    request: Callable[[QuestionSet, Options], Solver] | None = None
-    """The solver that builds each request from `prompt`, if not the usual one."""
     solver: Callable[[], Solver] | None = None
 
     headline: Headline = field(default_factory=Headline)
     figures: Mapping[str, Headline] = field(default_factory=dict)
     cluster_by: str | None = None
     authors_rule: str | None = None
-    """The name of its authors' rule in `answers.authors`, whose score is reported beside ours."""
-
-    kind: Literal["questions", "thresholds"] = "questions"
-    closing: Closing | None = None
-    published: Mapping[str, float] | Path = field(default_factory=dict)
+    """The name of its authors' rule in `rules.authors`, whose score is reported beside ours."""
+    published: Mapping[str, float] = field(default_factory=dict)
     published_by: str = ""
+
+    # FORWARD: these four go once tasks/acuity.py does without them.
+    shown: Callable[[Question], str] = readable_text
+    request: Callable[[QuestionSet, TaskOptions], Solver] | None = None
+    kind: str = ""
+    closing: Closing | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.-]+", self.name):
@@ -173,22 +279,28 @@ class Benchmark:
     def all_figures(self) -> dict[str, Headline]:
         return {SCORE: self.headline, **self.figures}
 
-    def describe(self, scoring: str) -> Description:
-        """`scoring` is the name of its default scorer."""
+    def describe(self) -> Description:
+        scoring = registry_info(self.marking.scorer(self.marking.default)).name.rpartition("/")[2]
+        first = released_description(self.name)
+        if first and (first.title, first.scoring) == (self.title, scoring):
+            return first
+        best_first = sorted(self.published.items(), key=lambda item: -item[1])
         return Description(
             title=self.title,
-            kind=self.kind,
             scoring=scoring,
             about=_by_language(self.about),
             figures={n: _by_language(f.about) for n, f in self.all_figures.items() if f.about},
             is_users_own=self.is_users_own,
-            probes=dict(self.probes_title),
             grouping=self.grouping,
             categories=list(self.categories.values()),
-            published=read_published(self.published),
+            published=[Published(name, score, {}) for name, score in best_first],
             published_by=self.published_by or "its authors" * bool(self.published),
         )
 
 
 def _by_language(text: str | Mapping[str, str]) -> dict[str, str]:
     return {"en": text} if isinstance(text, str) else dict(text)
+
+
+Judge = JudgeMode  # FORWARD
+Options = TaskOptions  # FORWARD

@@ -1,9 +1,6 @@
 """PerceptionBench's file on the hub, and its rows as questions."""
 
-from eyechart.capabilities import canonical_category
 from eyechart.datasets.hub import HubFile
-from eyechart.datasets.questions import Question
-from eyechart.files.rows import Row
 
 # The revision and hash are a third party's report, and are not confirmed.
 PUBLISHED = HubFile(
@@ -12,19 +9,3 @@ PUBLISHED = HubFile(
     revision="6ba8c3135c7675ad6a5c141536a86b9460c70960",
     sha256="f84afb46c3c150b572481ca34b351d6afb1c31b98fef0c0c46d7659333573c47",
 )
-
-
-def to_question(row: Row) -> Question:
-    category = canonical_category(row.label("error_category"))
-    return Question(
-        id=row.identifier("index"),
-        text=row.text("problem"),
-        answer=row.text("answer").strip(),
-        category=category,
-        images=row["image"],
-        hint=row.optional_text("hint"),
-        details={
-            "source_bmk": row.label("source_bmk") or "NA",
-            "source_idx": row.label("source_idx"),
-        },
-    )

@@ -112,7 +112,7 @@ class Question:
 Questions = dict[int | str, Question]
 
 
-def shown(question: Question) -> str:
+def readable_text(question: Question) -> str:
     """The question for a person to read, with any options on the same line."""
     text = question.text
     if (choices := question.options) and any(choices.options):
@@ -128,7 +128,7 @@ class QuestionSet:
     questions: Mapping[int | str, Question]
     revision: str | None = None
     short_names: Mapping[str, str] = field(default_factory=SHORT_NAMES.copy)
-    """What to show in weighting of a category's name."""
+    """What to show in place of a category's name."""
     chosen: list[str] | None = None
     """The categories that were asked for, if not all."""
     expected: int | None = None
@@ -186,12 +186,12 @@ class QuestionSet:
 
     def dataset(
         self,
-        shown: Callable[[Question], str] = shown,
+        listed_as: Callable[[Question], str] = readable_text,
         hint: bool = False,
         blind: bool = False,
         **common: object,
     ) -> MemoryDataset:
-        """Samples without images. `shown` is a question's text in the viewer's list.
+        """Samples without images. `listed_as` gives a question's text in the viewer's list.
 
         `common` is metadata for every sample.
         """
@@ -202,8 +202,7 @@ class QuestionSet:
         samples = [
             Sample(
                 id=question.id,
-                # The list has no column for metadata, so the category leads the input.
-                input=f"{self._short(question.category)} · {shown(question)}",
+                input=listed_as(question),
                 target=[question.answer, *others] if others else question.answer,
                 metadata=self._metadata(question, totals)
                 | {REQUEST: requests[question.id]}
@@ -237,3 +236,6 @@ class QuestionSet:
             metadata["counts_as"] = as_metadata(shares)
         optional = ("group", "cluster", "rule", "judge_answer")
         return metadata | {n: v for n in optional if (v := getattr(question, n)) not in (None, "")}
+
+
+shown = readable_text  # FORWARD

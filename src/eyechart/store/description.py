@@ -1,16 +1,35 @@
 """What a log says about its benchmark, so that it can be reported without the benchmark's code."""
 
-from typing import Literal
+import csv
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from eyechart.store.published import Published
+from eyechart.capabilities import SHORT_NAMES
+from eyechart.files.paths import DATA
 
 Origin = Literal["published", "altered", "file", "probes"]
 """Altered data is from the benchmark's own source, or a copy of it, but not as it was published."""
 Kind = Literal["questions", "thresholds", "game"]
 
 _WITHOUT_JUDGE = (("perception_judge", "rule_match"), ("question_judge", "question_match"))
+
+
+def scorer_in_words(name: str) -> str:
+    """For people, from the name under which a log stores it."""
+    return "letter or rule" if name == "question_match" else name.replace("_", " ")
+
+
+@dataclass(frozen=True)
+class Published:
+    """Another's score. It stands beside ours, and is never ranked with them."""
+
+    name: str
+    score: float
+    categories: dict[str, float]
+    """By short name."""
 
 
 class Description(BaseModel):
@@ -48,3 +67,66 @@ class Description(BaseModel):
         if (self.scoring, scorer) not in _WITHOUT_JUDGE:
             return ""
         return f" (not the {'paper' if self.published else 'benchmark'}'s protocol)"
+
+
+# The first release's logs hold no description, and no list of their options.
+ARGUMENTS = (
+    *("dataset", "revision", "seed", "difficulty", "per_level", "categories", "families"),
+    *("judge", "judge_prompt", "log_originals", "words", "anchors", "zones", "references"),
+    *("drawings", "renderer", "lettering", "time_limit", "language"),
+)
+"""Their tasks' arguments that make no row of their own: a ranking's basis has them, or they change
+no reply."""
+
+_DESCRIPTIONS: dict[str, dict[str, Any]] = {
+    "perceptionbench": {
+        "title": "PerceptionBench",
+        "scoring": "perception_judge",
+        "about": {
+            "en": "Open questions that each test one capability of visual perception.",
+            "zh": "开放式问题，每道题只考查一项视觉感知能力。",
+        },
+        "probes": {"en": "Perception probes", "zh": "感知生成题"},
+        "grouping": "capability",
+        "categories": list(SHORT_NAMES.values()),
+        "published_by": "Moonshot AI's PerceptionBench leaderboard: judged by gpt-oss-120b with "
+        "the authors' prompt, each model at its highest reasoning effort",
+    },
+    "vstar_bench": {
+        "title": "V*Bench",
+        "scoring": "letter_match",
+        "about": {
+            "en": "Multiple-choice questions on small details in large photographs.",
+            "zh": "针对高分辨率照片中微小细节的选择题。",
+        },
+        "probes": {"en": "Search probes", "zh": "搜索生成题"},
+        "published_by": "Wu and Xie, arXiv 2312.14135, with their own prompts",
+    },
+    "acuity": {
+        "title": "Acuity",
+        "kind": "thresholds",
+        "scoring": "acuity_match",
+        "grouping": "family",
+    },
+    "draw_guess": {
+        "title": "Draw & Guess",
+        "kind": "game",
+        "scoring": "synonym_match",
+        "published_by": "硅星人Pro's first season, on their own words and prompts",
+    },
+}
+
+
+@cache
+def released_description(benchmark: str) -> Description | None:
+    """Of one of the first release's benchmarks, for its logs of any age."""
+    if not (fields := _DESCRIPTIONS.get(benchmark)):
+        return None
+    description = Description(**fields)
+    if description.published_by:
+        table = (DATA / "published" / f"{benchmark}.csv").read_text(encoding="utf-8")
+        for row in csv.DictReader(table.splitlines()):
+            name = row.pop("model")
+            shares = {key: round(float(cell) / 100, 6) for key, cell in row.items() if cell}
+            description.published.append(Published(name, shares.pop("overall"), shares))
+    return description

@@ -4,14 +4,7 @@ from eyechart.store.sources import Source
 
 # Rows' names list these first, in this order. Programs match on the names.
 _FIRST = ("hint", "blind", "max_side", "image_first", "circular", "zoom", "max_zooms")
-_LIMITS = (
-    "message_limit",
-    "token_limit",
-    "turn_limit",
-    "time_limit",
-    "working_limit",
-    "cost_limit",
-)
+_LIMITS = [f"{of}_limit" for of in ("message", "token", "turn", "time", "working", "cost")]
 
 
 def options_of(source: Source) -> dict[str, object]:
