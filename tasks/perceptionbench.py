@@ -5,6 +5,7 @@ from inspect_ai import Task, task
 from eyechart import Benchmark, Hub, Question, Row, ask, by_judge
 from eyechart.capabilities import SHORT_NAMES, canonical_category
 from eyechart.generated.probes import perception_probes
+from eyechart.options import logged_in_order
 from eyechart.scorers.marking import perception_judge
 from eyechart.solvers.prompts import perception_prompt, prompt_arguments
 from eyechart.tasks.question_task import QuestionTask, prepare_run
@@ -50,6 +51,9 @@ PERCEPTIONBENCH = Benchmark(
 
 
 @task
+@logged_in_order(
+    "categories judge judge_prompt hint blind max_side revision seed difficulty log_originals"
+)
 def perceptionbench(dataset: str | None = None, **options: object) -> Task:
     """Ask each question with its images; a judge compares the reply with the reference.
 

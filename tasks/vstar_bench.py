@@ -8,6 +8,7 @@ from eyechart import Benchmark, Hub, ask, by_letter
 from eyechart.datasets.vstar import PUBLISHED, to_question
 from eyechart.datasets.vstar_layouts import CATEGORIES, LISTING, read_rows
 from eyechart.generated.probes import search_probes
+from eyechart.options import logged_in_order
 from eyechart.scorers.marking import letter_match
 from eyechart.solvers.prompts import VSTAR_PROMPT, vstar_prompt
 from eyechart.tasks.question_task import QuestionTask, prepare_run
@@ -26,6 +27,10 @@ VSTAR_BENCH = Benchmark(
 
 
 @task
+@logged_in_order(
+    "categories image_first circular zoom max_zooms blind max_side revision seed difficulty "
+    "log_originals"
+)
 def vstar_bench(dataset: str | None = None, **options: object) -> Task:
     """Ask each multiple-choice question with its whole image, and read the letter chosen.
 

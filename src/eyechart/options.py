@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from eyechart.errors import EyechartError
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def closest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
@@ -62,6 +64,23 @@ def building(how: BuildContext) -> Iterator[None]:
         yield
     finally:
         _building.reset(token)
+
+
+def logged_in_order(names: str) -> Callable[[F], F]:
+    """For a task of `dataset` and `**options`: have Inspect log these options in this order.
+
+    `inspect eval-set` knows a log by its arguments, in the order of the task's signature.
+    """
+
+    def declare(function: F) -> F:
+        signature = inspect.signature(function)
+        dataset, others = signature.parameters.values()
+        kind = inspect.Parameter.KEYWORD_ONLY
+        named = [inspect.Parameter(name, kind, default=None) for name in names.split()]
+        vars(function)["__signature__"] = signature.replace(parameters=[dataset, *named, others])
+        return function
+
+    return declare
 
 
 def parse_options(

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from eyechart.capabilities import SHORT_NAMES
+from eyechart.inspect_internals import task_arguments
 from eyechart.results.report import read_report
+from eyechart.tasks.catalog import named_task
 from tests.files import row, write_rows
 from tests.running import (
     JUDGE,
@@ -23,6 +25,7 @@ from tests.running import (
     run,
     script,
 )
+from tests.vstar import questions, write_jsonl
 
 GRADER = ("--model-role", f"grader={JUDGE}")
 
@@ -75,6 +78,21 @@ def test_eval_set_runs_each_model_once(server):
         assert (code, asked(server), judged(server)) == (0, [0, 0, 1, 1], [0, 0, 1, 1]), output
     [board] = read_report(["set"]).boards
     assert sorted(run.model for run in board.runs) == sorted(models.split(","))
+
+
+@pytest.mark.parametrize(
+    ("task", "order"),
+    [
+        ("perceptionbench", "dataset judge hint blind max_side seed log_originals image_first"),
+        ("vstar_bench", "dataset image_first blind max_side seed log_originals judge hint"),
+    ],
+)
+def test_arguments_are_logged_in_the_order_by_which_eval_set_knows_released_logs(task, order):
+    given = {"log_originals": True, "seed": 0, "max_side": 9, "judge": "match", "blind": True}
+    given |= {"hint": True, "image_first": True, "dataset": write_rows(1)}
+    if task == "vstar_bench":
+        given["dataset"] = str(write_jsonl(questions(1)))
+    assert list(task_arguments(named_task(task, given)[0])) == order.split()
 
 
 def test_bad_input_is_one_line_and_no_call(server):

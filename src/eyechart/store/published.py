@@ -1,1 +1,3 @@
 from eyechart.store.description import Published as Published  # FORWARD
+
+read_published = Published  # FORWARD
