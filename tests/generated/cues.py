@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 
 import numpy as np
-from scipy import ndimage, stats
+from scipy import stats
 
 from eyechart.generated.canvas import COLOURS
 from tests.files import opened
+from tests.generated.eyes import painted
 
 
 def label(text, answer):
@@ -19,17 +20,23 @@ def offered(text):
     return re.findall("red|green|blue|yellow", text) if re.search("in front|longer", text) else []
 
 
+def centre(weights):
+    """y and x."""
+    sums = (weights.sum(axis, np.uint32) for axis in (1, 0))
+    return [np.average(np.arange(len(each)), weights=each) for each in sums]
+
+
 def cues(text, files):
     image = opened(files[-1])
-    dark = 255.0 - np.asarray(image.convert("L"))
-    y, x = ndimage.center_of_mass(dark)
-    halves = dark.reshape(len(dark), 2, -1).sum((0, 2))
-    found = {"file size": sum(map(len, files)), "ink": dark.sum(), "x": x, "y": y}
-    found["position of the ink, left less right"] = halves[0] - halves[1]
+    dark = ~np.asarray(image.convert("L"))
+    y, x = centre(dark)
+    left, right = map(int, dark.sum(0, np.uint32).reshape(2, -1).sum(1))
+    found = {"file size": sum(map(len, files)), "ink": left + right, "x": x, "y": y}
+    found["position of the ink, left less right"] = left - right
     areas = defaultdict(int, {paint: area for area, paint in image.getcolors(2**16)})
     if offered(text):
         first, second = offered(text)
-        top = ndimage.center_of_mass((np.asarray(image) == COLOURS[first]).all(2))
+        top = centre(painted(image, COLOURS[first]))
         found["y of the first colour named"], found["x of the first colour named"] = top
         found["ink of the first colour named"] = areas[COLOURS[first]] - areas[COLOURS[second]]
     if "color is the star" in text:

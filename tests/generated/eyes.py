@@ -6,7 +6,7 @@ from functools import cache
 from itertools import permutations
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 
 from eyechart.generated.canvas import COLOURS
@@ -34,16 +34,43 @@ class Blob:
 
 
 def blobs(image):
-    pixels = np.asarray(image)
+    left, top, *_ = ink = ImageOps.invert(image).getbbox()
+    pixels = np.asarray(image := image.crop(ink))
     labels, _ = ndimage.label(inked(image), np.ones((3, 3)))
     return [
-        Blob(np.where((labels[box] == n)[..., None], pixels[box], 255), box[1].start, box[0].start)
-        for n, box in enumerate(ndimage.find_objects(labels), 1)
+        Blob(
+            np.where((labels[y, x] == n)[..., None], pixels[y, x], 255),
+            left + x.start,
+            top + y.start,
+        )
+        for n, (y, x) in enumerate(ndimage.find_objects(labels), 1)
     ]
 
 
 def inked(image):
     return np.asarray(image.convert("L")) < 255
+
+
+def painted(image, paint, within=0):
+    bands = zip(image.split(), paint, strict=True)
+    return np.all([abs(np.asarray(band, np.int16) - c) <= within for band, c in bands], 0)
+
+
+class Template:
+    def __init__(self, cover):
+        self.cover, self.ink, self.centre = cover, cover.sum(), ndimage.center_of_mass(cover)
+        self.sums = np.pad(cover.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
+
+    def on_grid(self, seen):
+        """With the centre and amount of ink of `seen`, averaged over its pixels."""
+        scale = math.sqrt(self.ink / seen.ink)
+        axes = zip(seen.cover.shape, seen.centre, self.centre, self.cover.shape, strict=True)
+        ends = [
+            np.clip((np.arange(size + 1) - at - 0.5) * scale + own + 0.5, 0, length)
+            for size, at, own, length in axes
+        ]
+        corners = ndimage.map_coordinates(self.sums, np.meshgrid(*ends, indexing="ij"), order=1)
+        return np.diff(np.diff(corners, axis=0), axis=1) / scale**2
 
 
 def outline(shape):
@@ -56,30 +83,12 @@ def outline(shape):
     ].astype(float)
 
 
-def on_grid(template, cover):
-    """`template` with `cover`'s centre and amount of ink, averaged over `cover`'s pixels."""
-    scale = math.sqrt(template.sum() / cover.sum())
-    ends = [
-        np.clip((np.arange(size + 1) - at - 0.5) * scale + own + 0.5, 0, length)
-        for size, at, own, length in zip(
-            cover.shape,
-            ndimage.center_of_mass(cover),
-            ndimage.center_of_mass(template),
-            template.shape,
-            strict=True,
-        )
-    ]
-    sums = np.pad(template.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
-    corners = ndimage.map_coordinates(sums, np.meshgrid(*ends, indexing="ij"), order=1)
-    return np.diff(np.diff(corners, axis=0), axis=1) / scale**2
-
-
 def likest(cover, templates):
-    cover = np.pad(cover, 2)
-    return min(templates, key=lambda name: ((on_grid(templates[name], cover) - cover) ** 2).sum())
+    seen = Template(np.pad(cover, 2))
+    return min(templates, key=lambda n: ((templates[n].on_grid(seen) - seen.cover) ** 2).sum())
 
 
-OUTLINES = {shape: outline(shape) for shape in ("circle", "square", "triangle", "star")}
+OUTLINES = {shape: Template(outline(shape)) for shape in ("circle", "square", "triangle", "star")}
 
 
 def each_distinct(found, templates):
@@ -93,7 +102,18 @@ def each_distinct(found, templates):
 def written(text):
     image = Image.new("L", (240 * len(text), 240))
     ImageDraw.Draw(image).text((8, 220), text, 255, FONT, anchor="ls")
-    return np.asarray(image.crop(image.getbbox()).reduce(4)) / 255
+    return Template(np.asarray(image.crop(image.getbbox()).reduce(4)) / 255)
+
+
+def blurred(cover):
+    small = np.ravel(Image.fromarray(cover).resize((15, 5), Image.Resampling.BILINEAR))
+    return (small - small.mean()) / small.std()
+
+
+@cache
+def blurred_strings():
+    strings = map("".join, permutations("CDHKNORSVZ", 3))
+    return {string: blurred(written(string).cover) for string in strings}
 
 
 def relation(text, image):
@@ -114,12 +134,9 @@ def colour(text, image):
 
 def occlusion(text, image):
     """The disc in front is as wide as it is high, through its middle."""
-    pixels, flattened = np.asarray(image, float), {}
-    names = re.findall("red|green|blue|yellow", text)
-    paints = np.array([*(COLOURS[name] for name in names), (255, 255, 255)])
-    nearest = ((pixels[..., None, :] - paints) ** 2).sum(-1).argmin(-1)
-    for n, name in enumerate(names):
-        disc = (nearest == n) & (abs(pixels - paints[n]).max(-1) < 20)
+    flattened = {}
+    for name in re.findall("red|green|blue|yellow", text):
+        disc = painted(image, COLOURS[name], within=19)
         flattened[name] = abs(disc.sum(0).max() - disc.sum(1).max())
     assert min(flattened.values()) == 0 < max(flattened.values())
     return min(flattened, key=flattened.get)
@@ -156,16 +173,10 @@ def key(text, first, second):
 def letters(text, image):
     cover = 1 - np.asarray(image.convert("L")) / 255
     (box,) = ndimage.find_objects((cover > 0).astype(int))
-    height = len(cover[box])
-    strings = {s: written(s) for s in map("".join, permutations("CDHKNORSVZ", 3))}
-
-    def blurred_gap(string):  # A quick first pass.
-        small = Image.fromarray(strings[string]).resize((15, 5), Image.Resampling.BILINEAR)
-        return -np.corrcoef(np.ravel(small), np.ravel(seen))[0, 1]
-
-    seen = Image.fromarray(cover[box]).resize((15, 5), Image.Resampling.BILINEAR)
-    likely = sorted(strings, key=blurred_gap)[: 40 if height > 14 else None]
-    return likest(cover[box], {string: strings[string] for string in likely})
+    seen, strings = blurred(cover[box]), blurred_strings()
+    likely = sorted(strings, key=lambda string: -strings[string] @ seen)  # A quick first pass.
+    likely = likely[: 40 if len(cover[box]) > 14 else None]
+    return likest(cover[box], {string: written(string) for string in likely})
 
 
 def presence(text, image):

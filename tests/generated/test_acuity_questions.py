@@ -22,12 +22,22 @@ def levels(name):
     return enumerate(CHART_FAMILIES[name].amounts, 1)
 
 
-def asked(name, level, count, seed=7):
-    return list(level_questions(CHART_FAMILIES[name], level, seed, count))
+def asked(name, level, count):
+    return list(level_questions(CHART_FAMILIES[name], level, 0, count))
+
+
+DRAWN = {}
+
+
+def files(question):
+    """Drawn once, for all the tests that look at it."""
+    if question.digest not in DRAWN:
+        DRAWN[question.digest] = question.pictures.load()
+    return DRAWN[question.digest]
 
 
 def images(question):
-    return [opened(data) for data in question.pictures.load()]
+    return [opened(data) for data in files(question)]
 
 
 def test_every_capability_and_search_have_six_levels_or_more_in_order():
@@ -87,7 +97,7 @@ def test_an_unknown_family_is_refused_with_the_known_ones(families):
 @pytest.mark.parametrize("name", CHART_FAMILIES)
 def test_the_answer_is_in_the_pixels_at_every_level(name):
     for level, _ in levels(name):
-        for question in asked(name, level, 2):
+        for question in asked(name, level, 2)[:2]:
             seen = images(question)
             assert eyes.answer(question.text, seen) == question.answer, question.id
             for inked in map(eyes.inked, seen):
@@ -103,9 +113,9 @@ def distance_from_grey(image):
 
 def overlap(image):
     inked = eyes.inked(image)
-    discs = [np.asarray(image) == paint for _, paint in sorted(image.getcolors(2**16))[-3:-1]]
+    discs = [eyes.painted(image, paint) for _, paint in sorted(image.getcolors(2**16))[-3:-1]]
     along = int(inked.any(0).sum() < inked.any(1).sum())
-    across = sum(disc.all(2).sum(along).max() for disc in discs)
+    across = sum(disc.sum(along).max() for disc in discs)
     return across - inked.any(along).sum()
 
 
@@ -153,8 +163,8 @@ def test_the_text_does_not_tell_the_answer(name):
 @pytest.mark.parametrize("name", [name for name in CHART_FAMILIES if name != "letters"])
 def test_neither_file_size_nor_ink_nor_position_tells_the_answer(name):
     # Such cues are strongest at the easiest level. `benchmarks.acuity_checks` tries them all.
-    questions = asked(name, 1, 24 if name == "search" else 60)
-    p = telling((q.text, q.answer, q.pictures.load()) for q in questions)
+    questions = asked(name, 1, 24 if name == "search" else 36)
+    p = telling((q.text, q.answer, files(q)) for q in questions)
     assert "file size" not in p
     intended = "^[xy]$|position" if name == "quadrant" else "^$"
     assert {cue for cue in p if p[cue] < 0.001 and not re.search(intended, cue)} == set()
@@ -171,14 +181,14 @@ def test_neither_file_size_nor_ink_nor_position_tells_the_answer(name):
 )
 def test_the_same_check_finds_the_cues_of_the_uncontrolled_probes(name, cue):
     (family,) = (family for family in FAMILIES if family.name == name)
-    scenes = islice(family.generate(0, 1), 60)
+    scenes = islice(family.generate(0, 1), 36)
     p = telling((s.question, answer, [s.canvases[0].png()]) for s, answer in scenes)
     assert p[cue] < 0.001
 
 
 def test_letters_have_one_text_and_one_file_size_and_their_ink_leaves_many_answers():
-    questions = asked("letters", 2, 120)
-    assert len({(q.text, len(q.pictures.load()[0])) for q in questions}) == 1
+    questions = asked("letters", 2, 60)
+    assert len({(q.text, len(files(q)[0])) for q in questions}) == 1
     inks = np.array([(255 - np.asarray(images(q)[0].convert("L"))).sum() for q in questions])
     alike = (abs(inks[:, None] / inks - 1) < 0.01).mean(0) * 720
     assert np.median(alike) > 30

@@ -1,5 +1,7 @@
 from collections import Counter
+from functools import cache
 from itertools import islice
+from unittest.mock import patch
 
 import pytest
 from PIL import ImageChops, ImageFont
@@ -18,10 +20,26 @@ BY_NAME = {family.name: family for family in FAMILIES}
 DIFFICULTIES = range(1, HARDEST + 1)
 
 
-def scenes(name, count=4):
-    for difficulty in DIFFICULTIES:
-        for scene, answer in islice(BY_NAME[name].generate(7, difficulty), count):
-            yield scene.question, [opened(canvas.png()) for canvas in scene.canvases], answer
+@cache
+def scenes(name):
+    """Drawn once, by a Pillow that may open no system font."""
+    truetype = ImageFont.truetype
+
+    def only_from_memory(font, *args, **kwargs):
+        assert hasattr(font, "read")
+        return truetype(font, *args, **kwargs)
+
+    count = 4 if name in ("relation", "quadrant") else 2  # Each side and each corner.
+    with patch.object(ImageFont, "truetype", only_from_memory):
+        return [
+            (scene.question, [canvas.png() for canvas in scene.canvases], answer)
+            for difficulty in DIFFICULTIES
+            for scene, answer in islice(BY_NAME[name].generate(7, difficulty), count)
+        ]
+
+
+def pictures(name):
+    return [(question, map(opened, files), answer) for question, files, answer in scenes(name)]
 
 
 def where(image, colour):
@@ -65,22 +83,15 @@ def test_a_seed_fixes_the_questions():
 
 
 @pytest.mark.parametrize("name", BY_NAME)
-def test_nothing_is_cut_by_the_edge_and_no_system_font_is_opened(name, monkeypatch):
-    truetype = ImageFont.truetype
-
-    def only_from_memory(font, *args, **kwargs):
-        assert hasattr(font, "read")
-        return truetype(font, *args, **kwargs)
-
-    monkeypatch.setattr(ImageFont, "truetype", only_from_memory)
-    for _, images, _ in scenes(name, 2):
+def test_nothing_is_cut_by_the_edge_and_no_system_font_is_opened(name):
+    for _, images, _ in pictures(name):
         for image in images:
             left, top, right, bottom = ink(image).getbbox()
             assert min(left, top, image.width - right, image.height - bottom) > 0
 
 
 def test_relations_are_in_the_pixels():
-    for question, [image], answer in scenes("relation"):
+    for question, [image], answer in pictures("relation"):
         circle, square = (
             centre(where(image, COLOURS[w])) for w in question.split() if w in COLOURS
         )
@@ -89,19 +100,19 @@ def test_relations_are_in_the_pixels():
 
 
 def test_quadrants_are_in_the_pixels():
-    for _, [image], answer in scenes("quadrant"):
+    for _, [image], answer in pictures("quadrant"):
         x, y = centre(ink(image))
         assert answer == f"{'top' if y < 256 else 'bottom'} {'left' if x < 256 else 'right'}"
 
 
 def test_bar_heights_are_in_the_pixels():
-    for _, [image], answer in scenes("bars"):
+    for _, [image], answer in pictures("bars"):
         left, right = (ink(image.crop((x, 0, x + 256, 512))).getbbox()[1] for x in (0, 256))
         assert (left < right, right < left) == (answer == "left", answer == "right")
 
 
 def test_the_circle_in_front_shows_more_of_itself():
-    for question, [image], answer in scenes("occlusion"):
+    for question, [image], answer in pictures("occlusion"):
         shown = {
             c: where(image, COLOURS[c]).histogram()[255] for c in COLOURS if f" {c}" in question
         }

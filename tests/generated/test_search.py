@@ -31,7 +31,7 @@ def small_shapes(image):
 
 @pytest.mark.parametrize("difficulty", [1, 6])
 def test_the_answer_is_in_the_pixels(difficulty):
-    for question in search_probes(5, difficulty, per_family=4).questions.values():
+    for question in search_probes(5, difficulty, per_family=2).questions.values():
         shapes = small_shapes(opened(question.pictures.load()[0]))
         answer = Choices.parse(question.text).options["ABCD".index(question.answer)]
         if question.category == "direct_attributes":

@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.generated.questions import level_questions
 from eyechart.rules.eye_chart import read_answer
-from tests.files import cases
+from tests.rules.labelled import misread
 
 
-@pytest.mark.parametrize("case", cases("chart_replies.jsonl"))
-def test_a_reply_reads_as_labelled(case):
-    read = read_answer(case["family"], case["question"], case["response"])
-    assert read == case["expected"] or (read is None and case.get("may_miss"))
+def test_a_reply_reads_as_labelled():
+    def read(case):
+        return read_answer(case["family"], case["question"], case["response"])
+
+    assert misread("chart_replies.jsonl", read) == {}
 
 
 @pytest.mark.parametrize("name", [n for n in CHART_FAMILIES if n != "letters"])

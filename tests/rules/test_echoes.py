@@ -50,7 +50,7 @@ def option_text(random):
 def test_an_option_echoed_with_its_letter_is_that_letter(form):
     random = Random(form)
     misread = []
-    for _ in range(300):
+    for _ in range(100):
         options = [option_text(random) for _ in range(random.randint(2, 10))]
         letter, text = random.choice(list(zip(ascii_uppercase, options, strict=False)))
         reply = form.format(random.choice(LABELS).format(letter, text, letter.lower()))

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from eyechart.rules.letters import Reading, read_letter
 from eyechart.rules.options import OptionSet
-from tests.files import ROOT, cases, outside
+from tests.files import ROOT, outside
+from tests.rules.labelled import misread
 
 QUESTION = "What is the color of the kettle?"
 OPTIONS = ["green", "white", "red", "dark red"]
@@ -29,22 +30,24 @@ replies = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).m
 letters = st.sampled_from("ABCD")
 
 
-@pytest.mark.parametrize("case", cases("letters.jsonl") + cases("letters_more.jsonl"))
-def test_a_letter_is_read_as_a_careful_person_would(case):
-    reading = read_letter(case["reply"], case["options"], case.get("question", ""))
-    # Some replies take comprehension: there no answer will do, but a wrong letter won't.
-    assert reading.letter == case["expected"] or (case.get("may_miss") and not reading.letter)
+def letter_of(case, question):
+    return read_letter(case["reply"], case["options"], question).letter
+
+
+@pytest.mark.parametrize("file", ["letters.jsonl", "letters_more.jsonl"])
+def test_a_letter_is_read_as_a_careful_person_would(file):
+    assert misread(file, lambda case: letter_of(case, case.get("question", ""))) == {}
 
 
 @pytest.mark.parametrize(
-    "case",
-    cases("letters_reported.jsonl") + cases("letters_kinds.jsonl") + cases("letters_forms.jsonl"),
+    "file", ["letters_reported.jsonl", "letters_kinds.jsonl", "letters_forms.jsonl"]
 )
-def test_reasoning_working_and_remarks_are_told_from_a_choice(case):
-    asked = case.get("question") or ASKED.get(case["options"][0], "What does the chart show?")
-    for question in ("", asked):
-        letter = read_letter(case["reply"], case["options"], question).letter
-        assert letter == case["expected"] or (case.get("may_miss") and not letter)
+def test_reasoning_working_and_remarks_are_told_from_a_choice(file):
+    def asked(case):
+        return case.get("question") or ASKED.get(case["options"][0], "What does the chart show?")
+
+    assert misread(file, lambda case: letter_of(case, "")) == {}
+    assert misread(file, lambda case: letter_of(case, asked(case))) == {}
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
 from datetime import date
+from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from benchmarks import open_reader
 from eyechart.rules.open_answers import match_answer
 from eyechart.rules.rules import RULES
-from tests.files import cases, outside
+from tests.files import outside
+from tests.rules.labelled import misread
 
 QUESTION = "How many mugs are on the shelf?"
 ONES = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
@@ -42,15 +44,17 @@ def result(question, reference, response):
     return match and match.correct
 
 
-@pytest.mark.parametrize("case", cases("open_answers.jsonl") + cases("match_pairs.jsonl"))
-def test_a_reply_is_right_or_wrong_or_the_rule_cannot_tell(case):
-    allowed = [case["expected"], *[None] * case.get("may_miss", False)]
-    assert result(case["question"], case["reference"], case["response"]) in allowed
+def result_of(case):
+    return result(case["question"], case["reference"], case["response"])
 
 
-@pytest.mark.parametrize("case", cases("judge_pairs.jsonl"))
-def test_the_rule_passes_what_a_judge_should(case):
-    assert bool(result(case["question"], case["reference"], case["response"])) == case["expected"]
+@pytest.mark.parametrize("file", ["open_answers.jsonl", "match_pairs.jsonl"])
+def test_a_reply_is_right_or_wrong_or_the_rule_cannot_tell(file):
+    assert misread(file, result_of) == {}
+
+
+def test_the_rule_passes_what_a_judge_should():
+    assert misread("judge_pairs.jsonl", lambda case: bool(result_of(case))) == {}
 
 
 def test_bards_numeric_replies_are_marked_as_mathvistas_authors_mark_them():
@@ -87,7 +91,6 @@ def test_only_a_stated_answer_counts_in_a_reply_that_was_cut_off(reply, expected
     assert (match and match.correct) is expected
 
 
-@settings(derandomize=True, max_examples=60)
 @given(st.integers(0, 99), st.integers(0, 99), st.integers(0, 99))
 def test_a_number_that_repeats_the_question_is_not_the_answer(limit, count, key):
     question = f"How many towers are lower than {limit}?"
@@ -98,7 +101,6 @@ def test_a_number_that_repeats_the_question_is_not_the_answer(limit, count, key)
             )
 
 
-@settings(derandomize=True, max_examples=60)
 @given(st.integers(1, 10**9), st.sampled_from([",.", ".,", " ,", "'."]), st.integers(1, 99))
 def test_amounts_compare_by_value_in_any_separators_and_to_the_cent(cents, marks, error):
     def written(cents, marks=",."):
@@ -110,7 +112,6 @@ def test_amounts_compare_by_value_in_any_separators_and_to_the_cent(cents, marks
     assert result(question, key, f"The total is ${written(cents, marks)}.") is False
 
 
-@settings(derandomize=True, max_examples=60)
 @given(st.dates(date(1990, 1, 1), date(2040, 1, 1)))
 def test_dates_compare_by_value_and_an_ambiguous_one_is_never_guessed(day):
     question, key, is_clear = (
@@ -127,7 +128,6 @@ def test_dates_compare_by_value_and_an_ambiguous_one_is_never_guessed(day):
     assert result("When is it due, as DD/MM/YYYY?", key, f"{day:%d/%m/%Y}") is True
 
 
-@settings(derandomize=True, max_examples=60)
 @given(st.text(ascii_uppercase + ascii_lowercase + digits + " .,-/&()%'", min_size=1, max_size=20))
 def test_the_key_on_the_answer_line_is_always_right(key):
     assume(any(map(str.isalnum, key)))
@@ -141,15 +141,15 @@ def test_a_count_passes_only_if_it_is_equal(reference, error, form, digits):
 
 
 @pytest.mark.parametrize(("question", "shape"), [(q, s) for q in SHAPES for s in SHAPES[q]])
-@settings(derandomize=True, max_examples=25)
-@given(random=st.randoms(use_true_random=True), wrapper=st.sampled_from(WRAPPERS))
-def test_changing_any_one_digit_or_letter_fails_the_answer(question, shape, random, wrapper):
-    reference = "".join(random.choice(ALPHABETS.get(mark, mark)) for mark in shape)
-    assert result(question, reference, wrapper.format(reference))
-    for at in (n for n, mark in enumerate(shape) if mark in ALPHABETS):
-        other = random.choice(ALPHABETS[shape[at]].replace(reference[at], ""))
-        changed = reference[:at] + other + reference[at + 1 :]
-        assert not result(question, reference, wrapper.format(changed))
+def test_changing_any_one_digit_or_letter_fails_the_answer(question, shape):
+    random = Random(shape)
+    for wrapper in WRAPPERS:
+        reference = "".join(random.choice(ALPHABETS.get(mark, mark)) for mark in shape)
+        assert result(question, reference, wrapper.format(reference))
+        for at in (n for n, mark in enumerate(shape) if mark in ALPHABETS):
+            other = random.choice(ALPHABETS[shape[at]].replace(reference[at], ""))
+            changed = reference[:at] + other + reference[at + 1 :]
+            assert not result(question, reference, wrapper.format(changed))
 
 
 @given(st.integers(1, 9), st.integers(2, 9), st.integers(1, 9))

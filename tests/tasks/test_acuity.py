@@ -120,8 +120,7 @@ def test_reports_and_comparisons_give_thresholds_whatever_the_seeds(server):
 def test_runs_with_no_family_in_common_are_not_compared(server):
     server.reply = lambda request: "left"
     a, b = (run_chart(families=name, per_level=2, limit=1) for name in ("bars", "relation"))
-    code, output = command("eyechart", "compare", a.location, b.location)
-    assert (code, "No family is in both runs" in output) == (2, True)
+    assert "No family is in both runs" in commands.refused("compare", a.location, b.location)
 
 
 @pytest.mark.parametrize(
