@@ -2,8 +2,8 @@
 
 from inspect_ai.model import ModelAPI, modelapi
 
+from eyechart.calls import jobs as jobs
 from eyechart.scorers import recorded as recorded
-from eyechart.solvers import logged_answer as logged_answer
 from eyechart.tasks import catalog as catalog
 
 

@@ -4,8 +4,7 @@ import gzip
 import json
 from random import Random
 
-from eyechart.diagnosis.panels import Panel
-from eyechart.diagnosis.suspects import suspects_in
+from eyechart.diagnosis.suspects import Panel, suspects_in
 from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
@@ -45,7 +44,9 @@ def planted_among_first(keys, letters, seed, first=40, listed=None):
     def attempt(id, given):
         outcome = Outcome.CORRECT if given == written[id] else Outcome.WRONG
         count = listed or options[task_of(id)]
-        return Answer(id, 1, outcome, task_of(id), id, count, key=written[id], given=given)
+        return Answer(
+            id, 1, outcome, task_of(id), sha256=id, options=count, key=written[id], read=given
+        )
 
     runs = [
         Run(name, {}, {}, len(keys), answers=[attempt(id, own.get(id, "")) for id in keys])

@@ -4,9 +4,8 @@ from random import Random
 from string import ascii_uppercase
 
 from eyechart.datasets.choices import rotated_letter
-from eyechart.diagnosis.design import examine
-from eyechart.diagnosis.findings import Examined, Findings
-from eyechart.diagnosis.records import Case, Cause, Change, Step, Try
+from eyechart.diagnosis.design import Case, Cause, Change, Examined, Step, Try, examine
+from eyechart.diagnosis.findings import Findings
 from eyechart.store.outcomes import Outcome
 
 FIRST = Step(Change.REPEAT, -1)
@@ -15,7 +14,7 @@ FIRST = Step(Change.REPEAT, -1)
 
 def diagnosed(model, seed, questions=120, options=4):
     """`model` takes a seed, a question's id, key and letters, and a step, and picks an option."""
-    letters, found = ascii_uppercase[: options or 4], Findings([], [], [])
+    letters, found = ascii_uppercase[: options or 4], []
     for id in range(questions):
         key, tries = Random(f"{seed} {id}").choice(letters), {}
 
@@ -31,9 +30,9 @@ def diagnosed(model, seed, questions=120, options=4):
         first = ask(FIRST)
         case = Case(run="", id=id, outcome=first.outcome, letter=first.letter, options=options)
         case.rotates, case.experiments = bool(options), [Cause.RESOLUTION, Cause.REASONING]
-        group = found.failures if case.is_failure else found.right
-        group.append(Examined(case, tries, examine(case, ask)))
-    return found
+        found.append(examined := Examined(case, tries))
+        examined.evidence = examine(case, ask)
+    return Findings(found)
 
 
 def _drawn(skill, depends_on):

@@ -1,11 +1,11 @@
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from eyechart.diagnosis.audit_filled import read_filled
-from eyechart.diagnosis.audit_items import read_judged
-from eyechart.diagnosis.audit_sheet import write_sheet
+from eyechart.cli.audit import findings_of
+from eyechart.diagnosis.audit import read_judged, read_sheet, write_sheet
 from eyechart.errors import EyechartError
 from tests.diagnosis.auditing import audited, refusal
 from tests.files import row, write_rows
@@ -33,8 +33,14 @@ def judged(log):
 
 @pytest.fixture
 def rows(judged):
-    write_sheet(Path("sheet.csv"), judged.sample(9, 0), 0)
+    judged.draw(9, 0)
+    write_sheet(judged, Path("sheet.csv"))
     return load("sheet.csv")
+
+
+def read_filled(judged, file):
+    read_sheet(audit := replace(judged, opinions={}, warnings=[]), file)
+    return findings_of(audit)[1]
 
 
 def load(name):
@@ -67,8 +73,8 @@ def test_the_sheet_holds_text_and_no_verdict(rows):
 
 
 def test_a_larger_sample_extends_a_smaller_and_the_seed_changes_it(judged):
-    assert judged.sample(2, 0) == judged.sample(5, 0)[:2]
-    assert judged.sample(5, 0) != judged.sample(5, 1)
+    assert judged.draw(2, 0) == judged.draw(5, 0)[:2]
+    assert judged.draw(5, 0) != judged.draw(5, 1)
 
 
 def test_a_sheet_goes_out_and_comes_back_and_is_never_overwritten(log):
@@ -97,7 +103,7 @@ def test_what_spreadsheets_do_changes_nothing(judged, rows, right, wrong, option
     expected = read_filled(judged, save(filled(rows)))
     turned = [dict(reversed(r.items())) for r in reversed(filled(rows, right, wrong))]
     assert read_filled(judged, save(turned, **options)) == expected
-    assert (expected.both_right, expected.both_wrong, expected.only_second_right) == (2, 3, 1)
+    assert [expected[n] for n in ("both_right", "both_wrong", "only_second_right")] == [2, 3, 1]
 
 
 def test_blank_and_deleted_rows_leave_the_audit_incomplete(log, rows):

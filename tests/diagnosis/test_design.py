@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.diagnosis.design import calls_left, examine
-from eyechart.diagnosis.findings import Examined, Findings
-from eyechart.diagnosis.records import Case, Cause, Change, Try
+from eyechart.diagnosis.design import Case, Cause, Change, Examined, Try, calls_left, examine
+from eyechart.diagnosis.findings import Findings
 from eyechart.store.outcomes import Outcome
 from tests.diagnosis import simulated
 from tests.diagnosis.simulated import WITHOUT_A_CAUSE, diagnosed, with_planted_causes
@@ -44,10 +43,10 @@ def test_copies_of_one_question_count_as_one():
     found = diagnosed(with_planted_causes(guesses=False), 0, 70)
     assert Cause.RESOLUTION in found.claimed
     copies = [
-        Examined(e.case.model_copy(update={"cluster": e.case.id % 14}), e.tries, e.evidence)
+        Examined(e.case.model_copy(update={"cluster": e.case.id % 14}), e.tries)
         for e in found.failures
     ]
-    assert Cause.RESOLUTION not in Findings(copies, found.right, []).claimed
+    assert Cause.RESOLUTION not in Findings(copies + found.right).claimed
 
 
 @given(

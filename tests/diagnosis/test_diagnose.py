@@ -7,7 +7,7 @@ import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
 from inspect_ai.model import ModelCost, ModelInfo, set_model_info
 
-from eyechart.rules.match import Match
+from eyechart.rules.open_answers import Match
 from eyechart.rules.rules import RULES, Rule
 from tests.commands import as_json, eyechart, refused
 from tests.diagnosis.planted import (

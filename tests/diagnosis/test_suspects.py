@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.diagnosis.panels import Panel
-from eyechart.diagnosis.suspects import suspects_in
+from eyechart.diagnosis.suspects import Panel, suspects_in
 from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
@@ -156,7 +155,7 @@ def test_a_clear_vote_is_listed_even_if_every_key_is_one_letter():
     def attempt(model, id):
         given = "B" if id in (0, model + 1) else "A"
         mark = Outcome.CORRECT if given == "A" else Outcome.WRONG
-        return Answer(id, 1, mark, "all", "hash", 4, key="A", given=given)
+        return Answer(id, 1, mark, "all", sha256="hash", options=4, key="A", read=given)
 
     runs = [Run(f"m{m}", {}, {}, 40, answers=[attempt(m, n) for n in range(40)]) for m in range(3)]
     found = suspects_in(Panel([Board("quiz", "Quiz", "file", {}, runs)]))

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from inspect_ai.log import read_eval_log
 
-from eyechart.imports.finding import find_runs
-from eyechart.imports.importing import Import, Request
-from eyechart.imports.names import recognise
+from eyechart.imports.harnesses import read_runs
+from eyechart.imports.importing import Import, ImportOptions
+from eyechart.imports.saved import recognise
 from tests.commands import as_json, eyechart, refused
 from tests.files import row, write_rows
 from tests.imports.harnesses import KEY, imported, steps, write_data, write_plain, write_table
@@ -248,11 +248,11 @@ def test_imports_whose_ids_are_of_other_questions_are_not_compared():
 def test_the_steps_always_add_up(rows):
     rows = [(100 + n, "A", 1) for n in range(0, 10, 2)] * 3 + rows
     file = write_table("m.jsonl", [{"id": id, "reply": text, "hit": hit} for id, text, hit in rows])
-    [found] = find_runs(Path(file), {}, None)
-    done = Import(found.read(), Request("mmstar", arguments={"dataset": "data.jsonl"}))
-    for each in done.explanations:
-        assert each.score + sum(step.change for step in each.steps) == pytest.approx(done.score)
-    assert (len(done.marked), bool(done.explanations)) == (10, True)
+    [saved] = read_runs(Path(file), None, {}, None)
+    done = Import(saved, ImportOptions("mmstar", arguments={"dataset": "data.jsonl"}))
+    for each in done.gap.explanations:
+        assert each.score + sum(step.change for step in each.steps) == pytest.approx(done.gap.score)
+    assert (len(done.marked), bool(done.gap.explanations)) == (10, True)
 
 
 @pytest.mark.parametrize(

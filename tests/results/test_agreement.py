@@ -18,7 +18,7 @@ def test_kappa_and_the_interval_agree_with_statsmodels(right, first, second, wro
         (False, True): second,
         (False, False): wrong,
     }
-    found = agreement(pair for pair, count in cells.items() for _ in range(count))
+    found = agreement([pair for pair, count in cells.items() for _ in range(count)])
     kappa = cohens_kappa([[right, first], [second, wrong]], return_results=False)
     bounds = proportion_confint(right + wrong, sum(cells.values()), method="wilson")
     assert (found.kappa, found.low, found.high) == pytest.approx((kappa, *bounds), abs=1e-9)

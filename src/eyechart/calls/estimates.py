@@ -58,8 +58,13 @@ def image_tokens(size: tuple[int, int]) -> Range:
     return Range(min(patches / 2, 64), min(patches, 1500), _DEAR_BASE + _DEAR_TILE * tiles)
 
 
-def tokens_cost(price: Price | None, input: float, output: float) -> float:
-    return (input * price.input + output * price.output) * 1e-6 if price else 0
+def dearest_call(price: Price | None, prompt: float, max_tokens: float | None) -> float:
+    """The most that a request of `prompt` tokens could cost. 0 if there is no price."""
+    reply = max_tokens or MOST_OUTPUT
+    return (prompt * price.input + reply * price.output) * 1e-6 if price else 0
+
+
+tokens_cost = dearest_call  # FORWARD
 
 
 def reply_tokens(usual: int, limit: int | None) -> Range:

@@ -1,29 +1,36 @@
 """One try: the run's own request with one thing changed, marked by the run's own scorer."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import cast
 
-from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText, ModelName
+from inspect_ai.model import (
+    ChatMessageUser,
+    Content,
+    ContentImage,
+    ContentText,
+    ModelName,
+    ModelOutput,
+)
 from inspect_ai.scorer import Target
 from inspect_ai.solver import Generate, Solver, TaskState
 
-from eyechart.calls.replay import AnswerKey
 from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
 from eyechart.datasets.pictures import Pictures
-from eyechart.datasets.questions import Question, QuestionSet
-from eyechart.diagnosis.boxes import usable_boxes
-from eyechart.diagnosis.design import NO_ANSWER_GIVEN
-from eyechart.diagnosis.records import Case, Change, Step, Tries, Try
+from eyechart.datasets.questions import BOXES, Question, QuestionSet
+from eyechart.diagnosis.design import NO_ANSWER_GIVEN, Change, Examined, Step, Try
 from eyechart.diagnosis.subject import Subject
-from eyechart.media.parts import enlarged_parts
+from eyechart.files.columns import loose
+from eyechart.media.parts import Region, enlarged_parts
 from eyechart.media.prepare import in_worker, upright_size
 from eyechart.media.sniff import BadImage
 from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
 from eyechart.solvers.pictures import attachments
-from eyechart.solvers.question_prompt import interleave
-from eyechart.store.outcomes import Outcome, outcome_of
+from eyechart.solvers.prompts import interleave
+from eyechart.store.outcomes import Outcome, mark_of, outcome_of
 from eyechart.tasks.question_task import request_solver
 
 RESTATE = (
@@ -51,34 +58,36 @@ class TryFailed(Exception):
     """A call failed, or an image is gone. The try can be made again."""
 
 
-def replay_key(case: Case, step: Step | str) -> AnswerKey:
-    """Under which a reply that was never marked is found again."""
-    return case.id, case.epoch, f"{case.run} {step}"
+class BadBoxes(ValueError):
+    pass
 
 
 class Asking:
     """The tries on one question. Its pictures are read and cut once."""
 
-    def __init__(self, subject: Subject, case: Case, tries: Tries, generate: Generate) -> None:
-        self._subject, self._case, self._tries, self._generate = subject, case, tries, generate
-        question = subject.task.questions.questions[case.id]
-        self._question = replace(
-            question, pictures=replace(question.pictures, load=cache(question.pictures.load))
-        )
+    def __init__(self, subject: Subject, examined: Examined, generate: Generate) -> None:
+        self._subject, self._examined, self._generate = subject, examined, generate
+        self._case, question = examined.case, subject.question(examined.case.id)
+        pictures = replace(question.pictures, load=cache(question.pictures.load))
+        self._question = replace(question, pictures=pictures)
         self._parts: tuple[list[bytes], bool] | None = None
 
     async def make(self, step: Step) -> Try:
         state = await self.request(step)
         state.store.set(TOKEN_LIMIT, limit := self._token_limit(step))
         generate = partial(self._generate, max_tokens=limit) if limit else self._generate
-        state = await self._solver(step)(state, cast(Generate, generate))
+        if known := self._examined.outdated.get(step):
+            state.output = ModelOutput.from_content(str(state.model), known.reply)
+            state.output.choices[0].stop_reason = "max_tokens" if known.cut_off else "stop"
+        else:
+            state = await self._solver(step)(state, cast(Generate, generate))
         if cause := state.store.get(MISSING):
             raise TryFailed(cause)
         made = Try(step=step, reply=reply_text(state.output), cut_off=is_cut_off(state.output))
         if step.change is Change.DESCRIPTION:
             return made
         score = await (self._subject.task.scorer or [])[0](state, state.target)
-        made.outcome = outcome_of(score)
+        made.outcome, made.partial_mark = outcome_of(score), mark_of(score) % 1
         if not score or made.outcome is Outcome.MISSING:
             raise TryFailed(((score and score.metadata) or {}).get("cause", "it was not marked"))
         if (choices := self._question.options) and score.answer in list(choices.letters):
@@ -91,15 +100,9 @@ class Asking:
         question = _rotated(self._question, self._rotation(step))
         questions = replace(task.questions, questions={case.id: question})
         [sample] = questions.dataset()
-        state = TaskState(
-            ModelName(self._subject.model.model),
-            case.id,
-            case.epoch,
-            sample.input,
-            [],
-            Target(sample.target),
-            metadata=(sample.metadata or {}) | {"question_sha256": replay_key(case, step)[2]},
-        )
+        model = ModelName(self._subject.model.model)
+        state = TaskState(model, case.id, case.epoch, sample.input, [], Target(sample.target))
+        state.metadata = (sample.metadata or {}) | {"question_sha256": case.replay_key(step)[2]}
         try:
             if step.change in _OUR_OWN:
                 state.messages = [ChatMessageUser(content=await self._our_own(step, state))]
@@ -129,7 +132,7 @@ class Asking:
             raise TryFailed(cause)
         content = list(state.user_prompt.content_list)
         if step.change is Change.DESCRIBED:
-            description = self._tries[Step(Change.DESCRIPTION)].reply
+            description = self._examined.tries[Step(Change.DESCRIPTION)].reply
             content.insert(0, ContentText(text=DESCRIBED.format(description=description)))
         if step.change is Change.ENLARGED:
             content += await self._enlarged(state, content)
@@ -178,7 +181,25 @@ def _parts_of(question: Question) -> tuple[list[bytes], bool]:
     """And whether they are tiles. Of very many pictures, only the first get any."""
     pictures = question.pictures.load()
     room = max(MOST_IMAGES - len(pictures), 4)
-    if boxes := usable_boxes(question, upright_size(pictures[0])):
-        return enlarged_parts(pictures[0], boxes, room), False
+    with suppress(BadBoxes):  # The user was told before the first call.
+        if boxes := boxes_of(question):
+            return enlarged_parts(pictures[0], boxes, room), False
     each = room // len(pictures)
     return [part for data in pictures[: room // 4] for part in enlarged_parts(data, [], each)], True
+
+
+def boxes_of(question: Question) -> list[Region]:
+    """Where its targets are in its first picture, if its data says, in pixels or in fractions."""
+    if not (given := next((v for k, v in question.details.items() if loose(k) == BOXES), None)):
+        return []
+    size = upright_size(question.pictures.load()[0])
+    numbers = [float(n) for n in re.findall(r"-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?", str(given))]
+    if not numbers or len(numbers) % 4:
+        raise BadBoxes("it is not x, y, width and height")
+    if max(numbers) <= 1:
+        numbers = [number * size[n % 2] for n, number in enumerate(numbers)]
+    boxes = list(zip(*(numbers[n::4] for n in range(4)), strict=True))
+    for x, y, width, height in boxes:
+        if not (width > 0 < height and -width < x < size[0] and -height < y < size[1]):
+            raise BadBoxes(f"it is not inside the {size[0]}×{size[1]} picture")
+    return boxes

@@ -1,147 +1,273 @@
 """The experiment on one question: what to ask next, and what the replies show.
 
-It makes no call. docs/reference/diagnosis.md gives the reasons for each control.
+It makes no call. Logs keep each `Case` and `Try`, so add fields to those, and change none.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from math import comb
+from enum import StrEnum
+from functools import cached_property
+from math import comb, inf
+from typing import NamedTuple
 
-from eyechart.diagnosis.records import Case, Cause, Change, Step, Tries, Try
+from inspect_ai.model import ModelOutput
+from pydantic import BaseModel
+
 from eyechart.hashes import sha256_of
 from eyechart.store.outcomes import Outcome
-
-Ask = Callable[[Step], Try]
 
 NO_ANSWER_GIVEN = "NONE"
 _REPEATS = 2
 _MOST_TRIES = 8
 """With one change."""
+
+
+class Cause(StrEnum):
+    CUT_OFF = "cut_off"
+    UNREAD = "unread"
+    UNSTABLE = "unstable"
+    OPTION_ORDER = "option_order"
+    RESOLUTION = "resolution"
+    REASONING = "reasoning"
+    UNEXPLAINED = "unexplained"
+
+
+class Change(StrEnum):
+    """How a try differs from the run's own request."""
+
+    SAME_LIMIT = "same_limit"
+    HIGHER_LIMIT = "higher_limit"
+    RESTATED = "restated"
+    REPEAT = "repeat"
+    VARIED = "varied"
+    ENLARGED = "enlarged"
+    DESCRIPTION = "description"
+    DESCRIBED = "described"
+    BLIND = "blind"
+
+
 _CHANGES = {Cause.RESOLUTION: Change.ENLARGED, Cause.REASONING: Change.DESCRIBED}
 
 
+class Step(NamedTuple):
+    change: Change
+    number: int = 0
+    """Which try with this change. For a higher limit, that limit."""
+
+    def __str__(self) -> str:
+        return f"{self.change} {self.number}"
+
+    @property
+    def variant(self) -> int:
+        """0 for the question as it was. The others rotate its options, or add a courtesy."""
+        return 0 if self.change in (Change.REPEAT, Change.HIGHER_LIMIT) else self.number
+
+
+class _MarkedReply(BaseModel):
+    reply: str = ""
+    outcome: Outcome | None = None
+    """None for a description, which is not marked."""
+    partial_mark: float = 0
+    letter: str = ""
+
+    @property
+    def is_right(self) -> bool:
+        return self.outcome is Outcome.CORRECT
+
+    @property
+    def mark(self) -> float:
+        return self.partial_mark or float(self.is_right)
+
+
+class Try(_MarkedReply):
+    step: Step
+    option: str = ""
+    """The letter that the chosen option has in the question as it was."""
+    cut_off: bool = False
+
+
+Tries = dict[Step, Try]
+Ask = Callable[[Step], Try]
+
+
+class Case(_MarkedReply):
+    """One answer of a run, with all that decides how it is examined."""
+
+    run: str
+    """The task id of the log that has it. Two checkpoints can be alike in everything else."""
+    id: int | str
+    epoch: int = 1
+    question: str = ""
+    answer: str = ""
+    categories: list[str] = []
+    cluster: int | str | None = None
+    options: int = 0
+    """How many answers there are to choose from; 0 for an open question."""
+    rotates: bool = False
+    higher_limit: int | None = None
+    """The token limit to try, if the reply hit its own."""
+    may_be_unread: bool = False
+    experiments: list[Cause] = []
+    """Which of resolution and reasoning it is tried for."""
+
+    @property
+    def key(self) -> tuple[str, int | str, int]:  # TEMPORARY
+        return self.run, self.id, self.epoch
+
+    def gain(self, made: Try) -> float:
+        """The share of its lost marks that a try regains. Below 0 if that does worse."""
+        return round((made.mark - self.mark) / (1 - self.mark), 9)
+
+    def replay_key(self, step: Step | str) -> tuple[int | str, int, str]:
+        """Under which a reply that was never marked is given again."""
+        return self.id, self.epoch, f"{self.run} {step}"
+
+    @property
+    def rotations(self) -> int:
+        return self.options if self.rotates else 1
+
+
 @dataclass
-class Evidence:
+class CaseEvidence:
+    """A rescue is the share of the case's lost marks that is regained: on 0/1 marks, 0 or 1."""
+
     cause: Cause = Cause.UNEXPLAINED
     is_clear: bool = False
     """Whether this question's own tries leave little doubt of its cause."""
-    rescued: set[Cause] = field(default_factory=set)
+    rescued: dict[Cause, float] = field(default_factory=dict)
     controls: dict[tuple[Cause, str], float] = field(default_factory=dict)
     """What would have been counted as a rescue without the cause's change."""
-    luck: dict[Cause, float] = field(default_factory=dict)
-    """Of a right answer: the chance that the change moves it to one given other answer."""
+    harm: dict[Cause, float] = field(default_factory=dict)
+    """The opposite of a rescue. Of a right answer, the chance of moving to one given other."""
     is_right_blind: bool = False
 
-    def shows(self, cause: Cause, is_clear: bool) -> "Evidence":
+    def shows(self, cause: Cause, is_clear: bool) -> "CaseEvidence":
         self.cause, self.is_clear = cause, is_clear
         return self
 
 
-class _Due(Exception):
-    """Carries a step that has not been made."""
+@dataclass
+class Examined:
+    """A case, with all that has been paid for on it."""
+
+    case: Case
+    tries: Tries = field(default_factory=dict)
+    outdated: Tries = field(default_factory=dict)
+    """Tries that were marked by another key or rule. Their replies still stand."""
+    unmarked: dict[str, list[ModelOutput]] = field(default_factory=dict)
+    """By step, the replies to tries that were never finished."""
+    logged_at: tuple[str, int | str] | None = None
+    """The log that has its pictures, and its id there."""
+
+    @property
+    def next_step(self) -> Step | None:
+        try:
+            _ = self.evidence
+        except KeyError as lacking:
+            return Step(*lacking.args[0])
+        return None
+
+    @cached_property
+    def evidence(self) -> CaseEvidence:
+        """Once it has no `next_step`."""
+        return examine(self.case, self.tries.__getitem__)
 
 
-def progress(case: Case, tries: Tries) -> Evidence | Step:
-    """What the tries show; or, if they are not enough, the next to make."""
-
-    def ask(step: Step) -> Try:
-        if step not in tries:
-            raise _Due(step)
-        return tries[step]
-
-    try:
-        return examine(case, ask)
-    except _Due as due:
-        step: Step = due.args[0]
-        return step
+def examine(case: Case, ask: Ask) -> CaseEvidence:
+    return _right_answer(case, ask) if case.is_right else _failure(case, ask)
 
 
-def examine(case: Case, ask: Ask) -> Evidence:
-    return _failure(case, ask) if case.is_failure else _right_answer(case, ask)
-
-
-def _failure(case: Case, ask: Ask) -> Evidence:
-    found = Evidence()
+def _failure(case: Case, ask: Ask) -> CaseEvidence:
+    found = CaseEvidence()
     if case.higher_limit:
-        again = ask(Step(Change.SAME_LIMIT)).is_right
-        found.controls[Cause.CUT_OFF, "plain"] = again
-        if ask(Step(Change.HIGHER_LIMIT, case.higher_limit)).is_right:
-            found.rescued = {Cause.CUT_OFF, *[Cause.UNSTABLE] * again}
-            return found.shows(Cause.CUT_OFF, not again)
+        found.controls[Cause.CUT_OFF, "plain"] = again = _held(case, [ask(Step(Change.SAME_LIMIT))])
+        if gain := _held(case, [ask(Step(Change.HIGHER_LIMIT, case.higher_limit))]):
+            found.rescued = {Cause.CUT_OFF: gain, Cause.UNSTABLE: again}
+            return found.shows(Cause.CUT_OFF, again < gain / 2)
     if case.may_be_unread:
-        restated = ask(Step(Change.RESTATED))
+        gain = _held(case, [restated := ask(Step(Change.RESTATED))])
         has_none = restated.reply.strip(" .*\"'").upper() == NO_ANSWER_GIVEN
-        if restated.is_right or (case.outcome is Outcome.NO_ANSWER and not has_none):
-            found.rescued = {Cause.UNREAD}
+        if gain or (case.outcome is Outcome.NO_ANSWER and not has_none):
+            found.rescued = {Cause.UNREAD: gain or 1}
             # Among options, a model that ignores its own reply can hit the right one by luck.
-            return found.shows(Cause.UNREAD, restated.is_right and not case.options)
+            return found.shows(Cause.UNREAD, bool(gain) and not case.options)
 
-    repeats = [ask(Step(Change.REPEAT, n)) for n in range(_REPEATS)]
+    repeats = list(_tries(ask, Change.REPEAT, _REPEATS))
     varied = _varied(ask, tries_needed(case))
     plain = [*repeats, *varied]
-    found.rescued |= {Cause.UNSTABLE} if repeats[0].is_right else set()
+    found.rescued[Cause.UNSTABLE] = _held(case, repeats[:1])
     # A model that never varies fails each exact repeat, so those would flatter any change.
-    by_luck = all(each.is_right for each in varied)
-    found.controls |= {(cause, "plain"): by_luck for cause in case.experiments}
+    found.controls |= {(cause, "plain"): _held(case, varied) for cause in case.experiments}
     if causes := [cause for cause in case.experiments if _helps(case, ask, cause, plain, found)]:
         return found.shows(causes[0], True)
 
     if case.rotates and case.letter:
         found.controls[Cause.OPTION_ORDER, "chance"] = case.options**-3
         if all(each.letter == case.letter for each in plain):
-            found.rescued.add(Cause.OPTION_ORDER)
+            found.rescued[Cause.OPTION_ORDER] = 1
             return found.shows(Cause.OPTION_ORDER, True)
-    if any(each.is_right for each in plain):
-        return found.shows(Cause.UNSTABLE, any(each.is_right for each in repeats))
-    return found.shows(Cause.UNEXPLAINED, not found.rescued)
+    if any(case.gain(each) > 0 for each in plain):
+        return found.shows(Cause.UNSTABLE, any(case.gain(each) > 0 for each in repeats))
+    return found.shows(Cause.UNEXPLAINED, not any(found.rescued.values()))
+
+
+def _held(case: Case, tries: Iterable[Try], sign: int = 1) -> float:
+    """The gain that all of them reach, or with -1 the loss. It stops at one that has none."""
+    least = inf
+    for made in tries:
+        if (least := min(least, sign * case.gain(made))) <= 0:
+            return 0
+    return least
+
+
+def _tries(ask: Ask, change: Change, times: int) -> Iterator[Try]:
+    return (ask(Step(change, n)) for n in range(times))
 
 
 def _varied(ask: Ask, times: int) -> list[Try]:
     return [ask(Step(Change.VARIED, n + 1)) for n in range(times)]
 
 
-def _helps(case: Case, ask: Ask, cause: Cause, plain: list[Try], found: Evidence) -> bool:
-    """Whether the change is right so many times running that the plain tries can't explain it."""
-    needed, change = tries_needed(case), _CHANGES[cause]
-
-    def holds(change: Change, times: int) -> bool:
-        return all(ask(Step(change, n)).is_right for n in range(times))
-
+def _helps(case: Case, ask: Ask, cause: Cause, plain: list[Try], found: CaseEvidence) -> bool:
+    """Whether the change does better so many times running that plain tries can't explain it."""
+    needed, change, blind = tries_needed(case), _CHANGES[cause], 0.0
     if cause is Cause.REASONING:
-        found.controls[cause, "blind"] = holds(Change.BLIND, needed)
+        found.controls[cause, "blind"] = blind = _held(case, _tries(ask, Change.BLIND, needed))
         if not ask(Step(Change.DESCRIPTION)).reply:
             return False
-    if not holds(change, needed):
-        return False
-    found.rescued.add(cause)
-    if found.controls.get((cause, "blind")) or sum(not each.is_right for each in plain) < 2:
+    found.harm[cause] = _held(case, _tries(ask, change, needed), -1)
+    found.rescued[cause] = gain = _held(case, _tries(ask, change, needed))
+
+    def as_good(tries: Iterable[Try]) -> list[bool]:
+        return [case.gain(each) >= gain / 2 for each in tries]
+
+    if blind >= gain / 2 or as_good(plain).count(False) < 2:
         return False
     for streak in range(needed, _MOST_TRIES + 1):
-        if not holds(change, streak):
+        if _held(case, _tries(ask, change, streak)) < gain / 2:
             return False
-        if _differs(streak, plain):
+        if _differs(streak, as_good(plain)):
             return True
-    return _differs(_MOST_TRIES, [*plain[:_REPEATS], *_varied(ask, _MOST_TRIES)])
+    return _differs(_MOST_TRIES, as_good([*plain[:_REPEATS], *_varied(ask, _MOST_TRIES)]))
 
 
 def tries_needed(case: Case) -> int:
-    """A change rescues a question if it is right this many times running."""
+    """A change rescues a question if it does better this many times running."""
     return 4 if case.options == 2 else 3
 
 
-def _differs(streak: int, plain: list[Try]) -> bool:
+def _differs(streak: int, plain: list[bool]) -> bool:
     """By Fisher's exact test, one-sided at 5%."""
-    right = sum(each.is_right for each in plain)
-    return 20 * comb(streak + right, streak) < comb(streak + len(plain), streak)
+    return 20 * comb(streak + sum(plain), streak) < comb(streak + len(plain), streak)
 
 
-def _right_answer(case: Case, ask: Ask) -> Evidence:
+def _right_answer(case: Case, ask: Ask) -> CaseEvidence:
     """A change that only shakes answers up moves right ones as readily as wrong ones."""
     # In the order that it was right in, a model that always says A would seem to need no picture.
     rotation = int(sha256_of(str(case.id)), 16) % case.rotations
     blind = ask(Step(Change.BLIND, rotation))
-    found = Evidence(is_right_blind=blind.is_right)
+    found = CaseEvidence(is_right_blind=blind.is_right)
     for cause in case.experiments:
         # What it says with no description at all is not the description's doing.
         anyway = cause is Cause.REASONING and not blind.is_right
@@ -150,10 +276,11 @@ def _right_answer(case: Case, ask: Ask) -> Evidence:
         if cause is Cause.REASONING and not ask(Step(Change.DESCRIPTION)).reply:
             continue
         first = ask(Step(_CHANGES[cause]))
-        moved = first.outcome is Outcome.WRONG and not (anyway and first.option == blind.option)
-        later = (ask(Step(_CHANGES[cause], n)) for n in range(1, tries_needed(case)))
+        moved = first.outcome in (Outcome.WRONG, Outcome.PARTIAL)
+        moved &= not (anyway and first.option == blind.option)
+        later = _tries(ask, _CHANGES[cause], tries_needed(case))
         stays = moved and all((t.outcome, t.option) == (first.outcome, first.option) for t in later)
-        found.luck[cause] = stays / others
+        found.harm[cause] = stays / others
     return found
 
 
@@ -169,13 +296,15 @@ def calls_left(case: Case, tries: Tries) -> tuple[Counter[Change], ...]:
             asked.add(step)
             outcome = Outcome.CORRECT if is_right(step) else Outcome.WRONG
             reply = NO_ANSWER_GIVEN if step.change is Change.RESTATED else "?"
-            return Try(step=step, outcome=outcome, reply=reply, option=step.change)
+            made = Try(step=step, outcome=outcome, reply=reply, option=step.change)
+            made.partial_mark = 0 if made.is_right else case.partial_mark
+            return made
 
         examine(case, ask)
         return Counter(step.change for step in asked)
 
     def longest(plainly_right: int) -> Counter[Change]:
-        if not case.is_failure:
+        if case.is_right:
             return count(lambda step: step.change is Change.BLIND)
         return count(
             lambda step: (
@@ -186,8 +315,8 @@ def calls_left(case: Case, tries: Tries) -> tuple[Counter[Change], ...]:
         )
 
     hopeful = count(lambda step: step.change in (Change.HIGHER_LIMIT, Change.RESTATED))
-    as_before = count(lambda _: not case.is_failure)
-    soonest = count(lambda step: not case.is_failure and step.change is not Change.BLIND)
+    as_before = count(lambda _: case.is_right)
+    soonest = count(lambda step: case.is_right and step.change is not Change.BLIND)
     ways = [hopeful, as_before, soonest, *map(longest, range(tries_needed(case) + 1))]
-    likely = hopeful if case.is_failure else as_before
+    likely = as_before if case.is_right else hopeful
     return min(ways, key=Counter.total), likely, max(ways, key=Counter.total)

@@ -1,39 +1,28 @@
 """What the examined questions show of the whole run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
 from statistics import fmean, pstdev
 
-from eyechart.diagnosis.design import Evidence, progress
-from eyechart.diagnosis.records import Case, CaseKey, Cause, Tries
+from eyechart.diagnosis.design import Cause
+from eyechart.diagnosis.design import Examined as Examined  # FORWARD
 from eyechart.results.runs import Run
 from eyechart.stats import weighted
-from eyechart.stats.intervals import Estimate
-from eyechart.stats.paired import bonett_price
+from eyechart.stats.intervals import Estimate, wilson
+from eyechart.stats.paired import Differences, who_is_ahead
 from eyechart.store.outcomes import Outcome
 
 _TESTED = (Cause.CUT_OFF, Cause.OPTION_ORDER, Cause.RESOLUTION, Cause.REASONING)
-# 1% on the side that matters, so that all four tests together err in under 5% of runs.
-_ALPHA = 0.02
+# That leaves 1% on the side that matters, so all four tests together err in under 5% of runs.
+_CORRECTION = 2.5
 
 
 @dataclass(frozen=True)
-class Examined:
-    case: Case
-    tries: Tries
-    evidence: Evidence
-
-    @property
-    def cluster(self) -> Hashable:
-        return (self.case.id,) if self.case.cluster is None else self.case.cluster
-
-
-@dataclass(frozen=True)
-class Share:
-    """Of the failures that were examined."""
+class CauseShare:
+    """Of the marks that the examined failures lost. On 0/1 marks, that is of those failures."""
 
     value: float
     low: float
@@ -43,37 +32,27 @@ class Share:
     is_claimed: bool
 
 
-@dataclass
 class Findings:
-    failures: list[Examined]
-    right: list[Examined]
-    unfinished: list[Case]
-
-    @classmethod
-    def of(cls, cases: Sequence[Case], tries: Mapping[CaseKey, Tries]) -> "Findings":
-        found = cls([], [], [])
-        for case in cases:
-            if isinstance(evidence := progress(case, own := tries.get(case.key, {})), Evidence):
-                group = found.failures if case.is_failure else found.right
-                group.append(Examined(case, own, evidence))
-            else:
-                found.unfinished.append(case)
-        return found
+    def __init__(self, cases: Sequence[Examined]) -> None:
+        self.unfinished = [each for each in cases if each.next_step]
+        self.failures = [each for each in cases if not (each.case.is_right or each.next_step)]
+        self.right = [each for each in cases if each.case.is_right and not each.next_step]
+        replies = (r for each in self.failures for r in (each.case, *each.tries.values()))
+        self.has_partial_marks = any(reply.partial_mark for reply in replies)
+        self._lost = [1 - each.case.mark for each in self.failures]
 
     @cached_property
-    def shares(self) -> dict[Cause, Share]:
+    def shares(self) -> dict[Cause, CauseShare]:
         """For each cause that any failure was tried for."""
         if not self.failures:
             return {}
         tried = {cause for each in self.failures for cause, _ in each.evidence.controls}
-        tried |= {
-            Cause.UNSTABLE,
-            *[Cause.UNREAD] * any(e.case.may_be_unread for e in self.failures),
-        }
+        tried |= {Cause.UNREAD for each in self.failures if each.case.may_be_unread}
+        tried.add(Cause.UNSTABLE)
         return {c: self._tested(c) if c in _TESTED else self._seen(c) for c in Cause if c in tried}
 
     @property
-    def claimed(self) -> dict[Cause, Share]:
+    def claimed(self) -> dict[Cause, CauseShare]:
         """Largest first."""
         ordered = sorted(self.shares.items(), key=lambda item: -item[1].value)
         return {cause: share for cause, share in ordered if share.is_claimed}
@@ -107,57 +86,71 @@ class Findings:
         )
         return Estimate(value, low, high, len(self.right))
 
-    def _seen(self, cause: Cause) -> Share:
+    def _seen(self, cause: Cause) -> CauseShare:
         """A cause that is observed, and needs no control."""
-        seen = _mean_of(self.failures, [cause in each.evidence.rescued for each in self.failures])
-        return Share(seen.value, seen.low, seen.high, seen.value, seen.value > 0)
+        rescued = [each.evidence.rescued.get(cause, 0) for each in self.failures]
+        if self.has_partial_marks:  # Shares from 0 to 1 vary no more than as many 0s and 1s do.
+            size = 1 / sum(weight**2 for weight in self._by_cluster(rescued)[1])
+            seen = wilson(fmean(rescued, self._lost) * size, size)
+        else:
+            seen = _mean_of(self.failures, rescued)
+        return CauseShare(seen.value, seen.low, seen.high, seen.value, seen.value > 0)
 
-    def _tested(self, cause: Cause) -> Share:
+    def _tested(self, cause: Cause) -> CauseShare:
         """What its change rescues beyond the strongest of its controls."""
         evidence = [each.evidence for each in self.failures]
         kinds = {key for each in evidence for key in each.controls if key[0] is cause}
         controls = [([each.controls.get(key, 0) for each in evidence], 0.0) for key in kinds]
-        if luck := [
-            each.evidence.luck[cause] for each in self.right if cause in each.evidence.luck
-        ]:
-            tried = [(cause, "plain") in each.controls for each in evidence]
-            controls.append(([fmean(luck) * is_tried for is_tried in tried], _error(luck)))
-        rescued = [cause in each.rescued for each in evidence]
-        found = []
+        # A change that only shakes answers up does as much harm as good.
+        luck = [each.evidence.harm[cause] for each in self.right if cause in each.evidence.harm]
+        if luck or any(each.harm.get(cause) for each in evidence):
+            mean, error = (fmean(luck), pstdev(luck) / sqrt(len(luck))) if luck else (0, 0)
+            tried = [
+                (each.harm.get(cause, 0), (cause, "plain") in each.controls) for each in evidence
+            ]
+            controls.append(([own + mean * is_tried for own, is_tried in tried], error))
+        rescued, found = [each.rescued.get(cause, 0) for each in evidence], []
         for control, error in controls:
             gains = [ours - theirs for ours, theirs in zip(rescued, control, strict=True)]
-            means, weights = self._by_cluster(gains)
-            least = bonett_price(means, weights, _ALPHA, error)[0]
-            found.append((fmean(gains), *bonett_price(means, weights, other_error=error), least))
-        value, low, high, least = (max(min(column), 0) for column in zip(*found, strict=True))
-        return Share(value, min(low, value), max(high, value), fmean(rescued), least > 0)
+            paired = Differences(*self._by_cluster(gains), other_error=error)
+            ahead = who_is_ahead(*paired.interval, _CORRECTION * paired.normal_p, True)
+            found.append((fmean(gains, self._lost), *paired.interval, ahead == "a"))
+        value, low, high, is_claimed = (max(min(each), 0) for each in zip(*found, strict=True))
+        gross = fmean(rescued, self._lost)
+        return CauseShare(value, min(low, value), max(high, value), gross, bool(is_claimed))
 
     def _by_cluster(self, values: Sequence[float]) -> tuple[list[float], list[float]]:
-        clusters = defaultdict(list)
-        for each, value in zip(self.failures, values, strict=True):
-            clusters[each.cluster].append(value)
-        groups = clusters.values()
-        return [fmean(own) for own in groups], [len(own) / len(values) for own in groups]
+        """Each cluster's mean, and its share of the lost marks."""
+        totals, weights = defaultdict[Hashable, float](float), defaultdict[Hashable, float](float)
+        for each, value, lost in zip(self.failures, values, self._lost, strict=True):
+            totals[_cluster(each)] += value * lost
+            weights[_cluster(each)] += lost
+        whole = sum(self._lost)
+        return [totals[key] / weights[key] for key in totals], [w / whole for w in weights.values()]
 
 
-def _error(values: Sequence[float]) -> float:
-    return pstdev(values) / sqrt(len(values))
-
-
-def _mean_of(examined: Sequence[Examined], results: Sequence[bool]) -> Estimate:
+def _mean_of(examined: Sequence[Examined], results: Sequence[float]) -> Estimate:
     both = zip(examined, results, strict=True)
-    return weighted.estimate([weighted.Unit([result], each.cluster) for each, result in both])
+    return weighted.estimate([weighted.Unit([result], _cluster(each)) for each, result in both])
+
+
+def _cluster(examined: Examined) -> Hashable:
+    return (examined.case.id,) if examined.case.cluster is None else examined.case.cluster
 
 
 def question_counts(run: Run) -> dict[str, int]:
     """A question is failed if it was in any epoch, and else missing if it is in any."""
     counts = dict.fromkeys(("right", "failed", "missing"), 0)
-    for attempts in run.questions.values():
-        outcomes = {attempt.outcome for attempt in attempts} - {Outcome.CORRECT}
-        counts[
-            "failed" if outcomes - {Outcome.MISSING} else "missing" if outcomes else "right"
-        ] += 1
+    for answers in run.questions.values():
+        outcomes = {answer.outcome for answer in answers} - {Outcome.CORRECT}
+        kind = "failed" if outcomes - {Outcome.MISSING} else "missing" if outcomes else "right"
+        counts[kind] += 1
     return counts
+
+
+def marks_lost(run: Run) -> float:
+    """As a share of all that the run could have got."""
+    return fmean(0 if each.is_missing else 1 - each.score for each in run.answers)
 
 
 def advice_on(cause: Cause, run: Run) -> str:

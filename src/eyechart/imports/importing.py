@@ -5,45 +5,44 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from inspect_ai.log import EvalLog
-from inspect_ai.scorer import Scorer
-from inspect_ai.util import registry_info
+import anyio
 
+from eyechart.calls.call import LEAN
+from eyechart.calls.estimates import Range, text_tokens
+from eyechart.calls.jobs import Job, Verdicts
 from eyechart.calls.memory import without_collections
-from eyechart.datasets.benchmark import Judge
+from eyechart.calls.replies import why_no_text
+from eyechart.datasets.benchmark import JudgeMode
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
-from eyechart.imports import logs, questions
-from eyechart.imports.joining import join
-from eyechart.imports.judging import Judging
-from eyechart.imports.marking import Marked, mark_by_rule, score_all
-from eyechart.imports.names import recognise
+from eyechart.imports.gap import ScoreGap
+from eyechart.imports.marking import MarkedReply, mark_by_rule, score_all
+from eyechart.imports.questions import join
 from eyechart.imports.saved import SavedRun
-from eyechart.imports.steps import Explanation, Gap
-from eyechart.imports.tables import PLAIN
+from eyechart.results.costs import JudgeRates, has_rule_first
 from eyechart.results.tables import counted, printable
 from eyechart.rules.rules import RULES
-from eyechart.scorers.judge_prompt import JudgePrompt
+from eyechart.scorers.judge import JudgePrompt, tried_judge
 from eyechart.scorers.recorded import recorded_verdict
+from eyechart.scorers.scores import scorer_name
 from eyechart.store.imported import PROVIDER, ImportRecord
-from eyechart.store.logs import write_whole
 from eyechart.store.outcomes import Outcome
+from eyechart.store.prices import Price
 from eyechart.store.record import RunRecord
-from eyechart.tasks.applicable import rule_version
-from eyechart.tasks.catalog import CATALOG
+from eyechart.tasks.question_task import rule_version
 
 MATCH, RECORDED = "match", "recorded"
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportOptions:
     benchmark: str | None = None
     model: str | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
     """The task's, `dataset` among them."""
     judge: str | None = None
     """A model's name, `MATCH` or `RECORDED`."""
-    judged: Judge | None = None
+    judged: JudgeMode | None = None
     """Whether a judge model marks every open answer. By default, as the benchmark does."""
     judge_prompt: str | None = None
     log_dir: str = "logs"
@@ -53,190 +52,127 @@ class Request:
 
 class Import:
     @without_collections()
-    def __init__(self, run: SavedRun, request: Request) -> None:
+    def __init__(self, run: SavedRun, options: ImportOptions) -> None:
         """Makes no call, and writes nothing."""
         if not run.replies:
             raise EyechartError(f"{run.file}: it has no replies.")
-        self.run, self.request = (run := run.settled()), request
-        if not (name := printable(request.model or run.model or "")):
+        if not (name := printable(options.model or run.model or "")):
             raise EyechartError(f"{run.file}: nothing says which model this is. Add --model NAME.")
+        run.flag_failed_and_cut_off()
+        self.run, self.options = run, options
         self.model = f"{PROVIDER}/{name.removeprefix(f'{PROVIDER}/')}"
-        self.asked = _questions(run, request)
-        self.joined = join(run, self.asked, request.allow_other_keys)
-        self.is_partial = request.partial or run.is_limited
-        self.marked = mark_by_rule(self.asked, self.joined, self.model, self.is_partial)
-        marker = self.asked.task.benchmark.marking
-        is_fallback = self._judge_marks == "fallback"
-        judged = [k for k, each in self.marked.items() if each.needs_judge(self.asked, is_fallback)]
-        self._judged = {key: self.marked[key] for key in judged}
-        self.judge = request.judge or (None if marker.default == "model" and judged else MATCH)
-        if self.judge not in (None, MATCH, RECORDED) and not marker.by_judge:
-            raise EyechartError(f"--judge: {self.asked.task.benchmark.title} is marked by rule.")
-        if self.judge == RECORDED and not self.has_verdicts:
+        self.joined = join(run, options.benchmark, options.arguments, options.allow_other_keys)
+        self.task, self._marking = self.joined.task, self.joined.task.benchmark.marking
+        self.is_partial = options.partial or run.is_limited
+        self.marked = mark_by_rule(self.joined, self.model, self.is_partial)
+        self._for_judge = list(filter(self._needs_judge, self.marked.values()))
+        self._has_verdicts = any(saved.mark is not None for saved in self.joined.replies.values())
+        must_choose = self._marking.default == "model" and self._for_judge
+        self.judge = options.judge or (None if must_choose else MATCH)
+        self.judge_model = None if self.judge in (MATCH, RECORDED) else self.judge
+        if self.judge_model and not self._marking.by_judge:
+            raise EyechartError(f"--judge: {self.task.benchmark.title} is marked by rule.")
+        if self.judge == RECORDED and not self._has_verdicts:
             raise EyechartError(f"{run.file}: it has no verdicts, which --judge recorded needs.")
-        self.location, self.is_new = "", False
-        self.notes = list(run.notes)
+        self._how: JudgeMode = self._judge_marks if self.judge_model else "match"
+        by_benchmark = self._marking.scorer(self._how, options.judge_prompt)
+        self.scorer = recorded_verdict() if self.judge == RECORDED else by_benchmark
 
     @cached_property
-    def _judge_marks(self) -> Judge:
+    def _judge_marks(self) -> JudgeMode:
         """`fallback` if a judge would get only the open answers that the rule can't tell."""
-        marker, asked = self.asked.task.benchmark.marking, self.asked.questions.values()
-        rules = (RULES[each.rule] for each in asked if not each.options)
-        if not marker.by_both or all(rule.comes_first or rule.always_tells for rule in rules):
+        rules = (RULES[q.rule] for q in self.task.questions.questions.values() if not q.options)
+        if not self._marking.by_both or all(r.comes_first or r.always_tells for r in rules):
             return "model"
-        return self.request.judged or ("model" if marker.default == "model" else "fallback")
+        return self.options.judged or ("model" if self._marking.default == "model" else "fallback")
 
-    @property
-    def has_verdicts(self) -> bool:
-        return any(saved.mark is not None for saved in self.joined.replies.values())
+    def _has_rule_first(self, reply: MarkedReply) -> bool:
+        return has_rule_first(self._marking, self._judge_marks, reply.question)
+
+    def _needs_judge(self, reply: MarkedReply) -> bool:
+        is_told = reply.outcome is not Outcome.NO_ANSWER and self._has_rule_first(reply)
+        return not (is_told or reply.outcome is Outcome.MISSING or why_no_text(reply.state.output))
 
     @cached_property
-    def _judging(self) -> Judging | None:
-        if self.judge is None or self.judge in (MATCH, RECORDED):
-            return None
-        return Judging(
-            self.judge, JudgePrompt.load(self.request.judge_prompt), self.request.log_dir
-        )
+    def prompt(self) -> JudgePrompt:
+        return JudgePrompt.load(self.options.judge_prompt)
+
+    @cached_property
+    def _verdicts(self) -> Verdicts:
+        """A judge's calls get logs of their own, so that none is made twice."""
+        record = {"judge": self.judge, "judge_prompt_sha256": self.prompt.sha256}
+        job = Job("verdicts", f"{self.options.log_dir}/verdicts", record)
+        return job.gather(Verdicts(job, lambda sample: str(sample.id)), keep_recovered=False)
 
     @property
-    def calls(self) -> int:
-        """Those that its judge has yet to get."""
-        if self._judging:
-            return len(self._judging.owed(list(self._judged.values())))
-        return len(self._judged) * (self.judge is None)
+    def unjudged(self) -> list[MarkedReply]:
+        """The replies on which a judge has yet to give a verdict."""
+        if self.judge in (MATCH, RECORDED):
+            return []
+        return [each for each in self._for_judge if each.digest not in self._verdicts.known]
 
-    @property
-    def unjudged(self) -> list[Marked]:
-        """Replies on which its judge has failed."""
-        lacking = (each for each in self._judged.values() if each.outcome is Outcome.MISSING)
-        return list(lacking) if self._judging else []
+    def judge_cost(self, price: Price | None) -> Range | None:
+        texts = [each.question.text + each.state.output.completion for each in self.unjudged]
+        judged = sum(map(text_tokens, texts), Range()) * (1 / max(len(texts), 1))
+        own = [usage for _, usage in self._verdicts.known.values() if usage]
+        return JudgeRates(self.prompt, price).cost(Range.exactly(len(texts)), judged, own)
 
     def check_judge(self) -> None:
         if self.judge is None:
+            calls = len(self.unjudged)
             own = "\n  --judge recorded        takes the file's own verdicts, with no call"
-            own *= self.has_verdicts
+            own *= self._has_verdicts
             raise EyechartError(
-                f"{self.run.file}: {counted(self.calls, 'reply needs', 'replies need')} a judge. "
+                f"{self.run.file}: {counted(calls, 'reply needs', 'replies need')} a judge. "
                 "Choose one:\n"
-                f"  --judge PROVIDER/MODEL  makes {counted(self.calls, 'call')}\n"
+                f"  --judge PROVIDER/MODEL  makes {counted(calls, 'call')}\n"
                 f"  --judge match           marks them by rule, with no call{own}"
             )
 
-    @property
-    def _marking(self) -> Judge:
-        return self._judge_marks if self._judging else "match"
-
-    @cached_property
-    def _scorer(self) -> Scorer:
-        marker = self.asked.task.benchmark.marking
+    def take_verdicts(self, **limits: int | None) -> None:
+        """From the file, or from the judge, which is asked for those that its logs lack."""
         if self.judge == RECORDED:
-            return recorded_verdict()
-        return marker.scorer(self._marking, self.request.judge_prompt)
-
-    def finish(self, **limits: int | None) -> None:
-        """Get the verdicts, and write the log unless the folder has it."""
-        if self.judge == RECORDED:
-            states = {key: each.state for key, each in self.marked.items()}
-            for key, score in score_all(self._scorer, states).items():
-                self.marked[key].score = score
-        elif self._judging:
-            self._judging.ask(list(self._judged.values()), self._scorer, **limits)
-            is_fallback = self._judge_marks == "fallback"
-            for each in self._judged.values():
-                self._judging.mark(each, each.has_rule_first(self.asked, is_fallback))
-        self._write()
+            anyio.run(score_all, self.scorer, self.marked.values())
+        if not self.judge_model:
+            return
+        if lacking := self.unjudged:
+            samples = (each.sample.model_copy(update={"id": each.digest}) for each in lacking)
+            replies = list(zip(samples, (each.state.output for each in lacking), strict=True))
+            judge = tried_judge(self.judge_model, self.prompt)
+            self._verdicts.ask(replies, self.scorer, judge, **LEAN | limits)
+        for each in self._for_judge:
+            each.take_verdict(self._verdicts, self._has_rule_first(each))
 
     @cached_property
-    def _gap(self) -> Gap:
-        return Gap(self.run, self.asked.task.benchmark.name, self.joined, self.marked)
-
-    @property
-    def score(self) -> float:
-        return self._gap.score
+    def gap(self) -> ScoreGap:
+        return ScoreGap(self.run, self.joined, self.marked)
 
     @cached_property
-    def explanations(self) -> list[Explanation]:
-        return self._gap.explanations()
-
-    def _record(self) -> RunRecord:
-        record, judging = self.asked.record, self._judging
-        replies = [
-            (key, each.saved and (each.saved.reply, each.saved.stop, each.saved.mark), each.outcome)
-            for key, each in self.marked.items()
-        ]
-        task, options = self.asked.task, replace(self.asked.task.options, judge=self._marking)
+    def record(self) -> RunRecord:
+        record, task = RunRecord.from_metadata(self.task.metadata), self.task
+        assert record is not None
+        options = replace(task.options, judge=self._how)
         version = rule_version(task.benchmark, task.questions, options)
         version = 1 if self.judge == RECORDED else version
-        how = [self.judge, judging and judging.prompt.sha256, self.run.harness, self.model]
-        how += [f"{self._marking} {version}"] * (version > 1)
+        how = [self.judge, self.judge_model and self.prompt.sha256, self.run.harness, self.model]
+        how += [f"{self._how} {version}"] * (version > 1)
+        replies = [
+            (key, (saved := each.saved) and (saved.reply, saved.stop, saved.mark), ours)
+            for key, each in self.marked.items()
+            for ours in [each.mark if each.outcome is Outcome.PARTIAL else each.outcome]
+        ]
         imported = ImportRecord(
             harness=self.run.harness,
             file=self.run.file.name,
             sha256=sha256_of([record.benchmark, record.data.sha256, how, replies]),
-            recorded_score=self.explanations[0].score if self.explanations else None,
+            recorded_score=next((each.score for each in self.gap.explanations), None),
             token_limit=self.run.token_limit,
         )
         own: dict[str, object] = {"imported": imported, "prompt_sha256": None, "endpoints": {}}
         own["rule_version"] = version
         if self.judge != MATCH:
-            own |= {"scoring": registry_info(self._scorer).name.rpartition("/")[2], "rule": None}
-        if judging:
-            own["judge_prompt"] = judging.prompt.file or "eyechart"
-            own["judge_prompt_sha256"] = judging.prompt.sha256
+            own |= {"scoring": scorer_name(self.scorer), "rule": None}
+        if self.judge_model:
+            own["judge_prompt"] = self.prompt.file or "eyechart"
+            own["judge_prompt_sha256"] = self.prompt.sha256
         return record.model_copy(update=own)
-
-    @without_collections()
-    def _write(self) -> None:
-        record, folder = self._record(), self.request.log_dir
-        earlier, judge = logs.earlier_imports(folder), self.judge if self._judging else None
-        for log in earlier:
-            if record.imported and record.imported.sha256.startswith(log.eval.task_id):
-                self.location, self.model = log.location.removeprefix("file://"), log.eval.model
-                return
-        self._tell_apart(earlier, record, judge)
-        log = logs.make_log(self.asked, record, self.marked, self.model, self._scorer, judge)
-        write_whole(log, location := logs.place_of(log, folder))
-        self.location, self.is_new = location, True
-
-    def _tell_apart(self, earlier: list[EvalLog], record: RunRecord, judge: str | None) -> None:
-        """Two runs under one name would be merged into one row."""
-        assert record.imported is not None
-        given = self.model
-        for suffix in (printable(self.run.file.stem), record.imported.sha256[:8]):
-            namesakes = (log for log in earlier if log.eval.model == self.model)
-            if any(logs.contradicts(log, record, judge, self.marked) for log in namesakes):
-                self.model = f"{given} ({suffix})"
-        if self.model != given:
-            self.notes.append(
-                f"The folder has another run of {given}, so this one is {self.model}."
-            )
-
-
-def _questions(run: SavedRun, request: Request) -> questions.Asked:
-    named, chosen = recognise(run.dataset)[0], request.benchmark
-    chosen = chosen and chosen.removeprefix("eyechart/")
-    arguments = dict(request.arguments)
-    if named and chosen in CATALOG and chosen != questions.OWN:
-        if CATALOG[named].task != CATALOG[chosen].task:
-            raise EyechartError(
-                f"{run.file}: this is a run of {CATALOG[named].benchmark.title}, and not of "
-                f"{CATALOG[chosen].benchmark.title}. If only its name says so, rename it."
-            )
-        chosen = (
-            named if CATALOG[named].variant_of and not arguments.keys() - {"dataset"} else chosen
-        )
-    benchmark = chosen or named
-    if (
-        not arguments
-        and benchmark in (None, *CATALOG)
-        and questions.holds_questions(run, benchmark)
-    ):
-        return questions.from_file(run, benchmark or questions.OWN)
-    if not (benchmark or "dataset" in arguments):
-        raise EyechartError(
-            f"{run.file}: it holds no questions, and nothing says which benchmark it is of. "
-            "Add --benchmark TASK, or --dataset FILE for your own questions."
-        )
-    if benchmark == "hallusionbench" and run.harness != PLAIN:  # They ask only rows with an image.
-        arguments.setdefault("split", "image")
-    return questions.from_data(benchmark or questions.OWN, arguments)

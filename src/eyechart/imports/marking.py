@@ -1,7 +1,8 @@
 """Marking saved replies with the benchmark's own scorer. It is much quicker than an `eval`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import anyio
 from inspect_ai.dataset import Sample
@@ -9,88 +10,92 @@ from inspect_ai.model import ModelName, ModelOutput, ModelUsage, StopReason
 from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 
-from eyechart.calls.replies import whole_characters, why_no_text
+from eyechart.calls.jobs import Verdicts
+from eyechart.calls.replies import whole_characters
 from eyechart.datasets.questions import Question
-from eyechart.imports.joining import Joined, Key
-from eyechart.imports.questions import Asked
-from eyechart.imports.saved import Saved
-from eyechart.rules.rules import RULES
+from eyechart.hashes import sha256_of
+from eyechart.imports.questions import Joined, ReplyKey
+from eyechart.imports.saved import SavedReply
 from eyechart.scorers.recorded import RECORDED
-from eyechart.scorers.scores import INCOMPLETE
+from eyechart.scorers.scores import INCOMPLETE, missing
 from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.store.imported import IMPORTED_LOG
-from eyechart.store.outcomes import Outcome, outcome_of
+from eyechart.store.outcomes import Outcome, mark_of, outcome_of
 
-ABSENT = "the file has no row for this question"
+_ABSENT = "the file has no row for this question"
+_CUT_OFF = {"length", "max_tokens", "model_length", "max_output_tokens"}
+_REFUSED = {"content_filter", "safety", "refusal"}
 
 
 @dataclass
-class Marked:
+class MarkedReply:
     sample: Sample
     question: Question
-    saved: Saved | None
+    saved: SavedReply | None
     state: TaskState
-    score: Score
+    score: Score = field(init=False)
     judge_usage: ModelUsage | None = None
 
     @property
     def outcome(self) -> Outcome:
         return outcome_of(self.score)
 
-    def has_rule_first(self, asked: Asked, is_fallback: bool) -> bool:
-        by_kind = self.question.options or RULES[self.question.rule].comes_first
-        return is_fallback or bool(asked.task.benchmark.marking.reads_letters and by_kind)
+    @property
+    def mark(self) -> float:
+        return mark_of(self.score)
 
-    def needs_judge(self, asked: Asked, is_fallback: bool) -> bool:
-        """If the benchmark's judge marks it. `score` must still be the rule's."""
-        is_told = self.outcome is not Outcome.NO_ANSWER and self.has_rule_first(asked, is_fallback)
-        if self.outcome is Outcome.MISSING or is_told:
-            return False
-        return not why_no_text(self.state.output)
+    @cached_property
+    def digest(self) -> str:
+        """Of what a judge sees. That is not the images, which one copy of the data may lack."""
+        own, output = self.question, self.state.output
+        asked = [own.id, own.text, self.sample.target, own.judge_answer, own.rule]
+        return sha256_of([asked, self.state.epoch, output.completion, output.stop_reason])[:24]
+
+    def take_verdict(self, verdicts: Verdicts, is_unread: bool) -> None:
+        """`is_unread` says that it went to the judge only because no rule could tell."""
+        if self.digest not in verdicts.known:
+            cause = verdicts.causes.get(self.digest, "the judge was not asked")
+            self.score = missing(self.state, cause, "grader_failed")
+            return
+        score, self.judge_usage = verdicts.known[self.digest]
+        notes = (score.metadata or {}) | self.state.store.get(SPENT, {}) | {"unread": True}
+        if not is_unread:
+            del notes["unread"]
+        if "epoch" in notes:
+            notes["epoch"] = self.state.epoch
+        self.score = score.model_copy(update={"metadata": notes})
 
 
-def mark_by_rule(asked: Asked, joined: Joined, model: str, partial: bool) -> dict[Key, Marked]:
+def mark_by_rule(joined: Joined, model: str, partial: bool) -> dict[ReplyKey, MarkedReply]:
     """In the data's order. If `partial`, questions that have no row are left out."""
-    epochs = range(1, max(epoch for _, epoch in joined.replies) + 1)
-    present = {id for id, _ in joined.replies}
-    wanted = {
-        (sample.id, epoch): sample
-        for epoch in epochs
-        for sample in asked.task.dataset
-        if sample.id is not None and (sample.id in present or not partial)
-    }
-    states = {key: _state(s, key, joined.replies.get(key), model) for key, s in wanted.items()}
-    assert asked.task.scorer is not None
-    scores = score_all(asked.task.scorer[0], states)
-    return {
-        key: Marked(
-            sample, asked.questions[key[0]], joined.replies.get(key), states[key], scores[key]
-        )
-        for key, sample in wanted.items()
-    }
+    task, present, marked = joined.task, {id for id, _ in joined.replies}, {}
+    for epoch in joined.epochs:
+        for sample in task.dataset:
+            if sample.id is not None and (sample.id in present or not partial):
+                saved = joined.replies.get(key := (sample.id, epoch))
+                state = _state(sample, key, saved, model)
+                marked[key] = MarkedReply(sample, task.questions.questions[sample.id], saved, state)
+    assert task.scorer is not None
+    anyio.run(score_all, task.scorer[0], marked.values())
+    return marked
 
 
-def score_all(scorer: Scorer, states: Mapping[Key, TaskState]) -> dict[Key, Score]:
-    async def score() -> dict[Key, Score]:
-        scores = {}
-        for key, state in states.items():
-            found = await scorer(state, state.target)
-            assert found is not None
-            found.explanation = (found.explanation or "").replace(INCOMPLETE, IMPORTED_LOG)
-            scores[key] = found
-        return scores
-
-    return anyio.run(score)
+async def score_all(scorer: Scorer, replies: Iterable[MarkedReply]) -> None:
+    for reply in replies:
+        score = await scorer(reply.state, reply.state.target)
+        assert score is not None
+        score.explanation = (score.explanation or "").replace(INCOMPLETE, IMPORTED_LOG)
+        reply.score = score
 
 
-def _state(sample: Sample, key: Key, saved: Saved | None, model: str) -> TaskState:
+def _state(sample: Sample, key: ReplyKey, saved: SavedReply | None, model: str) -> TaskState:
     state = TaskState(ModelName(model), *key, sample.input, [], Target(sample.target))
     state.metadata = sample.metadata or {}
     if saved is None or saved.failure:
-        state.store.set(MISSING, saved.failure if saved else ABSENT)
+        state.store.set(MISSING, saved.failure if saved else _ABSENT)
         return state
-    stop: StopReason = "max_tokens" if saved.is_cut_off else "stop"
-    stop = "content_filter" if saved.is_refused else stop
+    stop: StopReason = "max_tokens" if saved.stop.lower() in _CUT_OFF else "stop"
+    stop = "content_filter" if saved.stop.lower() in _REFUSED else stop
     state.output = ModelOutput.from_content(model, whole_characters(saved.reply), stop)
     if saved.output_tokens is not None:
         state.output.usage = usage = ModelUsage(

@@ -1,26 +1,36 @@
 """A run that another harness saved, in one form whichever harness it was."""
 
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median_low
-from typing import Any
 
-from eyechart.files.rows import BadRow, Row
+from eyechart.files.columns import loose
+from eyechart.files.rows import Row
+from eyechart.tasks.catalog import CATALOG
 
 # What VLMEvalKit and lmms-eval put in place of a reply.
 _FAILED = re.compile(r"Failed to obtain answer|^\s*\[\w+_(?:REQUEST_FAILED|BUDGET_EXCEEDED)")
-_CUT_OFF = {"length", "max_tokens", "model_length", "max_output_tokens"}
-_REFUSED = {"content_filter", "safety", "refusal"}
-_MARKS = {"true": 1, "yes": 1, "correct": 1, "false": 0, "no": 0, "wrong": 0, "incorrect": 0}
 _LEAST_LIMIT = 200
+# Letter case, spaces, hyphens and underscores don't count.
+_OTHER_NAMES = {
+    "blindtest": "vlmsareblind vlmblind",
+    "hallusionbench": "hallusion_bench_image",
+    "hr_bench": "hr_bench_4k",
+    "mmmu_pro": "mmmu_pro_10c mmmu_pro_standard",
+    "mmmu_pro_vision": "mmmu_pro_v",
+    "vstar_bench": "vstar",
+}
+_BENCHMARKS = {
+    loose(spelling): name
+    for name in CATALOG
+    if name not in ("visual_qa", "acuity")
+    for spelling in (name, *_OTHER_NAMES.get(name, "").split())
+}
 
 
 @dataclass(frozen=True)
-class Saved:
-    """One reply."""
-
+class SavedReply:
     row: Row
     """Its fields are those of the question, if the file has them."""
     reply: str
@@ -47,19 +57,18 @@ class Saved:
         return f"{self.row.file}, {self.row.place}"
 
     @property
-    def is_cut_off(self) -> bool:
-        return self.stop.lower() in _CUT_OFF
-
-    @property
-    def is_refused(self) -> bool:
-        return self.stop.lower() in _REFUSED
+    def name(self) -> int | str:
+        """What the harness calls its question."""
+        if self.position is None:
+            return self.id or 0
+        return f"{self.position}{f' of {self.subset}' * bool(self.subset)}"
 
 
 @dataclass
 class SavedRun:
     harness: str
     file: Path
-    replies: list[Saved]
+    replies: list[SavedReply]
     model: str | None = None
     dataset: str = ""
     """The harness's name for the benchmark."""
@@ -70,26 +79,21 @@ class SavedRun:
     """The harness was told to ask only some of the questions."""
     notes: list[str] = field(default_factory=list)
 
-    def settled(self) -> "SavedRun":
-        """With failed calls and cut-off replies known as such."""
-        limit, notes = self.token_limit, list(self.notes)
-        is_told = limit or any(each.stop for each in self.replies)
+    def flag_failed_and_cut_off(self) -> None:
+        is_told = self.token_limit or any(each.stop for each in self.replies)
         lengths = [each.output_tokens or 0 for each in self.replies]
-        if not is_told and (limit := _apparent_limit(lengths)):
-            notes.append(
-                f"Many replies end at about {limit:,} tokens, and none goes far beyond, so they "
+        if not is_told and (apparent := _apparent_limit(lengths)):
+            self.token_limit = apparent
+            self.notes.append(
+                f"Many replies end at about {apparent:,} tokens, and none goes far beyond, so they "
                 "are taken to have hit the token limit."
             )
-        replies = [_settled(each, limit) for each in self.replies]
-        return replace(self, replies=replies, token_limit=limit, notes=notes)
-
-
-def _settled(saved: Saved, limit: int | None) -> Saved:
-    if _FAILED.search(saved.reply):
-        return replace(saved, reply="", failure="the harness recorded a failed call")
-    if limit and not saved.stop and _is_at(saved.output_tokens or 0, limit):
-        return replace(saved, stop="length")
-    return saved
+        for n, saved in enumerate(self.replies):
+            if _FAILED.search(saved.reply):
+                failure = "the harness recorded a failed call"
+                self.replies[n] = replace(saved, reply="", failure=failure)
+            elif self.token_limit and not saved.stop and _is_at(lengths[n], self.token_limit):
+                self.replies[n] = replace(saved, stop="length")
 
 
 def _is_at(tokens: int, limit: int) -> bool:
@@ -104,20 +108,20 @@ def _apparent_limit(lengths: list[int]) -> int | None:
     return limit if limit >= _LEAST_LIMIT and alike >= max(3, len(lengths) / 100) else None
 
 
-def mark_of(value: object) -> float | None:
-    """From 0 to 1. None for an empty cell."""
-    text = "" if value is None else str(value).strip().lower()
-    if text in ("", "nan", "none", "null"):
-        return None
-    if text in _MARKS:
-        return _MARKS[text]
-    if (number := number_of(text)) is None or not 0 <= number <= 1:
-        raise BadRow(f"the mark {text[:40]!r} is neither true nor false, nor from 0 to 1")
-    return number
+def recognise(name: str) -> tuple[str | None, str, str]:
+    """Which of our benchmarks `name` holds, and the words before and after it."""
+    words = list(re.finditer(r"[^\W_]+", name))
+    spans = [(a.start(), b.end()) for n, a in enumerate(words) for b in words[n : n + 4]]
+    for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
+        after = name[end:].strip(" _-.")
+        is_sequel = re.match(r"v\d", after.lower())
+        if (ours := _BENCHMARKS.get(loose(name[start:end]))) and not is_sequel:
+            return ours, name[:start].strip(" _-."), after
+    return None, "", ""
 
 
 def number_of(value: object) -> float | None:
-    text = str(value).strip()
+    text = str(int(value) if isinstance(value, bool) else value).strip()
     is_number = re.fullmatch(r"\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?", text)
     return float(text.replace(",", ".")) if is_number else None
 
@@ -126,31 +130,5 @@ def count_of(value: object) -> int | None:
     return None if (number := number_of(value)) is None else int(number)
 
 
-def position_in(row: Row, name: str) -> int:
-    if not isinstance(position := row.identifier(name), int) or position < 0:
-        raise BadRow(f"the {name} {position!r} is not a position, from 0")
-    return position
-
-
-def at(value: object, *path: str | int) -> Any:
-    """What is at `path` in nested JSON. None if it isn't there."""
-    for step in path:
-        if isinstance(value, Mapping):
-            value = value.get(step)
-        else:
-            is_there = isinstance(value, list) and isinstance(step, int) and step < len(value)
-            value = value[step] if is_there else None  # type: ignore[index]
-    return value
-
-
-def ids_in(*records: object) -> Iterator[int | str]:
-    """What a harness kept of the data's own id."""
-    for record in records:
-        for name in ("index", "idx", "id", "question_id"):
-            if isinstance(id := at(record, name), int | str) and id != "":
-                yield Row(Path(), "", {"id": id}, dict).identifier("id")
-
-
-def without_images(fields: Mapping[str, object]) -> dict[str, object]:
-    """They are most of a file, and marking needs none."""
-    return {name: v for name, v in fields.items() if "image" not in name and name != "bytes"}
+def text_of(value: object) -> str | None:
+    return None if value is None else str(value)

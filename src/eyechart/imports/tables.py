@@ -5,22 +5,19 @@ import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from eyechart.errors import EyechartError
-from eyechart.files.cells import is_empty
 from eyechart.files.columns import Columns
-from eyechart.files.formats import format_of, read_rows
-from eyechart.files.jsonl import read_json_object
-from eyechart.files.rows import BadRow, Row
-from eyechart.files.tables import rows_of
-from eyechart.files.workbook import read_sheet
-from eyechart.imports.names import recognise
-from eyechart.imports.saved import Saved, SavedRun, count_of, mark_of, number_of, without_images
+from eyechart.files.readers import read_json_object, read_rows
+from eyechart.files.rows import BadRow, Row, is_empty
+from eyechart.files.workbook import SheetCell
+from eyechart.imports.saved import SavedReply, SavedRun, count_of, number_of, recognise, text_of
 
 PLAIN = "a table"
+"""The harness of a file that shows no other."""
 SPELLINGS = {
     "id": "index idx question_id sample_id qid task_id",
     "reply": "full_prediction response model_response model_output model_result completion "
@@ -34,15 +31,23 @@ SPELLINGS = {
     "thinking_tokens": "thoughts_token_count",
 }
 """Each column that an import reads, and its other names."""
-_LONGEST_CELL = 32_767
-_GUESSED = "thus randomly generate one"
 MAPPABLE = (*SPELLINGS, "question", "options", "category")
+_MARKS = {"true": 1, "yes": 1, "correct": 1, "false": 0, "no": 0, "wrong": 0, "incorrect": 0}
+_LONGEST_CELL = 32_767
+
+# VLMEvalKit's words and files. Its `.pkl` files are never opened.
+_GUESSED = "thus randomly generate one"
+_SUFFIXES = (".xlsx", ".tsv", ".json")
+_RUN_FOLDER = re.compile(r"T\d{8}(?:-\d{6}|_G\w*)")
+_MARKED = re.compile(r"_(?:.+_result|result|auxmatch|score)")
+_NOT_REPLIES = re.compile(r".*_(?:result|auxmatch|score|acc|rating|supp|tmp|prev|status)", re.I)
+_CIRCULAR = re.compile("mmbench|ccbench|circular|mmcr", re.IGNORECASE)
 
 
-def _columns(chosen: Mapping[str, str]) -> Columns:
-    """A column that is mapped to "none" is not looked for."""
+def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> SavedRun:
+    """`chosen` has the file's own names of columns. One that is "none" is not looked for."""
     unused = {name for name, theirs in chosen.items() if theirs.lower() == "none"}
-    return Columns(
+    columns = Columns(
         ("id", "reply"),
         {name: others.split() for name, others in SPELLINGS.items() if name not in unused},
         {name: theirs for name, theirs in chosen.items() if name not in unused},
@@ -50,14 +55,8 @@ def _columns(chosen: Mapping[str, str]) -> Columns:
         advice="Say which is which like this: --columns id:Number,reply:Output",
         keeps_originals=True,
     )
-
-
-def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> SavedRun:
-    columns = _columns(chosen)
     # All are read first, since a lacking column explains what is wrong with each row.
     rows = [replace(r, fields=without_images(r.fields)) for r in _rows(file, columns, sheet)]
-    if any(row.get("reply") in ("", "0") for row in rows) and format_of(file) == "workbook":
-        _restore_formulas(rows, file, columns, sheet)
     replies = []
     for row in rows:
         with row.naming_errors():
@@ -92,21 +91,19 @@ def _rows(file: Path, columns: Columns, sheet: str | None) -> Iterator[Row]:
             raise EyechartError(error.message.replace(str(plain), str(file))) from None
 
 
-def _restore_formulas(rows: list[Row], file: Path, columns: Columns, sheet: str | None) -> None:
-    """pandas saves a reply that starts with "=" as a formula, whose value is empty or 0."""
-    table = read_sheet(file, sheet, columns.is_header, formulas=True)
-    as_typed = columns.renamed(file, rows_of(table, table.find_header(columns.is_header)))
-    typed = {row.place: row.optional_text("reply") for row in as_typed}
-    for row in rows:
-        if row.get("reply") in ("", "0") and typed.get(row.place, "").startswith("="):
-            row.fields["reply"] = typed[row.place]
+def without_images(fields: Mapping[str, object]) -> dict[str, object]:
+    """They are most of a file, and marking needs none."""
+    return {name: v for name, v in fields.items() if "image" not in name and name != "bytes"}
 
 
-def _saved(row: Row) -> Saved:
+def _saved(row: Row) -> SavedReply:
     given, error = row.get("reply"), row.get("error")
     if isinstance(given, list) and len(given) == 1:
         row = replace(row, fields=row.fields | {"reply": given[0]})
     reply = row.optional_text("reply")
+    # pandas saves a reply that starts with "=" as a formula, whose value is empty or 0.
+    if isinstance(given, SheetCell) and given in ("", "0"):
+        reply = given.formula or reply
     counts = [count_of(row.get(name)) for name in ("output_tokens", "thinking_tokens")]
     tokens = sum(filter(None, counts)) if counts != [None, None] else None
     stop, failure = row.label("finish_reason"), ""
@@ -114,14 +111,14 @@ def _saved(row: Row) -> Saved:
     if not (reply.strip() or tokens or stop) and (given is None or not is_empty(error)):
         failure = "the file has no reply" if is_empty(error) else "the file has an error for it"
     key = row.get("answer")
-    return Saved(
+    return SavedReply(
         row,
         reply,
         row.identifier("id"),
         failure=failure,
         key=None if is_empty(key) else str(key),
         mark=_verdict(row),
-        read=None if (read := row.get("read")) is None else str(read),
+        read=text_of(row.get("read")),
         guessed=_GUESSED in str(row.get("log")),
         stop=stop,
         output_tokens=tokens,
@@ -129,13 +126,17 @@ def _saved(row: Row) -> Saved:
 
 
 def _verdict(row: Row) -> float | None:
-    try:
-        return mark_of(row.get("verdict"))
-    except BadRow as cause:
-        raise BadRow(f"{cause}. If that column is no mark, add --columns verdict:none") from None
+    if (text := str(row.get("verdict")).strip().lower()) in ("", "nan", "none", "null"):
+        return None
+    if (mark := _MARKS.get(text, number_of(text))) is None or mark > 1:
+        raise BadRow(
+            f"the mark {text[:40]!r} is neither true nor false, nor from 0 to 1. "
+            "If that column is no mark, add --columns verdict:none"
+        )
+    return mark
 
 
-def total_beside(run: SavedRun, name: str) -> float | None:
+def _total_beside(run: SavedRun, name: str) -> float | None:
     """The one overall score in a file of totals, if there is such a file."""
     if not (file := run.file.with_name(name)).is_file():
         return None
@@ -144,23 +145,22 @@ def total_beside(run: SavedRun, name: str) -> float | None:
     return number_of(overall[0]) if len(overall) == 1 else None
 
 
-def as_authors_results(run: SavedRun) -> SavedRun:
-    """`run`, known for the results of PerceptionBench's or BabyVision's own script if it is."""
-    fields = run.replies[0].row.fields
-    if {"error_category", "judge_reason"} <= fields.keys():
-        total = total_beside(run, f"{run.file.stem}_scores.json")
-        replies = list(map(_perception_reply, run.replies))
-        harness = "PerceptionBench's script"
-        return replace(
-            run, harness=harness, dataset="perceptionbench", total=total, replies=replies
-        )
-    if {"answertype", "subtype", "question", "answer"} <= fields.keys():
-        replies = [replace(each, row=_babyvision_row(each.row)) for each in run.replies]
-        return replace(run, harness="BabyVision's script", dataset="babyvision", replies=replies)
+def name_its_harness(run: SavedRun) -> SavedRun:
+    """If the table's columns are those of a harness, add what that harness says elsewhere."""
+    columns = run.replies[0].row.fields.keys()
+    if {"error_category", "judge_reason"} <= columns:
+        run.harness, run.dataset = "PerceptionBench's script", "perceptionbench"
+        run.total = _total_beside(run, f"{run.file.stem}_scores.json")
+        run.replies = list(map(_perception_reply, run.replies))
+    elif {"answertype", "subtype", "question", "answer"} <= columns:
+        run.harness, run.dataset = "BabyVision's script", "babyvision"
+        run.replies = [replace(each, row=_babyvision_row(each.row)) for each in run.replies]
+    elif {"index", "question", "prediction"} <= columns:
+        _add_vlmevalkit_results(run)
     return run
 
 
-def _perception_reply(saved: Saved) -> Saved:
+def _perception_reply(saved: SavedReply) -> SavedReply:
     """The script gives a failed call a 0, and says so only in the reason."""
     reason = saved.row.optional_text("judge_reason")
     if not re.match(r"(?i)\W*(missing:|[\w ]{0,20}\b(failed|error)\b)", reason) or saved.mark:
@@ -177,3 +177,60 @@ def _babyvision_row(row: Row) -> Row:
     own = {"question": text, "anstype": row.get("answertype"), "options": options}
     keys = {"blankans": row.get("answer"), "choiceans": ord(answer[:1] or "A") - ord("A")}
     return replace(row, fields=row.fields | own | keys)
+
+
+def _model_of(file: Path) -> str | None:
+    """Both it and the dataset's name can hold underscores, so only the folder tells them apart."""
+    folder = file.absolute().parent
+    name = (folder.parent if _RUN_FOLDER.fullmatch(folder.name) else folder).name
+    return name if file.name.startswith(f"{name}_") else None
+
+
+def vlmevalkit_files(files: Sequence[Path]) -> Iterator[Path]:
+    """Each run's file of predictions, or its file of results if that is all there is."""
+    own = [file for file in files if file.suffix in _SUFFIXES and _model_of(file)]
+    plain = [file for file in own if not _NOT_REPLIES.fullmatch(file.stem)]
+    marked = {result for file in plain for result in _results_of(file)}
+    yield from plain
+    yield from (file for file in own if file.stem.endswith("_result") and file not in marked)
+
+
+def _results_of(file: Path) -> list[Path]:
+    """Oldest first. One dataset's name can begin another's, which then has predictions too."""
+    beside = [f for f in file.parent.iterdir() if f.suffix == file.suffix and f != file]
+    longer = tuple(
+        f"{f.stem}_"
+        for f in beside
+        if len(f.stem) > len(file.stem) and not _NOT_REPLIES.match(f.stem)
+    )
+    found = (
+        each
+        for each in beside
+        if each.stem.startswith(file.stem)
+        and _MARKED.fullmatch(each.stem.removeprefix(file.stem))
+        and not each.stem.startswith(longer)
+    )
+    return sorted(found, key=lambda each: each.stat().st_mtime)
+
+
+def _add_vlmevalkit_results(run: SavedRun) -> None:
+    file, model = run.file, _model_of(run.file)
+    earlier = (f for f in file.parent.iterdir() if file.stem.startswith(f"{f.stem}_"))
+    stems = [each.stem for each in earlier if file in _results_of(each)]
+    bare = re.sub(r"_(?:exact_matching|[^_]+)_result$|_auxmatch$", "", file.stem)
+    stem = max(stems, key=len, default=bare)
+    run.harness, run.model = "VLMEvalKit", model or recognise(stem)[1] or None
+    run.dataset = stem.removeprefix(f"{run.model or ''}_")
+    run.total = _total_beside(run, f"{stem}_acc.csv")
+    if _CIRCULAR.search(run.dataset):
+        run.notes.append(
+            "Its marks are for all of a question's rotations at once, and are left out."
+        )
+        run.replies = [replace(each, mark=None) for each in run.replies]
+    elif all(each.mark is None for each in run.replies) and (results := _results_of(file)):
+        marked = {each.id: each for each in read_table(results[-1], {}).replies}
+        if len(results) > 1:
+            run.notes.append(f"Its marks are from {results[-1].name}, the newest file of results.")
+        for n, saved in enumerate(run.replies):
+            if own := marked.get(saved.id):
+                run.replies[n] = replace(saved, mark=own.mark, read=own.read, guessed=own.guessed)

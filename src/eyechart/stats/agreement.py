@@ -1,41 +1,35 @@
-"""How far two sets of right-or-wrong verdicts on the same items agree."""
+"""How far two sets of marks on the same items agree."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from pydantic import BaseModel
-
-from eyechart.stats.intervals import wilson
+from eyechart.stats.weighted import Unit, estimate
 
 
-class Agreement(BaseModel):
+class Agreement(NamedTuple):
     compared: int
     both_right: int
     both_wrong: int
     only_first_right: int
     only_second_right: int
+    """In these four, whatever is not wholly right is wrong."""
     agreement: float | None = None
+    """1 less the mean distance between two marks. On 0/1 marks, the share that are the same."""
     low: float | None = None
     high: float | None = None
     kappa: float | None = None
-    """Cohen's. None if both gave one and the same verdict throughout, which makes it 0/0."""
+    """Cohen's, with linear weights. None if all the marks are one and the same: it is then 0/0."""
 
 
-def agreement(verdicts: Iterable[tuple[bool, bool]]) -> Agreement:
-    """With Wilson's 95% interval."""
-    cells = Counter(verdicts)
-    right, wrong = cells[True, True], cells[False, False]
-    first, second = cells[True, False], cells[False, True]
-    result = Agreement(
-        compared=cells.total(),
-        both_right=right,
-        both_wrong=wrong,
-        only_first_right=first,
-        only_second_right=second,
-    )
-    if result.compared:
-        share = wilson(right + wrong, result.compared)
-        result.agreement, result.low, result.high = share.value, share.low, share.high
-    if by_chance := (right + first) * (first + wrong) + (right + second) * (second + wrong):
-        result.kappa = 2 * (right * wrong - first * second) / by_chance
-    return result
+def agreement(marks: Sequence[tuple[float, float]]) -> Agreement:
+    cells = Counter((int(first == 1), int(second == 1)) for first, second in marks)
+    counts = len(marks), cells[1, 1], cells[0, 0], cells[1, 0], cells[0, 1]
+    if not marks:
+        return Agreement(*counts)
+    distances = [abs(first - second) for first, second in marks]
+    share = estimate([Unit([1 - distance], n) for n, distance in enumerate(distances)])
+    firsts, seconds = (Counter(side).items() for side in zip(*marks, strict=True))
+    by_chance = sum(abs(a - b) * m * n for a, m in firsts for b, n in seconds)
+    kappa = (by_chance - len(marks) * sum(distances)) / by_chance if by_chance else None
+    return Agreement(*counts, share.value, share.low, share.high, kappa)

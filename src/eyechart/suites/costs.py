@@ -1,46 +1,45 @@
 """The calls that a cell still needs, and what they should cost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ModelUsage
 
 from eyechart.calls.estimates import (
     MOST_IMAGE,
     MOST_OUTPUT,
     Range,
     Work,
+    dearest_call,
     image_tokens,
     reply_tokens,
     text_tokens,
-    tokens_cost,
 )
 from eyechart.datasets.questions import Question
-from eyechart.media.sniff import BadImage, header
-from eyechart.results.answers import Spent
-from eyechart.rules.rules import RULES
+from eyechart.media.sniff import header
+from eyechart.results.costs import (
+    JudgeRates,
+    PendingCalls,
+    calls_per_reply,
+    usages,
+    verdicts_per_reply,
+)
 from eyechart.suites.benchmarks import Prepared
 from eyechart.suites.cells import Cell
 
 _MEASURED = 40
 """How many questions have their images read for an estimate."""
-_USUAL_REPLY, _USUAL_VERDICT = 200, 150
+_USUAL_REPLY = 200
 
 
 @dataclass(frozen=True)
-class Pending:
+class Pending(PendingCalls):
+    """Its questions are counted in all epochs."""
+
     cell: Cell
-    questions: int
-    """In all epochs."""
-    calls: Range
-    judge_calls: Range
-    cost: Range | None
-    judge_cost: Range | None
-    """Each is None if there is no price."""
-    basis: str
+    basis: str = ""
     dearest: float = 0
     """The most that one question could cost."""
 
@@ -48,81 +47,56 @@ class Pending:
 def estimate(
     cell: Cell, samples: Sequence[Sample], cells: Sequence[Cell], with_cost: bool = True
 ) -> Pending:
-    benchmark, history = cell.benchmark, cell.history
-    count, unanswered, calls, verdicts = 0, 0, Range(), Range()
-    for sample in samples:
-        for id, epoch in cell.lacking(sample):
-            question = benchmark.task.questions.questions[id]
-            count += 1
-            replies = len(history.answers.get((id, epoch, question.digest), []))
-            if (own := _calls(benchmark, question)).low > replies:
-                unanswered += 1
-                calls += own + Range.exactly(-replies)
-            if benchmark.judge and not _is_judged(cell, id, epoch, question):
-                verdicts += _verdicts(benchmark, question)
+    benchmark, judge = cell.benchmark, cell.benchmark.judge
+    lacking = [key for sample in samples for key in cell.lacking(sample)]
+    questions = [benchmark.task.questions.questions[id] for id, _ in lacking]
+    unanswered, calls, verdicts = 0, Range(), Range()
+    for (id, epoch), question in zip(lacking, questions, strict=True):
+        replies = len(cell.history.answers.get(key := (id, epoch, question.digest), []))
+        if (own := _calls(benchmark, question)).low > replies:
+            unanswered += 1
+            calls += own + Range.exactly(-replies)
+        known = (score.metadata or {} for _, score in cell.history.verdicts.get(key, []))
+        if judge and not any(notes["judge"] == judge.model for notes in known):
+            verdicts += _verdicts(benchmark, question)
     if not with_cost:  # That reads images.
-        return Pending(cell, count, calls, verdicts, None, None, "")
+        return Pending(len(lacking), calls, verdicts, None, None, cell)
+
     others = [c for c in cells if c is not cell and c.benchmark is benchmark and c.answers]
-    family = [c for c in others if _kind(c) == _kind(cell)]
-    prompt, turns = _prompt_tokens(benchmark)
+    kind = cell.model.model, cell.model.settings
+    family = [c for c in others if (c.model.model, c.model.settings) == kind]
+    text, requests, turns = _mean_question(benchmark)
     reply = reply_tokens(_USUAL_REPLY, cell.model.config.max_tokens)
     answering = Work(
         Range.exactly(unanswered),
-        prompt,
+        requests,
         reply * turns,
-        _usages(attempt.spent for attempt in cell.answers.values()),
-        _usages(a.spent for other in family or others for a in other.answers.values()),
+        usages(answer.spent for answer in cell.answers.values()),
+        usages(answer.spent for other in family or others for answer in other.answers.values()),
         bool(family),
     )
-    judge, template = benchmark.judge, benchmark.task.judge_prompt
-    judging = Work(
+    limit = judge.config.max_tokens if judge else None
+    rates = JudgeRates(benchmark.task.judge_prompt, benchmark.judge_price, limit)
+    judge_cost = rates.cost(
         verdicts,
-        text_tokens(template.template if template else "") + _question_tokens(benchmark) + reply,
-        reply_tokens(_USUAL_VERDICT, judge.config.max_tokens if judge else None),
-        _usages(attempt.judge_spent for attempt in cell.answers.values()),
-        _usages(a.judge_spent for other in others for a in other.answers.values()),
+        text + reply,
+        usages(answer.judge_spent for answer in cell.answers.values()),
+        usages(answer.judge_spent for other in others for answer in other.answers.values()),
     )
-    costs = answering.cost(cell.model.price), judging.cost(benchmark.judge_price)
-    dearest = _dearest(cell, samples, bool(unanswered))
-    return Pending(cell, count, calls, verdicts, *costs, answering.basis, dearest)
+    cost = answering.cost(cell.model.price)
+    dearest = max(_dearest(cell, each, rates, bool(unanswered)) for each in questions)
+    return Pending(len(lacking), calls, verdicts, cost, judge_cost, cell, answering.basis, dearest)
 
 
-def _dearest(cell: Cell, samples: Sequence[Sample], asks_model: bool) -> float:
+def _dearest(cell: Cell, question: Question, rates: JudgeRates, asks_model: bool) -> float:
     benchmark, options = cell.benchmark, cell.benchmark.task.options
-    judge, template = benchmark.judge, benchmark.task.judge_prompt
-    reply = cell.model.config.max_tokens or MOST_OUTPUT
-
-    def cost(question: Question) -> float:
-        text = text_tokens(benchmark.task.benchmark.instruction.fill(question.text)).high
-        images = 0 if options.blind else len(question.pictures.identities) + options.zooms
-        # Each request repeats the replies before it.
-        prompt = text + text_tokens(question.hint).high + images * MOST_IMAGE
-        prompt += options.zooms * reply
-        answers = _calls(benchmark, question).high * asks_model
-        own = answers * tokens_cost(cell.model.price, prompt, reply)
-        if not (judge and template):
-            return own
-        request = text + text_tokens(template.template + question.answer).high + reply
-        verdict = tokens_cost(judge.price, request, judge.config.max_tokens or MOST_OUTPUT)
-        return own + verdict * _verdicts(benchmark, question).high
-
-    questions = benchmark.task.questions.questions
-    return max(cost(questions[sample.id]) for sample in samples if sample.id is not None)
-
-
-def _kind(cell: Cell) -> object:
-    return cell.model.model, cell.model.settings
-
-
-def _usages(spending: Iterable[Spent | None]) -> list[ModelUsage]:
-    return [spent.as_usage() for spent in spending if spent]
-
-
-def _is_judged(cell: Cell, id: int | str, epoch: int, question: Question) -> bool:
-    """Whether this judge has marked the reply that will be replayed."""
-    judge = cell.benchmark.judge
-    verdicts = cell.history.verdicts.get((id, epoch, question.digest), [])
-    return any(judge and (score.metadata or {})["judge"] == judge.model for _, score in verdicts)
+    reply, text = cell.model.config.max_tokens or MOST_OUTPUT, _text(benchmark, question).high
+    images = 0 if options.blind else len(question.pictures.identities) + options.zooms
+    prompt = text + images * MOST_IMAGE + options.zooms * reply  # It repeats the replies before it.
+    calls = _calls(benchmark, question).high if asks_model else 0
+    verdicts = _verdicts(benchmark, question).high if benchmark.judge else 0
+    judged = text + text_tokens(question.answer).high + reply
+    return calls * dearest_call(cell.model.price, prompt, reply) + verdicts * rates.dearest(judged)
 
 
 def _rotations(benchmark: Prepared, question: Question) -> int:
@@ -132,53 +106,34 @@ def _rotations(benchmark: Prepared, question: Question) -> int:
 
 
 def _calls(benchmark: Prepared, question: Question) -> Range:
-    zooms = benchmark.task.options.zooms
-    return Range(1, 1 + zooms / 3, 1 + zooms) * _rotations(benchmark, question)
+    return calls_per_reply(benchmark.task) * _rotations(benchmark, question)
 
 
 def _verdicts(benchmark: Prepared, question: Question) -> Range:
-    """Where a rule comes first, the judge gets only the replies that it can't read."""
-    by_letter = question.options and benchmark.task.benchmark.marking.reads_letters
-    is_fallback = benchmark.task.options.judge == "fallback"
-    if by_letter or is_fallback or RULES[question.rule].comes_first:
-        return Range(0, 0.05, 1) * _rotations(benchmark, question)
-    return Range.exactly(1)
+    return verdicts_per_reply(benchmark.task, question) * _rotations(benchmark, question)
 
 
-def _some(benchmark: Prepared, most: int) -> list[Question]:
-    """The order is random, so its first clusters are a fair sample."""
-    questions = benchmark.task.questions.questions
-    ids = [cluster[0].id for cluster in benchmark.clusters[:most]]
-    return [questions[id] for id in ids if id is not None]
+def _text(benchmark: Prepared, question: Question) -> Range:
+    hint = question.hint * benchmark.task.options.hint
+    return text_tokens(benchmark.task.benchmark.instruction.fill(question.text) + hint)
 
 
 @cache
-def _question_tokens(benchmark: Prepared) -> Range:
-    some = _some(benchmark, len(benchmark.clusters))
-    return sum((text_tokens(question.text) for question in some), Range()) * (1 / len(some))
-
-
-@cache
-def _prompt_tokens(benchmark: Prepared) -> tuple[Range, Range]:
-    """For a mean question: the tokens of all its requests, and their number."""
-    options, instruction = benchmark.task.options, benchmark.task.benchmark.instruction
-    some, tokens, calls = _some(benchmark, _MEASURED), Range(), Range()
+def _mean_question(benchmark: Prepared) -> tuple[Range, Range, Range]:
+    """The tokens of its text, those of all its requests, and their number."""
+    options, questions = benchmark.task.options, benchmark.task.questions.questions
+    # The order is random, so its first clusters are a fair sample.
+    some = [questions[cluster[0].id or 0] for cluster in benchmark.clusters[:_MEASURED]]
+    text = requests = calls = Range()
     for question in some:
-        request = text_tokens(instruction.fill(question.text) + question.hint * options.hint)
-        with suppress(BadImage):  # It won't be sent.
+        request, own = _text(benchmark, question), _calls(benchmark, question)
+        with suppress(Exception):  # A bad image won't be sent. Pillow's readers raise many types.
             for image in () if options.blind else question.pictures.load():
-                request += image_tokens(_limited(image, options.max_side))
-        own = _calls(benchmark, question)
+                width, height = header(image).size
+                scale = min(1, (options.max_side or width + height) / max(width, height))
+                request += image_tokens((round(width * scale), round(height * scale)))
+        text += text_tokens(question.text)
         # Each request repeats the crops before it.
-        tokens += request * own * Range(1, 1 + options.zooms / 12, 1 + options.zooms / 2)
+        requests += request * own * Range(1, 1 + options.zooms / 12, 1 + options.zooms / 2)
         calls += own
-    return tokens * (1 / len(some)), calls * (1 / len(some))
-
-
-def _limited(image: bytes, max_side: int | None) -> tuple[int, int]:
-    try:
-        width, height = header(image).size
-    except Exception:  # Pillow's readers raise many types.
-        raise BadImage("is corrupt") from None
-    scale = min(1, (max_side or width + height) / max(width, height))
-    return round(width * scale), round(height * scale)
+    return text * (1 / len(some)), requests * (1 / len(some)), calls * (1 / len(some))

@@ -1,0 +1,247 @@
+"""A seeded sample of a run's marks, and a second opinion on each: a judge model's or a person's."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalSample
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import Score
+
+from eyechart.calls.folders import sole_use
+from eyechart.calls.jobs import Job, Verdicts, connect
+from eyechart.calls.replies import reply_text
+from eyechart.diagnosis.logs import first_id
+from eyechart.errors import EyechartError
+from eyechart.files import sheets
+from eyechart.files.columns import plain
+from eyechart.files.rows import BadRow
+from eyechart.files.sheets import ITEM, LONGEST_CELL, NOTE, VERDICT, text_cell
+from eyechart.hashes import sha256_of
+from eyechart.results.answers import Answer, QuestionId, samples_of
+from eyechart.results.boards import Board
+from eyechart.results.paired_entries import only_run, run_named
+from eyechart.results.runs import Run
+from eyechart.scorers.judge import JudgePrompt
+from eyechart.scorers.marking import perception_judge, reference_of
+from eyechart.stats.intervals import Estimate
+from eyechart.stats.paired import Differences
+from eyechart.store.logs import folder_of
+from eyechart.store.outcomes import Outcome, mark_of
+
+PERSON = "a person"
+_MARKED = (Outcome.CORRECT, Outcome.PARTIAL, Outcome.WRONG)
+_OURS = (ITEM, "id", "question", "reference", "response")
+# A row's `item` names the sample too, so that a deleted row is noticed.
+_ITEM = re.compile(r"no(\d{1,9})-of(\d{1,9})-seed(\d{1,99})-([0-9a-f]{16})")
+
+
+class Opinion(NamedTuple):
+    mark: float
+    reason: str = ""
+
+
+class AuditItem(NamedTuple):
+    answer: Answer
+    question: str
+    response: str
+    reference: str
+    output: ModelOutput
+    first: Opinion
+    prompt_sha256: str | None
+    """Of the first judge's prompt; None if a rule marked it."""
+    digest: str
+    """Of what is judged, so that a second opinion outlives a retry or a rescoring."""
+
+
+@dataclass
+class Audit:
+    board: Board
+    run: Run
+    items: list[AuditItem]
+    """Every answer that has a mark from a judge or a rule, in all epochs."""
+    seed: int = 0
+    size: int = 0
+    sample: list[AuditItem] = field(default_factory=list)
+    """Without the rows that were deleted from a sheet."""
+    second_judge: str = PERSON
+    opinions: dict[str, Opinion] = field(default_factory=dict)
+    causes: dict[str, str] = field(default_factory=dict)
+    """Why there is no opinion. Both are by an item's digest."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def first_judge(self) -> str:
+        return self.board.basis.get("judge") or self.board.basis["scoring"]
+
+    @property
+    def pairs(self) -> list[tuple[AuditItem, Opinion]]:
+        return [(i, self.opinions[i.digest]) for i in self.sample if i.digest in self.opinions]
+
+    def draw(self, size: int, seed: int) -> list[AuditItem]:
+        """One answer to each of `size` questions. A larger size extends a smaller."""
+
+        def place(item: AuditItem, *epoch: int) -> str:
+            return sha256_of([seed, first_id(item.answer), *epoch])
+
+        # Epochs of one question are not independent, and the interval needs items that are.
+        shuffled = sorted(self.items, key=lambda item: place(item, item.answer.epoch))
+        self.sample = sorted({item.answer.id: item for item in shuffled}.values(), key=place)[:size]
+        self.seed, self.size = seed, len(self.sample)
+        return self.sample
+
+    def first_mark(self, answer: Answer) -> float:
+        """As it is compared: a judge model can only say whether an answer is wholly right."""
+        return answer.score if self.second_judge == PERSON else float(answer.score == 1)
+
+    def corrected(self) -> tuple[float, Estimate]:
+        """The run's mean mark, and what it would be if the second judge had marked all `items`."""
+        # An item stands for all of its question's marked answers.
+        marked, answers = Counter(item.answer.id for item in self.items), self.run.answers
+        epochs, before = max(marked.values()), fmean(map(self.first_mark, answers))
+        changes = [
+            (second.mark - self.first_mark(item.answer)) * marked[item.answer.id] / epochs
+            for item, second in self.pairs
+        ]
+        share = len(marked) * epochs / len(answers)
+        ends = (fmean(changes), *Differences(changes, has_partial_marks=True).interval)
+        value, low, high = (min(max(before + share * change, 0), 1) for change in ends)
+        return before, Estimate(value, low, high, len(changes))
+
+
+def read_judged(location: str, board: str | None = None) -> Audit:
+    entry = only_run(location, board)
+    assert isinstance(entry.board, Board)
+    for file, cause in entry.report.skipped.unreadable.items():
+        raise EyechartError(f"{file}: can't be read, and may be part of this run: {cause}")
+    if (run := run_named(entry.board, entry.name)).options.get("circular"):
+        raise EyechartError(f"{location}: a circular run's verdicts rest on several replies each.")
+    marked = samples_of([answer for answer in run.answers if answer.outcome in _MARKED])
+    if not (items := [_item(answer, sample, run.model) for answer, sample in marked]):
+        raise EyechartError(f"{location}: no answer in this run was judged.")
+    return Audit(entry.board, run, items)
+
+
+def _item(answer: Answer, sample: EvalSample, model: str) -> AuditItem:
+    score, question = (sample.scores or {})[answer.score_name], sample.metadata["question"]
+    texts = question, reply_text(sample.output), reference_of(sample.metadata, sample.target)
+    digest = sha256_of([model, first_id(answer), answer.epoch, *texts])[:16]
+    prompt = (score.metadata or {}).get("judge_prompt_sha256")
+    return AuditItem(answer, *texts, sample.output, _opinion(score), prompt, digest)
+
+
+def _opinion(score: Score) -> Opinion:
+    reason = (score.metadata or {}).get("judge_reason", score.explanation)
+    return Opinion(mark_of(score), reason or "")
+
+
+def write_sheet(audit: Audit, file: Path) -> None:
+    """It holds nothing of the first judge's."""
+    sheets.refuse_to_overwrite(file, _OURS, ITEM, VERDICT)
+    starts = range(0, max(len(item.response) for item in audit.sample) or 1, LONGEST_CELL)
+    rows = [[*_OURS, *(f"response {n + 1}" for n in range(1, len(starts))), VERDICT, NOTE]]
+    for n, item in enumerate(audit.sample, 1):
+        name = f"no{n:0{len(str(audit.size))}}-of{audit.size}-seed{audit.seed}-{item.digest}"
+        pieces = (item.response[start : start + LONGEST_CELL] for start in starts)
+        texts = (str(item.answer.id), item.question, item.reference, *pieces)
+        rows.append([name, *(text and text_cell(text) for text in texts), "", ""])
+    sheets.write_csv(file, rows)
+
+
+def read_sheet(audit: Audit, file: Path) -> None:
+    """After a person and a spreadsheet have been at it."""
+    known = {item.digest: item for item in audit.items}
+    places, numbers = dict[QuestionId, str](), dict[str, int]()
+    for row in (rows := sheets.filled_rows(file)):
+        with row.naming_errors():
+            name = _ITEM.fullmatch(plain(cell := row[ITEM]))
+            if not (name and 0 < int(name[1]) <= int(name[2])):
+                raise BadRow(f"the {ITEM} {cell[:60]!r} is not one that `eyechart audit` wrote")
+            if not (item := known.get(name[4])):
+                raise BadRow("this run has no such answer; the sheet is another log's")
+            if places.setdefault(item.answer.id, row.place) != row.place:
+                raise BadRow(f"the same question is on {places[item.answer.id]}")
+            if numbers and (audit.size, audit.seed) != (int(name[2]), int(name[3])):
+                raise BadRow(f"this row and {rows[0].place} are of different samples")
+            numbers[item.digest], audit.size, audit.seed = map(int, name.groups()[:3])
+            if row[VERDICT]:
+                audit.opinions[item.digest] = Opinion(_mark_in(row[VERDICT], audit.run), row[NOTE])
+    audit.sample = [known[digest] for digest in sorted(numbers, key=numbers.__getitem__)]
+    audit.causes = dict.fromkeys(numbers, "unfilled")
+    if deleted := audit.size - len(rows):
+        audit.warnings.append(f"{deleted:,} of the sample's rows are not in the sheet.")
+
+
+def _mark_in(cell: str, run: Run) -> float:
+    if not run.figures.has_partial_marks:
+        return sheets.verdict_in(cell)
+    if number := re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", plain(cell)):
+        mark = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
+        if mark <= 1:
+            return mark
+    return sheets.verdict_in(cell, "a mark from 0 to 1, yes or no, or a blank")
+
+
+def ask_judge(audit: Audit, model: str, say: Callable[[str], None], **options: Any) -> None:
+    """For the verdicts that the audits' logs lack. `options` are the command's for a model."""
+    file, beside = options.pop("judge_prompt"), folder_of(audit.run.sources[-1].header)
+    prompt = JudgePrompt.load(file) if file else _own_prompt(audit)
+    folder = (options.pop("log_dir") or f"{beside}/audits").removeprefix("file://")
+    job = Job("audit", folder, {"judge": model, "judge_prompt_sha256": prompt.sha256})
+    stopped = "not asked yet"
+    with sole_use(folder, "audit"):
+        verdicts = job.gather(Verdicts(job, lambda sample: sample.metadata[ITEM]))
+        if due := [(_sample(i), i.output) for i in audit.sample if i.digest not in verdicts.known]:
+            judge = connect(model)
+            say(f"Asking {model} for {len(due):,} verdicts. Its log goes to {folder}.")
+            with suppress(KeyboardInterrupt):  # The verdicts so far are still reported.
+                if verdicts.ask(due, perception_judge(prompt.file), judge, **options).error:
+                    stopped = "not asked, since the first calls failed"
+    audit.opinions = {digest: _opinion(score) for digest, (score, _) in verdicts.known.items()}
+    audit.causes = {item.digest: stopped for item in audit.sample} | verdicts.causes
+    audit.second_judge = model
+    audit.warnings += _warnings(audit, prompt)
+
+
+def _sample(item: AuditItem) -> Sample:
+    metadata = {"question": item.question, "category": "sampled", ITEM: item.digest}
+    text = item.question or "(no text)"
+    return Sample(text, target=item.reference, id=item.answer.id, metadata=metadata)
+
+
+def _own_prompt(audit: Audit) -> JudgePrompt:
+    """The first judge's; after a rule, ours."""
+    used = {item.prompt_sha256 for item in audit.items} - {None}
+    files: list[object] = [None]
+    for source in audit.run.sources:
+        files.append(source.record.judge_prompt)
+        files += [(s.options or {}).get("judge_prompt") for s in source.header.eval.scorers or []]
+    for file in files:
+        with suppress(EyechartError):
+            if used <= {(prompt := JudgePrompt.load(file)).sha256}:
+                return prompt
+    named = next((file for file in files if file not in (None, "eyechart")), "eyechart's own")
+    raise EyechartError(
+        f"The prompt of this run's judge ({named}) has changed or moved. "
+        "Name it, or another, with --judge-prompt FILE."
+    )
+
+
+def _warnings(audit: Audit, prompt: JudgePrompt) -> Iterator[str]:
+    if audit.second_judge == audit.first_judge.partition(" (")[0]:
+        yield "The second judge is the first judge's model: this shows only how it repeats itself."
+    if audit.second_judge == audit.run.model:
+        yield "The second judge is the model under test."
+    if any(item.prompt_sha256 not in (None, prompt.sha256) for item in audit.sample):
+        yield f"The judges had different prompts: the second had {prompt.label}."
+    if audit.run.figures.has_partial_marks:
+        yield (
+            "A judge model says only right or wrong, so a partial mark counts as wrong here. To "
+            "check the partial marks, ask a person with --sheet."
+        )

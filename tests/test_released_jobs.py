@@ -1,0 +1,39 @@
+"""Diagnoses and imports that a release stored. `released/make_jobs.py` made them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.commands import as_json
+from tests.diagnosis.planted import planted
+from tests.files import ROOT
+from tests.released.copies import FOLDER, URL, copy
+from tests.released.make_jobs import CAUSES, DIAGNOSES, IMPORTS, figures
+
+STORED = ROOT / "tests/released/jobs"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def stored(server):
+    server.reply = planted(CAUSES)
+    copy(STORED, Path.cwd(), {FOLDER: Path.cwd(), URL: server.url})
+
+
+def rounded(found):
+    return json.loads(json.dumps(found), parse_float=lambda text: round(float(text), 9))
+
+
+@pytest.mark.parametrize("name", DIAGNOSES | IMPORTS)
+def test_it_gives_the_same_figures_and_makes_only_the_calls_that_it_lacks(server, name):
+    assert rounded(figures(server, (DIAGNOSES | IMPORTS)[name])) == rounded(EXPECTED[name])
+    assert len(list(Path("logs/imported").glob("*.eval"))) == len(IMPORTS)
+
+
+def test_a_suites_tries_outlast_the_copying_of_its_replies(server):
+    _, *kept = Path("own.jsonl").read_text().splitlines(keepends=True)
+    Path("own.jsonl").write_text("".join(kept).replace('"id": 1', '"id": 7'))
+    as_json("run", "suite.yaml")
+    [failure] = as_json(*DIAGNOSES["suite.yaml"])["failures"]
+    assert (failure["id"], failure["cause"], server.requests) == (7, "option_order", [])
