@@ -13,7 +13,7 @@ from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.columns import Column
 from eyechart.results.gate import gate
-from eyechart.results.leads import sequential_evidence
+from eyechart.results.pairs import sequential_evidence
 from eyechart.results.plans import ModelRow
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 from inspect_ai.model import get_model
@@ -16,6 +17,7 @@ from eyechart.calls.budget import needs_price
 from eyechart.calls.estimates import Range
 from eyechart.calls.faults import remedy
 from eyechart.calls.folders import sole_use
+from eyechart.cli.arguments import ALL_FORMATS, format_option, max_cost_option
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.progress import progress
 from eyechart.cli.report import print_scorecard
@@ -23,14 +25,49 @@ from eyechart.cli.terminal import show, tell
 from eyechart.errors import EyechartError
 from eyechart.results.suite_file import SuiteFile
 from eyechart.results.tables import counted, money
-from eyechart.suites import run
 from eyechart.suites.benchmarks import prepare
 from eyechart.suites.cells import Cell, Cells, JobShare
 from eyechart.suites.changes import refuse_changes
 from eyechart.suites.costs import Pending, estimate
 from eyechart.suites.dispatch import Dispatcher
+from eyechart.suites.run import (
+    check_judge,
+    check_keys,
+    check_room,
+    pending_at_most,
+    run_all,
+    run_until_decided,
+)
 from eyechart.suites.tables import decisions_section, pending_rows, pending_section
 from eyechart.suites.workers import Abandoned
+
+
+def _share(context: click.Context, option: click.Parameter, value: str) -> JobShare:
+    number, _, of = value.partition("/")
+    if not (number.isdecimal() and of.isdecimal() and 1 <= int(number) <= int(of)):
+        raise click.BadParameter(f"expected K/N with K from 1 to N, such as 2/8, not {value}")
+    return JobShare(int(number), int(of))
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path), metavar="FILE")
+@click.option("--dry-run", is_flag=True, help="List the calls still to make, and their cost.")
+@click.option(
+    "--until-decided",
+    is_flag=True,
+    help="Stop each model once it is shown to differ from the baseline.",
+)
+@max_cost_option
+@click.option(
+    "--share", default="1/1", callback=_share, metavar="K/N", help="Do only job K's part of N."
+)
+@format_option(ALL_FORMATS)
+def run(**options: Any) -> bool:
+    """Run, resume or extend the suite in FILE, and print its scorecard.
+
+    A suite lists models and benchmarks. Only the calls that its logs lack are made.
+    """
+    return run_suite(**options)
 
 
 def run_suite(
@@ -38,12 +75,12 @@ def run_suite(
     dry_run: bool = False,
     until_decided: bool = False,
     max_cost: float | None = None,
-    share: tuple[int, int] = (1, 1),
+    share: JobShare | None = None,
     format: str = "table",
 ) -> bool:
     """Whether nothing is left to do."""
     load_dotenv()
-    file, own = SuiteFile.read(path), JobShare(*share)
+    file, own = SuiteFile.read(path), share or JobShare()
     if until_decided:
         _check_decidable(file, own)
     with redirect_stdout(sys.stderr):  # Libraries and users' tasks may print.
@@ -54,7 +91,7 @@ def run_suite(
         cells = Cells(file, benchmarks, own, until_decided, keep_recovered=not dry_run)
         refuse_changes(cells)
         cells.resume()
-        samples = run.pending_at_most(cells, until_decided)
+        samples = pending_at_most(cells, until_decided)
         is_priced = dry_run or max_cost is not None
         pending = [estimate(cell, each, cells.all, is_priced) for cell, each in samples.items()]
         if dry_run:
@@ -75,7 +112,7 @@ def run_suite(
     if until_decided and format in ("table", "md"):
         click.echo()
         show([decisions_section(cells)], format)
-    if left := run.pending_at_most(cells, until_decided):
+    if left := pending_at_most(cells, until_decided):
         causes = _explain(list(left), dispatcher, max_cost)
         how = "After the change that is named above" if any(map(remedy, causes)) else "To resume"
         count = counted(sum(map(len, left.values())), "question is", "questions are")
@@ -102,7 +139,7 @@ def _print_pending(
     else:
         show([pending_section(pending, until_decided)], format)
     try:
-        run.check_keys(cells, pending)
+        check_keys(cells, pending)
     except EyechartError as error:  # An estimate is still of use on a machine with no keys.
         for line in error.message.splitlines():
             tell(f"WARNING: {line}")
@@ -117,9 +154,9 @@ def _ask(
     file = cells.file
     if max_cost is not None:
         _check_prices(file, pending)
-    limits = run.check_keys(cells, pending)
-    run.check_room(file)
-    run.check_judge(file, pending)
+    limits = check_keys(cells, pending)
+    check_room(file)
+    check_judge(file, pending)
     totals: Counter[str] = Counter()
     each: dict[Cell, Range] = {}
     for own in pending:
@@ -133,7 +170,7 @@ def _ask(
         tell(f"Marking the stored replies to {questions}. No answer is bought.")
     with progress(totals) as advance:
         dispatcher = Dispatcher(max_cost, each, advance, lambda text: tell(f"WARNING: {text}"))
-        (run.run_until_decided if until_decided else run.run_all)(cells, limits, dispatcher)
+        (run_until_decided if until_decided else run_all)(cells, limits, dispatcher)
     if spent := dispatcher.budget.spent:
         tell(f"The calls that have a price cost {money(spent)}.")
     return dispatcher

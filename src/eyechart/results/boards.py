@@ -8,16 +8,15 @@ from eyechart.hashes import sha256_of
 from eyechart.options import as_names
 from eyechart.results.answers import Answer, read_answers
 from eyechart.results.current_data import Labels, latest_labels
-from eyechart.results.earlier_rule import brought_up_to_date
 from eyechart.results.figures import one_spelling
 from eyechart.results.markings import MarkedBy, Scores, judge_name
 from eyechart.results.plans import Logs, Plan, keep_to_limits
-from eyechart.results.repaired_data import data_hashes
+from eyechart.results.regrouping import brought_up_to_date, data_hashes
 from eyechart.results.runs import Run, merge
 from eyechart.stats.ranking import ranks
 from eyechart.store.description import Description, Origin
 from eyechart.store.naming import Basis, short_hash, told_apart
-from eyechart.store.outcomes import Outcome, questions_asked
+from eyechart.store.outcomes import questions_asked
 from eyechart.store.prices import Price
 from eyechart.store.run_options import options_of, reducer_of
 from eyechart.store.settings import settings_of
@@ -48,10 +47,6 @@ class Board:
     description: Description = field(default_factory=lambda: Description(title="", scoring=""))
     columns: list[str] = field(default_factory=list)
     """Those of its data that its scores are broken down by, besides the category."""
-
-    @property
-    def rule_version(self) -> int:
-        return int(self.basis.get("rule version", 1))
 
     @property
     def chance(self) -> float | None:
@@ -98,19 +93,19 @@ def question_boards(logs: Logs, prices: Mapping[str, Price], plans: Sequence[Pla
     for source in sources:
         log, task_id = source.location, source.header.eval.task_id
         source.record.data = data[task_id].model_copy(update={"sha256": hashes[log]})
-        for scores, attempts in logs[source]:
+        for scores, answers in logs[source]:
             board, run = _board(source, scores.marking), _run(source, labels)
             run.price = prices.get(run.label or run.model) or prices.get(run.model)
             run.category_order = board.description.categories
-            run.judge = scores.marking.judge
+            run.scorer, run.judge = scores.marking.scorer, scores.marking.judge
             run.judge_price = prices.get(run.judge or "")
             # The data's name is left out: two copies of one file rank together.
             key = sha256_of([board.benchmark, hashes[log], [*board.basis.values()][1:]])
-            boards.setdefault(key, board)
+            run.basis = boards.setdefault(key, board).basis
             run, by_log = runs.setdefault((key, rows[log]), (run, {}))
             run.sources += [] if log in by_log else [source]
             run.is_rescored = not scores.is_own
-            by_log[log] = scores, attempts
+            by_log[log] = scores, answers
             by_task[task_id].append(scores)
     for (key, _), (run, by_log) in runs.items():
         if run.suite:
@@ -118,12 +113,12 @@ def question_boards(logs: Logs, prices: Mapping[str, Price], plans: Sequence[Pla
             run.judge_price = run.judge_price or run.suite.judge_price
             run.next_steps.suite = run.suite.file
         run.next_steps.imported = run.imported is not None
-        merge(run, {log: attempts for log, (_, attempts) in by_log.items()})
+        merge(run, {log: answers for log, (_, answers) in by_log.items()})
         if run.suite and not run.answers:  # Its budget ran out before its first question.
             continue
         for scores in (by_log[log][0] for log in run.logs_to_complete):
             run.next_steps.add(scores, by_task[scores.source.header.eval.task_id])
-        scored = any(attempt.outcome is not Outcome.MISSING for attempt in run.answers)
+        scored = any(not answer.is_missing for answer in run.answers)
         (boards[key].runs if scored else boards[key].failed).append(run)
     for board in boards.values():
         _fill_in_questions(board.runs)

@@ -7,9 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from eyechart.results.boards import Board
-from eyechart.results.doubts import Doubt
-from eyechart.results.leads import Clusters, in_doubt, tiers
-from eyechart.results.new_marks import is_marked_again
+from eyechart.results.doubts import Doubt, is_marked_again
+from eyechart.results.pairs import Clusters, in_doubt, tiers
 from eyechart.results.runs import Run
 from eyechart.stats.intervals import Estimate
 from eyechart.store.naming import told_apart
@@ -99,8 +98,7 @@ class Column:
     def marks_again(self, other: "Column", names: Collection[str]) -> bool:
         """Whether it has the answers that these rows have in `other`, better marked."""
         return self.runs.keys() >= set(names) and all(
-            is_marked_again(other.board, other.runs[name], self.board, self.runs[name])
-            for name in names
+            is_marked_again(other.runs[name], self.runs[name]) for name in names
         )
 
 

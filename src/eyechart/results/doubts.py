@@ -1,4 +1,4 @@
-"""Whether replies that were unread or cut off could overturn a verdict, and how to settle that."""
+"""Marks that may not be the last word: unread or cut-off replies, and answers marked twice."""
 
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, Self, TypeVar
 
 from eyechart.results.boards import Board
+from eyechart.results.markings import own_marking
+from eyechart.results.next_steps import score_command
 from eyechart.results.runs import Run
 from eyechart.results.tables import counted
+from eyechart.store.sources import Source
 
 
 class Bounded(Protocol):
@@ -71,7 +74,7 @@ class Doubt:
         replies = [
             Replies(name, len(run.unsure) - cut_off, cut_off)
             for name, run in doubted.items()
-            for cut_off in [sum(attempt.cut_off for attempt in run.unsure)]
+            for cut_off in [sum(answer.cut_off for answer in run.unsure)]
         ]
         has_text = any(a.has_unread_text for run in doubted.values() for a in run.unsure)
         if board.description.kind != "questions" or not has_text:
@@ -119,3 +122,53 @@ def _way(board: Board, run: Run) -> Way:
     is_own_wording = record.closing or given.get("as_written") or given.get("prompt_file")
     is_open = board.description.is_users_own and not all(a.options for a in run.answers)
     return "suite_as_written" if is_open and not is_own_wording else "suite"
+
+
+def to_mark_alike(runs: Sequence[Run]) -> str:
+    """For runs that only the version of the rule keeps apart, how to bring the older over."""
+    run = min(runs, key=_rule_version)
+    apart = {key for other in runs for key in differing(run, other)}
+    if apart != {"rule version"}:
+        return ""
+    scoring = (score_command(log.location, own_marking(log), log) for log in run.sources)
+    commands = run.next_steps.commands() if run.next_steps.suite else map(shlex.join, scoring)
+    return (
+        f"To mark the older run by today's rule, with no new answer bought: {' ; '.join(commands)}"
+    )
+
+
+def differing(one: Run, other: Run) -> list[str]:
+    """In how they were asked or marked."""
+    keys = (key for key in one.basis | other.basis if key != "data")
+    return [key for key in keys if one.basis.get(key) != other.basis.get(key)]
+
+
+def is_marked_again(run: Run, new: Run) -> bool:
+    """Whether `new` is `run`'s answers, with marks that take the place of `run`'s.
+
+    They do if they are a later rule's, if a judge now backs the rule, or if the run went on so.
+    """
+    apart = differing(run, new)
+    is_later = apart == ["rule version"] and _rule_version(run) < _rule_version(new)
+    backs_a_rule = new.scorer in ("rule_or_judge", "letter_or_judge")
+    is_judged = "judge" in apart and "judge" not in run.basis and backs_a_rule
+    went_on = apart and run.next_steps.rejudged and not (new.next_steps.rejudged or new.is_rescored)
+    is_better = is_later or is_judged or bool(went_on)
+    return is_better and run.options == new.options and _answers(run) == _answers(new)
+
+
+def _rule_version(run: Run) -> int:
+    return int(run.basis.get("rule version", 1))
+
+
+def _answers(run: Run) -> set[tuple[object, ...]]:
+    origins = {log.location: _origin(log) for log in run.sources}
+    return {(origins.get(answer.log), answer.id, answer.epoch) for answer in run.answers}
+
+
+def _origin(log: Source) -> object:
+    """A file that is imported again gets a new task, but has the same replies."""
+    spec, record = log.header.eval, log.record
+    if record.imported:
+        return spec.model, record.imported.file, record.data.sha256
+    return spec.task_id

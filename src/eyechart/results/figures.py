@@ -1,4 +1,4 @@
-"""A run's score, its other figures and its breakdowns, from its attempts."""
+"""A run's score, its other figures and its breakdowns, from its answers."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -30,15 +30,15 @@ def accuracy_of(answers: Sequence[Answer]) -> Estimate:
 
 
 def breakdown(
-    attempts: Iterable[Answer],
+    answers: Iterable[Answer],
     names: Callable[[Answer], Iterable[str]],
     first: Sequence[str] = (),
 ) -> dict[str, Estimate]:
-    """The mean mark under each of the names that an attempt has."""
+    """The mean mark under each of the names that an answer has."""
     groups = defaultdict(list)
-    for attempt in attempts:
-        for name in names(attempt):
-            groups[name].append(attempt)
+    for answer in answers:
+        for name in names(answer):
+            groups[name].append(answer)
     order = dict.fromkeys([*first, *sorted(groups)])
     return {name: mean_mark(groups[name]) for name in order if name in groups}
 
@@ -76,7 +76,7 @@ class Figures:
     @cached_property
     def reached(self) -> list[Answer]:
         """Of the others, no log says where they count."""
-        return [attempt for attempt in self.answers if attempt.category]
+        return [answer for answer in self.answers if answer.category]
 
     @cached_property
     def is_plain(self) -> bool:
@@ -110,14 +110,14 @@ class Figures:
     @cached_property
     def authors(self) -> Estimate | None:
         """The score, with each reply read by the rule of the benchmark's authors."""
-        if all(attempt.authors_correct is None for attempt in self.answers):
+        if all(answer.authors_correct is None for answer in self.answers):
             return None
         return self._estimate(count(a.as_answer(bool(a.authors_correct)) for a in self.reached))
 
     @cached_property
     def chance(self) -> float | None:
         """The score of guessing one letter. None if any question is open."""
-        if not all(attempt.options for attempt in self.reached):
+        if not all(answer.options for answer in self.reached):
             return None
         units = count(a.as_answer(1 / (a.options or 1)) for a in self.reached).units
         return weighted.mean(units) if units else None

@@ -92,42 +92,42 @@ def _answers(report: Report, board: Board, run: Run) -> Iterator[dict[str, Any]]
         "model": run.model,
     }
     for start in range(0, len(run.answers), _BATCH):
-        attempts = run.answers[start : start + _BATCH]
-        samples = {attempt[:2]: sample for attempt, sample in samples_of(attempts)}
-        for attempt in attempts:
-            yield shared | _figures(attempt, run) | _texts(attempt, samples.get(attempt[:2]))
+        answers = run.answers[start : start + _BATCH]
+        samples = {answer[:2]: sample for answer, sample in samples_of(answers)}
+        for answer in answers:
+            yield shared | _figures(answer, run) | _texts(answer, samples.get(answer[:2]))
 
 
-def _figures(attempt: Answer, run: Run) -> dict[str, Any]:
-    spent, judged = attempt.spent, attempt.judge_spent
+def _figures(answer: Answer, run: Run) -> dict[str, Any]:
+    spent, judged = answer.spent, answer.judge_spent
     return {
-        "id": attempt.id,
-        "epoch": attempt.epoch,
-        "categories": list(attempt.shown_categories),
-        "group": attempt.group,
-        "outcome": attempt.outcome.value,
-        "correct": attempt.outcome is Outcome.CORRECT,
-        "score": attempt.score,
-        "fields": dict(attempt.fields),
-        "cut_off": attempt.cut_off,
+        "id": answer.id,
+        "epoch": answer.epoch,
+        "categories": list(answer.shown_categories),
+        "group": answer.group,
+        "outcome": answer.outcome.value,
+        "correct": answer.outcome is Outcome.CORRECT,
+        "score": answer.score,
+        "fields": dict(answer.fields),
+        "cut_off": answer.cut_off,
         "tokens": spent and spent.tokens,
         "input_tokens": spent and spent.tokens - spent.output,
         "output_tokens": spent and spent.output,
         "reasoning_tokens": spent and spent.reasoning,
         "cost": spent and cost_of([spent], run.price),
         "judge_cost": judged and cost_of([judged], run.judge_price),
-        "seconds": attempt.seconds,
-        "log": attempt.log,
+        "seconds": answer.seconds,
+        "log": answer.log,
     }
 
 
-def _texts(attempt: Answer, sample: EvalSample | None) -> dict[str, Any]:
+def _texts(answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
     if sample is None:
         return {}
-    score = (sample.scores or {}).get(attempt.score_name)
+    score = (sample.scores or {}).get(answer.score_name)
     return {
         "question": sample.metadata.get("question"),
-        "target": attempt.key,
+        "target": answer.key,
         "reply": None if sample.output.empty else reply_text(sample.output),
         "read": (score.answer or None) if score else None,
     }

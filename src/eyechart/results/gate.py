@@ -9,16 +9,14 @@ from pydantic import BaseModel, Field, computed_field
 from eyechart.errors import EyechartError
 from eyechart.options import nearest
 from eyechart.results.columns import Column, is_control
-from eyechart.results.doubts import Doubt, other_verdicts
-from eyechart.results.leads import sequential_evidence
-from eyechart.results.new_marks import differing, to_mark_alike
-from eyechart.results.paired_questions import gap, shared_pairs
+from eyechart.results.doubts import Doubt, differing, other_verdicts, to_mark_alike
+from eyechart.results.pairs import gap, pairs_of, sequential_evidence
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
 from eyechart.stats.paired import ALPHA, holm
 from eyechart.store.figures import SCORE
-from eyechart.store.outcomes import Outcome
+from eyechart.store.naming import may_stand_for
 from eyechart.store.sources import Source
 
 Verdict = Literal["worse", "within_margin", "no_difference", "better", "incomplete"]
@@ -108,9 +106,8 @@ def gate(card: Scorecard, baseline: str, candidate: str, margin: float = 0) -> G
 
 
 def _row(card: Scorecard, name: str) -> str:
-    """A model's name may do without its provider."""
     names = [row.name for row in card.rows]
-    like = [each for each in names if f"/{each}".casefold().endswith(f"/{name}".casefold())]
+    like = [each for each in names if may_stand_for(name, each)]
     if name in names or len(like) == 1:
         return name if name in names else like[0]
     hint = nearest(name, names)
@@ -173,18 +170,16 @@ def _how_to_align(column: Column, columns: Sequence[Column], name: str, names: N
     alike = (c for c in columns if (_data(c), c.options) == (_data(column), column.options))
     if not (other := next((c for c in alike if name in c.runs and c is not column), None)):
         return ""
-    keys = differing(column.board, other.board)
-    sides = [(column.board, column.runs[n]) for n in names if n != name and n in column.runs]
-    sides.append((other.board, other.runs[name]))
-    advice = to_mark_alike(sides)
-    if len({run.sources[-1].record.closing for _, run in sides if not run.imported}) > 1:
+    runs = [column.runs[n] for n in names if n != name and n in column.runs] + [other.runs[name]]
+    keys, advice = differing(next(iter(column.runs.values())), runs[-1]), to_mark_alike(runs)
+    if len({run.sources[-1].record.closing for run in runs if not run.imported}) > 1:
         advice = "Only one was asked for a final answer. -T as_written=true asks without that line."
     return f" Its run differs in {', '.join(keys)}. {advice}".rstrip() if keys else ""
 
 
 def _measured(check: Check, before: Run, after: Run, alpha: float) -> Check:
     check.sequential = before.is_stopped or after.is_stopped
-    if not (pairs := shared_pairs(after, before)):
+    if not (pairs := pairs_of(after, before)[0]):
         return check
     found = gap(check.benchmark, pairs, figure=SCORE, alpha=alpha)
     check.questions, check.baseline, check.candidate = found.count, found.b, found.a
@@ -238,8 +233,7 @@ def _readings(name: str, columns: Sequence[Column]) -> Iterator[Run]:
     for run in (column.runs[name] for column in columns if name in column.runs):
         yield run
         for others in run.overruled:  # A missing answer counts as wrong.
-            lost = [a._replace(outcome=Outcome.WRONG) for a in others if a.outcome == "missing"]
-            yield run.but_for([*others, *lost])
+            yield run.but_for([answer.marked(answer.score) for answer in others])
 
 
 def _try_unsure_replies(

@@ -17,6 +17,7 @@ from eyechart.store import cautions
 from eyechart.store.cautions import Caution
 from eyechart.store.imported import ImportRecord
 from eyechart.store.logs import folder_of
+from eyechart.store.naming import Basis
 from eyechart.store.outcomes import Outcome, count_outcomes
 from eyechart.store.prices import Price
 from eyechart.store.sources import Source
@@ -47,6 +48,9 @@ class Run:
     task: str = ""
     """The name of its task function, which may be a user's that wraps the benchmark."""
     category_order: Sequence[str] = ()
+    basis: Basis = field(default_factory=dict)
+    """Its board's."""
+    scorer: str = ""
     judge: str | None = None
     disagreements: int = 0
     """Questions that two of its runs answered with different outcomes."""
@@ -63,8 +67,8 @@ class Run:
     @cached_property
     def questions(self) -> dict[QuestionId, list[Answer]]:
         grouped = defaultdict(list)
-        for attempt in self.answers:
-            grouped[attempt.id].append(attempt)
+        for answer in self.answers:
+            grouped[answer.id].append(answer)
         return dict(grouped)
 
     @cached_property
@@ -111,16 +115,16 @@ class Run:
     @cached_property
     def counts(self) -> dict[str, int]:
         """The outcomes, then `cut_off` and `fitted`, in all epochs."""
-        ended = count_outcomes(attempt.outcome for attempt in self.answers)
+        ended = count_outcomes(answer.outcome for answer in self.answers)
         return {outcome.value: count for outcome, count in ended.items()} | {
-            "cut_off": sum(attempt.cut_off for attempt in self.answers),
-            "fitted": sum(attempt.fitted for attempt in self.answers),
+            "cut_off": sum(answer.cut_off for answer in self.answers),
+            "fitted": sum(answer.fitted for answer in self.answers),
         }
 
     @cached_property
     def unsure(self) -> list[Answer]:
         """Replies that lost marks, but may have been right or on their way to it."""
-        lost = (a for a in self.answers if a.score < 1 and a.outcome is not Outcome.MISSING)
+        lost = (a for a in self.answers if a.score < 1 and not a.is_missing)
         return [answer for answer in lost if answer.has_unread_text or answer.cut_off]
 
     @cached_property
@@ -137,7 +141,7 @@ class Run:
     @property
     def addresses(self) -> int:
         """How many servers gave the answers that count."""
-        logs = {a.log for a in self.answers if a.outcome is not Outcome.MISSING}
+        logs = {a.log for a in self.answers if not a.is_missing}
         return len({_address(source) for source in self.sources if source.location in logs})
 
     @property
@@ -176,7 +180,7 @@ class Run:
     @property
     def logs_to_complete(self) -> list[str]:
         """The newest log of each of its runs that has something missing."""
-        lacking = {a.log for a in self.answers if a.outcome is Outcome.MISSING}
+        lacking = {a.log for a in self.answers if a.is_missing}
         runs = {s.header.eval.task_id for s in self.sources if s.location in lacking}
         newest = {s.header.eval.task_id: s.location for s in self.sources}
         return [location for task_id, location in newest.items() if task_id in runs]
@@ -184,7 +188,7 @@ class Run:
     @cached_property
     def served(self) -> list[str]:
         """The models that the server said it used. Older logs name none."""
-        return sorted({name for attempt in self.answers for name in attempt.served})
+        return sorted({name for answer in self.answers for name in answer.served})
 
     @cached_property
     def judge_served(self) -> list[str]:
@@ -220,12 +224,12 @@ class Run:
 
     @property
     def cost_per_question(self) -> float | None:
-        metered = sum(attempt.spent is not None for attempt in self.answers)
+        metered = sum(answer.spent is not None for answer in self.answers)
         return None if self.cost is None else self.cost / metered
 
     @property
     def tokens_per_question(self) -> float | None:
-        return _mean([attempt.spent.tokens for attempt in self.answers if attempt.spent])
+        return _mean([answer.spent.tokens for answer in self.answers if answer.spent])
 
     @property
     def seconds_per_question(self) -> float | None:
@@ -243,7 +247,7 @@ class Run:
 
 
 def merge(run: Run, by_log: Mapping[str, list[Answer]]) -> None:
-    """Fill `run.answers`. A retry mends its run; of two runs, the fuller or later stands."""
+    """Fill `run.answers`. A retry fills in its run; of two runs, the fuller or later stands."""
     chains: dict[str, dict[tuple[QuestionId, int], Answer]] = defaultdict(dict)
     for source in run.sources:
         spec = source.header.eval
@@ -255,12 +259,12 @@ def merge(run: Run, by_log: Mapping[str, list[Answer]]) -> None:
             # A suite goes by its plan, and may well leave part of a slice for later.
             if (id, epoch + 1) not in chain and not source.record.suite
         ]
-        for attempt in (*asked, *by_log[source.location]):
-            _prefer(chain, attempt)
+        for answer in (*asked, *by_log[source.location]):
+            _prefer(chain, answer)
     merged: dict[tuple[QuestionId, int], Answer] = {}
     for chain in sorted(chains.values(), key=_settled):
-        for attempt in chain.values():
-            _prefer(merged, attempt)
+        for answer in chain.values():
+            _prefer(merged, answer)
     run.superseded = sum(map(_settled, chains.values())) - _settled(merged)
     run.answers = list(merged.values())
     if run.suite:  # It may have reached only some of a question's epochs.
@@ -270,14 +274,14 @@ def merge(run: Run, by_log: Mapping[str, list[Answer]]) -> None:
         )
         run.answers += [Answer(id, epoch, Outcome.MISSING) for id, epoch in lacking]
     lost = [
-        (attempt, merged[key])
+        (answer, merged[key])
         for chain in chains.values()
-        for key, attempt in chain.items()
-        if (attempt.outcome, attempt.score) != (merged[key].outcome, merged[key].score)
+        for key, answer in chain.items()
+        if (answer.outcome, answer.score) != (merged[key].outcome, merged[key].score)
     ]
-    run.disagreements = len({a.id for a, _ in lost if a.outcome is not Outcome.MISSING})
+    run.disagreements = len({a.id for a, _ in lost if not a.is_missing})
     run.overruled = _overruled(run.sources, lost)
-    causes = {attempt.cause for attempt in run.answers if attempt.outcome is Outcome.MISSING}
+    causes = {answer.cause for answer in run.answers if answer.is_missing}
     if causes and (error := run.sources[-1].header.error):
         causes.add(error.message)
     run.next_steps.remedies = sorted(set(filter(None, map(remedy, filter(None, causes)))))
@@ -286,17 +290,17 @@ def merge(run: Run, by_log: Mapping[str, list[Answer]]) -> None:
 def _overruled(
     sources: Sequence[Source], lost: Sequence[tuple[Answer, Answer]]
 ) -> list[list[Answer]]:
-    """`lost` has the attempts that don't count, each with the one that does."""
+    """`lost` has the answers that don't count, each with the one that does."""
     # Suites that keep their logs apart may give one name to different models.
     places = {
         source.location: (n, (_address(source), source.record.suite and folder_of(source.header)))
         for n, source in enumerate(sources)
     }
     found = defaultdict(list)
-    for attempt, winner in lost:
-        (age, place), (winners_age, winners) = places[attempt.log], places[winner.log]
-        if age > winners_age or (place != winners and attempt.outcome is not Outcome.MISSING):
-            found[place].append(attempt)
+    for answer, winner in lost:
+        (age, place), (winners_age, winners) = places[answer.log], places[winner.log]
+        if age > winners_age or (place != winners and not answer.is_missing):
+            found[place].append(answer)
     return list(found.values())
 
 
@@ -306,14 +310,14 @@ def _address(source: Source) -> str:
     return (spec.model_base_url or variable).rstrip("/")
 
 
-def _prefer(attempts: dict[tuple[QuestionId, int], Answer], later: Answer) -> None:
-    earlier = attempts.get(key := (later.id, later.epoch))
-    if not earlier or earlier.outcome is Outcome.MISSING or later.outcome is not Outcome.MISSING:
-        attempts[key] = later
+def _prefer(answers: dict[tuple[QuestionId, int], Answer], later: Answer) -> None:
+    earlier = answers.get(key := (later.id, later.epoch))
+    if not earlier or earlier.is_missing or not later.is_missing:
+        answers[key] = later
 
 
-def _settled(attempts: Mapping[tuple[QuestionId, int], Answer]) -> int:
-    return sum(attempt.outcome is not Outcome.MISSING for attempt in attempts.values())
+def _settled(answers: Mapping[tuple[QuestionId, int], Answer]) -> int:
+    return sum(not answer.is_missing for answer in answers.values())
 
 
 def cost_of(spending: list[Spent], price: Price | None) -> float | None:

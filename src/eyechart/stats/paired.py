@@ -57,8 +57,11 @@ class Differences:
 
     @property
     def normal_p(self) -> float:
-        centre, error = _padded(self.values, self.weights)
-        return 2 * float(ndtr(-abs(centre) / hypot(error, self.other_error)))
+        return 2 * float(ndtr(-abs(_padded(self.values, self.weights)[0]) / self.error))
+
+    @property
+    def error(self) -> float:
+        return hypot(padded_error(self.values, self.weights), self.other_error)
 
     @property
     def is_a_ahead(self) -> bool:

@@ -11,5 +11,10 @@ def told_apart(model: str, settings: Mapping[str, object]) -> str:
     return f"{model} ({', '.join(shown)})" if shown else model
 
 
+def may_stand_for(typed: str, name: str) -> bool:
+    """A model's name may do without its provider."""
+    return f"/{name}".casefold().endswith(f"/{typed}".casefold())
+
+
 def short_hash(sha256: str) -> str:
     return sha256[:12]

@@ -21,7 +21,6 @@ from eyechart.results.report import report_of
 from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.results.suite_file import SuiteFile, SuiteModel
 from eyechart.store.logs import logs_in, refusing, write_note
-from eyechart.store.outcomes import Outcome
 from eyechart.store.record import RunRecord
 from eyechart.store.settings import settings_of
 from eyechart.store.sources import Skipped, Source, source_of
@@ -61,15 +60,15 @@ class Cell:
     sends_top_k: bool = True
     """A cell that began without its `top_k` goes on without."""
 
-    def add(self, source: Source, attempts: Iterable[Answer]) -> None:
+    def add(self, source: Source, answers: Iterable[Answer]) -> None:
         self.sources.append(source)
-        for attempt in attempts:
-            if not self.is_settled(key := (attempt.id, attempt.epoch)):
-                self.answers[key] = attempt
+        for answer in answers:
+            if not self.is_settled(key := (answer.id, answer.epoch)):
+                self.answers[key] = answer
 
     def is_settled(self, key: Key) -> bool:
         known = self.answers.get(key)
-        return bool(known and known.outcome is not Outcome.MISSING)
+        return bool(known and not known.is_missing)
 
     def lacking(self, sample: Sample) -> list[Key]:
         assert sample.id is not None

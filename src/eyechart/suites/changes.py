@@ -13,15 +13,15 @@ from eyechart.suites.cells import Cell, Cells, JobShare, identity_of
 
 
 def refuse_changes(cells: Cells) -> None:
-    """Until a model has a result, say after a misspelling, its entry can still be mended."""
+    """Until a model has a result, say after a misspelling, its entry can still be corrected."""
     paid = [
         (log, some)
         for log, own in cells.logs.items()
         if (some := [a for a in own if a.is_paid_for])
     ]
     for cell in cells.all:
-        alike = [(s, attempts) for s, attempts in paid if cell_of(s).asking == cell.record.asking]
-        own = [(s, attempts) for s, attempts in alike if s.label == cell.model.name]
+        alike = [(s, answers) for s, answers in paid if cell_of(s).asking == cell.record.asking]
+        own = [(s, answers) for s, answers in alike if s.label == cell.model.name]
         place = ("models", cells.file.suite.models.index(cell.model))
         for source in (log for log, _ in paid if log.label == cell.model.name):
             refuse_changed_address(cells.file.source, place, cell.model, source.header)
@@ -29,22 +29,22 @@ def refuse_changes(cells: Cells) -> None:
             subject, then = f"{cell.model.name} has run", identity_of(source)
             refuse_changed_model(cells.file.source, place, subject, then, cell.identity)
         # A new model is asked as the others were, even if they have left the file.
-        for source, attempts in own if any(s.record.closing for s, _ in alike) else alike:
-            _refuse_other_closing(cells.file, cell, source, attempts)
+        for source, answers in own if any(s.record.closing for s, _ in alike) else alike:
+            _refuse_other_closing(cells.file, cell, source, answers)
         for source in () if own else (s for s, _ in paid if s.label == cell.model.name):
             _refuse_other_prompt(cells.file, cell, source)
 
 
 def _refuse_other_closing(
-    file: SuiteFile, cell: Cell, source: Source, attempts: Sequence[Answer]
+    file: SuiteFile, cell: Cell, source: Source, answers: Sequence[Answer]
 ) -> None:
     benchmark = cell.benchmark
     if source.record.closing or not benchmark.record.closing:
         return
     if benchmark.task.options.as_written is not None:  # The user has chosen.
         return
-    pending, ids = {each.id for each in cell.pending(JobShare())}, benchmark.questions.ids(attempts)
-    if any(ids.get(each.id) in pending and not each.options for each in attempts):
+    pending, ids = {each.id for each in cell.pending(JobShare())}, benchmark.questions.ids(answers)
+    if any(ids.get(each.id) in pending and not each.options for each in answers):
         raise file.source.error(
             ("benchmarks", file.suite.benchmarks.index(benchmark.entry)),
             f"{source.label} was asked the open questions of {benchmark.name} as they are "

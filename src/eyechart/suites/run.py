@@ -12,7 +12,8 @@ from eyechart.calls.faults import plain_message
 from eyechart.calls.folders import no_room
 from eyechart.calls.sending import check_settings
 from eyechart.errors import EyechartError
-from eyechart.results.leads import sequential_evidence
+from eyechart.results.pairs import sequential_evidence
+from eyechart.results.suite_file import SuiteFile
 from eyechart.scorers.grader import judge_failure
 from eyechart.stats.paired import ALPHA
 from eyechart.stats.sequential import Evidence
@@ -20,7 +21,6 @@ from eyechart.suites.benchmarks import Prepared
 from eyechart.suites.cells import Cell, Cells
 from eyechart.suites.costs import Pending
 from eyechart.suites.dispatch import Dispatcher
-from eyechart.suites.file import SuiteFile
 from eyechart.suites.order import round_ends
 from eyechart.suites.workers import work
 
