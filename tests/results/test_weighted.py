@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from eyechart.results.answers import Answer
 from eyechart.results.figures import Figures, accuracy_of
-from eyechart.results.paired_questions import Pair, gap
+from eyechart.results.pairs import Pair, gap
 from eyechart.stats import paired, weighted
 from eyechart.stats.intervals import wilson
 from eyechart.stats.weighted import Unit

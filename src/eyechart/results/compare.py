@@ -1,6 +1,6 @@
 """Finding the run or the player that a log, a folder or a name stands for, and comparing two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from eyechart.errors import EyechartError, brief
 from eyechart.game.results.boards import GameBoard
@@ -9,7 +9,6 @@ from eyechart.results.boards import Board
 from eyechart.results.compare_runs import compare_runs
 from eyechart.results.comparison import BoardRow, Comparison
 from eyechart.results.doubts import is_marked_again
-from eyechart.results.paired_players import compare_players
 from eyechart.results.report import Report, read_report
 from eyechart.results.scorecard import chosen_columns
 from eyechart.results.thresholds import compare_thresholds
@@ -17,18 +16,15 @@ from eyechart.store.logs import folder_of
 from eyechart.store.naming import may_stand_for
 from eyechart.store.sources import Skipped, Source, find_sources
 
-_BY_KIND: dict[str, Callable[[BoardRow, BoardRow], Comparison]] = {
-    "questions": compare_runs,
-    "thresholds": compare_thresholds,
-    "game": compare_players,
-}
-
 
 def compare_entries(a: BoardRow, b: BoardRow) -> Comparison:
+    from eyechart.results.paired_players import compare_players  # TEMPORARY
+
     benchmark = a.board.benchmark
     if b.board.benchmark != benchmark:
         raise EyechartError(f"These are different benchmarks:\n  A: {a.label}\n  B: {b.label}")
-    comparison = _BY_KIND[a.report.descriptions[benchmark].kind](a, b)
+    by_kind = {"thresholds": compare_thresholds, "game": compare_players}
+    comparison = by_kind.get(a.report.descriptions[benchmark].kind, compare_runs)(a, b)
     for location, cause in (a.report.skipped.unreadable | b.report.skipped.unreadable).items():
         comparison.warnings.append(f"{location} can't be read, and is left out: {cause}")
         comparison.complete = False
