@@ -1,4 +1,4 @@
-"""`eyechart season serve`, as a process of its own, with real requests and a real browser."""
+"""`eyechart season serve`, with real requests and a real browser."""
 
 import base64
 import re
@@ -6,12 +6,20 @@ import signal
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from queue import Queue
+from unittest.mock import patch
 
+import anyio
 import httpx
 import pytest
+import uvicorn
 
+from eyechart.game.seasons.file import SeasonFile
+from eyechart.site.serve.game import PersonsGame
+from eyechart.site.serve.server import serve
 from tests.browser import chromium
 from tests.commands import as_json, eyechart, refused
 from tests.game import Script, model, read_picture, scores_in, write_season, write_words
@@ -24,16 +32,37 @@ PRICE = {"input": 1000, "output": 2000}
 PLAYERS = [{"model": model(n), "name": f"p{n}", "price": PRICE} for n in (0, 4)]
 
 
+def client_of(address):
+    base, _, token = address.partition("/?token=")
+    return httpx.Client(base_url=base, params={"token": token}, trust_env=False)
+
+
 @contextmanager
 def served(*flags):
     with start("eyechart", "season", "serve", "season.yaml", *flags) as process:
         try:
-            process.address = process.read_until(r"Open (\S+)\n")[1]
-            base, _, token = process.address.partition("/?token=")
-            with httpx.Client(base_url=base, params={"token": token}, trust_env=False) as client:
+            with client_of(process.read_until(r"Open (\S+)\n")[1]) as client:
                 yield process, client
         finally:
             process.kill()
+
+
+@contextmanager
+def served_here(name="human"):
+    """The address of a server in a thread, where the process is not what is tested."""
+    game, addresses = PersonsGame(SeasonFile.read(Path("season.yaml")), name, None, print), Queue()
+    is_over = threading.Event()
+
+    async def until_over(_):
+        await anyio.to_thread.run_sync(is_over.wait)
+
+    with patch.object(uvicorn.Server, "main_loop", until_over), ThreadPoolExecutor() as pool:
+        serving = pool.submit(serve, game, 0, addresses.put, print)
+        try:
+            yield addresses.get(timeout=60)
+        finally:
+            is_over.set()
+            serving.result()
 
 
 def dealt(client, kind):
@@ -122,7 +151,7 @@ def test_a_slow_or_dead_model_holds_up_nobody_and_no_call_is_repeated(server):
         process.communicate(timeout=60)
         assert process.returncode == 0
     is_dead = False
-    with served() as (process, client):
+    with served_here() as address, client_of(address) as client:
         assert outcomes(client) == ["miss", "miss", "missing"]
         client.post("/again", json={})
         assert outcomes(client) == ["miss"] * 3
@@ -134,11 +163,11 @@ def test_a_slow_or_dead_model_holds_up_nobody_and_no_call_is_repeated(server):
 def test_bad_input_is_refused_before_it_listens(server):
     write_words(["apple"])
     write_season([0, PLAYERS[1]])
-    serve = ("season", "serve", "season.yaml")
-    assert "line 6: players: --max-cost needs a `price`" in refused(*serve, "--max-cost", 1)
-    assert "no player of the season has" in refused(*serve, "--name", "P4")
+    command = ("season", "serve", "season.yaml")
+    assert "line 6: players: --max-cost needs a `price`" in refused(*command, "--max-cost", 1)
+    assert "no player of the season has" in refused(*command, "--name", "P4")
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "already in use" in refused(*serve, "--port", taken.getsockname()[1])
+        assert "already in use" in refused(*command, "--port", taken.getsockname()[1])
 
 
 def by_mouse(page, box):
@@ -171,9 +200,9 @@ def test_a_whole_game_in_a_browser(server, width, listed, stroke):
     before = scores_in("logs")
     server.requests.clear()
     with (
-        served("--name", "Reader") as (process, _),
+        served_here("Reader") as address,
         chromium() as browser,
-        opened(browser, process.address, width, has_touch=stroke is by_finger) as page,
+        opened(browser, address, width, has_touch=stroke is by_finger) as page,
     ):
         word = page.inner_text("#to-draw:not(:empty)")
         server.reply = lambda request: f"ANSWER: {word if request.model == 'p0' else '<i>x</i>'}"

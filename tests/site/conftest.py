@@ -3,8 +3,8 @@ import pytest
 from tests.browser import chromium
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
-    """Playwright holds the event loop, so run tasks before asking for this: in a wider fixture."""
+    """Playwright holds the event loop, so a module runs all its tasks before it asks for this."""
     with chromium() as browser:
         yield browser

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -54,20 +55,44 @@ def opened(browser, file, width=WIDE, **options):
     """
     faults, is_served = [], str(file).startswith("http://127.0.0.1")
     own = ("file:", "data:", *[str(file).partition("/?")[0]] * is_served)
-    size = {"width": width, "height": 900}
-    page = browser.new_page(viewport=size, offline=not is_served, **options)
+    # Most tests of a module share one page, since a new one needs a new process.
+    is_shared = not (is_served or options)
+    page = (
+        _shared_page(browser) if is_shared else browser.new_page(offline=not is_served, **options)
+    )
+    page.set_viewport_size({"width": width, "height": 900})
     page.set_default_timeout(20_000)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
-    # Leaving a page aborts what it was loading.
-    page.on("requestfailed", lambda r: "ABORTED" in r.failure or faults.append(r.url))
+    listeners = {
+        "console": lambda message: message.type == "error" and faults.append(message.text),
+        "pageerror": lambda error: faults.append(str(error)),
+        "request": lambda r: r.url.startswith(own) or faults.append(r.url),
+        # Leaving a page aborts what it was loading.
+        "requestfailed": lambda r: "ABORTED" in r.failure or faults.append(r.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     try:
         page.goto(file if is_served else Path(file).absolute().as_uri())
         yield page
     finally:
-        page.close()
+        page.evaluate("localStorage.clear()") if is_shared else page.close()
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
     assert not faults, faults
+
+
+@cache
+def _shared_page(browser):
+    return browser.new_page(offline=True)
+
+
+def each_opened(browser, files, width):
+    """The page at each file in turn, once it is seen to fit and to have all its pictures."""
+    for file in files:
+        with opened(browser, file, width) as page:
+            assert not broken_pictures(page), file
+            assert not overflows(page), file
+            yield page
 
 
 def overflows(page):

@@ -15,23 +15,20 @@ from eyechart.generated.thresholds import Level, Status, Threshold
 from eyechart.results.answers import Answer
 from eyechart.results.report import read_report
 from eyechart.results.runs import Run
-from eyechart.site import acuity
 from eyechart.site.accuracy.rows import named
 from eyechart.site.acuity.curves import curves_figure, series_of
 from eyechart.site.acuity.examples import example_scene, target
 from eyechart.site.acuity.words import chinese, interval
 from eyechart.site.build import build_site
-from eyechart.site.site import Site
+from eyechart.site.language import say, translate
 from eyechart.store.outcomes import Outcome
-from tests.browser import chromium
 from tests.generated.charts import keen_to
 from tests.site.pages import (
     NARROW,
     WIDE,
-    broken_pictures,
     dead_links,
+    each_opened,
     opened,
-    overflows,
     parsed,
     serving,
     table,
@@ -45,7 +42,7 @@ LETTERS, KEY = CHART_FAMILIES["letters"], CHART_FAMILIES["key"]
 
 def made_up(name, hits, **options):
     """`hits` has each family's right answers by level, or None where all are missing."""
-    attempts = []
+    answers = []
     for family, counts in hits.items():
         for level, (amount, right) in enumerate(zip(family.amounts, counts, strict=False)):
             for n in range(12):
@@ -53,8 +50,8 @@ def made_up(name, hits, **options):
                 outcome = Outcome.MISSING if right is None else marked
                 place = {"options": family.options(amount), "amount": amount}
                 id = f"{family.name}-made-up-{level}-{n}"
-                attempts.append(Answer(id, 1, outcome, family.name, **place))
-    return Run(name, {}, options, len(attempts), answers=attempts, name=name)
+                answers.append(Answer(id, 1, outcome, family.name, **place))
+    return Run(name, {}, options, len(answers), answers=answers, name=name)
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +141,7 @@ def test_the_examples_are_those_that_no_run_asks_without_their_padding(site):
 @pytest.mark.parametrize("name", ["occlusion", "shape", "key", "letters", "search"])
 def test_a_tiny_target_is_found_for_its_enlargement(name):
     family = CHART_FAMILIES[name]
-    assert target(example_scene(family, len(family.amounts))[0]).height < 20
+    assert target(example_scene(family, len(family.amounts))[0])[3] < 20
 
 
 def test_logs_of_another_version_get_no_examples_and_a_failed_run_no_score(report):
@@ -158,15 +155,14 @@ def test_logs_of_another_version_get_no_examples_and_a_failed_run_no_score(repor
     assert not parsed(out / f"{BOARD}-1-letters.html").find_class("examples")
 
 
-def test_every_family_and_status_has_its_chinese(tmp_path):
+def test_every_family_and_status_has_its_chinese():
     assert chinese().keys() == CHART_FAMILIES.keys()
     for parts in chinese().values():
         assert parts.keys() == {"name", "axis", "unit", "claim"}
         assert parts["claim"].count("{}") == 1
-    (site := Site(tmp_path)).add_section(Path(acuity.__file__).parent)
     for status in Status:
         for kind in ("status", "meaning"):
-            assert not site.strings.text("zh", f"acuity.{kind}.{status}").isascii()
+            assert not translate("zh", say(f"acuity.{kind}.{status}")).isascii()
 
 
 def test_the_curves_are_one_figure_with_a_curve_only_where_there_is_a_threshold(report):
@@ -179,27 +175,20 @@ def test_every_link_leads_somewhere(site):
     assert parsed(site / "index.html").xpath(f"//dt/a[@href='{BOARD}.html']")
 
 
-def test_every_kind_of_page_opens_and_fits_and_names_stay_text(site):
-    with chromium() as browser:
-        for width, suffix in ((WIDE, ".zh.html"), (NARROW, ".html")):
-            with opened(browser, site / "index.html", width) as page:
-                for name in ("", "-x-i", "-letters", "-questions"):
-                    page.goto((site / (BOARD + name + suffix)).as_uri())
-                    assert not broken_pictures(page), name
-                    assert not overflows(page), name
-                    assert ODD_NAME in page.text_content("main")
-                    assert page.locator("main i").count() == 0
+def test_every_kind_of_page_opens_and_fits_and_names_stay_text(site, browser):
+    for width, suffix in ((WIDE, ".zh.html"), (NARROW, ".html")):
+        files = (site / (BOARD + name + suffix) for name in ("", "-x-i", "-letters", "-questions"))
+        for page in each_opened(browser, files, width):
+            assert ODD_NAME in page.text_content("main")
+            assert page.locator("main i").count() == 0
 
 
-def test_questions_keep_their_pixels_their_order_and_their_level(site):
+def test_questions_keep_their_pixels_their_order_and_their_level(site, browser):
     assert words(parsed(site / f"{BOARD}.html").xpath("//tbody/tr/th")[0]).endswith(
         "higher is better"
     )
     assert "lower is better" in words(parsed(site / f"{BOARD}-letters.html"))
-    with (
-        chromium() as browser,
-        opened(browser, site / f"{BOARD}-questions.zh.html", NARROW) as page,
-    ):
+    with opened(browser, site / f"{BOARD}-questions.zh.html", NARROW) as page:
         page.select_option("[name=category]", label="字母")
         page.select_option("[name=model]", label=ODD_NAME)
         shown = Image.open(site / page.get_attribute("article img", "src")).convert("RGB")

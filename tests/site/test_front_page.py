@@ -15,10 +15,10 @@ from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import scorecard
-from eyechart.site.accuracy.entry import leaders
-from eyechart.site.accuracy.rows import Published, rows_of
+from eyechart.site.accuracy.pages import BoardPages
+from eyechart.site.accuracy.rows import who_leads
 from eyechart.site.front.page import add_front_page
-from eyechart.site.site import Entry, Site
+from eyechart.site.site import NavEntry, Site
 from eyechart.store.outcomes import Outcome
 from eyechart.store.sources import Skipped
 from tests.browser import chromium
@@ -197,14 +197,13 @@ def crowded(tmp_path_factory):
             marks = (
                 Outcome.CORRECT if random.random() < m / 30 else Outcome.WRONG for _ in range(30)
             )
-            attempts = [Answer(n, 1, mark, "all") for n, mark in enumerate(marks)]
+            answers = [Answer(n, 1, mark, "all") for n, mark in enumerate(marks)]
             name = f"vendor/a-vision-model-{m}b-instruct"
-            board.runs.append(Run(name, {}, {}, 30, answers=attempts, name=name))
+            board.runs.append(Run(name, {}, {}, 30, answers=answers, name=name))
         board.runs.sort(key=lambda run: -run.score.value)
-        boards.append(Published(board, "index", board.title, rows := rows_of(board), None))
-        site.add_entry(Entry("index", board.title, "", leaders(rows)))
+        boards.append(pages := BoardPages(site, board, board.title, board.title))
+        site.entries.append(NavEntry("index", board.title, who_leads(pages.ranking.entries)))
     card = scorecard(Report([each.board for each in boards], [], Skipped()))
-    site.add_section(Path(rows_of.__code__.co_filename).parent)
     add_front_page(site, card, boards, Skipped())
     site.render()
     return site.folder

@@ -21,7 +21,7 @@ PIECES = [
 ]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def page(browser):
     page = browser.new_page()
     page.add_script_tag(path=SCRIPT)

@@ -10,16 +10,15 @@ import pytest
 from inspect_ai.model import ModelUsage
 from PIL import Image
 
-from eyechart.game.records import Call, Drawing, Guess
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.rounds import Played
+from eyechart.game.rounds import Call, Drawing, Guess, ScoredRound
 from eyechart.results.report import Report, read_report
 from eyechart.site.build import build_site
 from eyechart.store.game import Player, Word
 from eyechart.store.prices import Price
 from eyechart.store.sources import Skipped
 from tests.game import Script, run_game, write_words
-from tests.site.pages import NARROW, broken_pictures, opened, overflows, parsed, words
+from tests.site.pages import NARROW, each_opened, opened, parsed, words
 
 MARKUP = '<img src="x" onerror="alert(1)"></script><svg>'
 PUBLIC = [Word("walrus", "regular", ("海象",)), Word("juggling", "action", ())]
@@ -65,7 +64,7 @@ def board(season, panel, words, drawers=None, drawing=drawn, says=said, size=Non
         return {n: Guess(guesser=n, text=text, **fields) for n, text in texts.items() if text}
 
     rounds = [
-        Played(drawer, word, panel, drawing(drawer, word), guesses(drawer, word))
+        ScoredRound(drawer, word, panel, drawing(drawer, word), guesses(drawer, word))
         for drawer in drawers or panel
         for word in words
     ]
@@ -105,6 +104,21 @@ def site(tmp_path_factory):
     second = board("two", [A], later, drawers=[FOLDER])
     first.differs = second.differs = ["renderer"]
     return built(tmp_path_factory.mktemp("site"), first, second, with_published=True)
+
+
+def test_real_logs_with_epochs_keep_their_anchors(server):
+    server.reply = Script(["walrus", "zeppelin"], skills=[1] * 5)
+    write_words(["walrus"])
+    anchors = write_words(["zeppelin"], "anchors.csv", {"zeppelin": "飞艇"})
+    run_game(0, (0, 4), {"epochs": 2}, anchors=anchors)
+    report = read_report(["logs"])
+    site = build_site(report, Path("site")).parent
+    hidden = [r.drawing.picture for r in report.games[0].rounds if r.word.zone == "anchor"]
+    pictures = [base64.b64decode(picture.partition(",")[2]) for picture in hidden]
+    assert len(pictures) == 2
+    assert not leaks(site, ["zeppelin", "飞艇", str(Path.cwd())], pictures)
+    assert "2 of 2 counted guesses" in text_of(site / "draw-guess-word-1.html")
+    assert "100.0% [34.2, 100.0] 4 of 4" in text_of(site / "draw-guess.html", "standings")
 
 
 def test_no_file_holds_an_anchor_or_its_picture_or_guesses(site):
@@ -205,11 +219,8 @@ def test_boards_say_how_they_differ_and_seasons_meet_on_shared_anchors(site):
 def test_every_kind_of_page_opens_and_fits(site, browser, suffix, width):
     kinds = ["one", "one-effort", "one-drawings", "one-words", "one-word-2", "one-play", "seasons"]
     kinds.append(min(site.glob("*-one-drawing-*.html")).name.split(".")[0][11:])
-    with opened(browser, site / "index.html", width) as page:
-        for kind in kinds:
-            page.goto((site / f"draw-guess-{kind}{suffix}").as_uri())
-            assert (kind, broken_pictures(page), overflows(page)) == (kind, [], False)
-            assert page.locator("main svg, main img[src=x]").count() == 0
+    for page in each_opened(browser, (site / f"draw-guess-{k}{suffix}" for k in kinds), width):
+        assert page.locator("main svg, main img[src=x]").count() == 0
 
 
 def test_every_link_leads_somewhere(site):
@@ -253,18 +264,3 @@ def test_a_figure_without_data_is_left_out_with_its_reason(game, page, why):
     site = built("site", game)
     assert why in text_of(site / f"draw-guess{page}.html")
     assert not [f for f in site.glob("*.html") if re.search(r"\b(nan|None)\b", text_of(f))]
-
-
-def test_real_logs_with_epochs_keep_their_anchors(server):
-    server.reply = Script(["walrus", "zeppelin"], skills=[1] * 5)
-    write_words(["walrus"])
-    anchors = write_words(["zeppelin"], "anchors.csv", {"zeppelin": "飞艇"})
-    run_game(0, (0, 4), {"epochs": 2}, anchors=anchors)
-    report = read_report(["logs"])
-    site = build_site(report, Path("site")).parent
-    hidden = [r.drawing.picture for r in report.games[0].rounds if r.word.zone == "anchor"]
-    pictures = [base64.b64decode(picture.partition(",")[2]) for picture in hidden]
-    assert len(pictures) == 2
-    assert not leaks(site, ["zeppelin", "飞艇", str(Path.cwd())], pictures)
-    assert "2 of 2 counted guesses" in text_of(site / "draw-guess-word-1.html")
-    assert "100.0% [34.2, 100.0] 4 of 4" in text_of(site / "draw-guess.html", "standings")

@@ -19,10 +19,9 @@ from tests.running import JUDGE, failure, is_judge, number, script
 from tests.site.pages import (
     NARROW,
     WIDE,
-    broken_pictures,
     dead_links,
+    each_opened,
     opened,
-    overflows,
     parsed,
     serving,
     table,
@@ -189,12 +188,9 @@ def test_a_report_of_nothing_says_so():
 
 @pytest.mark.parametrize(("width", "suffix"), [(WIDE, ".zh.html"), (NARROW, ".html")])
 def test_every_kind_of_page_opens_and_fits(browser, site, width, suffix):
-    with opened(browser, site / "index.html", width) as page:
-        for name in ("index", BOARD, f"{BOARD}-x-i", f"{BOARD}-questions", VSTAR):
-            page.goto((site / (name + suffix)).as_uri())
-            assert not broken_pictures(page), name
-            assert not overflows(page), name
-            assert page.locator("main i, main u").count() == 0
+    names = ("index", BOARD, f"{BOARD}-x-i", f"{BOARD}-questions", VSTAR)
+    for page in each_opened(browser, (site / (name + suffix) for name in names), width):
+        assert page.locator("main i, main u").count() == 0
 
 
 def shown(page):

@@ -8,7 +8,6 @@ from PIL import Image
 
 from eyechart.media.prepare import data_uri
 from eyechart.store.game import Player, Word
-from tests.browser import chromium
 from tests.site.pages import NARROW, WIDE, opened, overflows
 from tests.site.test_game_pages import MARKUP, board, built, drawn
 
@@ -30,12 +29,6 @@ def says(guesser, drawer, word):
 def site(tmp_path_factory):
     game = board("s", [DRAWER, WRONG, LATE, *OTHERS, REFERENCE], WORDS, [DRAWER], drawing, says)
     return built(tmp_path_factory.mktemp("site"), replace(game, language="zh"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def word_in(page, site):

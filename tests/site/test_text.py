@@ -1,13 +1,13 @@
+import re
 from pathlib import Path
 from string import Formatter
 
 import pytest
-import yaml
 
 import eyechart.site
 from eyechart.results.runs import Run
-from eyechart.site.accuracy.rows import named, numbered
-from eyechart.site.formats import UNKNOWN, money
+from eyechart.site.accuracy.rows import named
+from eyechart.site.language import LANGUAGES, money, numbered, say, strings
 from eyechart.site.privacy import file_name, public
 from eyechart.site.site import Site
 
@@ -33,7 +33,8 @@ def test_a_log_goes_by_its_file_name():
 
 
 def test_a_small_cost_is_not_zero_and_an_unknown_one_is_not_a_number():
-    assert [*map(money, (0, 0.00012, 1234.5, None))] == ["0.00", "0.00012", "1,234.50", UNKNOWN]
+    amounts = [*map(money, (0, 0.00012, 1234.5, None))]
+    assert amounts == ["0.00", "0.00012", "1,234.50", say("unknown")]
 
 
 def test_names_are_made_unique(tmp_path):
@@ -49,14 +50,22 @@ def test_the_provider_is_dropped_only_where_the_model_is_still_clear():
     assert [row.short_name for row in named(runs)] == ["a/x", "b/x (blind)", "y", "y (blind)", "z"]
 
 
+def test_a_run_does_not_shorten_to_the_name_that_another_was_given():
+    runs = [Run("a/x", {}, {}, 1, name="a/x"), Run("a/y", {}, {}, 1, name="x", label="x")]
+    assert [row.short_name for row in named(runs)] == ["a/x", "x"]
+
+
+def test_a_string_is_in_one_file_and_in_every_language():
+    files = Path(eyechart.site.__file__).parent.rglob("strings.yaml")
+    keys = [key for f in files for key in re.findall(r"(?m)^([\w. ]+):", f.read_text("utf-8"))]
+    assert sorted(keys) == sorted(strings())
+    assert {len(forms) for forms in strings().values()} == {len(LANGUAGES)}
+
+
 def test_both_languages_of_a_string_show_the_same_values():
     def fields(text):
         return {name for _, name, _, _ in Formatter().parse(text) if name}
 
-    files = list(Path(eyechart.site.__file__).parent.rglob("strings.yaml"))
-    tables = [yaml.safe_load(file.read_text(encoding="utf-8")) for file in files]
-    unlike = [
-        key for table in tables for key, (en, zh) in table.items() if fields(en) != fields(zh)
-    ]
-    assert tables
+    unlike = [key for key, (en, zh) in strings().items() if fields(en) != fields(zh)]
+    assert strings()
     assert [key for key in unlike if not key.startswith(("acc.title.", "acc.own_words"))] == []

@@ -1,95 +1,172 @@
-"""The ranking chart and the heat map. Shares are fractions."""
+"""Charts as SVG files, in a width for desks and one for phones. Scores are fractions."""
 
+import io
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-from eyechart.site.figures import (
-    BLUE,
-    INK,
-    MUTED,
-    NARROW,
-    ORANGE,
-    PAPER,
-    WIDE,
-    Chart,
-    draw,
-    fitted,
-    framed,
-    text_width,
-)
+from matplotlib import colormaps, style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from eyechart.game.results.scores import Rate
 from eyechart.site.site import Site
+from eyechart.stats.intervals import Estimate
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+INK, MUTED, RULE, PAPER = "#16202b", "#566270", "#e1e5ea", "#ffffff"
+BLUE, ORANGE = "#0b5cad", "#b85200"
+PALETTE = (BLUE, ORANGE, "#007a5a", "#a8477f", "#56b4e9", "#e69f00", INK)
+"""After Okabe and Ito. Shape or text must say whatever colour says."""
+
+WIDE, NARROW = 920, 340
+FONT_SIZE = 13
+
+_FONTS = (
+    "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Arial, "
+    "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
+)
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",  # The browser draws the text, with fonts that matplotlib may lack.
+    "svg.hashsalt": "eyechart",
+    "text.parse_math": False,
+    "text.color": INK,
+    "font.family": "DejaVu Sans",
+    "font.size": FONT_SIZE,
+    "axes.edgecolor": MUTED,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "grid.color": RULE,
+    **{f"{axis}tick.color": MUTED for axis in "xy"},
+    **{f"{axis}tick.labelsize": 12 for axis in "xy"},
+    **{f"{axis}tick.major.size": 0 for axis in "xy"},
+    **{f"{axis}tick.major.pad": 6 for axis in "xy"},
+}
 
 
-@dataclass(frozen=True)
-class Mark:
+class Chart(NamedTuple):
+    address: str
+    width: int
+    height: int
+    narrow: "Chart | None" = None
+
+
+class Dot(NamedTuple):
     name: str
-    value: float
-    low: float | None = None
-    high: float | None = None
+    score: Estimate | Rate
     hollow: bool = False
     """For a row that is unranked, or not final."""
-    beside: float | None = None
-    """A second figure, drawn as a cross: the blind score, say."""
+    cross: Estimate | None = None
+    """A second score on its row of a ranking: the blind one, say."""
+    short_label: str = ""
+    """For a scatter chart in which the names don't all fit: its number in the table, say."""
 
 
-def ranking_chart(
-    site: Site, marks: Sequence[Mark], chance: float | None = None, wide: int = WIDE
-) -> Chart:
+@contextmanager
+def styled() -> Iterator[None]:
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
+
+
+@styled()
+def draw(site: Site, paint: Callable[[Figure, int], object], width: int = WIDE) -> Chart:
+    """Calls `paint(figure, width)` for each width. A point of the figure is a pixel of the page."""
+    paint(figure := Figure(dpi=72), width)
+    narrow = draw(site, paint, NARROW) if width > NARROW else None
+    return as_svg(site, figure)._replace(narrow=narrow)
+
+
+@styled()
+def as_svg(site: Site, figure: Figure) -> Chart:
+    figure.savefig(out := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator")))
+    svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'", rf"\1{_FONTS}", out.getvalue())
+    across, down = (round(72 * inches) for inches in figure.get_size_inches())
+    return Chart(site.asset(svg.encode(), "svg", "charts"), across, down)
+
+
+def framed(figure: Figure, size: tuple[float, float], margins: Sequence[float]) -> Axes:
+    """Sizes the figure, and gives it axes inside the margins: top, right, bottom, left."""
+    (width, height), (top, right, bottom, left) = size, margins
+    figure.set_size_inches(width / 72, height / 72)
+    across, down = width - left - right, height - top - bottom
+    return figure.add_axes((left / width, bottom / height, across / width, down / height))
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    """A generous guess, since the reader's browser chooses the font."""
+    return size * sum(map(_ems, text))
+
+
+def fitted(text: str, width: float, size: float = FONT_SIZE) -> str:
+    """One printable line. The middle goes first, since models' names differ at their ends."""
+    text = short = "".join(c if c.isprintable() else " " for c in text)
+    keep = min(len(text), 200)
+    while keep > 2 and text_width(short, size) > width:
+        keep -= 1
+        short = f"{text[: keep // 3]}…{text[keep // 3 - keep :]}"
+    return short
+
+
+def _ems(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF" or character in "mwMW%…@":
+        return 1
+    return 0.36 if character in " fijlrtI.,:;()/-'" else 0.7 if character.isupper() else 0.62
+
+
+def ranking_chart(site: Site, dots: Sequence[Dot], chance: float | None = None) -> Chart | None:
     """A dot and its interval for each row, from the top, and a dashed line at `chance`."""
 
-    def paint(figure: "Figure", width: int) -> None:
-        longest = max(text_width(mark.name) for mark in marks) + 14
+    def paint(figure: Figure, width: int) -> None:
+        longest = max(text_width(dot.name) for dot in dots) + 14
         # Where there is no room for a name beside its row, it goes above.
         above = width < 600 and longest > width * 0.3
         left, step = (14, 44) if above else (min(longest, width * 0.42), 30)
-        axes = framed(figure, (width, step * len(marks) + 36), (6, 56, 30, left))
-        ends = [x for m in marks for x in (m.value, m.high, m.beside, chance) if x is not None]
-        top = min(1.0, max(0.2, math.ceil(max(ends) * 5 + 0.01) / 5))
+        axes = framed(figure, (width, step * len(dots) + 36), (6, 56, 30, left))
+        ends = [x for dot in dots for x in (dot.score.high, dot.cross and dot.cross.value, chance)]
+        top = min(1.0, math.ceil(max(x or 0 for x in ends) * 5 + 0.01) / 5)
         every = 0.05 if top < 0.3 else 0.1 if top < 0.5 or width > 600 else 0.2
         ticks = [n * every for n in range(round(top / every) + 1)]
         axes.set_xticks(ticks, [f"{tick:.0%}" for tick in ticks])
-        axes.set(xlim=(0, top), ylim=(len(marks) - 0.5, -0.5 - 0.2 * above), yticks=[])
+        axes.set(xlim=(0, top), ylim=(len(dots) - 0.5, -0.5 - 0.2 * above), yticks=[])
         axes.grid(axis="x")
         if chance is not None:
             axes.axvline(chance, color=MUTED, dashes=(4, 3), linewidth=1.2, zorder=1)
         edge = axes.get_yaxis_transform()
         pixel = 1 / (width - left - 56)
-        for y, mark in enumerate(marks):
-            if mark.low is not None and mark.high is not None:
-                axes.plot([mark.low, mark.high], [y, y], color=BLUE, linewidth=2, clip_on=False)
-            if mark.beside is not None:
-                axes.plot(mark.beside, y, "x", color=ORANGE, ms=8, mew=2, clip_on=False)
-            fill = PAPER if mark.hollow else BLUE
-            axes.plot(mark.value, y, "o", color=BLUE, mfc=fill, ms=9, mew=2, clip_on=False)
+        for y, (name, score, hollow, cross, _) in enumerate(dots):
+            axes.plot([score.low, score.high], [y, y], color=BLUE, linewidth=2, clip_on=False)
+            if cross:
+                axes.plot(cross.value, y, "x", color=ORANGE, ms=8, mew=2, clip_on=False)
+            fill = PAPER if hollow else BLUE
+            axes.plot(score.value, y, "o", color=BLUE, mfc=fill, ms=9, mew=2, clip_on=False)
             if above:
-                name, ground = fitted(mark.name, width - 16), {"fc": PAPER, "lw": 0, "pad": 1}
+                name, ground = fitted(name, width - 16), {"fc": PAPER, "lw": 0, "pad": 1}
                 axes.text(-8 * pixel, y - 0.27, name, transform=edge, bbox=ground)
             else:
-                name = fitted(mark.name, left - 13)
+                name = fitted(name, left - 13)
                 axes.text(-12 * pixel, y, name, transform=edge, ha="right", va="center")
-            value = f"{100 * mark.value:.1f}"
+            value = f"{100 * score.value:.1f}"
             axes.text(1 + 50 * pixel, y, value, transform=edge, ha="right", va="center", weight=700)
 
-    return draw(site, paint, wide, NARROW)
+    return draw(site, paint) if dots else None
 
 
 def heat_map(
     site: Site,
     rows: Sequence[str],
     columns: Sequence[str],
-    shares: Sequence[Sequence[float | None]],
+    scores: Sequence[Sequence[Estimate | Rate | None]],
 ) -> Chart:
     """Darker is higher, always from 0 to 100%. Each cell has its figure; None is a dash."""
 
-    def paint(figure: "Figure", width: int) -> None:
-        from matplotlib import colormaps
-        from matplotlib.patches import Rectangle
-
+    def paint(figure: Figure, width: int) -> None:
         above = width < 600
         left = 1 if above else min(max(map(text_width, rows)) + 14, width * 0.36)
         cell = min(max((width - left - 1) / len(columns), 26), 150)
@@ -107,16 +184,16 @@ def heat_map(
             text = axes.text(x + 0.5, -6 / step, label, ha="center", size=size, color=MUTED)
             text.set(**anchor if upright else {})
         gap = 0.42 * above
-        for y, (row, line) in enumerate(zip(rows, shares, strict=True)):
+        for y, (row, line) in enumerate(zip(rows, scores, strict=True)):
             if above:
                 axes.text(0, y + 0.32, fitted(row, width - 4))
             else:
                 axes.text(-12 / cell, y + 0.5, fitted(row, left - 13), ha="right", va="center")
-            for x, share in enumerate(line):
-                fill = PAPER if share is None else colormaps["Blues"](0.04 + 0.96 * share)
+            for x, score in enumerate(line):
+                fill = colormaps["Blues"](0.04 + 0.96 * score.value) if score else PAPER
                 axes.add_artist(Rectangle((x, y + gap), 1, 1 - gap, fc=fill, ec=PAPER, lw=2))
-                label = "–" if share is None else f"{100 * share:.{int(cell >= 48)}f}"
-                ink = PAPER if (share or 0) > 0.66 else INK
+                label = f"{100 * score.value:.{int(cell >= 48)}f}" if score else "–"
+                ink = PAPER if score and score.value > 0.66 else INK
                 middle = y + (1 + gap) / 2
                 axes.text(x + 0.5, middle, label, ha="center", va="center", size=size, color=ink)
 

@@ -1,10 +1,21 @@
-"""The site's words, in English and Chinese."""
+"""The site's words and figures, in English and Chinese.
+
+A string in a `strings.yaml` is `key: [English, Chinese]`, with `{name}` for a value and
+`{n:word/words}` for a count and its noun. Templates call `t("key", n=3)`, and Python `say`.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Any
+
+import yaml
+
+from eyechart.results.tables import figures
+from eyechart.site.privacy import public
+from eyechart.store.cautions import Caution
 
 LANGUAGES = ("en", "zh")
 
@@ -14,7 +25,7 @@ class Phrase:
     """A string whose language is not chosen until a page prints it."""
 
     key: str
-    values: dict[str, object] = field(default_factory=dict, hash=False)
+    values: Mapping[str, object] = field(hash=False)
 
 
 Text = str | Phrase
@@ -24,39 +35,18 @@ def say(key: str, /, **values: object) -> Phrase:
     return Phrase(key, values)
 
 
-def in_each_language(texts: Mapping[str, str], ending: str = "") -> Text:
-    """A benchmark's own words. English stands in for a language that it lacks."""
-    english = texts.get("en", "")
-    return say("acc.own_words", **{name: texts.get(name, english) + ending for name in LANGUAGES})
+@cache
+def strings() -> dict[str, list[str]]:
+    tables = (yaml.safe_load(f.read_bytes()) for f in Path(__file__).parent.rglob("strings.yaml"))
+    return {key: forms for table in tables for key, forms in table.items()}
 
 
-class Strings:
-    def __init__(self) -> None:
-        self._table: dict[str, list[str]] = {}
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._table
-
-    def load(self, file: Path) -> None:
-        import yaml
-
-        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        for key, forms in yaml.load(file.read_text(encoding="utf-8"), loader).items():
-            if key in self._table or len(forms) != len(LANGUAGES):
-                raise ValueError(f"{file.name}: {key} must appear once, as [English, Chinese]")
-            self.add(key, forms)
-
-    def add(self, key: str, forms: list[str]) -> None:
-        self._table[key] = forms
-
-    def text(self, language: str, key: str, /, **values: object) -> str:
-        resolved = {name: self.resolve(language, value) for name, value in values.items()}
-        return _Counting().format(self._table[key][LANGUAGES.index(language)], **resolved)
-
-    def resolve(self, language: str, value: object) -> object:
-        if isinstance(value, Phrase):
-            return self.text(language, value.key, **value.values)
-        return value
+def translate(language: str, text: Any) -> Any:
+    """Anything but a `Phrase` stays as it is."""
+    if not isinstance(text, Phrase):
+        return text
+    values = {name: translate(language, value) for name, value in text.values.items()}
+    return _Counting().format(strings()[text.key][LANGUAGES.index(language)], **values)
 
 
 class _Counting(Formatter):
@@ -66,19 +56,54 @@ class _Counting(Formatter):
         return super().format_field(value, format_spec)
 
 
+def term(kind: str, name: str) -> Text:
+    """A name from a log, translated if the site has a string for it."""
+    return say(key) if (key := f"{kind}.{name}") in strings() else name
+
+
+def in_each_language(texts: Mapping[str, str], ending: str = "") -> Text:
+    """A benchmark's own words. English stands in for a language that it lacks."""
+    english = texts.get("en", "")
+    return say("acc.own_words", **{name: texts.get(name, english) + ending for name in LANGUAGES})
+
+
+def joined(texts: Sequence[Text], by: str = "sentences") -> Text:
+    first, *rest = texts
+    return say(by, first=first, rest=joined(rest, by)) if rest else first
+
+
 def listed(items: Sequence[Text], most: int = 3) -> Text:
-    """ "A, B and C". Beyond `most`, the rest are counted."""
+    """As in "A, B and C". Beyond `most`, the rest are counted."""
     if len(items) > most + 1:
         items = [*items[:most], say("list.others", n=len(items) - most)]
-    if len(items) == 1:
-        return items[0]
-    return say(
-        "list.and" if len(items) == 2 else "list.comma",
-        first=items[0],
-        rest=listed(items[1:], most),
-    )
+    return joined([*items[:-2], joined(items[-2:], "list.and")], "list.comma")
 
 
-def joined(sentences: Sequence[Text]) -> Text:
-    first, *rest = sentences
-    return say("sentences", first=first, rest=joined(rest)) if rest else first
+def numbered(names: list[str], form: str = "{} #{}") -> list[str]:
+    """With a number after each name that is not unique."""
+    return [
+        form.format(name, names[: n + 1].count(name)) if names.count(name) > 1 else name
+        for n, name in enumerate(names)
+    ]
+
+
+def caution_text(caution: Caution) -> Text:
+    values = {key: public(v) if isinstance(v, str) else v for key, v in caution.values.items()}
+    return say(f"caution.{caution.kind}", name=public(caution.name), **values)
+
+
+def percent(share: float | None, sign: bool = True) -> Text:
+    return say("unknown") if share is None else f"{100 * share:.1f}" + "%" * sign
+
+
+def number(value: float | None) -> Text:
+    return say("unknown") if value is None else f"{value:,.0f}"
+
+
+def money(amount: float | None) -> Text:
+    """Without a sign: prices name no currency."""
+    return say("unknown") if amount is None else figures(amount, 2)
+
+
+def seconds(value: float | None) -> Text:
+    return say("unknown") if value is None else say("seconds", value=figures(value, 1))

@@ -33,3 +33,8 @@ def path_from_here(location: str) -> str:
     if "://" in local or here == here.parent or not Path(local).resolve().is_relative_to(here):
         return file_name(location)
     return Path(local).resolve().relative_to(here).as_posix()
+
+
+def public_word(word: str) -> str:
+    """A word of a command that the reader may run."""
+    return path_from_here(word) if re.search(r"(?i)\.(eval|json|ya?ml)$", word) else public(word)

@@ -1,85 +1,61 @@
 """A scatter chart whose points carry their names."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from eyechart.site.figures import BLUE, MUTED, PAPER, Chart, draw, fitted, framed, text_width
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+
+from eyechart.site.charts import BLUE, MUTED, PAPER, Chart, Dot, draw, fitted, framed, text_width
 from eyechart.site.site import Site
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-Box = tuple[float, float, float, float]
 _SIZE = 12
-
-
-@dataclass(frozen=True)
-class Point:
-    name: str
-    x: float
-    y: float
-    """A share."""
-    low: float | None = None
-    high: float | None = None
-    hollow: bool = False
-    short: str = ""
-    """Its label where the names don't all fit: its number in the chart's table, say."""
+Extent = tuple[float, float, float, float]
 
 
 def scatter_chart(
-    site: Site,
-    points: Sequence[Point],
-    x_format: Callable[[float], str] = "{:,g}".format,
-    *,
-    log_x: bool = False,
-    diagonal: bool = False,
-) -> Chart:
-    """`log_x` holds only if every x is positive and they differ tenfold. `diagonal` draws x = y."""
+    site: Site, points: Sequence[tuple[float | None, Dot]], is_x_a_score: bool = False
+) -> Chart | None:
+    """Each score against its x, where that is known. None unless two are."""
+    known = [(x, dot) for x, dot in points if x is not None]
+    xs = [x for x, _ in known]
 
-    def paint(figure: "Figure", width: int) -> None:
-        from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
-
+    def paint(figure: Figure, width: int) -> None:
         axes = framed(figure, (width, 400 if width > 600 else 340), (10, 18, 28, 44))
-        xs = [point.x for point in points]
-        ys = [y for point in points for y in (point.y, point.low, point.high) if y is not None]
-        ys += xs * diagonal
-        bottom, top = max(min(ys) - 0.05, -0.03), min(max(ys) + 0.05, 1.03)
-        axes.set_ylim(bottom, top)
-        if diagonal:
-            axes.set_xlim(bottom, top)
-            axes.plot([bottom, top], [bottom, top], color=MUTED, dashes=(4, 3), linewidth=1)
-        if log_x and 0 < min(xs) * 10 <= max(xs):
+        ys = [y for _, dot in known for y in (dot.score.low, dot.score.high)] + xs * is_x_a_score
+        ends = max(min(ys) - 0.05, -0.03), min(max(ys) + 0.05, 1.03)
+        axes.set_ylim(ends)
+        axes.xaxis.set_major_locator(MaxNLocator(7 if width > 600 else 4, steps=[1, 2, 5, 10]))
+        if is_x_a_score:
+            axes.set_xlim(ends)
+            axes.plot(ends, ends, color=MUTED, dashes=(4, 3), linewidth=1)
+        elif 0 < min(xs) * 10 <= max(xs):
             axes.set(xscale="log", xlim=(min(xs) / 1.6, max(xs) * 1.6))
             roomy = width / math.log10(max(xs) / min(xs)) > 220
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if roomy else (1,), numticks=12))
             axes.xaxis.set_minor_locator(NullLocator())
         else:
-            if not diagonal:
-                axes.set_xlim(0 if max(xs) else -0.05, max(xs) * 1.15 or 1)
-            axes.xaxis.set_major_locator(MaxNLocator(7 if width > 600 else 4, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: x_format(x)))
+            axes.set_xlim(0 if max(xs) else -0.05, max(xs) * 1.15 or 1)
+        axes.xaxis.set_major_formatter(lambda x, _: f"{x:.0%}" if is_x_a_score else f"{x:,g}")
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{abs(y):.0%}"))
+        axes.yaxis.set_major_formatter(lambda y, _: f"{abs(y):.0%}")
         axes.grid()
-        for p in points:
-            if p.low is not None and p.high is not None:
-                axes.plot([p.x, p.x], [p.low, p.high], color=BLUE, alpha=0.35, linewidth=1.5)
-            fill = PAPER if p.hollow else BLUE
-            axes.plot(p.x, p.y, "o", color=BLUE, mfc=fill, ms=8, mew=2, clip_on=False, zorder=3)
-        _label(axes, points, min(width * 0.5, 260))
+        for x, (_, score, hollow, *_) in known:
+            axes.plot([x, x], [score.low, score.high], color=BLUE, alpha=0.35, linewidth=1.5)
+            y, fill = score.value, PAPER if hollow else BLUE
+            axes.plot(x, y, "o", color=BLUE, mfc=fill, ms=8, mew=2, clip_on=False, zorder=3)
+        _label(axes, known, min(width * 0.5, 260))
 
-    return draw(site, paint)
+    return draw(site, paint) if len(known) > 1 else None
 
 
-def _label(axes: "Axes", points: Sequence[Point], room: float) -> None:
-    spots = [tuple(axes.transData.transform((point.x, point.y))) for point in points]
-    labels = [fitted(point.name, room, _SIZE) for point in points]
+def _label(axes: Axes, points: Sequence[tuple[float, Dot]], room: float) -> None:
+    spots = [tuple(axes.transData.transform((x, dot.score.value))) for x, dot in points]
+    labels = [fitted(dot.name, room, _SIZE) for _, dot in points]
     boxes, crowded = _placed(spots, labels, axes.bbox.extents)
-    if (crowded or len(set(labels)) < len(labels)) and all(point.short for point in points):
-        labels = [point.short for point in points]
+    if crowded or len(set(labels)) < len(labels):
+        labels = [dot.short_label for _, dot in points]
         boxes, _ = _placed(spots, labels, axes.bbox.extents)
     back = axes.transData.inverted().transform
     for (x, y), label, (left, bottom, right, top) in zip(spots, labels, boxes, strict=True):
@@ -94,9 +70,9 @@ def _label(axes: "Axes", points: Sequence[Point], room: float) -> None:
 
 def _placed(
     spots: Sequence[tuple[float, ...]], labels: Sequence[str], frame: Sequence[float]
-) -> tuple[list[Box], bool]:
+) -> tuple[list[Extent], bool]:
     """For each label the nearest free box, and whether any had to overlap."""
-    taken: list[Box] = []
+    taken: list[Extent] = []
     crowded = False
     for (x, y), label in zip(spots, labels, strict=True):
         width = text_width(label, _SIZE)
@@ -119,5 +95,5 @@ def _placed(
     return taken, crowded
 
 
-def _overlap(a: Box, b: Box) -> bool:
+def _overlap(a: Extent, b: Extent) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] - 0.1 and b[1] < a[3] - 0.1

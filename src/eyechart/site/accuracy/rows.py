@@ -1,72 +1,61 @@
-"""A board's runs as pages name and mark them."""
+"""A board's runs as pages name and rank them, and what pages say about them."""
 
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from eyechart.results.boards import Board
-from eyechart.results.columns import Column, is_control, ranked_runs
+from eyechart.results.columns import Column, Result, is_control
 from eyechart.results.doubts import Doubt
-from eyechart.results.leads import Clusters, tiers
 from eyechart.results.runs import Run
-from eyechart.site.formats import said
-from eyechart.site.language import Phrase, Text, joined, say
-from eyechart.site.privacy import file_name, path_from_here, public
-from eyechart.store.sources import Source
+from eyechart.site.language import Text, caution_text, joined, listed, numbered, percent, say
+from eyechart.site.privacy import file_name, path_from_here, public, public_word
 
 
 @dataclass
-class Row:
+class RunRow:
     run: Run
     name: str
     short_name: str
     page: str = ""
-    blind: "Row | None" = None
-    diagnosis: str | None = None
-    """The name of that page, if it has one."""
+    blind: "RunRow | None" = None
+    diagnosis_page: str = ""
     tier: int | None = None
-    """None if it is not ranked."""
 
     @property
     def is_control(self) -> bool:
         return is_control(self.run.options)
 
     @property
-    def marks(self) -> list[Phrase]:
+    def badges(self) -> list[Text]:
         states = {"partial": self.run.is_partial, "incomplete": self.run.is_incomplete}
         return [say(state) for state, holds in states.items() if holds]
 
     @property
     def cautions(self) -> list[Text]:
-        return list(map(said, self.run.cautions))
+        return list(map(caution_text, self.run.cautions))
 
     @property
     def label(self) -> str:
-        """For charts, which have no room for the marks."""
-        return self.short_name + " †" * bool(self.marks)
+        """For charts, which have no room for the badges."""
+        return self.short_name + " †" * bool(self.badges)
 
     @property
     def command(self) -> str:
         """What completes it."""
-        return " ; ".join(self.run.next_steps.commands(_shown))
+        return " ; ".join(self.run.next_steps.commands(public_word))
 
     @property
-    def where(self) -> Phrase:
-        """In which folder `command` works."""
-        suite = self.run.next_steps.suite
-        files = [suite] if suite else [source.location for source in self.run.sources]
-        if all(Path(path_from_here(file)).is_file() for file in files):
-            return say("acc.where.here")
-        return say("acc.where.suite" if suite else "acc.where.logs")
-
-    @property
-    def advice(self) -> Phrase:
-        """What comes before `command`."""
-        finishing = self.run.next_steps
-        advice = say(f"acc.finish.{finishing.kind}", where=self.where)
-        if finishing.remedies and self.command:
-            return say("acc.finish.remedy", remedy=" ".join(finishing.remedies), advice=advice)
+    def advice(self) -> Text:
+        """What comes before `command`, such as the folder in which it works."""
+        steps = self.run.next_steps
+        files = [steps.suite] if steps.suite else [source.location for source in self.run.sources]
+        is_here = all(Path(path_from_here(file)).is_file() for file in files)
+        where = "here" if is_here else "suite" if steps.suite else "logs"
+        advice = say(f"acc.finish.{steps.kind}", where=say(f"acc.where.{where}"))
+        if steps.remedies and self.command:
+            return say("acc.finish.remedy", remedy=" ".join(steps.remedies), advice=advice)
         return advice
 
     @property
@@ -77,72 +66,28 @@ class Row:
         return twin if twin and same and not twin.is_incomplete else None
 
 
-@dataclass(frozen=True)
-class Published:
-    """A board whose pages are in the site."""
-
-    board: Board
-    page: str
-    title: Text
-    rows: list[Row]
-    browser: str | None
-    """The page of its questions."""
+def ranking_of(board: Board) -> Column:
+    """Its runs but the controls, by their short names, ranked as a scorecard ranks a column."""
+    runs = {row.short_name: row.run for row in named(board.runs) if not row.is_control}
+    return Column(board, {}, runs)
 
 
-def _shown(word: str) -> str:
-    return path_from_here(word) if re.search(r"(?i)\.(eval|json|ya?ml)$", word) else public(word)
-
-
-def doubt_on(board: Board, rows: Sequence[Row]) -> Text | None:
-    runs = {row.short_name: row.run for row in rows if not row.is_control}
-    doubt = Column(board, {}, runs).doubt
-    return joined([say("acc.doubt"), doubt_said(doubt)]) if doubt else None
-
-
-def doubt_said(doubt: Doubt) -> Text:
-    said: list[Text] = [
-        say(f"acc.doubt.{kind}", name=public(each.name), n=count)
-        for each in doubt.replies
-        for kind, count in (("unread", each.unread), ("cut_off", each.cut_off))
-        if count
-    ]
-    said += [say("acc.doubt.no_judge")] * doubt.has_cut_off
-    if doubt.commands:
-        way = say(f"acc.doubt.way.{doubt.way}")
-        said.append(say("acc.doubt.settle", way=way, command=doubt.command(_shown)))
-    return joined(said)
-
-
-def titled(boards: Sequence[Board]) -> list[tuple[Board, str]]:
-    """Each with a title that no other has."""
-    return list(zip(boards, numbered([public(board.title) for board in boards]), strict=True))
-
-
-def sources_of(board: Board) -> list[Source]:
-    return list({s.location: s for run in board.runs + board.failed for s in run.sources}.values())
-
-
-def rows_of(board: Board) -> list[Row]:
+def rows_of(board: Board, ranking: Column | None = None) -> list[RunRow]:
     """Best first; then the unranked, and then the controls."""
-    ranked = ranked_runs([run for run in board.runs if not is_control(run.options)])
-    found = dict(zip(map(id, ranked), tiers(list(map(Clusters.of, ranked))), strict=True))
-
-    def place(run: Run) -> tuple[bool, int, bool]:
-        return is_control(run.options), found.get(id(run), len(found) + 1), run.rank is None
-
-    rows = named(sorted(board.runs, key=place))
+    rows, results = named(board.runs), (ranking or ranking_of(board)).entries
     for row in rows:
-        row.tier = found.get(id(row.run))
+        row.tier = None if row.is_control else results[row.short_name].tier
         twin = board.blind_twin(row.run)
         row.blind = next((other for other in rows if other.run is twin), None)
-    return rows
+    return sorted(rows, key=lambda r: (r.is_control, not r.tier, r.tier, r.run.rank is None))
 
 
-def named(runs: list[Run]) -> list[Row]:
+def named(runs: Sequence[Run]) -> list[RunRow]:
     names = numbered([public(run.name) for run in runs])
     shorts = short_names(names, [run.model for run in runs])
     return [
-        Row(run, n, n if run.label else s) for run, n, s in zip(runs, names, shorts, strict=True)
+        RunRow(run, name, name if run.label or short in names else short)
+        for run, name, short in zip(runs, names, shorts, strict=True)
     ]
 
 
@@ -157,9 +102,55 @@ def short_names(names: Sequence[str], models: Sequence[str]) -> list[str]:
     return [s if shorts.count(s) == 1 else name for s, name in zip(shorts, names, strict=True)]
 
 
-def numbered(names: list[str]) -> list[str]:
-    """With a number after each name that is not unique."""
-    return [
-        f"{name} #{names[: n + 1].count(name)}" if names.count(name) > 1 else name
-        for n, name in enumerate(names)
+def who_leads(results: Mapping[str, Result]) -> Text:
+    """In a sentence, which says whether the lead is real."""
+    scores = {name: result.score.value for name, result in results.items() if result.score}
+    if not (ranked := [name for name in scores if results[name].tier]):
+        return say("lead.nobody")
+    first, *others = sorted(ranked, key=lambda name: (results[name].tier, -scores[name]))
+    values = {"name": first, "score": percent(scores[first])}
+    if level := [name for name in others if results[name].tier == 1]:
+        sentence = say("lead.unclear", others=listed(level), **values)
+    elif others:
+        sentence = say("lead.real", next=others[0], next_score=percent(scores[others[0]]), **values)
+    else:
+        sentence = say("lead.alone", **values)
+    higher = [name for name, score in scores.items() if score > scores[first]]
+    return joined([sentence, say("lead.unranked", names=listed(higher))]) if higher else sentence
+
+
+def doubt_text(opening: Text, doubt: Doubt) -> Text:
+    sentences: list[Text] = [
+        say(f"acc.doubt.{kind}", name=public(each.name), n=count)
+        for each in doubt.replies
+        for kind, count in (("unread", each.unread), ("cut_off", each.cut_off))
+        if count
+    ]
+    sentences += [say("acc.doubt.no_judge")] * doubt.has_cut_off
+    if doubt.commands:
+        way = say(f"acc.doubt.way.{doubt.way}")
+        sentences.append(say("acc.doubt.settle", way=way, command=doubt.command(public_word)))
+    return joined([opening, *sentences])
+
+
+def notes_on(board: Board, rows: Sequence[RunRow]) -> list[Text]:
+    """For the front page."""
+    notes: list[Text] = [say("acc.n_failed", n=len(board.failed))] if board.failed else []
+    # A suite has one command for all its runs.
+    lacking, partial = defaultdict(list), defaultdict(list)
+    for row in rows:
+        if row.run.is_incomplete:
+            lacking[repr(row.advice), row.command].append(row)
+        elif row.run.is_partial:
+            partial[len(row.run.questions), row.run.dataset_size].append(row.short_name)
+    for alike in lacking.values():
+        names, row = listed([row.short_name for row in alike], len(alike)), alike[0]
+        notes.append(say("acc.to_complete", names=names, advice=row.advice, command=row.command))
+    for (asked, size), own in partial.items():
+        notes.append(say("acc.partial_runs", names=listed(own), n=asked, of=size))
+    notes += [caution for row in rows for caution in row.cautions]
+    notes += [say("acc.ranked_apart")] if board.differs else []
+    return notes + [
+        say("acc.own_basis", key=say(f"basis.{key}"), value=public(board.basis[key]))
+        for key in board.differs
     ]

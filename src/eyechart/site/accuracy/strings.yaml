@@ -62,7 +62,7 @@ acc.doubt.way.suite_as_written:
 acc.doubt.way.suite_match:
   - "add the line “judge: PROVIDER/MODEL” to the suite's file if it has none, and take “judge: match” out of this benchmark's entry"
   - "在套件文件中加入一行“judge: PROVIDER/MODEL”（如果还没有），并删去该基准条目中的“judge: match”"
-acc.partial:
+acc.partial_run:
   - "{name} is partial: it was asked {n:,} of {of:question/questions}. Projected cost of a full run: {cost}."
   - "{name} 只运行了 {of} 道题中的 {n} 道。全部运行的预计费用：{cost}。"
 acc.without_judge: ["That leaves out the judge, whose price is unknown.", 其中不含裁判模型的费用（价格未知）。]
@@ -86,6 +86,7 @@ acc.by: ["By {column}", "按 {column} 划分"]
 acc.key.score_dots: [A dot is the score and its line the 95% interval., 圆点为得分，线段为 95% 区间。]
 acc.questions: [Questions, 题数]
 acc.correct: [Correct, 正确]
+acc.partial: [Partial, 部分正确]
 acc.wrong: [Wrong, 错误]
 acc.no_answer: [No answer, 未作答]
 acc.missing: [Missing, 缺失]
@@ -182,6 +183,33 @@ acc.method: [How it was run, 运行条件]
 acc.defaults: [The model and the task had their default settings., 模型和任务均使用默认设置。]
 acc.browse: [Browse the questions, 浏览题目]
 acc.its_mistakes: [See what it got wrong, 查看它答错的题目]
+
+# In place of the strings with the same key but for ".marks", on a board that has partial marks.
+acc.ranking_alt.marks: [Each model's score with its 95% interval, 各模型的得分及其 95% 区间]
+acc.key.chance.marks: ["Dashed line: chance, {chance} for one guess.", "虚线：随机猜一次的得分，{chance}。"]
+acc.heat_alt.marks: [Score by model and category, 各模型在各类别上的得分]
+acc.key.heat.marks:
+  - The mean mark in percent; darker is higher. The table has each cell's count and interval.
+  - 平均得分（%），颜色越深越高。各格的题数和区间见表格。
+acc.profile_alt.marks: [Score by category with 95% intervals, 各类别的得分及其 95% 区间]
+acc.versus.cost.marks: [Score against cost, 得分与费用]
+acc.versus.tokens.marks: [Score against tokens, 得分与 token 数]
+acc.versus.time.marks: [Score against time, 得分与耗时]
+acc.only_b.marks: [B has the higher mark, B 得分更高]
+acc.only_a.marks: [A has the higher mark, A 得分更高]
+acc.js.pair.marks:
+  - "Of {{count}} questions that both have a mark on, A has the higher mark on {{a}} and B on {{b}}. They are equal on {{equal}}."
+  - "两者都有结果的 {{count}} 道题中，A 得分更高的有 {{a}} 道，B 得分更高的有 {{b}} 道，得分相同的有 {{equal}} 道。"
+
+acc.key.partial:
+  - "Each answer has a mark from 0 to 1, and the score counts that mark. Partial: a mark between the two."
+  - 每个回答有一个 0 到 1 的分数，得分按该分数计算。部分正确：分数介于 0 和 1 之间。
+acc.wholly_right: [Wholly right, 完全正确的比例]
+acc.mean_mark: ["{board}: a mean mark of {mean:.2f} in {of:run/runs}", "{board}：{of} 次运行平均得 {mean:.2f} 分"]
+acc.order: [Order, 排序]
+acc.order.id: [By id, 按题号]
+acc.order.lowest: [Lowest mark first, 得分最低的在前]
+acc.order.gap: [Largest gap first, 差距最大的在前]
 
 acc.questions_of: ["Questions: {board}", "题目：{board}"]
 acc.licence:

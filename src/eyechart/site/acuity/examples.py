@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
+
+from PIL.Image import Image
 
 from eyechart.generated.acuity import example
 from eyechart.generated.acuity_families import ChartFamily
 from eyechart.generated.acuity_pictures import picture
-from eyechart.generated.canvas import Canvas, Mark
+from eyechart.generated.canvas import Mark
 from eyechart.generated.family import Scene
 from eyechart.media.prepare import encode
 from eyechart.site.site import Site
@@ -18,46 +20,35 @@ from eyechart.site.site import Site
 _TINY = 1 / 20
 _LEAST_CROP = 24
 
-
-class Spot(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
+Spot = tuple[float, float, float, float]
+"""Its centre's x and y, its width and its height."""
 
 
-@dataclass(frozen=True)
-class Crop:
+class Enlargement(NamedTuple):
     address: str
     left: int
     top: int
     side: int
 
 
-@dataclass(frozen=True)
-class Picture:
-    address: str
-    width: int
-    height: int
-    crop: Crop | None
-
-
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     amount: float
-    question: str
+    scene: Scene
     answer: str
-    pictures: list[Picture]
+    pictures: list[str]
+    """The pixels that a model gets, without the padding of its files."""
+    crop: Enlargement | None
+    """Of the last picture, around a tiny target."""
 
 
 def examples(site: Site, family: ChartFamily) -> list[Example]:
     found = []
     for level, amount in enumerate(family.amounts, 1):
         scene, answer = example_scene(family, level)
-        *others, last = scene.canvases
-        pictures = [_picture(site, canvas, None) for canvas in others]
-        pictures.append(_picture(site, last, target(scene)))
-        found.append(Example(amount, scene.question, answer, pictures))
+        images = list(map(picture, scene.canvases))
+        pictures = [site.asset(encode(image, "png"), "png") for image in images]
+        crop = _crop(site, images[-1], *spot) if (spot := target(scene)) else None
+        found.append(Example(amount, scene, answer, pictures, crop))
     return found
 
 
@@ -98,23 +89,23 @@ def _overlap(behind: Mark, front: Mark) -> Spot | None:
     edge = front.size / 2 / apart
     x, y = front.x + (behind.x - front.x) * edge, front.y + (behind.y - front.y) * edge
     # Wider than the overlap, to show which outline goes on.
-    return Spot(x, y, 2 * math.sqrt(depth * front.size), depth)
+    return x, y, 2 * math.sqrt(depth * front.size), depth
 
 
 def _around(marks: Sequence[Mark]) -> Spot:
     xs = [mark.x + side * mark.width / 2 for mark in marks for side in (-1, 1)]
     ys = [mark.y + side * mark.size / 2 for mark in marks for side in (-1, 1)]
     left, right, top, bottom = min(xs), max(xs), min(ys), max(ys)
-    return Spot((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+    return (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
 
 
-def _picture(site: Site, canvas: Canvas, spot: Spot | None) -> Picture:
-    """The pixels that a model gets, without the padding of its file."""
-    image, crop = picture(canvas), None
-    if spot and spot.height < canvas.width * _TINY:
-        side = max(round(max(1.3 * spot.width, 2 * spot.height)), _LEAST_CROP)
-        left = min(max(round(spot.x - side / 2), 0), canvas.width - side)
-        top = min(max(round(spot.y - side / 2), 0), canvas.height - side)
-        part = image.crop((left, top, left + side, top + side))
-        crop = Crop(site.png(encode(part, "png")), left, top, side)
-    return Picture(site.png(encode(image, "png")), canvas.width, canvas.height, crop)
+def _crop(
+    site: Site, image: Image, x: float, y: float, width: float, height: float
+) -> Enlargement | None:
+    if height >= image.width * _TINY:
+        return None
+    side = max(round(max(1.3 * width, 2 * height)), _LEAST_CROP)
+    left = min(max(round(x - side / 2), 0), image.width - side)
+    top = min(max(round(y - side / 2), 0), image.height - side)
+    part = encode(image.crop((left, top, left + side, top + side)), "png")
+    return Enlargement(site.asset(part, "png"), left, top, side)

@@ -1,144 +1,307 @@
-"""Which pages a game has, and how the index shows it."""
+"""The pages of each game, and one that compares seasons. A chart with no data is None."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from pathlib import Path
-from typing import NamedTuple
 
+from eyechart.game.results import drawings
+from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.scores import KINDS, shared_anchors
+from eyechart.game.results.scores import (
+    KINDS,
+    Rate,
+    ScoreKind,
+    Scores,
+    by_zone,
+    corrected,
+    matrix,
+    shared_anchors,
+)
+from eyechart.game.results.standings import Median
+from eyechart.game.svg.drawing import Foul
 from eyechart.results.report import Report
-from eyechart.site.charts import ranking_chart
-from eyechart.site.formats import said
-from eyechart.site.game import views
-from eyechart.site.game.cards import sheets
-from eyechart.site.game.roster import Roster, kinds_in, roster
-from eyechart.site.game.winners import winners
-from eyechart.site.language import Text, say
+from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart
+from eyechart.site.game.cards import DrawingCard, PlayerRow, player_rows, word_cards
+from eyechart.site.language import (
+    LANGUAGES,
+    Text,
+    caution_text,
+    joined,
+    listed,
+    numbered,
+    percent,
+    say,
+    term,
+    translate,
+)
 from eyechart.site.privacy import public
-from eyechart.site.site import Entry, Site
+from eyechart.site.scatter import scatter_chart
+from eyechart.site.site import Exhibit, NavEntry, Site
+from eyechart.stats.ranking import ranks
+
+_GALLERY_SIZE = 12
+_TABS = ("effort", "drawings", "words", "play")
 
 
-class _Season(NamedTuple):
-    name: str
-    board: GameBoard
-    players: Roster
+def add_game_pages(site: Site, report: Report) -> None:
+    games = [GamePages(site, report, board) for board in report.games]
+    for game in games:
+        game.add_standings(report)
+        game.add_effort()
+        game.add_drawings()
+        game.add_words()
+        game.add_quiz()
+    if len(seasons := [game for game in games if game.board.season]) > 1:
+        names = numbered([public(game.board.season) for game in seasons], "{} ({})")
+        pairs = combinations(zip(names, seasons, strict=True), 2)
+        page, title = site.page_name("draw-guess-seasons"), say("game.anchors")
+        compared = [_compared(site, dict(pair)) for pair in pairs]
+        site.add_page(page, "game/anchors.html", title=title, pairs=compared)
+        site.entries.append(NavEntry(page, title, say("game.anchors.about")))
 
 
-def add_game_pages(site: Site, report: Report, with_published: bool) -> None:
-    """Add pages and an entry for each of the report's games, and compare its seasons."""
-    if not report.games:
-        return
-    site.add_section(Path(__file__).parent)
-    games = [(board, roster(board)) for board in report.games]
-    for board, players in games:
-        _add_game(site, report, board, players, with_published)
-    _add_anchors(site, [(board, players) for board, players in games if board.season])
+class GamePages:
+    def __init__(self, site: Site, report: Report, board: GameBoard) -> None:
+        self.site, self.board, self.title = site, board, _title(board, report.games)
+        self.page = site.page_name(public(board.title))
+        self.tabs = {"standings": self.page} | {t: site.page_name(self.page[:60], t) for t in _TABS}
+        self.players = player_rows(board)
+        self.kinds = _kinds_in(player.scores for player in self.players.values())
+        self.headline: ScoreKind = self.kinds[0] if self.kinds else "total"
+        self.words = word_cards(site, self.page, board, report.screen, self.players)
+        self.cards = [card for word in self.words for card in word.cards]
 
+    def _add(self, page: str, template: str, tab: str, heading: Text, **own: object) -> None:
+        own |= {"board": self.board, "players": self.players, "kinds": self.kinds}
+        own |= {"game": self.title, "tabs": self.tabs, "tab": tab, "heading": heading}
+        title = say("game.page", page=heading, game=self.title)
+        self.site.add_page(page, f"game/{template}.html", self.page, title=title, **own)
 
-def _add_game(
-    site: Site, report: Report, board: GameBoard, players: Roster, with_published: bool
-) -> None:
-    name, title = site.page_name(public(board.title)), _title(board, report.games)
-    words, kinds = sheets(site, name, board, report.screen, players), kinds_in(players)
-    article = report.descriptions[board.benchmark].published if with_published else []
-    differs = say("game.differs", what=_listed(site, board.differs)) if board.differs else None
-    cautions = list(map(said, board.cautions))
-    hardest = sorted(words, key=lambda sheet: sheet.hits / sheet.of if sheet.of else 2)
-    cards, verdict = [card for sheet in words for card in sheet.cards], winners(board, players)
-    beside = {
-        "verdict": verdict,
-        "fouled": views.fouled(cards),
-        "published": article,
-        "differs": differs,
-        "merging": board.notes,
-        "cautions": cautions,
-    }
-    contents: dict[str, views.View] = {
-        "standings": views.standings_view(site, board, players) | beside,
-        "effort": views.effort_view(site, board, players),
-        "drawings": views.drawings_view(site, board, words),
-        "words": {"sheets": hardest},
-        "play": views.play_view(site, words),
-    }
-    tabs = {tab: name if tab == "standings" else site.page_name(name[:60], tab) for tab in contents}
-    common = {"board": board, "game": title, "players": players, "kinds": kinds, "tabs": tabs}
+    def _add_tab(self, tab: str, **own: object) -> None:
+        self._add(self.tabs[tab], tab, tab, say(f"game.tab.{tab}"), **own)
 
-    def add(page: str, template: str, heading: Text, tab: str, view: views.View) -> None:
-        full = say("game.page", page=heading, game=title)
-        context = common | view | {"tab": tab}
-        site.add_page(page, f"game/{template}.html", title=full, section=name, **context)
+    def _having(self, kind: ScoreKind) -> list[PlayerRow]:
+        return [player for player in self.players.values() if kind in player.scores]
 
-    for tab, view in contents.items():
-        add(tabs[tab], tab, say(f"game.tab.{tab}"), tab, view)
-    for card in (card for card in cards if card.own_page):
-        heading = say("game.picture", word=card.word, drawer=card.drawer.short)
-        add(card.own_page, "drawing", heading, "drawings", {"card": card, "heading": heading})
-    for n, sheet in enumerate(hardest):
-        near = {"previous": hardest[n - 1] if n else None, "next": [*hardest, None][n + 1]}
-        add(sheet.page, "word", sheet.word, "words", {"sheet": sheet, **near})
-    about = say(f"game.about.{kinds[0] if kinds else 'none'}")
-    notes = [note for note in (board.is_incomplete and say("game.provisional"), differs) if note]
-    site.add_entry(Entry(name, title, about, notes=[*notes, *cautions], verdict=verdict))
-    site.exhibits.append(views.exhibits(cards))
+    def _scatter(
+        self, kind: ScoreKind, xs: Mapping[str, float | None], is_x_a_score: bool = False
+    ) -> Chart | None:
+        points = [(xs.get(p.key), _dot(p, p.scores[kind])) for p in self._having(kind)]
+        return scatter_chart(self.site, points, is_x_a_score)
+
+    def add_standings(self, report: Report) -> None:
+        site, board, headline = self.site, self.board, self.headline
+        differs = board.differs and say("game.differs", what=_basis_terms(board.differs))
+        verdict, cautions = self._winners(), list(map(caution_text, board.cautions))
+        notes = [say("game.provisional")] * board.is_incomplete + ([differs] if differs else [])
+        site.entries.append(NavEntry(self.page, self.title, verdict, [*notes, *cautions]))
+        fouls, fouled = Counter[Foul](), defaultdict(list)
+        for row in board.standings:
+            fouls += row.fouls
+        for card in self.cards:
+            fouled[card.drawer.key, card.foul].append(card)
+        guessing = {p.key: p.scores["guess"].value for p in self._having("guess")}
+        rows = corrected(board.rounds)
+        before = ranks([self.players[row.name].scores["total"].value for row in rows])
+        self._add_tab(
+            "standings",
+            verdict=verdict,
+            differs=differs,
+            cautions=cautions,
+            published=site.with_published and report.descriptions[board.benchmark].published,
+            ranking=ranking_chart(
+                site, [_dot(p, p.scores[headline]) for p in self._having(headline)]
+            ),
+            versus=self._scatter("draw", guessing, is_x_a_score=True),
+            fouls={foul: fouls[foul] for foul in Foul if fouls[foul]},
+            fouled=dict(fouled),
+            asked=Counter(round.drawer.name for round in board.rounds),
+            guess_count=sum(len(round.guesses) for round in board.rounds),
+            word_count=len({round.word.word for round in board.rounds}),
+            corrected=list(zip(rows, before, strict=True)),
+            **self._zones(),
+            **self._matrix(),
+        )
+
+    def _winners(self) -> Text:
+        """Who won, and who drew and guessed best."""
+        ranked, sentences = [p for p in self._having("total") if not p.role], []
+        if first := _best(ranked, "total"):
+            key = ("leads" if self.board.is_incomplete else "wins") + ".tied" * (len(first) > 1)
+            sentences.append(_with_score(f"game.{key}", first, "total"))
+            if level := [p.short for p in ranked if p.standing.tier == 1 and p not in first]:
+                sentences.append(say("game.lead.unclear", others=listed(level)))
+            elif len(first) == 1 and any(player.standing.tier == 2 for player in ranked):
+                sentences.append(say("game.lead.real"))
+        for kind in ("draw", "guess"):
+            # Where no model drew, folders' drawings are all that there is to speak of.
+            if field := [p for p in self._having(kind) if not p.role] or self._having(kind):
+                key = f"game.{'best' if len(field) > 1 else 'only'}.{kind}"
+                sentences.append(_with_score(key, _best(field, kind), kind))
+        return joined(sentences or [say(f"game.about.{self.headline if self.kinds else 'none'}")])
+
+    def _zones(self) -> dict[str, object]:
+        zones = by_zone(self.board.rounds, zones_known=self.board.season is not None)
+        rows, charts = self._having(self.headline), {}
+        rates = [[zone.get(p.key, {}).get(self.headline) for zone in zones.values()] for p in rows]
+        for language in LANGUAGES if rows and len(zones) > 1 else ():
+            names = [translate(language, term("game.zone", zone)) for zone in zones]
+            charts[language] = heat_map(self.site, [p.short for p in rows], names, rates)
+        return {"zones": zones, "zone_charts": charts}
+
+    def _matrix(self) -> dict[str, object]:
+        cells, chart = matrix(self.board.rounds), None
+        drawers = [p for p in self.players.values() if any(p.key == key for key, _ in cells)]
+        guessers = [p for p in self.players.values() if any(p.key == key for _, key in cells)]
+        rates = [[cells.get((d.key, g.key)) for g in guessers] for d in drawers]
+        if len(cells) > 1 and any(drawer != guesser for drawer, guesser in cells):
+            rows, columns = [p.short for p in drawers], [p.short for p in guessers]
+            chart = heat_map(self.site, rows, columns, rates)
+        return {"matrix": chart, "drawers": drawers, "guessers": guessers, "rates": rates}
+
+    def add_effort(self) -> None:
+        efforts = {row.player.name: row.effort for row in self.board.standings}
+        spent = {key: e for key, e in efforts.items() if e.drawing.count + e.guessing.count}
+        drawn: ScoreKind = "draw" if "draw" in self.kinds else "own"
+
+        def medians(values: Mapping[str, Median | None]) -> Chart | None:
+            known = {key: median.value for key, median in values.items() if median}
+            return self._scatter(drawn, known) if any(known.values()) else None
+
+        self._add_tab(
+            "effort",
+            spent=[(player, spent[key]) for key, player in self.players.items() if key in spent],
+            drawn=drawn,
+            is_priced=any(each.cost is not None for each in spent.values()),
+            has_thinking=any(e.drawing.thinking or e.guessing.thinking for e in spent.values()),
+            cost=self._scatter(self.headline, {key: each.cost for key, each in spent.items()}),
+            cost_per_drawing=self._scatter(
+                drawn, {k: e.cost_per_drawing for k, e in spent.items()}
+            ),
+            thinking=medians({key: each.drawing.thinking for key, each in spent.items()}),
+            seconds=medians({key: each.drawing.seconds for key, each in spent.items()}),
+        )
+
+    def add_drawings(self) -> None:
+        """Their galleries, a page for each, and the best guessed for the front page."""
+        cards = {id(card.judged): card for card in self.cards}
+        judged, galleries = [card.judged for card in self.cards if card.judged], {}
+        for pick in (drawings.everybody_got, drawings.nobody_got, drawings.simplest):
+            found = [cards[id(drawing)] for drawing in pick(judged)]
+            chosen = found[:_GALLERY_SIZE] if pick is drawings.simplest else _varied(found)
+            galleries[pick.__name__] = chosen, len(found)
+        quartiles = drawings.quartiles(self.board.rounds)
+        dots = [Dot(f"{each.fewest}–{each.most}", each.rate) for each in quartiles]
+        detail = ranking_chart(self.site, dots) if len(dots) > 1 else None
+        self._add_tab("drawings", galleries=galleries, quartiles=quartiles, detail=detail)
+        for card in (card for card in self.cards if card.page):
+            heading = say("game.picture", word=card.word, drawer=card.drawer.short)
+            self._add(card.page, "drawing", "drawings", heading, card=card)
+        judged.sort(key=lambda drawing: -drawing.hits / drawing.of)
+        self.site.exhibits.append(list(map(_exhibit, _varied([cards[id(d)] for d in judged]))))
+
+    def add_words(self) -> None:
+        hardest = sorted(self.words, key=lambda word: word.hits / word.of if word.of else 2)
+        self._add_tab("words", sheets=hardest)
+        for before, word, after in zip(
+            [None, *hardest], hardest, [*hardest[1:], None], strict=False
+        ):
+            self._add(
+                word.page, "word", "words", word.word.word, sheet=word, previous=before, next=after
+            )
+
+    def add_quiz(self) -> None:
+        quiz = []
+        for word in self.words:
+            valid = [card for card in word.cards if card.picture]
+            # As in the standings, guesses count on ranked players' drawings, if there are any.
+            playable = [
+                {"picture": c.picture, "drawer": c.drawer.short, "said": list(c.guesses.values())}
+                for c in [card for card in valid if not card.drawer.role] or valid
+            ]
+            # Without all its synonyms a word would be matched by other rules than the models had.
+            if playable and HIDDEN not in word.synonyms:
+                quiz.append({"accepted": [word.word.word, *word.synonyms], "drawings": playable})
+        self._add_tab("play", data=quiz and self.site.data("eyechartPlay", quiz))
 
 
 def _title(board: GameBoard, games: Sequence[GameBoard]) -> Text:
-    if board.season:
-        title = say("game.title.season", name=public(board.season))
-    else:
-        alone = all(r.is_own(guesser) for r in board.rounds for guesser in r.panel)
-        title = say("game.title.self" if alone else "game.title")
+    is_alone = all(round.is_own(guesser) for round in board.rounds for guesser in round.panel)
+    key = "game.title.season" if board.season else "game.title.self" if is_alone else "game.title"
+    title = say(key, name=public(board.season))
     namesakes = [id(other) for other in games if other.title == board.title]
-    if len(namesakes) == 1:
-        return title
-    return say("game.title.numbered", title=title, n=namesakes.index(id(board)) + 1)
+    number = namesakes.index(id(board)) + 1
+    return say("game.title.numbered", title=title, n=number) if len(namesakes) > 1 else title
 
 
-def _listed(site: Site, keys: Sequence[str]) -> Text | None:
-    """Keys of a board's basis, in words."""
-    if not keys:
-        return None
-    first = say(key) if (key := f"basis.{keys[0]}") in site.strings else keys[0]
-    return say("game.list", first=first, rest=_listed(site, keys[1:])) if keys[1:] else first
+def _kinds_in(tables: Iterable[Scores]) -> list[ScoreKind]:
+    """The scores that anybody has."""
+    return sorted({kind for scores in tables for kind in scores}, key=KINDS.index)
 
 
-def _add_anchors(site: Site, seasons: Sequence[tuple[GameBoard, Roster]]) -> None:
-    if len(seasons) < 2:
-        return
-    names = [public(board.season) for board, _ in seasons]
-    labelled = [
-        _Season(name if names.count(name) == 1 else f"{name} ({names[: n + 1].count(name)})", *game)
-        for n, (name, game) in enumerate(zip(names, seasons, strict=True))
-    ]
-    pairs = [_compared(site, *pair) for pair in combinations(labelled, 2)]
-    name, title = site.page_name("draw-guess-seasons"), say("game.anchors")
-    site.add_page(name, "game/anchors.html", title=title, pairs=pairs)
-    site.add_entry(Entry(name, title, about := say("game.anchors.about"), verdict=about))
+def _basis_terms(keys: Sequence[str]) -> Text:
+    return joined([term("basis", key) for key in keys], "list.comma")
 
 
-def _compared(site: Site, first: _Season, second: _Season) -> views.View:
-    shared = shared_anchors(first.board.rounds, second.board.rounds)
-    tables = zip((first, second), shared.scores, strict=True) if shared else ()
+def _dot(player: PlayerRow, rate: Rate, suffix: str = "") -> Dot:
+    is_hollow = bool(player.role or player.warnings)
+    return Dot(player.short + suffix, rate, is_hollow, short_label=player.letter)
+
+
+def _best(players: Sequence[PlayerRow], kind: ScoreKind) -> list[PlayerRow]:
+    places = ranks([player.scores[kind].value for player in players])
+    return [player for player, rank in zip(players, places, strict=True) if rank == 1]
+
+
+def _with_score(key: str, best: Sequence[PlayerRow], kind: ScoreKind) -> Text:
+    return say(
+        key, names=listed([p.short for p in best]), score=percent(best[0].scores[kind].value)
+    )
+
+
+def _varied(cards: Sequence[DrawingCard]) -> list[DrawingCard]:
+    """As many words as possible, and then as many drawers."""
+    left, chosen = list(cards), list[DrawingCard]()
+    words, drawers = Counter[str](), Counter[str]()
+    while left and len(chosen) < _GALLERY_SIZE:
+        n = min(range(len(left)), key=lambda n: (words[left[n].word], drawers[left[n].drawer.key]))
+        chosen.append(card := left.pop(n))
+        words[card.word] += 1
+        drawers[card.drawer.key] += 1
+    return chosen
+
+
+def _exhibit(card: DrawingCard) -> Exhibit:
+    assert card.judged is not None
+    verdict = say("game.verdict", hits=card.judged.hits, of=card.judged.of)
+    caption = say("game.exhibit", drawer=card.drawer.short, verdict=verdict)
+    return Exhibit(card.picture, card.word, caption, card.page)
+
+
+def _compared(site: Site, seasons: dict[str, GamePages]) -> dict[str, object]:
+    """Two seasons, by name, on the anchors that they share."""
+    first, second = (game.board for game in seasons.values())
+    shared = shared_anchors(first.rounds, second.rounds)
     rows = [
-        (player, season.name, table[key])
-        for season, table in tables
-        for key, player in season.players.items()
+        (player, name, table[key])
+        for (name, game), table in zip(
+            seasons.items(), shared.scores if shared else (), strict=False
+        )
+        for key, player in game.players.items()
         if table.get(key)
     ]
     order = [player.key for player, _, _ in rows]
     rows.sort(key=lambda row: order.index(row[0].key))
-    marks = [views.mark(p, own["total"], f" · {name}") for p, name, own in rows if "total" in own]
-    rules = [
-        key
-        for key, value in first.board.basis.items()
-        if key not in ("season", "words") and second.board.basis.get(key) != value
+    dots = [
+        _dot(player, own["total"], f" · {name}") for player, name, own in rows if "total" in own
     ]
+    differing = (key for key, value in first.basis.items() if second.basis.get(key) != value)
+    rules = [key for key in differing if key not in ("season", "words")]
     return {
-        "seasons": (first, second),
+        "seasons": seasons,
         "shared": shared,
         "rows": rows,
-        "kinds": [kind for kind in KINDS if any(kind in own for _, _, own in rows)],
-        "chart": ranking_chart(site, marks) if marks else None,
-        "differs": _listed(site, rules),
+        "kinds": _kinds_in(own for _, _, own in rows),
+        "chart": ranking_chart(site, dots),
+        "differs": rules and _basis_terms(rules),
     }

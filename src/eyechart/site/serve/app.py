@@ -6,29 +6,27 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import anyio
 from pydantic import BaseModel, Field, ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from eyechart.errors import EyechartError
-from eyechart.game.people import PersonTurn
-from eyechart.game.svg.drawing import RenderFailed
+from eyechart.game.svg.drawing import SIDE, RenderFailed
 from eyechart.rules.guesses import normalise
-from eyechart.site.serve.game import Game, Kind
-from eyechart.site.serve.strokes import MOST_BYTES, Strokes, as_svg
-from eyechart.site.serve.view import turn_id, view
+from eyechart.site.serve.game import PersonsGame, TurnKind
+from eyechart.site.serve.view import view
 
 HOST = "127.0.0.1"
-PAID_A_MINUTE = 12
+PAID_A_MINUTE, MOST_STROKES = 12, 1000
+MOST_BYTES = 300_000
+"""Of a request. The SVG is then smaller than a model's may be."""
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -37,73 +35,90 @@ _HEADERS = {
 }
 
 Body = TypeVar("Body", bound=BaseModel)
+Coordinate = Annotated[int, Field(ge=0, le=SIDE)]
 
 
-class _Next(BaseModel):
-    kind: Kind
-    turn: str
-    """The one that the page shows. A second tab, or a second click, then deals nothing."""
+class Stroke(BaseModel):
+    """The page sends only numbers and colours, never markup."""
+
+    colour: str = Field(pattern=r"^#[0-9a-f]{6}$")
+    width: int = Field(ge=1, le=64)
+    points: list[tuple[Coordinate, Coordinate]] = Field(min_length=1)
+
+    def element(self) -> str:
+        if len(set(self.points)) == 1:  # Renderers differ on a line that has no length.
+            x, y = self.points[0]
+            return f'<circle cx="{x}" cy="{y}" r="{self.width / 2:g}" fill="{self.colour}"/>'
+        points = " ".join(f"{x},{y}" for x, y in self.points)
+        return f'<polyline stroke="{self.colour}" stroke-width="{self.width}" points="{points}"/>'
 
 
-class _Nothing(BaseModel):
+class _PostedNothing(BaseModel):
     pass
 
 
-class _Answer(BaseModel):
+class _Posted(BaseModel):
     turn: str
+    """The one that the page shows. A second tab, or a second click, then changes nothing."""
+
+
+class _PostedNext(_Posted):
+    kind: TurnKind
+
+
+class _PostedGuess(_Posted):
     typed: str = Field(max_length=200)
 
 
-def application(
-    game: Game, pages: Path, token: str, port: int, warn: Callable[[str], None]
-) -> Starlette:
+class _PostedDrawing(_Posted):
+    strokes: list[Stroke] = Field(min_length=1, max_length=MOST_STROKES)
+
+    def svg(self) -> str:
+        opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {SIDE} {SIDE}">'
+        pen = '<g fill="none" stroke-linecap="round" stroke-linejoin="round">'
+        return "\n".join([opening, pen, *map(Stroke.element, self.strokes), "</g></svg>"])
+
+
+def application(game: PersonsGame, pages: Path, token: str, port: int) -> Starlette:
     """An error's body is the name of a string that the page has."""
-    one_at_a_time, paid = anyio.Lock(), deque[float](maxlen=PAID_A_MINUTE)
+    app, one_at_a_time, paid = Starlette(), anyio.Lock(), deque[float](maxlen=PAID_A_MINUTE)
 
     def pace() -> None:
         if len(paid) == PAID_A_MINUTE and time.monotonic() - paid[0] < 60:
             raise HTTPException(429, "too_fast")
         paid.append(time.monotonic())
 
-    def open_turn(kind: Kind, id: str) -> PersonTurn | None:
-        turn = game.latest(kind)
-        return turn if turn and turn.is_open and turn_id(turn) == id else None
-
-    async def deal(body: _Next) -> None:
-        latest = game.latest(body.kind)
-        if body.turn == turn_id(latest) or (latest and latest.is_skipped):
-            await game.deal(body.kind)
-
-    async def draw(body: Strokes) -> None:
-        if turn := open_turn("draw", body.turn):
+    async def draw(body: _PostedDrawing) -> None:
+        if turn := game.open_turn("draw", body.turn):
             pace()
-            await game.submit(turn, as_svg(body.strokes))
+            await game.submit(turn, body.svg())
 
-    async def guess(body: _Answer) -> None:
+    async def guess(body: _PostedGuess) -> None:
         if body.typed and not normalise(body.typed):
             raise HTTPException(400, "bad")
-        if turn := open_turn("guess", body.turn):
-            await game.answer(turn, body.typed)
+        if turn := game.open_turn("guess", body.turn):
+            turn.typed = body.typed
+            await game.save(turn)
 
-    async def again(body: _Nothing) -> None:
+    async def again(_: _PostedNothing) -> None:
         if game.unguessed():
             pace()
             game.ask_again()
 
-    def posted(path: str, kind: type[Body], act: Callable[[Body], Awaitable[None]]) -> Route:
+    def post(path: str, kind: type[Body], act: Callable[[Body], Awaitable[None]]) -> None:
         async def endpoint(request: Request) -> Response:
             body = await _read(request, kind)
             try:
                 async with one_at_a_time:
                     await act(body)
             except (EyechartError, RenderFailed) as error:
-                warn(str(error))
+                game.warn(str(error))
                 raise HTTPException(500, "broken") from None
-            return JSONResponse(view(game))
+            return await state(request)
 
-        return Route(path, endpoint, methods=["POST"])
+        app.add_route(path, endpoint, ["POST"])
 
-    async def state(request: Request) -> Response:
+    async def state(_: Request) -> Response:
         return JSONResponse(view(game))
 
     async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
@@ -112,15 +127,14 @@ def application(
         response.headers.update(_HEADERS)
         return response
 
-    routes = [
-        Route("/state", state),
-        posted("/next", _Next, deal),
-        posted("/draw", Strokes, draw),
-        posted("/guess", _Answer, guess),
-        posted("/again", _Nothing, again),
-        Mount("/", StaticFiles(directory=pages, html=True)),
-    ]
-    return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])
+    app.add_route("/state", state)
+    post("/next", _PostedNext, lambda body: game.deal(body.kind, body.turn))
+    post("/draw", _PostedDrawing, draw)
+    post("/guess", _PostedGuess, guess)
+    post("/again", _PostedNothing, again)
+    app.mount("/", StaticFiles(directory=pages, html=True))
+    app.add_middleware(BaseHTTPMiddleware, dispatch=guard)
+    return app
 
 
 def _refusal(request: Request, token: str, port: int) -> str | None:
@@ -131,9 +145,8 @@ def _refusal(request: Request, token: str, port: int) -> str | None:
         return "This server answers only its own page."
     # Styles and scripts are the same for everybody, and their links can't carry a token.
     is_public = re.fullmatch(r"/static/[\w-]+\.\w+", request.scope["path"])
-    if is_public or secrets.compare_digest(
-        request.query_params.get("token", "").encode(), token.encode()
-    ):
+    given = request.query_params.get("token", "")
+    if is_public or secrets.compare_digest(given.encode(), token.encode()):
         return None
     return "Open the whole address that `eyechart season serve` printed, with its token."
 

@@ -2,111 +2,121 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import anyio
 
+from eyechart.calls.call import CallFailed
 from eyechart.errors import EyechartError
-from eyechart.game.people import PersonTurn, save_turn
-from eyechart.game.records import Drawing
+from eyechart.game.people import PersonTurn, people_folder, save_turn, turns_in
 from eyechart.game.results.anchors import AnchorFilter
-from eyechart.game.rounds import Played
+from eyechart.game.rounds import Drawing, ScoredRound
 from eyechart.game.seasons.file import SeasonFile
-from eyechart.site.serve.guessers import Guessers, NoGuess
-from eyechart.solvers.render_svg import rendered
-from eyechart.store.game import Rules
+from eyechart.game.seasons.season import Season
+from eyechart.game.setup import rules_here
+from eyechart.game.words import word_list
+from eyechart.hashes import sha256_of
+from eyechart.site.serve.guessers import Guessers
+from eyechart.solvers.draw_guess import rendered
+from eyechart.store.logs import logs_in
 
-Kind = Literal["draw", "guess"]
+TurnKind = Literal["draw", "guess"]
 
 
-class Game:
+def turn_id(turn: PersonTurn) -> str:
+    """From the time of its dealing, which says nothing of its word."""
+    return sha256_of(turn.dealt)[:16]
+
+
+class PersonsGame:
     """Its methods are called one at a time. Only the models' guesses go on meanwhile."""
 
     def __init__(
-        self,
-        file: SeasonFile,
-        rules: Rules,
-        rounds: Sequence[Played],
-        screen: AnchorFilter,
-        guessers: Guessers,
-        person: str,
-        turns: Sequence[PersonTurn],
-        folder: str,
-        warn: Callable[[str], None],
+        self, file: SeasonFile, person: str, max_cost: float | None, warn: Callable[[str], None]
     ) -> None:
-        self.file, self.rules, self.rounds, self.screen = file, rules, rounds, screen
-        self.guessers, self.person, self._folder, self._warn = guessers, person, folder, warn
-        self.words = {word.word: word for word in file.words.words if not screen.is_private(word)}
+        self.file, self.person, self.warn, season = file, person, warn, file.season
+        if not person or person.casefold() in (each.name.casefold() for each in season.players):
+            raise EyechartError(f"--name {person}: choose a name that no player of the season has.")
+        played = Season(file)
+        self.rounds, logged = played.rounds, played.logs.season
+        self.rules = rules_here(file.language, season.renderer, season.lettering, season.time_limit)
+        # Anchors that `zones` leaves out, or that the file no longer has, are still private.
+        listed = word_list(season.words, season.anchors).words
+        self.screen = AnchorFilter(self.rounds, [*listed, *(logged.words if logged else ())])
+        self.words = {w.word: w for w in file.words.words if not self.screen.is_private(w)}
+        if not self.words:
+            raise EyechartError(
+                f"{file.source.file}: every word is an anchor, so none can be shown."
+            )
+        self._folder, self._saving = people_folder(season.log_dir), anyio.Lock()
+        turns = turns_in(logs_in(self._folder), season.name)
         self.turns = [turn for turn in turns if turn.person == person and turn.word in self.words]
-        self.lacking: dict[tuple[str, str], str] = {}
-        """By word and model: "waiting", or why there is no guess."""
-        self._calls: set[asyncio.Task[None]] = set()
-        self._saving = anyio.Lock()
+        self.guessers = Guessers(file, self.rules, self._folder, max_cost, warn)
+        self.calls: dict[tuple[str, str], asyncio.Task[None]] = {}
+        """The guesses that are on their way, by word and model."""
+        self.failures: dict[tuple[str, str], str] = {}
+        """Why there is no guess, by word and model."""
 
-    def latest(self, kind: Kind) -> PersonTurn | None:
+    def latest(self, kind: TurnKind) -> PersonTurn | None:
         return next((turn for turn in reversed(self.turns) if turn.kind == kind), None)
+
+    def open_turn(self, kind: TurnKind, id: str) -> PersonTurn | None:
+        turn = self.latest(kind)
+        return turn if turn and turn.is_open and turn_id(turn) == id else None
 
     def to_draw(self) -> list[str]:
         """Unseen words while there are any, since the models drew without seeing a drawing."""
         taken = {turn.word for turn in self.turns if turn.kind == "draw" or turn.is_open}
-        left, seen = [word for word in self.words if word not in taken], self._seen()
-        return [word for word in left if word not in seen] or left
+        return list(self._unseen() or self.words.keys() - taken)
 
-    def to_guess(self) -> list[Played]:
+    def to_guess(self) -> list[ScoredRound]:
         """Ranked players' drawings while there are any, as only those count in a guess score."""
-        seen = self._seen()
-        left = [r for r in self.rounds if r.word.word in self.words and r.word.word not in seen]
+        unseen = self._unseen()
+        left = [round for round in self.rounds if round.word.word in unseen]
         # A folder's drawings can be guessed before the season has been played.
         left = [r for r in left if r.is_valid or not (r.drawing or r.drawer.model)]
         return [round for round in left if round.drawer.ranked] or left
 
-    def _seen(self) -> set[str]:
-        return {turn.word for turn in self.turns}
+    def _unseen(self) -> set[str]:
+        return self.words.keys() - {turn.word for turn in self.turns}
 
-    async def deal(self, kind: Kind) -> None:
-        """The next turn. A word that was still to be drawn is skipped, and stays seen."""
-        if (last := self.latest(kind)) and last.is_open:
+    async def deal(self, kind: TurnKind, after: str) -> None:
+        """The turn after the one with that id. A word left undrawn is skipped, and stays seen."""
+        if (last := self.latest(kind)) and turn_id(last) != after and not last.is_skipped:
+            return
+        if last and last.is_open:
             if kind == "guess":  # Passing over the hard ones would flatter the person's score.
                 return
             last.is_skipped = True
-            await self._save(last)
-        if turn := self._drawing_turn() if kind == "draw" else await self._guessing_turn():
-            await self._save(turn)
+            await self.save(last)
+        if turn := await self._next_turn(kind):
+            await self.save(turn)
             self.turns.append(turn)
 
-    def _drawing_turn(self) -> PersonTurn | None:
-        words = self.to_draw()
-        return (
-            PersonTurn(person=self.person, kind="draw", word=random.choice(words))
-            if words
-            else None
-        )
-
-    async def _guessing_turn(self) -> PersonTurn | None:
-        left = self.to_guess()
-        for round in random.sample(left, len(left)):
+    async def _next_turn(self, kind: TurnKind) -> PersonTurn | None:
+        new_turn = partial(PersonTurn, person=self.person, kind=kind)
+        if kind == "draw":
+            return new_turn(word=random.choice(words)) if (words := self.to_draw()) else None
+        for round in random.sample(left := self.to_guess(), len(left)):
             word, drawer = round.word, round.drawer.name
             drawing = round.drawing or await rendered(
                 Drawing(reply=self.file.folders[drawer].svgs[word.word]), self.rules, word.accepted
             )
             if drawing.is_valid:
-                shown = Drawing(picture=drawing.picture)
-                return PersonTurn(
-                    person=self.person, kind="guess", word=word.word, drawer=drawer, drawing=shown
-                )
+                picture = Drawing(picture=drawing.picture)
+                return new_turn(word=word.word, drawer=drawer, drawing=picture)
         return None
-
-    async def answer(self, turn: PersonTurn, typed: str) -> None:
-        turn.typed = typed
-        await self._save(turn)
 
     async def submit(self, turn: PersonTurn, svg: str) -> None:
         drawing = await rendered(Drawing(reply=svg), self.rules, self.words[turn.word].accepted)
+        panel = list(self.guessers.models)
         # First to disk: if that fails, nothing is paid for, and it can be sent again.
-        await self._save(turn.model_copy(update={"drawing": drawing, "panel": self.guessers.names}))
-        turn.drawing, turn.panel = drawing, self.guessers.names
-        self._ask(turn)
+        await self.save(turn.model_copy(update={"drawing": drawing, "panel": panel}))
+        turn.drawing, turn.panel = drawing, panel
+        for name in panel if drawing.is_valid else ():
+            self._ask(turn, name)
 
     def unguessed(self) -> list[tuple[PersonTurn, str]]:
         """Guesses that have not landed, and are not on their way."""
@@ -115,42 +125,37 @@ class Game:
             for turn in self.turns
             if turn.kind == "draw" and turn.drawing and turn.drawing.is_valid
             for name in turn.panel
-            if name not in turn.guesses and self.lacking.get((turn.word, name)) != "waiting"
-            if name in self.guessers.names
+            if name not in turn.guesses and (turn.word, name) not in self.calls
+            if name in self.guessers.models
         ]
 
     def ask_again(self) -> None:
-        for name in {name for _, name in self.unguessed()}:
-            self.guessers.forgive(name)
-        self._ask()
-
-    def _ask(self, only: PersonTurn | None = None) -> None:
         for turn, name in self.unguessed():
-            if only is None or turn is only:
-                self.lacking[turn.word, name] = "waiting"
-                self._calls.add(call := asyncio.create_task(self._guess(turn, name)))
-                call.add_done_callback(self._calls.discard)
+            self.guessers.forgive(name)
+            self._ask(turn, name)
+
+    def _ask(self, turn: PersonTurn, name: str) -> None:
+        self.calls[turn.word, name] = asyncio.create_task(self._guess(turn, name))
 
     async def _guess(self, turn: PersonTurn, name: str) -> None:
         assert turn.drawing is not None
-        outcome = "failed"
+        self.failures[turn.word, name] = "failed"
         try:
-            turn.guesses[name] = await self.guessers.guess(name, turn.drawing)
-            await self._save(turn)
-        except NoGuess as why:
-            outcome = str(why)
+            if guess := await self.guessers.guess(name, turn.drawing):
+                turn.guesses[name] = guess
+                await self.save(turn)
+            else:
+                self.failures[turn.word, name] = "unaffordable"
+        except CallFailed as failure:  # Not for the page, since it may quote a key.
+            self.warn(str(failure))
         except EyechartError as error:
-            self._warn(f"{name}'s guess could not be saved: {error.message}")
+            self.warn(f"{name}'s guess could not be saved: {error.message}")
         finally:
-            self.lacking[turn.word, name] = outcome
+            del self.calls[turn.word, name]
 
-    @property
-    def under_way(self) -> int:
-        return len(self._calls)
-
-    async def _save(self, turn: PersonTurn) -> None:
+    async def save(self, turn: PersonTurn) -> None:
         async with self._saving:
-            copy, season = turn.model_copy(deep=True), self.file.season.name
+            copy, word = turn.model_copy(deep=True), self.words[turn.word]
             await anyio.to_thread.run_sync(
-                save_turn, copy, self.words[turn.word], season, self._folder
+                save_turn, copy, word, self.file.season.name, self._folder
             )

@@ -6,24 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 from eyechart.calls.budget import Budget, needs_price
-from eyechart.calls.call import CallFailed
 from eyechart.calls.estimates import MOST_IMAGE, MOST_OUTPUT, Range, tokens_cost
 from eyechart.calls.folders import no_room
 from eyechart.calls.health import Health
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.errors import EyechartError
-from eyechart.game.players import Participant
-from eyechart.game.records import Drawing, Guess
-from eyechart.game.seasons.file import SeasonFile
-from eyechart.game.seasons.play import model_of
-from eyechart.game.seasons.remaining import guess_cost
-from eyechart.game.turns import prepare_models
-from eyechart.solvers.guess_panel import guess_of
+from eyechart.game.players import Participant, prepare_models
+from eyechart.game.rounds import Drawing, Guess
+from eyechart.game.seasons.file import SeasonFile, model_of
+from eyechart.game.seasons.season import guess_cost
+from eyechart.solvers.draw_guess import guess_of
 from eyechart.store.game import Rules
-
-
-class NoGuess(Exception):
-    """Its message is an outcome that the page has words for. A server's own may quote a key."""
 
 
 class Guessers:
@@ -35,8 +28,8 @@ class Guessers:
         max_cost: float | None,
         warn: Callable[[str], None],
     ) -> None:
-        self._rules, self._warn = rules, warn
-        self._participants: dict[str, Participant] = {}
+        self._rules = rules
+        self.models: dict[str, Participant] = {}
         self._under_way: Counter[str] = Counter()
         faults, costs = [], {}
         for number, entrant in enumerate(file.season.players):
@@ -47,9 +40,8 @@ class Guessers:
             except EyechartError as error:
                 faults.append(error.message)
                 continue
-            cost = (
-                Range() if isinstance(model.api, HFVisionAPI) else guess_cost(player, file.language)
-            )
+            is_local = isinstance(model.api, HFVisionAPI)
+            cost = Range() if is_local else guess_cost(player, file.language)
             if max_cost is not None and cost is None:
                 raise file.source.error(("players", number), needs_price(player.name))
             reply = model.config.max_tokens or MOST_OUTPUT
@@ -59,33 +51,27 @@ class Guessers:
             own = Participant(
                 player, model, Health(), connections, obstacle=partial(no_room, folder)
             )
-            self._participants[player.name] = own
-        if not self._participants:
+            self.models[player.name] = own
+        if not self.models:
             raise EyechartError("\n".join(faults))
         for fault in faults:
             warn(f"{fault} It will not guess.")
         self.budget = Budget(max_cost, costs)
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._participants)
-
     async def prepare(self) -> None:
-        await prepare_models([each.model for each in self._participants.values()])
+        await prepare_models([each.model for each in self.models.values()])
 
     def forgive(self, name: str) -> None:
         """A model that was given up for dead is tried again."""
-        self._participants[name] = replace(self._participants[name], health=Health())
+        self.models[name] = replace(self.models[name], health=Health())
 
-    async def guess(self, name: str, drawing: Drawing) -> Guess:
+    async def guess(self, name: str, drawing: Drawing) -> Guess | None:
+        """None if the budget is spent."""
         if not await self.budget.allows(name, self._under_way):
-            raise NoGuess("unaffordable")
+            return None
         self._under_way[name] += 1
         try:
-            guess = await guess_of(self._participants[name], drawing, self._rules)
-        except CallFailed as failure:
-            self._warn(str(failure))
-            raise NoGuess("failed") from None
+            guess = await guess_of(self.models[name], drawing, self._rules)
         finally:
             self._under_way[name] -= 1
         # A call that timed out reports no usage, and may still be billed.

@@ -3,8 +3,8 @@
 
 const PAGE_SIZE = 10;
 const MARKS_PAGE_SIZE = 40;
-const OUTCOMES = { c: "correct", w: "wrong", n: "no_answer", m: "missing" };
-const SIGNS = { correct: "✓", wrong: "✗", no_answer: "∅", missing: "?" };
+const OUTCOMES = { c: "correct", p: "partial", w: "wrong", n: "no_answer", m: "missing" };
+const SIGNS = { correct: "✓", partial: "◐", wrong: "✗", no_answer: "∅", missing: "?" };
 const [form, list, statusLine, previous, next] =
   ["filters", "questions", "status", "previous", "next"].map(id => document.getElementById(id));
 const filters = [...form.elements];
@@ -30,12 +30,30 @@ function optionText(select, index) {
 
 const pageSize = () => (questions[0]?.file ? PAGE_SIZE : MARKS_PAGE_SIZE);
 const isRight = initials => /^c+$/.test(initials);
-// An answer that is missing may yet be correct.
-const isWrong = initials => /[wn]/.test(initials);
+// Only a board with partial marks can be put in order.
+const hasPartialMarks = Boolean(form.order);
+const markAt = (question, run, n) => question.marks?.[run][n] ?? Number(question.outcomes[run][n] === "c");
+const rounded = value => Number(value.toFixed(9));
+// A partial mark is never rounded to 0 or 1.
+const markText = mark => (Number.isInteger(mark) ? mark : Math.min(Math.max(mark.toFixed(3), 0.001), 0.999));
+
+// Over its epochs: the mean, or else 1 if all are right. NaN if a missing answer could change that.
+function markOf(question, run) {
+  const initials = question.outcomes[run];
+  if (!hasPartialMarks) return isRight(initials) ? 1 : /[wn]/.test(initials) ? 0 : NaN;
+  const total = [...initials].reduce((sum, initial, n) => sum + (initial === "m" ? NaN : markAt(question, run, n)), 0);
+  return rounded(total / initials.length);
+}
 
 // The numbers of the two runs that are side by side, if there are two.
 function pair() {
   return form.model.value && form.beside.value ? [form.model.value, form.beside.value].map(Number) : null;
+}
+
+// With no model chosen, the controls count only if there are no other runs.
+function countedRuns() {
+  if (form.model.value) return [Number(form.model.value)];
+  return [...controls.keys()].filter(run => !controls[run] || controls.every(Boolean));
 }
 
 function inCategory(question) {
@@ -44,17 +62,27 @@ function inCategory(question) {
 
 function matches(question) {
   const [model, outcome] = [form.model.value, form.outcome.value];
-  const counted = controls.every(Boolean) ? question.outcomes : question.outcomes.filter((_, n) => !controls[n]);
-  const initials = model ? question.outcomes[model] : counted.join("");
-  const [a, b] = (pair() ?? []).map(run => question.outcomes[run]);
+  const initials = countedRuns().map(run => question.outcomes[run]).join("");
+  const [a, b] = (pair() ?? []).map(run => markOf(question, run));
   if (!inCategory(question)) return false;
   if (!outcome) return !model || Boolean(initials);
-  if (outcome === "only_b") return isWrong(a) && isRight(b);
-  if (outcome === "only_a") return isRight(a) && isWrong(b);
+  if (outcome === "only_b") return a < b;
+  if (outcome === "only_a") return a > b;
   if (outcome === "not_correct") return /[^c]/.test(initials);
   if (outcome === "always") return isRight(initials);
-  if (outcome === "never") return /^[wn]+$/.test(initials);
+  if (outcome === "never") return /^[pwn]+$/.test(initials);
   return initials.includes(outcome[0]);
+}
+
+function chosenQuestions() {
+  const [found, order, runs] = [questions.filter(matches), form.order?.value, pair() ?? countedRuns()];
+  if (!order) return found;
+  const keys = new Map(found.map(question => {
+    const marks = runs.map(run => markOf(question, run)).filter(Number.isFinite);
+    const key = order === "gap" ? Math.min(...marks) - Math.max(...marks) : marks.reduce((a, b) => a + b, 0) / marks.length;
+    return [question, marks.length ? rounded(key) : 2];
+  }));
+  return found.sort((a, b) => keys.get(a) - keys.get(b));
 }
 
 // A filter on two runs needs two. Choosing it first chooses them too.
@@ -73,11 +101,11 @@ function showPair() {
   line.hidden = !pair();
   if (line.hidden) return;
   const [a, b] = pair();
-  const counts = { count: 0, a: 0, b: 0, both: 0, neither: 0 };
+  const counts = { count: 0, a: 0, b: 0, both: 0, neither: 0, equal: 0 };
   for (const question of questions.filter(inCategory)) {
-    const marks = [question.outcomes[a], question.outcomes[b]];
-    if (!marks.every(initials => isRight(initials) || isWrong(initials))) continue;
-    counts[["neither", "a", "b", "both"][isRight(marks[0]) + 2 * isRight(marks[1])]] += 1;
+    const [ours, theirs] = [markOf(question, a), markOf(question, b)];
+    if (Number.isNaN(ours + theirs)) continue;
+    counts[ours > theirs ? "a" : ours < theirs ? "b" : hasPartialMarks ? "equal" : ours ? "both" : "neither"] += 1;
     counts.count += 1;
   }
   const [first, second] = `${a} ${b}` in leads ? [a, b] : [b, a];
@@ -87,7 +115,7 @@ function showPair() {
 }
 
 function show() {
-  const found = questions.filter(matches);
+  const found = chosenQuestions();
   page = Math.max(0, Math.min(page, Math.ceil(found.length / pageSize()) - 1));
   const start = page * pageSize();
   const shown = found.slice(start, start + pageSize());
@@ -111,7 +139,7 @@ function card(question) {
   const article = element("article", question.file ? "question" : "question marks", heading);
   if (!question.file) {
     const runs = pair() ?? (form.model.value ? [Number(form.model.value)] : controls.keys());
-    const marks = [...runs].flatMap(run => [...question.outcomes[run]].map(initial => label(run, OUTCOMES[initial])));
+    const marks = [...runs].flatMap(run => [...question.outcomes[run]].map((initial, n) => label(run, OUTCOMES[initial], markAt(question, run, n))));
     article.append(element("div", "", ...marks.map(parts => element("span", "", ...parts))));
     return article;
   }
@@ -123,8 +151,9 @@ function card(question) {
   return article;
 }
 
-function label(run, outcome) {
-  const parts = [element("span", `outcome ${outcome}`, `${SIGNS[outcome]} ${say(outcome)}`), optionText(form.model, run)];
+function label(run, outcome, mark) {
+  const text = `${SIGNS[outcome]} ${say(outcome)}${outcome === "partial" ? ` ${markText(mark)}` : ""}`;
+  const parts = [element("span", `outcome ${outcome}`, text), optionText(form.model, run)];
   return controls[run] ? [...parts, element("span", "badge", say("control"))] : parts;
 }
 
@@ -138,16 +167,22 @@ function figure(picture, n, id) {
   return element("figure", "", link, element("figcaption", "", caption));
 }
 
+function fieldOf([name, mark]) {
+  const outcome = mark === 1 ? "correct" : mark ? "partial" : "wrong";
+  return element("li", "", element("span", `outcome ${outcome}`, `${SIGNS[outcome]} ${markText(mark)}`), element("bdi", "", name));
+}
+
 function answerOf(answer, hasEpochs) {
   const { outcome, reply } = answer;
   const text = reply === null ? say("no_reply") : reply || say("empty");
-  const summary = element("summary", "", ...label(answer.run, outcome));
+  const summary = element("summary", "", ...label(answer.run, outcome, answer.mark));
   if (hasEpochs) summary.append(element("span", "badge", say("epoch", { n: answer.epoch })));
   if (answer.cut_off) summary.append(element("span", "badge warning", say("cut_off")));
   // The answer is at the end of a reply.
   const last = [...text.trim().split("\n").pop()];
   summary.append(element("span", "ending", (last.length > 48 ? "…" : "") + last.slice(-48).join("")));
   const details = element("details", "answer", summary);
+  if (answer.fields) details.append(element("ul", "fields", ...answer.fields.map(fieldOf)));
   if (answer.shortened) details.append(element("p", "note", say("shortened")));
   details.append(element("p", "reply verbatim", text));
   answer.rotations.forEach((reply, n) => {
@@ -190,7 +225,7 @@ function follow() {
     if (select.selectedIndex < 0) select.selectedIndex = 0;
   }
   completePair();
-  const sought = questions.filter(matches).findIndex(question => question.id === state.get("question"));
+  const sought = chosenQuestions().findIndex(question => question.id === state.get("question"));
   page = sought < 0 ? (parseInt(state.get("page")) || 1) - 1 : Math.floor(sought / pageSize());
   show();
   if (sought >= 0) list.prepend(list.children[sought % pageSize()]);
