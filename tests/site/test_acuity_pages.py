@@ -9,8 +9,8 @@ import pytest
 from inspect_ai import eval
 from PIL import Image
 
-from eyechart.generated.acuity import example, level_questions
-from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.generated.questions import example, level_questions
 from eyechart.generated.thresholds import Level, Status, Threshold
 from eyechart.results.answers import Answer
 from eyechart.results.report import read_report

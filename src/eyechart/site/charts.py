@@ -78,13 +78,16 @@ def styled() -> Iterator[None]:
 @styled()
 def draw(site: Site, paint: Callable[[Figure, int], object], width: int = WIDE) -> Chart:
     """Calls `paint(figure, width)` for each width. A point of the figure is a pixel of the page."""
-    paint(figure := Figure(dpi=72), width)
-    narrow = draw(site, paint, NARROW) if width > NARROW else None
-    return as_svg(site, figure)._replace(narrow=narrow)
+
+    def at(width: int) -> Chart:
+        paint(figure := Figure(dpi=72), width)
+        return as_svg(site, figure)
+
+    return at(width)._replace(narrow=at(NARROW) if width > NARROW else None)
 
 
-@styled()
 def as_svg(site: Site, figure: Figure) -> Chart:
+    """Call it under `styled`."""
     figure.savefig(out := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator")))
     svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'", rf"\1{_FONTS}", out.getvalue())
     across, down = (round(72 * inches) for inches in figure.get_size_inches())

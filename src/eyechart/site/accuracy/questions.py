@@ -14,7 +14,7 @@ from inspect_ai.log import EvalSample
 
 from eyechart.calls.replies import reply_text
 from eyechart.datasets.questions import PLACEHOLDER
-from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.columns import Column
@@ -24,7 +24,7 @@ from eyechart.site.accuracy.rows import RunRow
 from eyechart.site.language import Text, say
 from eyechart.site.pictures import pictures_in
 from eyechart.site.site import Exhibit, Site
-from eyechart.solvers.circular import outputs_in_store
+from eyechart.solvers.circular import rotation_outputs
 from eyechart.store.logs import Guard
 from eyechart.store.outcomes import Outcome
 from eyechart.store.sources import Skipped
@@ -112,7 +112,7 @@ def _answer(answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
     reply, rotations, reason = None, [], None
     if sample:
         # A circular run's first reply is to the options in the order that the page shows.
-        first, *rotations = outputs_in_store(sample.store) or [sample.output]
+        first, *rotations = rotation_outputs(sample.store) or [sample.output]
         reply = None if first.empty else reply_text(first)
         score = (sample.scores or {}).get(answer.score_name)
         # A missing answer's reason quotes the provider's error, which may quote a key or a path.

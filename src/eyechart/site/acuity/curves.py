@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eyechart.generated.acuity_families import CHART_FAMILIES, ChartFamily
+from eyechart.generated.chart_families import CHART_FAMILIES, ChartFamily
 from eyechart.generated.thresholds import Status, Threshold
 from eyechart.results.acuity import thresholds_of
 from eyechart.site import charts
@@ -144,6 +144,11 @@ def curves_figure(runs: Sequence[Series]) -> Figure:
 
     _in_pixels(paint, figure := Figure(dpi=72), WIDE)
     return figure
+
+
+@charts.styled()
+def curves_chart(site: Site, runs: Sequence[Series]) -> Chart:
+    return charts.as_svg(site, curves_figure(runs))
 
 
 def panel_charts(site: Site, runs: Sequence[Series]) -> list[tuple[ChartFamily, Chart]]:

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from PIL.Image import Image
 
-from eyechart.generated.acuity import example
-from eyechart.generated.acuity_families import ChartFamily
-from eyechart.generated.acuity_pictures import picture
-from eyechart.generated.canvas import Mark
-from eyechart.generated.family import Scene
+from eyechart.generated.canvas import Mark, picture
+from eyechart.generated.chart_families import ChartFamily
+from eyechart.generated.probe_families import ProbeScene
+from eyechart.generated.questions import example
 from eyechart.media.prepare import encode
 from eyechart.site.site import Site
 
@@ -33,7 +32,7 @@ class Enlargement(NamedTuple):
 
 class Example(NamedTuple):
     amount: float
-    scene: Scene
+    scene: ProbeScene
     answer: str
     pictures: list[str]
     """The pixels that a model gets, without the padding of its files."""
@@ -52,11 +51,11 @@ def examples(site: Site, family: ChartFamily) -> list[Example]:
     return found
 
 
-def example_scene(family: ChartFamily, level: int) -> tuple[Scene, str]:
+def example_scene(family: ChartFamily, level: int) -> tuple[ProbeScene, str]:
     """With its answer. A question keeps only its pictures, but a crop needs their marks."""
     scenes = []
 
-    def noted(rng: Random, amount: float, answer: str) -> Scene:
+    def noted(rng: Random, amount: float, answer: str) -> ProbeScene:
         scenes.append(family.scene(rng, amount, answer))
         return scenes[-1]
 
@@ -64,7 +63,7 @@ def example_scene(family: ChartFamily, level: int) -> tuple[Scene, str]:
     return scenes[-1], answer
 
 
-def target(scene: Scene) -> Spot | None:
+def target(scene: ProbeScene) -> Spot | None:
     """The one place in the last picture that settles the answer, if there is such a place."""
     marks = scene.canvases[-1].marks
     if len(scene.canvases) > 1:

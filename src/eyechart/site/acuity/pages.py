@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, partial
 
-from eyechart.generated.acuity_families import CHART_FAMILIES, VERSION
+from eyechart.generated.chart_families import CHART_FAMILIES, VERSION
 from eyechart.generated.thresholds import Status
 from eyechart.results.acuity import above_chance, holm_p
 from eyechart.results.report import Report
@@ -11,7 +11,6 @@ from eyechart.results.tables import clipped, p_value
 from eyechart.site.accuracy.pages import BoardPages, titled
 from eyechart.site.acuity import curves, words
 from eyechart.site.acuity.examples import examples
-from eyechart.site.charts import as_svg
 from eyechart.site.language import say
 from eyechart.site.site import Exhibit, Site
 from eyechart.stats.paired import ALPHA
@@ -71,6 +70,6 @@ def add_acuity_pages(site: Site, report: Report) -> Iterator[BoardPages]:
             results=[result for run in runs for result in run.found.values()],
             panels=curves.panel_charts(site, runs),
             legend=runs and curves.legend_chart(site, runs),
-            grid=runs and as_svg(site, curves.curves_figure(runs)),
+            grid=runs and curves.curves_chart(site, runs),
         )
         yield pages

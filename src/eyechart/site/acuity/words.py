@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from eyechart.generated.acuity_families import ChartFamily
+from eyechart.generated.chart_families import ChartFamily
 from eyechart.generated.thresholds import Threshold
 from eyechart.site.language import Text, in_each_language, say
 

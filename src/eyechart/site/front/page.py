@@ -7,9 +7,9 @@ from itertools import chain, zip_longest
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from eyechart.datasets.questions import shown
-from eyechart.generated.acuity import example
-from eyechart.generated.acuity_families import CHART_FAMILIES
+from eyechart.datasets.questions import readable_text
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.generated.questions import example
 from eyechart.media.prepare import encode, upright
 from eyechart.results.columns import Column
 from eyechart.results.scorecard import Scorecard
@@ -118,7 +118,7 @@ def _gallery(site: Site) -> Iterator[Exhibit]:
     for family in () if distinct else ("count", "occlusion", "bars", "letters"):
         question = example(CHART_FAMILIES[family], 3)
         picture = _thumbnail(site, question.pictures.load()[-1])
-        yield Exhibit(picture, shown(question), say("front.answer", answer=question.answer))
+        yield Exhibit(picture, readable_text(question), say("front.answer", answer=question.answer))
 
 
 def _thumbnail(site: Site, data: bytes) -> str:
