@@ -19,7 +19,7 @@ from eyechart.generated.thresholds import (
     threshold,
     thresholds,
 )
-from eyechart.results.paired_thresholds import threshold_gap
+from eyechart.results.thresholds import threshold_gap
 from eyechart.store.outcomes import Outcome
 from tests.generated.observers import Observer, any_observer, covers, guessing, measured
 
