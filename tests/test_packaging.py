@@ -54,7 +54,13 @@ def test_an_installed_copy_runs_from_another_folder(server, tmp_path, package):
     [site] = (tmp_path / "env").glob("lib/*/site-packages")
     # Dependencies come from here. A .pth file's own .pth files, our editable one too, are not read.
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    flags = ("--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed")
+    flags = (
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+        "--ignore-installed",
+        "--no-compile",
+    )
     call(python, "-m", "pip", "install", *flags, package(source))
     shutil.rmtree(source)
 

@@ -1,4 +1,4 @@
-"""Reading a report in every place that it is shown."""
+"""Making logs quickly, and reading a report in every place that it is shown."""
 
 from pathlib import Path
 
@@ -6,10 +6,48 @@ import anyio
 from inspect_ai import score_async
 from inspect_ai.log import read_eval_log, write_eval_log
 
+from tests import game, running
 from tests.commands import as_json, eyechart
+from tests.files import write_rows
 from tests.site.pages import parsed, words
 
 OTHER = "openai-api/wire/other"
+# What only a live view or a killed run needs takes a third of a short run's time.
+QUICK = {"log_realtime": False, "log_model_api": False, "ctl_server": False}
+
+_shared_logs = {}
+
+
+def run(*args, **options):
+    return running.run(*args, **QUICK | options)
+
+
+def run_game(drawer, guessers=(0, 1, 2), options=None, **args):
+    return game.run_game(drawer, guessers, QUICK | (options or {}), **args)
+
+
+def shared(make, server, *args, **options):
+    """Calls `make` once for these arguments. Later tests get copies of the logs that it wrote."""
+    if (key := repr((make, args, options))) not in _shared_logs:
+        earlier = set(Path("logs").rglob("*.eval"))
+        make(server, *args, **options)
+        _shared_logs[key] = {f: f.read_bytes() for f in set(Path("logs").rglob("*.eval")) - earlier}
+    for file, content in _shared_logs[key].items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    return list(_shared_logs[key])
+
+
+def usual_run(server, model=running.STUDENT, **options):
+    """A shared run on `write_rows(4)`, in which only question 0 is wrong."""
+    [file] = shared(_run_as_usual, server, model, **options)
+    return read_eval_log(file.resolve())
+
+
+def _run_as_usual(server, model, **options):
+    reply, server.reply = server.reply, running.script({0: "Wrong."})
+    run(write_rows(4), model, **options)
+    server.reply = reply
 
 
 def picked(*keys, task="perceptionbench", args=("logs",)):

@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from eyechart.game.results.standings import resampled_totals, word_counts
-from eyechart.game.rounds import players_in
 from eyechart.results.report import read_report
 from eyechart.stats.bootstrap import interval
+from tests.cli.reporting import run, run_game
 from tests.commands import as_json, eyechart, refused
 from tests.files import row, write_rows
-from tests.game import Script, model, run_game, write_season, write_words
-from tests.running import STUDENT, failure, run, script
+from tests.game import Script, model, write_season, write_words
+from tests.running import STUDENT, failure, script
 
 RIVAL = "openai-api/wire/rival"
 MATCH = {"judge": "match"}
@@ -102,9 +101,7 @@ def test_players_of_a_season_are_compared_as_in_the_standings(server):
         [gaps.mean(), *gaps]
     )
     [board] = read_report(["logs"]).games
-    players = players_in(board.rounds)
-    rows = resampled_totals(word_counts(board.rounds, players))
-    totals = {player.name: row for player, row in zip(players, rows, strict=True)}
+    totals = {row.player.name: row.scores["total"].resampled for row in board.standings}
     bounds = found["overall"]["low"], found["overall"]["high"]
     assert bounds == pytest.approx(interval(totals["p0"] - totals["p1"]))
     assert [(g["name"], g["count"]) for g in found["groups"]] == [("regular", 3), ("anchor", 2)]

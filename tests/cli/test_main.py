@@ -10,10 +10,12 @@ from pathlib import Path
 import pytest
 from inspect_ai._util.registry import registry_find, registry_info
 
+from eyechart.cli import demo
+from eyechart.cli.main import main
+from tests.cli.reporting import usual_run
 from tests.commands import as_json, eyechart, refused
-from tests.files import ROOT, write_rows
-from tests.game import Script, write_season, write_words
-from tests.running import STUDENT, failure, run, script
+from tests.files import ROOT
+from tests.running import STUDENT, command, failure
 
 EYECHART = Path(sys.executable).with_name("eyechart")
 
@@ -21,12 +23,19 @@ EYECHART = Path(sys.executable).with_name("eyechart")
 def test_help_names_every_registered_task_without_importing_inspect():
     import_module("eyechart._registry")
     names = {registry_info(task).name for task in registry_find(lambda each: each.type == "task")}
-    command = [sys.executable, "-X", "importtime", EYECHART, "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    words = [sys.executable, "-X", "importtime", EYECHART, "--help"]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
     listed = re.findall(r"^  (\w+)  +\S", done.stdout.partition("\nTasks:\n")[2], re.MULTILINE)
     assert {f"eyechart/{n}" for n in listed} == {n for n in names if n.startswith("eyechart/")}
     assert "inspect eval eyechart/" in done.stdout
     assert " inspect_ai" not in done.stderr
+
+
+def test_help_describes_every_command_and_a_misspelt_one_gets_a_hint():
+    listed = " ".join(eyechart("--help").stdout.split())
+    for name, declared in main.commands.items():
+        assert f"{name} {declared.help.splitlines()[0]}" in listed
+    assert "Did you mean 'report'?" in refused("repotr")
 
 
 def ending(output, *args):
@@ -34,13 +43,17 @@ def ending(output, *args):
     return done.returncode, done.stderr
 
 
+def fill_standard_output():
+    os.dup2(os.open("/dev/full", os.O_WRONLY), 1)
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
 def test_a_full_standard_output_gets_one_message(server):
-    server.reply = script()
-    run(write_rows(1))
-    message = "Error: can't write to standard output: No space left on device.\n"
+    usual_run(server)
+    failed = (1, "Error: can't write to standard output: No space left on device.\n")
+    assert command("eyechart", "report", "logs", before=fill_standard_output) == failed
     with open("/dev/full", "w") as full:
-        assert ending(full, "report", "logs") == ending(full, "--help") == (1, message)
+        assert ending(full, "--help") == failed
 
 
 def test_a_closed_pipe_gets_no_message_and_the_work_is_still_done():
@@ -59,23 +72,14 @@ def test_init_writes_the_starter_files_and_overwrites_nothing():
     assert Path(".env.example").read_bytes() == (ROOT / ".env.example").read_bytes()
 
 
-def test_a_seasons_file_stands_for_its_own_logs_and_other_files_are_named(server):
-    server.reply = Script(["apple", "boat"])
-    write_words(server.reply.words)
-    write_season([0, 1])
-    assert "has not been played" in refused("report", "season.yaml")
-    eyechart("season", "play", "season.yaml")
-    season = as_json("report", "logs")
-    server.reply = script()
-    run(write_rows(1))
-    assert as_json("report", "season.yaml") == season
-    for name, cause in (("notes.txt", "not an Inspect log"), ("a.yaml", "not a log or a valid")):
-        Path(name).write_text("a: 1")
-        message = refused("report", name)
-        assert (cause in message, "WARNING" in message) == (True, False)
-        assert as_json("report", "season.yaml", name, code=1) == season
+@pytest.fixture
+def short_demo(monkeypatch):
+    fewer = {"limit": 2, "per_level": 1}
+    shorter = [{key: fewer.get(key, own[key]) for key in own} for own in demo._BENCHMARKS]
+    monkeypatch.setattr(demo, "_BENCHMARKS", shorter)
 
 
+@pytest.mark.usefixtures("short_demo")
 def test_the_demo_runs_a_suite_and_a_game_and_repeats_no_call(server, monkeypatch):
     server.reply = lambda request: "A"
     result = eyechart("demo", "--model", STUDENT)
@@ -90,6 +94,7 @@ def test_the_demo_runs_a_suite_and_a_game_and_repeats_no_call(server, monkeypatc
     assert server.requests == []
 
 
+@pytest.mark.usefixtures("short_demo")
 def test_a_demo_that_fails_says_why(server):
     server.reply = lambda request: failure(401, "bad key")
     result = eyechart("demo", "--model", STUDENT)

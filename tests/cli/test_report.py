@@ -16,12 +16,12 @@ from markdown_it import MarkdownIt
 
 from eyechart.calls.completion import complete
 from eyechart.scorers.rule_match import rule_match
-from tests.cli.reporting import unwrapped
-from tests.commands import eyechart
+from tests.cli.reporting import QUICK, run, run_game, shared, unwrapped, usual_run
+from tests.commands import as_json, eyechart, refused
 from tests.files import picture, row, uri, write_rows
-from tests.game import Script, model, run_game, write_season, write_words
+from tests.game import Script, model, write_season, write_words
 from tests.logs import nearest_results, published_rows, write_copy
-from tests.running import JUDGE, STUDENT, TASK_FILE, failure, run, script
+from tests.running import JUDGE, STUDENT, TASK_FILE, failure, script
 from tests.vstar import questions, run_vstar, write_jsonl, write_parquet
 
 OTHER = "openai-api/wire/other"
@@ -45,10 +45,15 @@ def data(server):
     return write_rows(4)
 
 
+def right_then_wrong(server):
+    log = usual_run(server, limit=(0, 2))
+    log.samples.reverse()
+    return log
+
+
 def test_the_published_counts_give_back_the_published_scores_in_order(server):
     # Sixteen logs of 3,000 are for the benchmark. Here are the two closest rows.
-    server.reply = script({1: "Wrong."})
-    real, wanted = run(write_rows(2)), published_rows()[11:13]
+    real, wanted = right_then_wrong(server), published_rows()[11:13]
     for entry in reversed(wanted):
         write_copy(real, entry["model"], nearest_results(entry), format="json")
     for found, entry in zip(rows("copies"), wanted, strict=True):
@@ -87,7 +92,7 @@ def test_slices_merge_across_file_runs_package_runs_and_formats(data):
 
 
 def test_a_trial_does_not_replace_the_full_runs_answers(server, data):
-    run(data)
+    usual_run(server)
     server.reply = script()
     run(data, limit=1)
     assert picked(rows(), "accuracy", "superseded") == [(0.75, 1)]
@@ -113,10 +118,10 @@ def test_settings_and_options_make_rows_of_their_own_and_a_partial_row_has_no_ra
         ({"dataset": "edited/data.jsonl"}, ["data"]),
     ],
 )
-def test_unlike_runs_never_share_a_ranking(data, change, differs):
+def test_unlike_runs_never_share_a_ranking(server, data, change, differs):
     Path("prompt.txt").write_text("{problem} {assistant_answer} {reference_answer} [judge]")
     write_rows([row(n, answer="9") for n in range(4)], "edited/data.jsonl")
-    run(data)
+    usual_run(server)
     run(**{"dataset": data, "model": OTHER} | change)
     found = {row["model"]: row for row in rows()}
     assert found[STUDENT]["ranking"] != found[OTHER]["ranking"]
@@ -126,13 +131,13 @@ def test_unlike_runs_never_share_a_ranking(data, change, differs):
 
 def test_copies_of_the_data_and_zoom_runs_rank_together(server):
     server.reply = lambda _: "A"
-    run_vstar(write_jsonl(questions(4)))
-    run_vstar(write_parquet(questions(4)), zoom=True)
+    run_vstar(write_jsonl(questions(4)), options=QUICK)
+    run_vstar(write_parquet(questions(4)), options=QUICK, zoom=True)
     assert picked(rows(task="vstar_bench"), "ranking", "chance") == [(1, 0.375)] * 2
 
 
-def test_a_rescored_copy_goes_by_its_new_scorer(data):
-    log = run(data)
+def test_a_rescored_copy_goes_by_its_new_scorer(server, data):
+    log = usual_run(server)
     rescored = anyio.run(lambda: score_async(log, [rule_match()], action="append"))
     write_eval_log(rescored, log.location.replace(".eval", "-scored.eval"))
     assert sorted((r["basis"]["scoring"][:10], r["count"], r["superseded"]) for r in rows()) == [
@@ -142,7 +147,7 @@ def test_a_rescored_copy_goes_by_its_new_scorer(data):
 
 
 def test_a_run_that_stopped_early_keeps_its_denominator_or_has_no_score(server, data):
-    log = run(data)
+    log = usual_run(server)
     log.samples, log.status, log.results = log.samples[1:2], "cancelled", None
     write_eval_log(log, log.location)
     server.reply = lambda request: failure(401) if request.model.endswith("other") else "True"
@@ -152,8 +157,8 @@ def test_a_run_that_stopped_early_keeps_its_denominator_or_has_no_score(server, 
     assert all(text in shown for text in ("in no category", "with no result"))
 
 
-def test_an_unreadable_log_is_named_and_skipped_and_the_exit_code_says_so(data):
-    log = run(data)
+def test_an_unreadable_log_is_named_and_skipped_and_the_exit_code_says_so(server):
+    log = usual_run(server)
     eval(Task([Sample("Q9:")]), STUDENT)
     assert report("logs").exit_code == 0
     Path("logs/cut.eval").write_bytes(Path(log.location).read_bytes()[:900])
@@ -163,8 +168,8 @@ def test_an_unreadable_log_is_named_and_skipped_and_the_exit_code_says_so(data):
     assert report("absent").exit_code == 2
 
 
-def test_a_partial_run_projects_the_cost_of_the_whole(data):
-    run(data, limit=2)
+def test_a_partial_run_projects_the_cost_of_the_whole(server):
+    usual_run(server, limit=(0, 2))
     assert picked(rows(), "cost", "projected_cost") == [(None, None)]
     Path("prices.yaml").write_text(f"{STUDENT}: {{input: 10000, output: 20000}}\n")
     assert (
@@ -186,8 +191,8 @@ def test_a_price_that_inspect_knew_needs_no_file(data):
     assert picked(rows(), "cost", "projected_cost") == [(1, 4)]
 
 
-def test_published_rows_come_only_on_request_marked_and_unranked(data):
-    run(data)
+def test_published_rows_come_only_on_request_marked_and_unranked(server):
+    usual_run(server)
     assert (len(rows()), "Kimi" in report("logs").stdout) == (1, False)
     ours, best, *others = rows("logs", "--with-published")
     assert (ours["published"], len(others)) == (False, 15)
@@ -197,8 +202,7 @@ def test_published_rows_come_only_on_request_marked_and_unranked(data):
 
 def test_names_stay_text_in_every_format(server):
     name = "=cmd|<b>x</b>[a](b)*c*[red]\x1b[2J"
-    server.reply = script({1: "Wrong."})
-    write_copy(run(write_rows(2)), name, [("@SUM(1)", True), ("`k`", False)])
+    write_copy(right_then_wrong(server), name, [("@SUM(1)", True), ("`k`", False)])
     shown = name.replace("\x1b", "")
     assert shown in report("copies").stdout
     html = MarkdownIt("js-default", {"html": True}).render(
@@ -214,12 +218,35 @@ def test_names_stay_text_in_every_format(server):
     )
 
 
-def test_a_season_and_the_same_game_by_inspect_eval_give_the_same_scores(server):
+def write_three_players(server):
     players = server.reply = Script(["apple", "boat", "secret-word"], fouls={(1, 0): "text"})
     write_words(players.words[:2])
     Path("private.csv").write_text("secret-word\n")
     write_season([0, 1, {"model": model(2), "reference": True}], anchors="private.csv")
+    return players
+
+
+def play(server):
     eyechart("season", "play", "season.yaml")
+
+
+def test_a_seasons_file_stands_for_its_own_logs_and_other_files_are_named(server):
+    write_three_players(server)
+    assert "has not been played" in refused("report", "season.yaml")
+    shared(play, server)
+    season = as_json("report", "logs")
+    usual_run(server)
+    assert as_json("report", "season.yaml") == season
+    for name, cause in (("notes.txt", "not an Inspect log"), ("a.yaml", "not a log or a valid")):
+        Path(name).write_text("a: 1")
+        message = refused("report", name)
+        assert (cause in message, "WARNING" in message) == (True, False)
+        assert as_json("report", "season.yaml", name, code=1) == season
+
+
+def test_a_season_and_the_same_game_by_inspect_eval_give_the_same_scores(server):
+    players = write_three_players(server)
+    shared(play, server)
     for drawer in range(3):
         run_game(drawer, options={"log_dir": "loose"}, anchors="private.csv", references=model(2))
     season, loose = (rows(folder, task="draw_guess") for folder in ("logs", "loose"))
@@ -250,8 +277,8 @@ def test_draw_scores_before_other_guessers_are_not_ranked_together(server):
     assert all(row["low"] is not None for row in found)
 
 
-def test_logs_are_read_from_an_object_store(data, s3):
-    run(data, limit=(0, 2))
+def test_logs_are_read_from_an_object_store(server, data, s3):
+    usual_run(server, limit=(0, 2))
     fsspec.filesystem("s3").put("logs/", f"{s3}/logs/", recursive=True)
     shutil.rmtree("logs")
     run(data, limit=(2, 4))

@@ -9,10 +9,16 @@ from inspect_ai.model import GenerateConfig, get_model
 from eyechart.diagnosis.audit_items import read_judged
 from eyechart.scorers.perception_judge import perception_judge
 from eyechart.scorers.rule_match import rule_match
-from tests.cli.reporting import OTHER, picked, rescore, site_text
+from tests.cli.reporting import (
+    OTHER,
+    picked,
+    rescore,
+    run,
+    site_text,
+)
 from tests.commands import as_json, eyechart
 from tests.files import write_rows
-from tests.running import JUDGE, asked, command, failure, is_judge, run, script
+from tests.running import JUDGE, asked, command, failure, is_judge, script
 
 
 def hot_judge():

@@ -19,11 +19,21 @@ from inspect_ai.scorer import includes
 from eyechart.calls.completion import complete
 from eyechart.tasks.perceptionbench import perceptionbench
 from tests import wire_replies
-from tests.cli.reporting import OTHER, picked, rescore, site_text, warns_in_every_format
+from tests.cli.reporting import (
+    OTHER,
+    QUICK,
+    picked,
+    rescore,
+    run,
+    run_game,
+    site_text,
+    usual_run,
+    warns_in_every_format,
+)
 from tests.commands import as_json, eyechart, refused
 from tests.files import picture, row, uri, write_rows
-from tests.game import Script, model, run_game, write_words
-from tests.running import JUDGE, STUDENT, run, script
+from tests.game import Script, model, write_words
+from tests.running import JUDGE, STUDENT, script
 from tests.vstar import questions, run_vstar, write_jsonl
 
 WRONG = dict.fromkeys(range(3), "Wrong.")
@@ -127,8 +137,8 @@ def test_a_drawer_under_another_limit_is_another_row(game):
 
 
 def test_a_reducer_other_than_the_mean_makes_a_row_and_is_warned_of(data):
-    run(data, epochs=2)
-    run(data, epochs=Epochs(2, "max"))
+    run(data, limit=1, epochs=2)
+    run(data, limit=1, epochs=Epochs(2, "max"))
     names = [(f"{STUDENT} (epochs=2)",), (f"{STUDENT} (epochs=2, epochs_reducer=max)",)]
     assert picked("name") == names
     assert warns_in_every_format("--epochs-reducer max. The scores here are the mean")
@@ -145,8 +155,8 @@ def test_a_renamed_json_log_is_read_and_other_json_files_pass_in_silence(data):
     assert eyechart("report", "logs").stderr == ""
 
 
-def test_a_log_of_an_unknown_benchmark_or_scorer_is_named(data):
-    log = run(data)
+def test_a_log_of_an_unknown_benchmark_or_scorer_is_named(server):
+    log = usual_run(server)
     copy = rescore(log, includes(), "overwrite")
     log.eval.metadata["eyechart"]["benchmark"] = "newbench"
     del log.eval.metadata["eyechart"]["description"]
@@ -158,15 +168,15 @@ def test_a_log_of_an_unknown_benchmark_or_scorer_is_named(data):
 
 def test_compare_does_not_choose_among_shared_benchmarks(server, data):
     for name, folder, count in ((STUDENT, "a", 2), (OTHER, "b", 3)):
-        run(data, name, log_dir=f"logs/{folder}")
-        run_vstar(write_jsonl(questions(count)), name, {"log_dir": f"logs/{folder}"})
+        run(data, name, limit=1, log_dir=f"logs/{folder}")
+        run_vstar(write_jsonl(questions(count)), name, QUICK | {"log_dir": f"logs/{folder}"})
     for args in (("student", "other", "--in", "logs"), ("logs/a", "logs/b")):
         assert "share 2 benchmarks" in refused("compare", *args)
         assert as_json("compare", *args, "--board", "vstar")["shared"] == 2
 
 
-def test_a_tiny_cost_shows_and_a_price_that_no_log_has_is_warned_of(data):
-    run(data)
+def test_a_tiny_cost_shows_and_a_price_that_no_log_has_is_warned_of(server):
+    usual_run(server)
     prices = {STUDENT: 1, JUDGE: 1, "openai-api/wire/studnet": 1}
     Path("p.yaml").write_text(json.dumps({name: {"input": 1, "output": 0} for name in prices}))
     result = eyechart("report", "logs", "--prices", "p.yaml")
@@ -201,8 +211,9 @@ def rerouted(monkeypatch):
     return names
 
 
-def test_another_model_or_judge_than_the_one_asked_is_warned_of(data, rerouted):
+def test_another_model_or_judge_than_the_one_asked_is_warned_of(server, rerouted):
     rerouted |= {"other": "other-2026-01-01"}
+    server.reply, data = script(), write_rows(1)
     run(data, OTHER)
     assert eyechart("report", "logs").stderr == ""
     rerouted |= {"student": "cheap", "judge": "lax"}

@@ -3,12 +3,13 @@ import os
 from pathlib import Path
 
 import pytest
+from inspect_ai.log import write_eval_log
 
 from eyechart.cli.script import Settings, read_settings
 from eyechart.errors import EyechartError
 from tests.commands import eyechart
 from tests.files import ROOT, row, write_rows
-from tests.running import asked, command, failure, is_judge, judged, script
+from tests.running import asked, command, failure, is_judge, judged, newest_log, score, script
 
 REQUIRED = "OPENAI_API_KEY=k\nOPENAI_BASE_URL=http://127.0.0.1:9/v1\nMODEL=m\n"
 PROMPT = "THEIRS {problem} {assistant_answer} {reference_answer} [judge]"
@@ -78,6 +79,17 @@ def test_run_again_it_resumes_and_then_calls_nothing(server, invoke):
     assert (invoke().exit_code, server.requests) == (0, [])
     assert results()[1].keys() == {"overall", "per_category"}
     assert results()[1]["overall"] == 1
+
+
+def test_a_mark_that_a_person_gave_stays_partial_in_both_files(server, invoke):
+    invoke()
+    log = newest_log()
+    score(log, 0).value = 0.6
+    write_eval_log(log, log.location)
+    assert (invoke().exit_code, server.requests) == (0, [])
+    rows, scores = results()
+    assert repr([each["judge_result"] for each in rows]) == "[0.6, 1, 1, 1]"
+    assert (scores["overall"], scores["per_category"]["visual_counting_error"]) == (0.9, 0.8)
 
 
 def test_a_new_judge_prompt_reuses_the_answers_but_not_the_verdicts(server, invoke):

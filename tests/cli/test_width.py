@@ -10,11 +10,12 @@ from rich.cells import cell_len
 
 from eyechart.results.render import render
 from eyechart.results.tables import Grid, Section
+from tests.cli.reporting import run
 from tests.commands import eyechart
 from tests.files import write_rows
 from tests.game import Script, model, write_season, write_words
 from tests.logs import SIZES, write_copy
-from tests.running import failure, run, script
+from tests.running import failure, script
 
 LONG = "openai-api/vllm/Qwen/Qwen3-VL-235B-A22B-Instruct (reasoning_effort=high, blind)"
 CHINESE = "通义千问视觉理解模型第三代（深度思考，内部测试版）"
@@ -81,3 +82,14 @@ def test_any_table_fits_and_keeps_its_text_and_figures(rows, heading, across):
     assert max(map(cell_len, text.splitlines())) <= 100
     assert text.count("A") == sum(row[2].count("A") for row in cells)
     assert all(text.count(str(number)) >= across for *_, number in rows)
+
+
+def test_a_narrower_terminal_gets_narrower_tables_and_a_pipe_does_not(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    grid = Grid(["Model", *"abcdefghi"], [["model", *range(10**7, 10**7 + 9)]])
+    sections = [Section(grids=[grid], notes=["word " * 19])]
+    piped = render(sections)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    fitted = render(sections)
+    assert [max(map(len, text.splitlines())) for text in (piped, fitted)] == [95, 75]
+    assert figures(fitted) == figures(piped)

@@ -14,7 +14,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from eyechart.results.leads import Clusters, tiers
 from eyechart.results.render import render
 from eyechart.results.tables import BARS, Best, Grid, Section
-from tests import running
+from tests.cli import reporting
 from tests.commands import as_json, eyechart
 from tests.files import picture, uri, write_rows
 from tests.running import STUDENT, failure, number, script
@@ -122,9 +122,9 @@ def test_the_mean_is_of_what_all_finished_and_controls_stand_apart(server):
 def test_plain_runs_make_a_scorecard_in_which_only_like_is_ranked(server):
     data = write_rows(3)
     server.reply = script()
-    running.run(data)
-    running.run(data, args={"blind": True})
-    running.run(data, "openai-api/wire/other", limit=2)
+    reporting.run(data)
+    reporting.run(data, args={"blind": True})
+    reporting.run(data, "openai-api/wire/other", limit=2)
     scores = by_name(as_json("report", "logs", "--scorecard"))
     assert {name: [own["tier"] for own in each.values()] for name, each in scores.items()} == {
         STUDENT: [1, 1],
@@ -159,6 +159,7 @@ def test_thinking_on_and_off_are_two_lines_and_each_group_has_one_spelling(serve
     assert re.search(r"reasoning_effort=high \S\S 83.3 at 1 83.3 at 1 66.7 at 2", said)
     assert re.search(r"reasoning_effort=none \S\S 0.0 at 1 0.0 at 1 0.0 at 2", said)
 
+    Path("suite.yaml").unlink()  # Or the report would take the categories from its sheet.
     for file in Path("logs").glob("*.eval"):  # As in logs whose categories were kept as typed.
         log = read_eval_log(file)
         for sample in log.samples:

@@ -1,9 +1,16 @@
 """`eyechart compare`: two runs, or two players, on what both were asked."""
 
-import json
-import sys
+from collections.abc import Sequence
 
 import click
+
+from eyechart.cli.arguments import format_option
+from eyechart.cli.dotenv import load_dotenv
+from eyechart.cli.terminal import output
+from eyechart.results.compare_tables import comparison_sections
+from eyechart.results.paired_entries import by_location, by_name
+from eyechart.results.paired_kinds import compare_entries
+from eyechart.results.report import read_report
 
 
 @click.command()
@@ -25,31 +32,20 @@ import click
     show_default=True,
     help="How many differing questions or words to list. JSON lists them all.",
 )
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@format_option(("table", "json"))
 def compare(
-    a: str, b: str, within: tuple[str, ...], board: str | None, show: int, form: str
-) -> None:
+    a: str, b: str, within: Sequence[str], board: str | None, show: int, format: str
+) -> bool:
     """Compare two runs: how far A is ahead of B, and on which questions.
 
     A and B are logs, or folders that each hold one run. A log of Draw & Guess stands for the
     model that drew in it. Runs of the eye chart also get their thresholds side by side.
     """
-    from eyechart.cli import terminal
-    from eyechart.cli.dotenv import load_dotenv
-    from eyechart.results.compare_tables import comparison_sections
-    from eyechart.results.paired_entries import by_location, by_name
-    from eyechart.results.paired_kinds import compare_entries
-    from eyechart.results.report import read_report
-
     load_dotenv()  # For the keys of remote logs.
     if within:
         entries = by_name(a, b, within, read_report(within), board)
     else:
         entries = by_location(a, b, board)
     comparison = compare_entries(*entries)
-    if form == "json":
-        click.echo(json.dumps(comparison.model_dump(), indent=2))
-    else:
-        terminal.show(comparison_sections(comparison, show))
-    if not comparison.complete:
-        sys.exit(1)
+    output(format, comparison_sections(comparison, show), comparison.model_dump())
+    return comparison.complete

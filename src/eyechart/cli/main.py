@@ -1,50 +1,57 @@
 """`eyechart`: what `inspect` can't do.
 
-Each command is declared in its own module, which is imported only to run it. Importing Inspect
-takes seconds, so `--help` reads what it says of commands and tasks from their source.
+A command is a function with `@click.command()` in any module of this package. If it returns False,
+the exit code is 1. Importing Inspect takes seconds, so commands and tasks are found by reading
+their source, and a module is imported only to run its command.
 """
 
 import ast
 import gc
 import logging
 import os
+import pkgutil
+import re
 import sys
 from collections import UserDict
 from contextlib import redirect_stdout
-from importlib import import_module
 from importlib.resources import files
-from typing import Any, TextIO, cast
+from typing import Any, NamedTuple, TextIO, cast
 
 import click
 
-# The module and the function of each. One that returns False has failed, or left work undone.
-_COMMANDS = {
-    "audit": ("audit", "audit"),
-    "compare": ("compare", "compare"),
-    "complete": ("complete", "complete"),
-    "demo": ("demo", "demo"),
-    "diagnose": ("diagnose", "diagnose"),
-    "download": ("catalog", "download"),
-    "gate": ("gate", "gate"),
-    "import": ("importing", "import_replies"),
-    "init": ("init", "init"),
-    "list": ("catalog", "list_benchmarks"),
-    "perceptionbench": ("script", "run_script"),
-    "probes": ("probes", "probes"),
-    "report": ("report", "report"),
-    "run": ("suite", "run"),
-    "season": ("season", "season"),
-    "suspects": ("suspects", "suspects"),
-}
+
+class _Declaration(NamedTuple):
+    """A command or a task, as its source shows it."""
+
+    reference: str
+    """As `module:function`."""
+    about: str
+    module_about: str
+    """Each is the first line of a docstring."""
+
+
+def _declarations(package: str, decorator: str) -> dict[str, _Declaration]:
+    """By name: the one that the pattern `decorator` captures, or else the function's."""
+    found = {}
+    for file in (each for each in files(package).iterdir() if each.name.endswith(".py")):
+        source = ast.parse(file.read_bytes())
+        for function in (each for each in source.body if isinstance(each, ast.FunctionDef)):
+            if match := re.match(decorator, "\n".join(map(ast.unparse, function.decorator_list))):
+                reference = f"{package}.{file.name.removesuffix('.py')}:{function.name}"
+                docstrings = (ast.get_docstring(each) or "" for each in (function, source))
+                abouts = (text.partition("\n")[0] for text in docstrings)
+                found[match[1] or function.name] = _Declaration(reference, *abouts)
+    return dict(sorted(found.items()))
+
+
+_COMMANDS = _declarations("eyechart.cli", r"click\.(?:command|group)\((?:'(\w+)')?\)")
+_UNMOVED = _declarations("eyechart.cli", r"main\.(?:command|group)\(\)()")  # TEMPORARY
+_COMMANDS = dict(sorted((_UNMOVED | _COMMANDS).items()))  # TEMPORARY
 
 
 class _LazyCommands(UserDict[str, Any]):
     def __getitem__(self, name: str) -> Any:
-        module, function = self.data[name]
-        command = getattr(import_module(f"eyechart.cli.{module}"), function, None)
-        if not isinstance(command, click.Command):
-            return import_module("eyechart.cli.unmoved").main.commands[name]
-        return command
+        return pkgutil.resolve_name(self.data[name].reference)
 
 
 class _GuardedOutput:
@@ -87,33 +94,18 @@ class _Eyechart(click.Group):
             gc.set_threshold(*thresholds)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        commands = []
-        for name, (module, function) in _COMMANDS.items():
-            source = ast.parse((files("eyechart.cli") / f"{module}.py").read_bytes())
-            declared = {each.name: each for each in _functions(source)}
-            commands.append((name, _first_line(declared.get(function, source))))
-        tasks = []
-        for file in files("eyechart.tasks").iterdir():
-            source = ast.parse(file.read_bytes() if file.name.endswith(".py") else "")
-            for each in _functions(source):
-                if "task" in map(ast.unparse, each.decorator_list):
-                    # A task's file starts with "Title (authors): what it is."
-                    tasks.append((each.name, _first_line(source).rpartition(": ")[2]))
-        for title, rows in (("Commands", commands), ("Tasks", sorted(tasks))):
+        commands = [(name, each.about) for name, each in _COMMANDS.items()]
+        tasks = [  # A task's file starts with "Title (authors): what it is."
+            (name, each.module_about.rpartition(": ")[2])
+            for name, each in _declarations("eyechart.tasks", r"task\b()").items()
+        ]
+        for title, rows in (("Commands", commands), ("Tasks", tasks)):
             with formatter.section(title):
                 formatter.write_dl(rows)
         with formatter.section("To run one"):
             formatter.write_text(
                 "inspect eval eyechart/vstar_bench --model openai/MODEL --limit 20"
             )
-
-
-def _functions(source: ast.Module) -> list[ast.FunctionDef]:
-    return [each for each in source.body if isinstance(each, ast.FunctionDef)]
-
-
-def _first_line(documented: ast.Module | ast.FunctionDef) -> str:
-    return (ast.get_docstring(documented) or "").partition("\n")[0]
 
 
 @click.group(

@@ -25,7 +25,6 @@ from eyechart.calls.replies import reply_text
 from eyechart.calls.resume import gather, resuming
 from eyechart.cli.complete import summary
 from eyechart.cli.dotenv import load_dotenv
-from eyechart.datasets.perceptionbench import PUBLISHED
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.files.text import write_lines
@@ -36,7 +35,7 @@ from eyechart.store.logs import logs_in
 from eyechart.store.outcomes import Outcome, is_complete, mark_of, outcome_of, score_of
 from eyechart.store.record import RunRecord
 from eyechart.store.sources import Skipped
-from eyechart.tasks.perceptionbench import perceptionbench
+from eyechart.tasks.perceptionbench import PUBLISHED, perceptionbench
 
 _AUTHORS_PROMPT = "eval/judge_prompt.txt"
 _RESULTS = Path("results")
@@ -174,8 +173,8 @@ def _run(settings: Settings) -> EvalLog:
 
 
 def _dataset(settings: Settings) -> str | None:
-    name = settings.dataset or PUBLISHED.name
-    if name == PUBLISHED.name and not user_path(name).exists():
+    name = settings.dataset or PUBLISHED.names[0]
+    if name == PUBLISHED.names[0] and not user_path(name).exists():
         click.echo(f"Data: there is no {name} here, so it comes from {PUBLISHED.repo} on the hub.")
         return None
     return name

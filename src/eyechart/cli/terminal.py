@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from eyechart.results.render import render
-from eyechart.results.tables import BARS, Grid, Section, ToFinish, printable
+from eyechart.results.tables import BARS, Section, printable
 
 _ASCII = str.maketrans(f"─{BARS}", "-12345678")
 _SECONDS_BETWEEN_LINES = 20
@@ -30,21 +30,6 @@ def output(format: str, sections: Sequence[Section], as_json: object) -> None:
         click.echo(json.dumps(as_json, indent=1))
     else:
         show(sections, format)
-
-
-def output_with_warnings(
-    format: str,
-    sections: Sequence[Section],
-    as_json: Callable[[], object],
-    as_csv: Callable[[], Grid],
-) -> None:
-    """For a result that is likely to go to a file, where nobody would see its warnings."""
-    tables = [Section(grids=[as_csv()])] if format == "csv" else sections
-    output(format, tables, as_json() if format == "json" else None)
-    notes = [note for section in sections for note in section.notes if format in ("json", "csv")]
-    cautions = [caution for section in sections for caution in section.cautions]
-    for warning in (*(note for note in notes if isinstance(note, ToFinish)), *cautions):
-        tell(f"WARNING: {warning}")
 
 
 def tell(line: str) -> None:

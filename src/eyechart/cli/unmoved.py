@@ -48,86 +48,6 @@ def run(**options: Any) -> None:
         sys.exit(INCOMPLETE)
 
 
-@main.command()
-@click.argument("logs", nargs=-1, required=True, metavar="LOGS...")
-@click.option("--baseline", metavar="NAME", help="With a suite's file, by default its own.")
-@click.option("--candidate", metavar="NAME", required=True)
-@click.option(
-    "--margin",
-    type=float,
-    default=0,
-    callback=_amount,
-    metavar="POINTS",
-    help="Allow a drop this small.",
-)
-@click.option("--format", type=click.Choice(["table", "md", "json"]), default="table")
-def gate(**options: Any) -> None:
-    """Exit 1 if the candidate is really worse on any benchmark, or a run is incomplete.
-
-    LOGS are log files or folders, or a suite's file. No model is called.
-    """
-    from eyechart.cli.gate import print_gate
-
-    if not print_gate(**options):
-        sys.exit(INCOMPLETE)
-
-
-@main.command("list")
-@click.option("--format", type=click.Choice(["table", "md", "json"]), default="table")
-def list_benchmarks(format: str) -> None:
-    """List the benchmarks, with their sizes and licences."""
-    from eyechart.cli.catalog import print_catalog
-
-    print_catalog(format)
-
-
-@main.command()
-@click.argument("names", nargs=-1, metavar="BENCHMARK...")
-@click.option("--all", "everything", is_flag=True, help="Every benchmark that is on the hub.")
-@click.option("--revision", help="In place of the pinned one.")
-def download(names: tuple[str, ...], everything: bool, revision: str | None) -> None:
-    """Fetch and check data now, for workers that are offline.
-
-    A BENCHMARK is a task's name, hr_bench_8k, mmmu_pro_vision, or the id of a dataset on the hub.
-    The data goes under HF_HOME.
-    """
-    from eyechart.cli.catalog import download_ahead
-
-    if not download_ahead(names, everything, revision):
-        sys.exit(INCOMPLETE)
-
-
-@main.command()
-@click.argument("logs", nargs=-1, required=True, metavar="LOGS...")
-@click.option("--scorecard", is_flag=True, help="Print one table of models by benchmarks.")
-@click.option("--format", type=_FORMATS, default="table")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write a site here.")
-@click.option("--title", help="The site's title.")
-@click.option("--url", help="Where the site will be published, for previews of its links.")
-@click.option(
-    "--prices",
-    metavar="FILE",
-    help="YAML of prices per million tokens: MODEL: {input: …, output: …}.",
-)
-@click.option("--by", multiple=True, metavar="COLUMN", help="Break scores down by this column too.")
-@click.option("--with-published", is_flag=True, help="Add published scores, unranked.")
-@click.option(
-    "--with-questions",
-    is_flag=True,
-    help="Put the questions in the site. Check that their licence allows it.",
-)
-def report(logs: tuple[str, ...], **options: Any) -> None:
-    """Print a leaderboard for each benchmark in LOGS.
-
-    LOGS are log files or folders, local or s3://, or the file of a suite or a season. It exits 1 if
-    a log could not be read.
-    """
-    from eyechart.cli.report import print_report
-
-    if not print_report(logs, **options):
-        sys.exit(INCOMPLETE)
-
-
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -214,18 +134,6 @@ def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
 
     You draw words for its models to guess, and guess their drawings. No model's score changes.
     """
-    from eyechart.cli.serve import serve_season
+    from eyechart.cli.season import serve_season
 
     serve_season(file, name, port, max_cost)
-
-
-@main.command()
-@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.jsonl")
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--difficulty", type=click.IntRange(1, 6), default=1, show_default=True)
-@click.option("--per-family", type=click.IntRange(1), default=12, show_default=True)
-def probes(out: Path, seed: int, difficulty: int, per_family: int) -> None:
-    """Write generated questions in PerceptionBench's format."""
-    from eyechart.cli.probes import write_probes
-
-    write_probes(out, seed, difficulty, per_family)

@@ -50,7 +50,7 @@ def _why(c: Comparison) -> Section:
     others = (share for share in c.causes if share.cause != "answers")
     if c.same_answers or not any(share.a_lost or share.b_lost for share in others):
         return section
-    causes = _CAUSES | ({"answers": "lower marks"} if getattr(c, "partial_marks", False) else {})
+    causes = _CAUSES | ({"answers": "lower marks"} if c.partial_marks else {})
     main = max(c.causes, key=lambda share: share.difference * whole)
     if main.cause != "answers" and abs(main.difference) > abs(whole) / 2 > 0:
         section.lead.append(
@@ -60,11 +60,7 @@ def _why(c: Comparison) -> Section:
     parts = [(causes[p.cause].capitalize(), p.a_lost, p.b_lost, p.difference) for p in c.causes]
     parts.append(("In all", sum(p[1] for p in parts), sum(p[2] for p in parts), whole))
     rows = [[name, f"{a:,}", f"{b:,}", signed(difference)] for name, a, b, difference in parts]
-    lost = (
-        ["A lower", "B lower"]
-        if getattr(c, "partial_marks", False)
-        else ["Only A lost", "Only B lost"]
-    )
+    lost = ["A lower", "B lower"] if c.partial_marks else ["Only A lost", "Only B lost"]
     section.grids.append(Grid(["Where the gap lies", *lost, "A - B"], rows))
     if c.left_out["missing"]:
         note = "This table counts missing questions as wrong. The test leaves them out."

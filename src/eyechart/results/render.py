@@ -3,12 +3,22 @@
 import csv
 import io
 import re
+import shutil
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
-from eyechart.results.fitting import fitted_note, fitted_tables
+import click
+from rich.cells import cell_len, chop_cells
+
 from eyechart.results.tables import BARS, Best, Grid, Section, printable
 
+_GAP = "  "
+_NAMES = 48  # A longer name may get a line of its own, above its figures.
+_NARROWEST_TEXT = 20
+_CONTINUED_TEXT = 40  # The widest text column of a table that is continued.
+_COMMAND = re.compile(r"(?:\b[A-Z][a-z ]*: |(?<=: ))(?:eyechart|inspect) .*")
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {char: f"{{{char}}}" for char in "[]*"}  # After a row's end, they would be its arguments.
@@ -17,18 +27,13 @@ _LATEX = str.maketrans(
     | {bar: rf"\rule{{3pt}}{{{height}pt}}" for height, bar in enumerate(BARS, 1)}
 )
 
+Widths = dict[int, int]
+"""By column, in the order shown."""
+
 
 def render(sections: Sequence[Section], format: str = "table") -> str:
     blocks = {"table": _terminal, "md": _markdown, "csv": _csv, "latex": _latex}[format]
     return "\n\n".join(block for section in sections for block in blocks(section) if block)
-
-
-def _terminal(section: Section) -> Iterator[str]:
-    yield "\n".join(map(fitted_note, filter(None, [section.title, *section.lead])))
-    for grid in section.grids:
-        yield fitted_note(grid.caption)
-        yield from fitted_tables(grid)
-    yield "\n".join(map(fitted_note, section.footnotes))
 
 
 def _markdown(section: Section) -> Iterator[str]:
@@ -99,3 +104,111 @@ def _inert(value: object) -> object:
         return value
     text = printable(value)
     return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text
+
+
+def _terminal(section: Section) -> Iterator[str]:
+    """Fitted to the width of a line, with nothing cut."""
+    yield "\n".join(map(_fitted_note, filter(None, [section.title, *section.lead])))
+    for grid in section.grids:
+        yield _fitted_note(grid.caption)
+        yield from _fitted_tables(grid)
+    yield "\n".join(map(_fitted_note, section.footnotes))
+
+
+def _line_width() -> int:
+    """100 columns, unless a narrower terminal would break them."""
+    is_terminal = sys.stdout and sys.stdout.isatty()
+    return min(max(shutil.get_terminal_size((100, 24)).columns, 60), 100) if is_terminal else 100
+
+
+def _fitted_note(text: str) -> str:
+    """A closing command, as in "To finish: eyechart …", is never broken: it is for pasting."""
+    line = printable(text)
+    if cell_len(line) <= _line_width():
+        return line
+    end = command.start() if (command := _COMMAND.search(line)) else len(line)
+    return "\n  ".join(filter(None, [*_wrapped(line[:end], _line_width() - 2), line[end:]]))
+
+
+def _fitted_tables(grid: Grid) -> Iterator[str]:
+    """One table if wrapping its text is enough, or else several that each repeat the names."""
+    lines = [[_starred(cell) for cell in row] for row in (grid.headings, *grid.rows)]
+    columns = {n: cells for n, cells in enumerate(zip(*lines, strict=True)) if any(cells)}
+    for widths in _parts(grid, columns):
+        body = [line for row in lines[1:] for line in _row(grid, row, widths)]
+        yield "\n".join(
+            [*_lines(grid, lines[0], widths, at_foot=True), "─" * _total(widths), *body]
+        )
+
+
+def _starred(cell: object) -> str:
+    return Best(f"*{printable(cell)}") if isinstance(cell, Best) else printable(cell)
+
+
+def _parts(grid: Grid, columns: dict[int, tuple[str, ...]]) -> list[Widths]:
+    whole, room = {n: max(map(cell_len, cells)) for n, cells in columns.items()}, _line_width()
+    if _total(whole) <= room:
+        return [whole]
+    narrow = {}
+    for n, (heading, *cells) in columns.items():
+        words = [min(cell_len(word), _CONTINUED_TEXT) for word in heading.split()]
+        narrow[n] = max([1, *words, *map(cell_len, cells)])
+    if _total(narrow) > room and narrow.get(grid.names, 0) > _NAMES:
+        sizes = map(cell_len, columns[grid.names])
+        narrow[grid.names] = max([1, *(size for size in sizes if size <= _NAMES)])
+
+    def with_text_at(most: int) -> Widths:
+        texts = set(grid.left) - {grid.names}
+        return {n: min(width, most) if n in texts else width for n, width in narrow.items()}
+
+    for most in range(room, _NARROWEST_TEXT - 1, -1):
+        if _total(widths := with_text_at(most)) <= room:
+            return [widths]
+    widths = with_text_at(_CONTINUED_TEXT)
+    # Flags qualify the headline figure, so they stay in the first part.
+    first = {n: width for n, width in widths.items() if n <= grid.names or not grid.headings[n]}
+    parts = [first]
+    for n in sorted(widths.keys() - first.keys()):
+        if _total(parts[-1] | {n: widths[n]}) > room:
+            parts.append({grid.names: widths.get(grid.names, 1)})
+        parts[-1][n] = widths[n]
+    return [dict(sorted(part.items())) for part in parts]
+
+
+def _total(widths: Widths) -> int:
+    return sum(widths.values()) + len(_GAP) * (len(widths) - 1)
+
+
+def _row(grid: Grid, row: Sequence[str], widths: Widths) -> list[str]:
+    if grid.names not in widths or cell_len(row[grid.names]) <= widths[grid.names]:
+        return _lines(grid, row, widths)
+    # The name stays whole, for grep, and its figures go below it.
+    upper = {n: width for n, width in widths.items() if n < grid.names}
+    upper[grid.names] = _line_width() - _total(upper | {grid.names: 0})
+    rest = [cell if n > grid.names else "" for n, cell in enumerate(row)]
+    return _lines(grid, row, upper) + _lines(grid, rest, widths)
+
+
+def _lines(grid: Grid, row: Sequence[str], widths: Widths, at_foot: bool = False) -> list[str]:
+    step = -1 if at_foot else 1
+    cells = [_wrapped(row[n], width)[::step] for n, width in widths.items()]
+    lines = []
+    for texts in zip_longest(*cells, fillvalue=""):
+        padded = []
+        for (n, width), text in zip(widths.items(), texts, strict=True):
+            space = " " * (width - cell_len(text))
+            text = click.style(text, bold=True) if text and isinstance(row[n], Best) else text
+            padded.append(text + space if n in grid.left else space + text)
+        lines.append(_GAP.join(padded).rstrip())
+    return lines[::step]
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """Unlike `textwrap`, this counts a Chinese character as two columns."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and cell_len(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines += chop_cells(word, width)
+    return lines

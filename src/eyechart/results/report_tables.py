@@ -205,7 +205,7 @@ def _run_notes(run: Run) -> Iterator[str]:
 
 
 def _game_section(board: GameBoard) -> Section:
-    section, grid = _section(board), standings_grid(board.standings, board.accounts)
+    section, grid = _section(board), standings_grid(board.standings)
     flags = [_flags(board.is_partial(row), row.missing > 0) for row in board.standings]
     grid.rows = [[*cells, flag] for cells, flag in zip(grid.rows, flags, strict=True)]
     grid.left, grid.headings = (*grid.left, len(grid.headings)), [*grid.headings, ""]

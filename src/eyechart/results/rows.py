@@ -115,7 +115,6 @@ def _run_row(board: Board, run: Run) -> JsonRow:
 
 def _player_row(board: GameBoard, row: Standing) -> JsonRow:
     low, high = row.interval or (None, None)
-    player_calls = board.accounts[row.player.name]
     return {
         "name": row.player.name,
         "model": row.player.model,
@@ -134,10 +133,10 @@ def _player_row(board: GameBoard, row: Standing) -> JsonRow:
         "missing": row.missing,
         "partial": board.is_partial(row),
         "incomplete": board.is_incomplete,
-        "cost": player_calls.cost(player_calls.calls),
+        "cost": row.effort.cost,
         "projected_cost": board.projected_cost(row),
         "settings": row.player.settings,
-        "served": player_calls.served,
+        "served": row.effort.served,
         "warnings": [each.text for each in board.cautions if each.name == row.player.name],
     }
 
