@@ -27,7 +27,7 @@ from eyechart.files.paths import user_path
 from eyechart.files.text import read_text
 from eyechart.hashes import sha256_of
 from eyechart.options import as_text
-from eyechart.rules.verdicts import Verdict, read_verdict
+from eyechart.rules.verdicts import JudgeVerdict, read_verdict
 from eyechart.store.outcomes import Outcome, outcome_of
 from eyechart.store.settings import JUDGE_TEMPERATURE, settings_of
 
@@ -159,7 +159,7 @@ def judge_notes(prompt: JudgePrompt) -> dict[str, Any]:
 
 async def verdict_on(
     prompt: JudgePrompt, state: TaskState, question: str, response: str, reference: str
-) -> tuple[Verdict, dict[str, Any]]:
+) -> tuple[JudgeVerdict, dict[str, Any]]:
     """The verdict, and what its score records of the judge. Raises `CallFailed`."""
     request, notes = prompt.fill(question, response, reference), judge_notes(prompt)
 
@@ -168,7 +168,7 @@ async def verdict_on(
         return sha256_of([sample_id, state.epoch, judge, request])[:24]
 
     if (known := known_verdict(state, id_with, notes["judge_settings"])) and known.metadata:
-        verdict = Verdict(outcome_of(known) is Outcome.CORRECT, known.metadata["judge_reason"])
+        verdict = JudgeVerdict(outcome_of(known) is Outcome.CORRECT, known.metadata["judge_reason"])
         served = known.metadata["judge_served"]
     else:
         # When completing, Inspect's cache would give the same unreadable reply again.
@@ -181,7 +181,7 @@ async def verdict_on(
 
 async def _ask(
     judge: Model, request: str, response: str, config: GenerateConfig, health: Health | None = None
-) -> tuple[Verdict, ModelOutput]:
+) -> tuple[JudgeVerdict, ModelOutput]:
     """The verdict on `response`. Raises `CallFailed` if the judge fails or can't be read."""
     for _ in range(ATTEMPTS):
         output = await _call(judge, request, config, health)

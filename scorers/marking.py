@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target
@@ -12,16 +12,14 @@ from eyechart.calls.call import CallFailed
 from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
 from eyechart.datasets.benchmark import JudgeMode, Marking
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
-from eyechart.scorers.acuity_match import acuity_match
+from eyechart.rules.letters import read_letter
+from eyechart.rules.rules import RULES, Rule
 from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
 from eyechart.scorers.metrics import judged, question_metrics
 from eyechart.scorers.own_scorer import fingerprint, own_rule
 from eyechart.scorers.scores import missing, rescorable, scored, unanswered, unasked, verbatim
 from eyechart.solvers.circular import rotation_outputs
 from eyechart.store.outcomes import Outcome, outcome_for
-
-if TYPE_CHECKING:
-    from eyechart.rules.rules import Rule
 
 _LONGEST_ANSWER = 200
 _UNREADABLE = "invalid_response_format"
@@ -49,10 +47,6 @@ def by_rule(scorer: Scorer | None = None) -> Marking:
 def by_kind(default: JudgeMode = "match") -> Marking:
     """For a mix: by letter where a question has choices, and else by rule or by a judge."""
     return Marking(default, letter_or_rule, question_judge, rule_or_judge, reads_letters=True)
-
-
-def by_chart() -> Marking:  # FORWARD
-    return Marking("match", acuity_match)
 
 
 @rescorable(question_metrics())
@@ -137,10 +131,12 @@ async def _mark_by_rule(state: TaskState, prompt: JudgePrompt | None) -> Score:
     rule, reply, keys = _rule_of(state), reply_text(state.output), list(state.target)
     if settled := unanswered(state):
         marked = settled
-    elif match := rule.told(_question_of(state), keys, reply, is_cut_off(state.output)):
-        verdict = "Matches" if match.correct else "Does not match"
+    elif match := rule.mark(_question_of(state), keys, reply, is_cut_off(state.output)):
+        verdict = (
+            "Matches" if match.correct else "Partly matches" if match.mark else "Does not match"
+        )
         explanation = f"{verdict} the reference ({match.rule}). Scored by rule, with no judge."
-        marked = scored(state, match.correct, match.answer, explanation)
+        marked = scored(state, match.mark, match.answer, explanation)
     elif prompt:
         marked = await _mark_by_judge(state, prompt, unread=True)
     else:
@@ -171,9 +167,7 @@ def reference_of(metadata: Mapping[str, Any], target: str | Sequence[str]) -> st
     return metadata.get("judge_answer") or (several if len(answers) > 1 else "".join(answers))
 
 
-def _rule_of(state: TaskState) -> "Rule":
-    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
-
+def _rule_of(state: TaskState) -> Rule:
     # Another dataset's samples may have a field of this name.
     return RULES[state.metadata.get("rule", "") if "question_sha256" in state.metadata else ""]
 
@@ -224,8 +218,6 @@ async def _mark_letter(
     rotation: int,
     output: ModelOutput,
 ) -> _LetterMark:
-    from eyechart.rules.letters import read_letter  # Compiling its patterns takes a moment.
-
     if why := why_no_text(output):
         return _LetterMark(Outcome.NO_ANSWER, "no text", f"No answer: {why}.")
     reply, options, key = reply_text(output), rotated(choices.options, rotation), state.target.text

@@ -32,8 +32,8 @@ def question_metrics() -> list[Metric]:
 
 def mark_metrics() -> list[Metric]:
     """For a scorer whose marks may be partial."""
-    reduced = [reduced_marks(), incomplete(), categories()]
-    return [*reduced, wholly_right(), headline(), field_means(), outcomes(), zooms()]
+    in_all_epochs = [any_missing(), wholly_right(), headline(), field_means(), outcomes(), zooms()]
+    return [reduced_marks(), categories(), *in_all_epochs]
 
 
 def _metric(scores: Literal["auto", "unreduced"]) -> Callable[[Any], Callable[[], Metric]]:
@@ -161,5 +161,15 @@ def zooms(scores: list[SampleScore]) -> dict[str, float]:
 @_metric("auto")
 def incomplete(scores: list[SampleScore]) -> dict[str, float]:
     """Present only if something is missing. The viewer's header has room for means, not counts."""
+    return _incomplete(scores)
+
+
+@_metric("unreduced")
+def any_missing(scores: list[SampleScore]) -> dict[str, float]:
+    """The same beside `score`: the header shows only metrics of the headline's kind."""
+    return _incomplete(scores)
+
+
+def _incomplete(scores: list[SampleScore]) -> dict[str, float]:
     lacks_any = any(outcome_of(sample.score) is Outcome.MISSING for sample in scores)
     return {"incomplete": 1} if lacks_any else {}

@@ -6,19 +6,18 @@ import re
 import sysconfig
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from copy import deepcopy
 from typing import Any, cast
 
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName, ModelOutput, get_model
+from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName, ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 from pydantic import ValidationError
 
-from eyechart.calls.faults import Fault, Scope
 from eyechart.calls.replies import reply_text
-from eyechart.calls.watch import health_of
+from eyechart.calls.watch import stop_run
 from eyechart.errors import EyechartError, brief
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import task_arguments
@@ -66,9 +65,7 @@ def own_rule(rule: Scorer) -> Scorer:
             is_no_mark = isinstance(error, NotAMark)
             cause = str(error) if is_no_mark else brief(f"the scorer failed: {error!r}")
             if is_no_mark or failures >= _FAILURES_IN_A_ROW:
-                with suppress(ValueError):
-                    fault = Fault(cause, Scope.UNKNOWN, stops_run=True)
-                    health_of(get_model()).failed(cause, fault)
+                stop_run(cause)
             return missing(state, cause)
         failures = 0
         return scored(state, mark, given.answer or "", verbatim(given.explanation or ""))

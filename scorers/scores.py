@@ -13,6 +13,7 @@ from eyechart.calls.faults import remedy
 from eyechart.calls.replies import is_cut_off, is_refusal, reply_text, why_no_text
 from eyechart.datasets.choices import Choices
 from eyechart.inspect_internals import outside_any_package
+from eyechart.rules.authors import AUTHORS_RULES, Reply
 from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.solvers.pictures import FITTED
 from eyechart.solvers.zoom import ZOOMS
@@ -77,8 +78,6 @@ def scored(
 
 
 def _by_authors(state: TaskState, outcome: Outcome) -> bool:
-    from eyechart.rules.authors import AUTHORS_RULES, Reply
-
     if outcome is Outcome.MISSING or state.output.empty:
         return False
     options = Choices.of(state.metadata).by_letter if "options" in state.metadata else {}

@@ -4,38 +4,25 @@ from typing import Annotated, Any
 
 from inspect_ai import Task, task
 
-from eyechart.datasets.benchmark import Benchmark
-from eyechart.datasets.questions import Question, shown
+from eyechart.datasets.benchmark import Benchmark, Marking
+from eyechart.datasets.questions import Question, readable_text
 from eyechart.generated.chart_families import VERSION
 from eyechart.generated.questions import PER_LEVEL, chart_questions
 from eyechart.generated.thresholds import threshold_notice
 from eyechart.options import Between, parse_options
-from eyechart.scorers.marking import by_chart
+from eyechart.scorers.acuity_match import acuity_match
 from eyechart.solvers.ask import ask
-from eyechart.solvers.perception_prompt import chart_request
-from eyechart.tasks.question_task import question_task
+from eyechart.solvers.prompts import perception_prompt, prompt_arguments
+from eyechart.tasks.question_task import QuestionTask, prepare_run
 
 
 def _with_its_level(question: Question) -> str:
+    """The viewer's list shows how hard each question is."""
     amount, unit = question.details["amount"], str(question.details["unit"])
-    return f"{amount:g} {unit.removesuffix('s' * (amount == 1))} · {shown(question)}"
+    return f"{amount:g} {unit.removesuffix('s' * (amount == 1))} · {readable_text(question)}"
 
 
-ACUITY = Benchmark(
-    "acuity",
-    "Acuity",
-    version=VERSION,
-    # The dataset is generated, below.
-    grouping="family",
-    shown=_with_its_level,
-    # The solver chain.
-    request=chart_request,
-    solver=ask,
-    # The scorer, whose result is a threshold for each family.
-    marking=by_chart(),
-    kind="thresholds",
-    closing=threshold_notice,
-)
+ACUITY = Benchmark("acuity", "Acuity", version=VERSION, marking=Marking("match", acuity_match))
 _CHOOSING_DATA = ("dataset", "categories", "revision", "difficulty", "sheet", "files")
 
 
@@ -61,4 +48,12 @@ def acuity(
     # A preview would blur the very details that the chart asks about.
     options = {"blind": blind, "log_originals": True} | options
     questions = chart_questions(seed, families, per_level)
-    return question_task(ACUITY, questions, data_arguments=("families", "per_level"), **options)
+    run = prepare_run(ACUITY, questions, options, ("families", "per_level"))
+    return QuestionTask(
+        run,
+        dataset=run.samples(_with_its_level),
+        setup=perception_prompt(run.questions, **prompt_arguments(run.options, "blind")),
+        solver=ask(),
+        scorer=acuity_match(),
+        closing=threshold_notice,
+    )

@@ -81,10 +81,7 @@ def blink(dataset: str | None = None, disclaimer: str | bool = True, **options: 
         disclaimer: A file with another disclaimer, such as the authors'; or false, for none.
         options: Those of every benchmark (docs/options.md).
     """
-    text = (
-        DISCLAIMER * disclaimer
-        if isinstance(disclaimer, bool)
-        else read_text(user_path(as_text(disclaimer)))
-    )
+    is_file = not isinstance(disclaimer, bool)
+    text = read_text(user_path(as_text(disclaimer))) if is_file else DISCLAIMER * bool(disclaimer)
     benchmark = replace(BLINK, question=partial(to_question, disclaimer=text))
     return question_task(benchmark, dataset, data_arguments=["disclaimer"], **options)

@@ -21,9 +21,7 @@ def to_question(row: Row) -> Question:
         raise BadRow(f"the gt_answer must be 1 for yes or 0 for no, not {row['gt_answer']!r}")
     # `ocr` is in both categories, so every key starts with the category.
     group, has_image = f"{category}_{subcategory}_{set_id}", visual_input != "0"
-    unsure = (
-        "" if has_image else " There is no picture, so saying that it can't tell is also right."
-    )
+    unsure = " There is no picture, so saying that it can't tell is also right." * (not has_image)
     return Question(
         id=f"{group}_{figure}_{question}",
         text=row["question"],

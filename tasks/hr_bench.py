@@ -26,14 +26,12 @@ PROMPT = "Question: {question}\nPlease select the correct answer from the option
 
 
 def to_question(row: Row) -> Question:
-    index = int(row.identifier("index"))
+    index, text = int(row.identifier("index")), row.text("question")
     return Question(
         id=index,
-        text=row["question"],
+        text=text,
         images=row["image"],
-        choices=Choices.lettered(
-            row.text("question"), options_in_columns(row), "{}. ", "\nOptions:"
-        ),
+        choices=Choices.lettered(text, options_in_columns(row), "{}. ", "\nOptions:"),
         answer=row["answer"],
         category=row["category"],
         group=index // 4,  # One question, in its four orders.

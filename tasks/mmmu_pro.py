@@ -51,9 +51,8 @@ def to_question(row: Row) -> Question:
 
 
 def to_vision_question(row: Row) -> Question:
-    return _question(
-        row, Choices.find("The question is in the picture.", _options(row)), row["image"]
-    )
+    choices = Choices.find("The question is in the picture.", _options(row))
+    return _question(row, choices, row["image"])
 
 
 def _options(row: Row) -> list[str]:

@@ -4,7 +4,7 @@ from inspect_ai import Task, task
 
 from eyechart import Benchmark, Hub, Question, Row, ask, by_judge
 from eyechart.capabilities import SHORT_NAMES, canonical_category
-from eyechart.generated.probes import perception_probes
+from eyechart.generated.questions import perception_probes
 from eyechart.options import logged_in_order
 from eyechart.scorers.marking import perception_judge
 from eyechart.solvers.prompts import perception_prompt, prompt_arguments

@@ -1,11 +1,10 @@
 """From a `Benchmark` and the user's `-T` options to an Inspect task."""
 
-import traceback
 from collections.abc import Awaitable, Callable, Container
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from logging import getLogger
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from inspect_ai import Task
 from inspect_ai.dataset import Dataset
@@ -24,8 +23,9 @@ from eyechart.datasets.questions import Question, QuestionSet, readable_text
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.files.text import read_text
-from eyechart.inspect_internals import LateJudgeTask
+from eyechart.inspect_internals import LateJudgeTask, is_built_for_a_run
 from eyechart.options import as_text, being_built, parse_options
+from eyechart.rules.rules import RULES, Rule
 from eyechart.scorers.judge import (
     JudgePrompt,
     check_grader,
@@ -42,9 +42,6 @@ from eyechart.solvers.prompts import question_prompt
 from eyechart.solvers.zoom import zoom_and_answer
 from eyechart.store.figures import PLAIN, SCORE
 from eyechart.store.record import RunRecord
-
-if TYPE_CHECKING:
-    from eyechart.rules.rules import Rule
 
 logger = getLogger(__name__)
 
@@ -64,13 +61,10 @@ def question_task(
     run = prepare_run(benchmark, dataset, options, data_arguments)
     return QuestionTask(
         run,
-        dataset=run.samples(benchmark.shown),
-        setup=(benchmark.request or partial(request_solver, run.benchmark))(
-            run.questions, run.options
-        ),
+        dataset=run.samples(),
+        setup=request_solver(run.benchmark, run.questions, run.options),
         solver=(benchmark.solver or ask)(),
         scorer=benchmark.marking.scorer(benchmark.marking.default, run.judge_file),
-        closing=benchmark.closing,
     )
 
 
@@ -220,15 +214,6 @@ def prepare_run(
     return PreparedRun(benchmark, questions, chosen, judge_prompt, arguments, may_get_judge)
 
 
-def is_built_for_a_run() -> bool:
-    """Whether `eval` is building this very task, so that nothing can bind a role later."""
-    frames = (frame for frame, _ in traceback.walk_stack(None))
-    callers = [
-        f.f_code.co_name for f in frames if "inspect_ai._eval" in f.f_globals.get("__name__", "")
-    ]
-    return "eval_resolve_tasks" in callers and callers.count("construct") == 1
-
-
 def _applicable(benchmark: Benchmark, options: TaskOptions, given: Container[str]) -> TaskOptions:
     """An option that doesn't apply is only ignored: it may be for another task of the command."""
     if options.judge == "match" and options.judge_prompt is not None:
@@ -265,13 +250,9 @@ def rule_version(benchmark: Benchmark, questions: QuestionSet, options: TaskOpti
     return max((rule.version for rule in used), default=1)
 
 
-def _rules(questions: QuestionSet) -> list["Rule"]:
+def _rules(questions: QuestionSet) -> set[Rule]:
     """Those of its open questions."""
-    if not (names := {each.rule for each in questions.questions.values() if not each.options}):
-        return []
-    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
-
-    return [RULES[name] for name in names]
+    return {RULES[each.rule] for each in questions.questions.values() if not each.options}
 
 
 def _can_rotate(questions: QuestionSet) -> bool:

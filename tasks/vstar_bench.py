@@ -7,7 +7,7 @@ from inspect_ai import Task, task
 from eyechart import Benchmark, Hub, ask, by_letter
 from eyechart.datasets.vstar import PUBLISHED, to_question
 from eyechart.datasets.vstar_layouts import CATEGORIES, LISTING, read_rows
-from eyechart.generated.probes import search_probes
+from eyechart.generated.questions import search_probes
 from eyechart.options import logged_in_order
 from eyechart.scorers.marking import letter_match
 from eyechart.solvers.prompts import VSTAR_PROMPT, vstar_prompt

@@ -98,4 +98,5 @@ def letter_of(option, request):
 
 
 def run_vstar(dataset, model=STUDENT, options=None, **args):
-    return run(dataset and str(dataset), model, None, args, "eyechart/vstar_bench", **options or {})
+    options = {"log_realtime": False} | (options or {})
+    return run(dataset and str(dataset), model, None, args, "eyechart/vstar_bench", **options)

@@ -99,7 +99,7 @@ class Published:
     def run(self, dataset=None, args=None, **options):
         args = SMALL | self.args | (args or {})
         # A judge that is named gets the replies that a rule can't read.
-        options = {"judge": JUDGE if self.judge_passes else None} | options
+        options = {"judge": JUDGE if self.judge_passes else None, "log_realtime": False} | options
         return run(dataset, task=f"eyechart/{self.task}", args=args, **options)
 
 

@@ -46,10 +46,14 @@ def test_from_the_hub_the_authors_request_is_sent_and_their_headline_reported(
 
 
 @each_set
-def test_a_copy_of_the_repository_scores_as_the_hub_does(data, server):
-    server.reply = data.replies()
-    log = data.run(data.folder())
-    check_run(log, server, [case.sent for case in data.cases], data.figures)
+def test_a_copy_of_the_repository_is_asked_and_marked_as_the_hub_is(data, hub):
+    def contents(task):
+        pictures = [question.pictures.load() for question in task.questions.questions.values()]
+        record = task.metadata["eyechart"]
+        return list(task.dataset), pictures, record.get("prompt_sha256"), record["scoring"]
+
+    data.serve(hub)
+    assert contents(data.build(data.folder())) == contents(data.build())
 
 
 @each_set

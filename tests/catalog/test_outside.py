@@ -16,7 +16,7 @@ from inspect_ai.scorer import SampleScore, Target
 from inspect_ai.solver import TaskState
 from openpyxl import load_workbook
 
-from eyechart.scorers.metrics import headline
+from eyechart.scorers.metrics import headline, outcomes
 from eyechart.tasks.babyvision import BABYVISION, babyvision
 from eyechart.tasks.blink import blink
 from eyechart.tasks.mmstar import mmstar
@@ -44,7 +44,8 @@ def figures(task, replies):
             )
         return scores
 
-    return headline()(anyio.run(mark))
+    scores = anyio.run(mark)
+    return headline()(scores) | outcomes()(scores)
 
 
 def lines(text):

@@ -8,6 +8,7 @@ from inspect_ai import Epochs
 from inspect_ai.scorer import Score, f1, includes, scorer
 
 from eyechart import EyechartError, by_rule, question_task
+from eyechart.calls.completion import complete
 from tests.api.test_declaration import ask_all, quiz, write_quiz
 from tests.commands import as_json, refused
 from tests.running import JUDGE, STUDENT, asked, counts, failure, metrics, run, score, script
@@ -89,6 +90,7 @@ def test_a_field_counts_the_questions_that_have_it_and_those_with_no_answer(serv
     values = {"It is 0.": {"total": 1, "date": 1}, "It is 1.": {"total": 0.6}}
     found = metrics(ask_all(quiz(marking=by_rule(by_reply(values)))))
     assert (found["field total"], found["field date"]) == pytest.approx((1.6 / 4, 1 / 3))
+    assert found["incomplete"] == 1
 
 
 @pytest.mark.parametrize(
@@ -143,7 +145,7 @@ def test_a_scorer_that_calls_a_model_is_tried_once_before_any_answer(server, ver
         (("scaled(0.5)", "1 / 0"), "ZeroDivisionError", 7),
     ],
 )
-def test_a_scorer_that_fails_in_mid_run_stops_it_and_the_replies_are_kept(
+def test_a_scorer_that_fails_in_mid_run_stops_it_and_no_reply_is_bought_again(
     server, change, cause, bought
 ):
     write_task(change, count=9)
@@ -153,6 +155,10 @@ def test_a_scorer_that_fails_in_mid_run_stops_it_and_the_replies_are_kept(
     assert cause in log.error.message
     assert cause in score(log, bought - 1).metadata["cause"]
     assert log.samples[-1].output.completion == f"It is {bought - 1}."
+    write_task(("near())", "near(0.25))"), count=9)
+    done = complete(log.location)
+    assert asked(server) == list(range(9))
+    assert [score(done, n).value for n in range(9)] == [0.75, 0.5, *[0.75] * 7]
 
 
 def test_another_argument_or_code_is_ranked_apart_and_a_comment_is_not(server):
@@ -183,7 +189,5 @@ def test_a_suite_marks_its_stored_replies_again_once_the_scorer_is_mended(server
     assert asked(server) == [0, 1]
     for edit, mean in ((("else 0.5", "else 1"), 0.75), (("near())", "near(0.1))"), 0.55)):
         write_task(edit)
-        lab.run(server)
-        assert server.requests == []
-        rows = as_json("report", "logs")["mine"]
-        assert pytest.approx(mean) in [row["score"] for row in rows]
+        [scores] = lab.card(server).values()
+        assert (server.requests, scores["mine"]["score"]) == ([], pytest.approx(mean))

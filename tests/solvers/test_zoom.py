@@ -64,37 +64,31 @@ def test_a_crop_holds_the_pixels_asked_for_and_a_bad_box_gets_advice(server, pro
     assert "zoom" in log.eval.tags
 
 
-@pytest.mark.parametrize(
-    ("box", "advice"),
-    [
-        ((300, 0, 400, 50), "outside the image. Use pixels of the 200×120 image"),
-        ((0.1, 0.2, 0.5, 0.6), "at least 16 pixels"),
-        ((0, 0, 1e300, 50), "ordinary numbers"),
-        ((0, 0, 50), "bottom"),
-        (("far left", 0, 50, 50), "number"),
-    ],
-)
-def test_a_bad_box_costs_a_turn_and_not_the_question(server, box, advice):
-    server.reply = conversation(zoom(box), "A")
+def test_a_bad_box_costs_a_turn_and_not_the_question(server):
+    advice = {
+        (300, 0, 400, 50): "outside the image. Use pixels of the 200×120 image",
+        (0.1, 0.2, 0.5, 0.6): "at least 16 pixels",
+        (0, 0, 1e300, 50): "ordinary numbers",
+        (0, 0, 50): "bottom",
+        ("far left", 0, 50, 50): "number",
+    }
+    server.reply = conversation(*map(zoom, advice), "A")
     log = run_vstar(scene(), zoom=True)
-    assert advice in results(server.requests[-1])[0]
+    for expected, told in zip(advice.values(), results(server.requests[-1]), strict=True):
+        assert expected in told
     assert (counts(log), metrics(log)["zooms"]) == ([1, 0, 0, 0], 0)
 
 
-def test_a_box_over_the_edge_is_clipped_and_says_so(server):
-    server.reply = conversation(zoom((-5, 80, 40.2, 999)), "A")
+def test_a_box_over_the_edge_is_clipped_and_one_too_small_for_a_server_gets_a_margin(server):
+    sent = {
+        (-5, 80, 40.2, 999): (0, 80, 41, 120),
+        (50, 50, 66, 70): (42, 44, 74, 76),
+        (0, 104, 99, 120): (0, 88, 99, 120),
+    }
+    server.reply = conversation(zoom(*sent), "A")
     run_vstar(scene(), zoom=True)
-    assert pixels(server.requests[-1].images[1]) == cut((0, 80, 41, 120))
+    assert list(map(pixels, server.requests[-1].images[1:])) == list(map(cut, sent.values()))
     assert "left 0, top 80, right 41, bottom 120" in results(server.requests[-1])[0]
-
-
-@pytest.mark.parametrize(
-    ("box", "sent"), [((50, 50, 66, 70), (42, 44, 74, 76)), ((0, 104, 99, 120), (0, 88, 99, 120))]
-)
-def test_a_crop_too_small_for_a_server_gets_a_margin(server, box, sent):
-    server.reply = conversation(zoom(box), "A")
-    run_vstar(scene(), zoom=True)
-    assert pixels(server.requests[-1].images[1]) == cut(sent)
 
 
 def test_a_server_that_takes_one_image_stops_the_run_and_says_why(server):

@@ -66,13 +66,13 @@ def test_a_sample_limit_leaves_the_question_in_the_denominator(server):
     assert counts(run(write_rows(2), args={"judge": "match"}, token_limit=100)) == [1, 0, 0, 1]
 
 
-@pytest.mark.parametrize("format", ["png", "jpeg", "webp"])
-def test_a_corrupt_image_is_missing_and_is_not_sent(server, format):
+def test_a_corrupt_image_is_missing_and_is_not_sent(server):
     server.reply = script()
-    cut = uri(picture(format, (200, 200)))[:5001]
-    log = run(write_rows([row(0), row(1, image=[uri(picture()), cut])]))
-    assert (counts(log), asked(server)) == ([1, 0, 0, 1], [0])
-    assert score(log, 1).metadata["cause"].startswith("image 2 is corrupt")
+    cut = [uri(picture(format, (200, 200)))[:5001] for format in ("png", "jpeg", "webp")]
+    rows = [row(n, image=[uri(picture()), image]) for n, image in enumerate(cut, 1)]
+    log = run(write_rows([row(0), *rows]))
+    assert (counts(log), asked(server)) == ([1, 0, 0, 3], [0])
+    assert all(score(log, n).metadata["cause"].startswith("image 2 is corrupt") for n in (1, 2, 3))
 
 
 def test_an_unreadable_verdict_is_asked_for_again(server):

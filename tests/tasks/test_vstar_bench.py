@@ -7,6 +7,8 @@ import pytest
 
 from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
+from eyechart.tasks.vstar_bench import vstar_bench
+from tests.catalog.test_outside import figures
 from tests.files import ROOT, opened, outside, picture
 from tests.running import (
     PROTOCOLS,
@@ -62,7 +64,7 @@ def test_the_real_rows_are_sent_as_the_protocol_says(server, protocol):
     rows = rows if protocol == "chat" else rows[::12]
     server.reply = lambda _: "A"
     data = write_jsonl([question(int(row["question_id"]), **row) for row in rows])
-    log = run_vstar(data, PROTOCOLS[protocol], {"log_realtime": False})
+    log = run_vstar(data, PROTOCOLS[protocol])
     sent = [request.parts for request in server.requests if request.images]
     assert {tuple(part.kind for part in parts) for parts in sent} == {("text", "image")}
     texts = sorted(parts[0].text for parts in sent)
@@ -70,7 +72,7 @@ def test_the_real_rows_are_sent_as_the_protocol_says(server, protocol):
     assert metrics(log)["correct"] == sum(row["label"] == "A" for row in rows)
 
 
-def test_seals_choices_give_the_papers_score_and_always_a_gives_chance(server):
+def test_seals_choices_give_the_papers_score_and_always_a_gives_chance():
     rows = third_party_rows("vstar_original_191.jsonl")
     ours = [
         question(n, stem=row["question"], options=row["options"], label="A")
@@ -81,10 +83,13 @@ def test_seals_choices_give_the_papers_score_and_always_a_gives_chance(server):
         q["image"]: row["options"][row["seal_option_chosen"]].strip()
         for q, row in zip(ours, rows, strict=True)
     }
-    server.reply = lambda request: f"ANSWER: {letter_of(chosen[request.images[0].data], request)}"
-    log = run_vstar(write_folders(ours), options={"log_realtime": False})
-    assert counts(log) == [144, 47, 0, 0]
-    assert fmean(sample.target == "A" for sample in log.samples) == pytest.approx(0.36, abs=0.07)
+    task, replies = vstar_bench(write_folders(ours)), {}
+    for id, q in task.questions.questions.items():
+        letter = q.options.letters[q.options.options.index(chosen[q.pictures.load()[0]])]
+        replies[id] = f"ANSWER: {letter}"
+    found = figures(task, replies)
+    assert [found[name] for name in ("correct", "wrong", "no_answer", "missing")] == [144, 47, 0, 0]
+    assert fmean(sample.target == "A" for sample in task.dataset) == pytest.approx(0.36, abs=0.07)
 
 
 def test_each_question_ends_one_way_and_counts_in_its_category(server):

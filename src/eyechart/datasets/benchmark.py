@@ -12,8 +12,7 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 from inspect_ai.util import registry_info
 
-from eyechart.calls.display import Closing
-from eyechart.datasets.questions import Question, Questions, QuestionSet, readable_text
+from eyechart.datasets.questions import Question, Questions, QuestionSet
 from eyechart.datasets.sources import Hub
 from eyechart.errors import EyechartError
 from eyechart.files.columns import Columns
@@ -21,7 +20,7 @@ from eyechart.files.rows import Row
 from eyechart.hashes import sha256_of
 from eyechart.options import Between
 from eyechart.store.description import Description, Published, released_description
-from eyechart.store.figures import PLAIN, SCORE, Weighting
+from eyechart.store.figures import SCORE, Weighting
 
 DEFAULT_ZOOMS = 6
 # With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.
@@ -169,10 +168,7 @@ def with_weightings(
     for id, question in questions.items():
         weightings = {name: each[id] for name, each in by_figure.items() if id in each}
         cluster = _label(question, cluster_by)
-        is_plain = weightings == PLAIN and cluster is None
-        weighted[id] = (
-            question if is_plain else replace(question, weightings=weightings, cluster=cluster)
-        )
+        weighted[id] = replace(question, weightings=weightings, cluster=cluster)
     return weighted
 
 
@@ -253,12 +249,6 @@ class Benchmark:
     published: Mapping[str, float] = field(default_factory=dict)
     published_by: str = ""
 
-    # FORWARD: these four go once tasks/acuity.py does without them.
-    shown: Callable[[Question], str] = readable_text
-    request: Callable[[QuestionSet, TaskOptions], Solver] | None = None
-    kind: str = ""
-    closing: Closing | None = None
-
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.-]+", self.name):
             raise EyechartError(f"A benchmark's name is one word, like my_quiz, not {self.name!r}.")
@@ -269,11 +259,8 @@ class Benchmark:
 
     @property
     def layout(self) -> Columns:
-        return (
-            self.columns
-            if isinstance(self.columns, Columns)
-            else Columns(self.columns, self.spellings)
-        )
+        given = self.columns
+        return given if isinstance(given, Columns) else Columns(given, self.spellings)
 
     @property
     def all_figures(self) -> dict[str, Headline]:

@@ -88,23 +88,15 @@ class Question:
     def digest(self) -> str:
         """Changes with anything that could change this question's score or where it counts."""
         answer, *other_answers = self.known_by or (self.answer, *self.other_answers)
-        parts: list[object] = [
-            self.text,
-            answer,
-            self.category,
-            self.hint,
-            self.pictures.identities,
-        ]
-        others = self.all_categories[1:]
+        pictures, others = self.pictures.identities, self.all_categories[1:]
+        parts: list[object] = [self.text, answer, self.category, self.hint, pictures]
         parts += [others, self.group] if others or self.group is not None else []
-        weightings = [
-            (name, weighting.part, weighting.group) for name, weighting in self.weightings.items()
-        ]
+        counted = [(name, each.part, each.group) for name, each in self.weightings.items()]
         marking = [
             other_answers,
             self.rule,
             self.judge_answer,
-            self.weightings != PLAIN and weightings,
+            self.weightings != PLAIN and counted,
         ]
         return sha256_of([*parts, marking] if any(marking) else parts)
 
@@ -141,15 +133,13 @@ class QuestionSet:
     """How it differs from the published data."""
 
     def record(self) -> DataRecord:
-        content = sha256_of(
-            [(question.id, question.digest) for question in self.questions.values()]
-        )
+        digests = [(question.id, question.digest) for question in self.questions.values()]
         return DataRecord(
             origin=self.origin,
             location=self.location,
             revision=self.revision,
             categories=self.chosen,
-            sha256=content,
+            sha256=sha256_of(digests),
             expected=self.expected,
             skipped=self.skipped or None,
             departure=self.departure,
@@ -201,15 +191,12 @@ class QuestionSet:
         requests = self.requests(hint, blind)
         samples = [
             Sample(
-                id=question.id,
-                input=listed_as(question),
-                target=[question.answer, *others] if others else question.answer,
-                metadata=self._metadata(question, totals)
-                | {REQUEST: requests[question.id]}
-                | common,
+                id=q.id,
+                input=listed_as(q),
+                target=[q.answer, *q.other_answers] if q.other_answers else q.answer,
+                metadata=self._metadata(q, totals) | {REQUEST: requests[q.id]} | common,
             )
-            for question in asked
-            for others in [question.other_answers]
+            for q in asked
         ]
         if any(question.group is not None for question in asked):
             return WholeGroups(samples, self.name, self.location)
@@ -218,7 +205,7 @@ class QuestionSet:
     def _short(self, category: str) -> str:
         return self.short_names.get(category, category)
 
-    def _metadata(self, question: Question, weights: Mapping[str, float]) -> dict[str, object]:
+    def _metadata(self, question: Question, totals: Mapping[str, float]) -> dict[str, object]:
         metadata = {
             **question.details,
             "category": question.category,
@@ -230,9 +217,8 @@ class QuestionSet:
         if choices := question.options:
             metadata |= choices.as_metadata()
         if question.weightings != PLAIN:
-            shares = {
-                n: p._replace(weight=p.weight / weights[n]) for n, p in question.weightings.items()
-            }
+            own = question.weightings.items()
+            shares = {name: each._replace(weight=each.weight / totals[name]) for name, each in own}
             metadata["counts_as"] = as_metadata(shares)
         optional = ("group", "cluster", "rule", "judge_answer")
         return metadata | {n: v for n in optional if (v := getattr(question, n)) not in (None, "")}
