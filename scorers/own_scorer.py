@@ -6,9 +6,11 @@ import re
 import sysconfig
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from copy import deepcopy
-from typing import Any, cast
+from textwrap import dedent
+from types import FunctionType
+from typing import Any
 
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName, ModelOutput
@@ -23,7 +25,7 @@ from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import task_arguments
 from eyechart.scorers.metrics import mark_metrics
 from eyechart.scorers.scores import (
-    Mark,
+    MarkValue,
     missing,
     rescorable,
     scored,
@@ -73,7 +75,7 @@ def own_rule(rule: Scorer) -> Scorer:
     return score
 
 
-async def _marked(rule: Scorer, state: TaskState, target: Target) -> tuple[Mark, Score]:
+async def _marked(rule: Scorer, state: TaskState, target: Target) -> tuple[MarkValue, Score]:
     output = state.output
     state.output = ModelOutput.from_content(output.model, reply_text(output))
     try:
@@ -155,41 +157,51 @@ def check_scorer(rule: Scorer, sample: Sample) -> Callable[[], Awaitable[None]]:
 
 def fingerprint(scorer: Scorer) -> str:
     """Its name, with a hash of any arguments, and of its code unless that is a library's."""
-    arguments = sorted(task_arguments(cast(Any, scorer)).items())
+    try:
+        arguments = sorted(task_arguments(scorer).items())
+    except ValueError:
+        raise EyechartError("by_rule takes what a @scorer returns, such as includes().") from None
     parts = [*arguments, *_code_of(scorer, set())]
     return scorer_name(scorer) + (f" ({sha256_of(parts)[:12]})" if parts else "")
 
 
-def _code_of(function: object, seen: set[object]) -> Iterator[str]:
-    """The top-level statement that holds it, and those that it uses, without their comments."""
-    function = inspect.unwrap(function) if callable(function) else function
-    if not inspect.isfunction(function) or function in seen or _is_a_librarys(function):
+def _code_of(value: Any, seen: set[int]) -> Iterator[str]:
+    """A value, or the user's code for it. Comments are left out."""
+    if id(value) in seen or isinstance(value, list | dict):  # It may be a cache, and change.
         return
-    seen.add(function)
+    seen.add(id(value))
+    if not (callable(value) or inspect.ismodule(value)):
+        yield _ADDRESS.sub("", repr(sorted(map(repr, value)) if isinstance(value, Set) else value))
+        return
+    with suppress(OSError, SyntaxError, TypeError):  # It has no source: it was typed, or is in C.
+        if _is_library_code(value := inspect.unwrap(value)):
+            return
+        if inspect.isfunction(value):
+            yield from _code_used_by(value, seen)
+        else:
+            yield ast.unparse(ast.parse(dedent(inspect.getsource(value))))
+
+
+def _code_used_by(function: FunctionType, seen: set[int]) -> Iterator[str]:
+    """The top-level statement that holds it, and all that this names, in its file or imported."""
     for value in inspect.getclosurevars(function).nonlocals.values():
-        if callable(value):
-            yield from _code_of(value, seen)
-        elif not isinstance(value, list | dict):  # Those may be caches, which change as it runs.
-            yield _ADDRESS.sub(
-                "", repr(sorted(map(repr, value)) if isinstance(value, Set) else value)
-            )
-    try:
-        lines, start = inspect.findsource(function)
-    except OSError:  # It was typed at a prompt.
-        return
+        yield from _code_of(value, seen)
+    lines, start = inspect.findsource(function)
     statements = ast.parse("".join(lines)).body
-    used = [next(each for each in statements if start < (each.end_lineno or 0))]
+    used = [each for each in statements if start < (each.end_lineno or 0)][:1]
     for statement in used:  # The list grows.
         yield ast.unparse(statement)
         for name in _names(statement, ast.Load):
-            used += [each for each in statements if each not in used and _defines(each, name)]
-            yield from _code_of(function.__globals__.get(name), seen)
+            defining = [each for each in statements if _defines(each, name)]
+            used += [each for each in defining if each not in used]
+            if not defining and name in function.__globals__ and not name.startswith("__"):
+                yield from _code_of(function.__globals__[name], seen)
 
 
-def _is_a_librarys(function: Any) -> bool:
-    file = function.__code__.co_filename
+def _is_library_code(value: Any) -> bool:
+    file, module = inspect.getfile(value), getattr(value, "__module__", value.__name__)
     is_installed = "-packages" in file or file.startswith(sysconfig.get_path("stdlib"))
-    return is_installed or str(function.__module__).startswith(("eyechart.", "inspect_ai."))
+    return is_installed or str(module).partition(".")[0] in ("eyechart", "inspect_ai")
 
 
 def _defines(statement: ast.stmt, name: str) -> bool:

@@ -20,7 +20,7 @@ from eyechart.solvers.zoom import ZOOMS
 from eyechart.store.outcomes import FIELDS, Outcome, outcome_for
 
 P = ParamSpec("P")
-Mark = float | Mapping[str, float]
+MarkValue = float | Mapping[str, float]
 """From 0 to 1, or such a number for each of an answer's fields."""
 
 INCOMPLETE = "Missing, so the run is incomplete. `eyechart complete LOG` tries again."
@@ -48,7 +48,7 @@ def scorer_name(scorer: Scorer) -> str:
 
 def scored(
     state: TaskState,
-    mark: Mark | Outcome,
+    mark: MarkValue | Outcome,
     answer: str,
     explanation: str,
     *,

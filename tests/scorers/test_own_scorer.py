@@ -1,5 +1,6 @@
 """A benchmark's own scorer gives marks from 0 to 1, or the run stops."""
 
+import sys
 from itertools import cycle
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from inspect_ai.scorer import Score, f1, includes, scorer
 
 from eyechart import EyechartError, by_rule, question_task
 from eyechart.calls.completion import complete
+from eyechart.tasks.catalog import named_task
 from tests.api.test_declaration import ask_all, quiz, write_quiz
 from tests.commands import as_json, refused
 from tests.running import JUDGE, STUDENT, asked, counts, failure, metrics, run, score, script
@@ -174,6 +176,24 @@ def test_another_argument_or_code_is_ranked_apart_and_a_comment_is_not(server):
         run_task(f"{STUDENT}{n}")
     rankings = {row["model"][-1]: row["ranking"] for row in as_json("report", "logs")["mine"]}
     assert (rankings["0"] == rankings["1"], len(set(rankings.values()))) == (True, 4)
+
+
+@pytest.mark.parametrize("use", ["lab.half()", "half()", "HALF", "Part().of"])
+def test_a_change_in_a_file_that_it_imports_is_another_scorer(use, monkeypatch):
+    write_task(("scaled(0.5)", use), ("SCALE = 1", "import lab\nfrom lab import HALF, Part, half"))
+    monkeypatch.syspath_prepend(Path.cwd())
+    rules = []
+    for n in ("0.5", "0.5  # A comment.", "0.25"):
+        code = f"HALF = {n}\ndef half(): return HALF\nclass Part:\n    of = {n}\n"
+        Path("lab.py").write_text(code)
+        rules.append(named_task("mine.py", {})[1].rule)
+        del sys.modules["lab"]
+    assert rules[0] == rules[1] != rules[2]
+
+
+def test_a_scorer_that_was_not_called_is_refused():
+    with pytest.raises(EyechartError, match=r"such as includes\(\)"):
+        by_rule(includes)
 
 
 def test_a_librarys_scorer_goes_by_its_name_and_arguments():

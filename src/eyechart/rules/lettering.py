@@ -1,1 +1,0 @@
-from eyechart.rules.guesses import written_answer as written  # FORWARD
