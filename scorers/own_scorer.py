@@ -167,12 +167,14 @@ def fingerprint(scorer: Scorer) -> str:
 
 def _code_of(value: Any, seen: set[int]) -> Iterator[str]:
     """A value, or the user's code for it. Comments are left out."""
-    if id(value) in seen or isinstance(value, list | dict):  # It may be a cache, and change.
+    if not (callable(value) or inspect.ismodule(value)):
+        if not isinstance(value, list | dict):  # It may be a cache, which changes as it runs.
+            plain = sorted(map(repr, value)) if isinstance(value, Set) else value
+            yield _ADDRESS.sub("", repr(plain))
+        return
+    if id(value) in seen:
         return
     seen.add(id(value))
-    if not (callable(value) or inspect.ismodule(value)):
-        yield _ADDRESS.sub("", repr(sorted(map(repr, value)) if isinstance(value, Set) else value))
-        return
     with suppress(OSError, SyntaxError, TypeError):  # It has no source: it was typed, or is in C.
         if _is_library_code(value := inspect.unwrap(value)):
             return
