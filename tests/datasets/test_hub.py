@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from eyechart.datasets.hub import HubFile, download
+from eyechart.datasets.hub import Hub, download
 from eyechart.datasets.perceptionbench import PUBLISHED
 from eyechart.errors import EyechartError
 from tests.files import write_rows
@@ -11,7 +11,7 @@ from tests.running import STUDENT, TASK_FILE, command, metrics, newest_log, scri
 
 DATA = bytes(range(256)) * 400
 PINNED, LATEST = "a" * 40, "b" * 40
-FILE = HubFile("org/set", "set.bin", PINNED, hashlib.sha256(DATA).hexdigest())
+FILE = Hub("org/set", "set.bin", revision=PINNED, sha256=hashlib.sha256(DATA).hexdigest())
 EVAL = ("inspect", "eval", TASK_FILE, "--model", STUDENT, "-T", "judge=match")
 
 
@@ -29,8 +29,8 @@ def test_a_download_is_cached_and_then_needs_no_hub(hub, warnings):
     first = download(FILE)
     hub.files.clear()
     assert download(FILE) == first
-    assert (first.path.read_bytes(), first.revision, hub.starts) == (DATA, PINNED, [0])
-    assert first.path.is_relative_to(Path.cwd())
+    assert (first.paths[0].read_bytes(), first.revision, hub.starts) == (DATA, PINNED, [0])
+    assert first.paths[0].is_relative_to(Path.cwd())
     assert warnings == []
 
 
@@ -40,7 +40,7 @@ def test_a_download_cut_short_resumes_on_the_next_run(hub, honours_ranges):
     with pytest.raises(EyechartError, match="again to resume"):
         download(FILE)
     hub.budget, hub.starts, hub.honours_ranges = None, [], honours_ranges
-    assert download(FILE).path.read_bytes() == DATA
+    assert download(FILE).paths[0].read_bytes() == DATA
     assert hub.starts == [30_000]
 
 
@@ -49,7 +49,7 @@ def test_a_damaged_download_is_never_used(hub):
     with pytest.raises(EyechartError, match="damaged"):
         download(FILE)
     hub.damage = False
-    assert download(FILE).path.read_bytes() == DATA
+    assert download(FILE).paths[0].read_bytes() == DATA
 
 
 def test_the_users_revision_is_never_replaced(hub):
@@ -59,7 +59,7 @@ def test_the_users_revision_is_never_replaced(hub):
 
 
 def test_the_task_downloads_the_published_file_with_a_progress_bar(hub, server):
-    hub.files[PUBLISHED.repo, PUBLISHED.name] = Path(write_rows(3)).read_bytes()
+    hub.files[PUBLISHED.repo, PUBLISHED.names[0]] = Path(write_rows(3)).read_bytes()
     hub.revisions[PUBLISHED.revision] = PUBLISHED.revision
     server.reply = script()
     _, output = command(*EVAL, "--display", "plain", "-T", "allow_other_data=true")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from eyechart.datasets import index_cache
+from eyechart.datasets import indexing
 from eyechart.files import cache
 from tests.files import picture, row, write_rows
 from tests.loading import perception_questions
@@ -13,11 +13,11 @@ from tests.loading import perception_questions
 @pytest.fixture(autouse=True)
 def readings(monkeypatch):
     """The files that were read whole. Every file counts as large and settled."""
-    read, files = index_cache.json_rows, []
+    read, files = indexing.json_rows, []
     monkeypatch.setattr(
-        index_cache, "json_rows", lambda file, **how: files.append(file) or read(file, **how)
+        indexing, "json_rows", lambda file, **how: files.append(file) or read(file, **how)
     )
-    monkeypatch.setattr(index_cache, "SMALLEST_FILE", 0)
+    monkeypatch.setattr(indexing, "SMALLEST_CACHED", 0)
     monkeypatch.setattr(cache, "SETTLING_SECONDS", -1)
     return files
 

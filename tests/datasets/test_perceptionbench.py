@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.errors import EyechartError
-from eyechart.media.sniff import BadImage
+from eyechart.media.images import BadImage
 from tests.files import picture, row, uri, write_rows
 from tests.loading import perception_questions
 

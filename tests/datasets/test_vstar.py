@@ -184,7 +184,7 @@ def test_an_empty_or_ambiguous_folder_is_refused():
 
 @pytest.mark.parametrize("repo", [PUBLISHED.repo, PUBLISHED.moved_to])
 def test_the_default_is_the_hubs_copy_under_either_name(hub, repo):
-    hub.files[repo, PUBLISHED.name] = write_parquet(questions(3)).read_bytes()
+    hub.files[repo, PUBLISHED.names[0]] = write_parquet(questions(3)).read_bytes()
     hub.revisions[PUBLISHED.revision] = PUBLISHED.revision
     found = vstar_questions()
     assert (found.origin, found.revision) == ("altered", PUBLISHED.revision)

@@ -3,7 +3,6 @@ import pytest
 from eyechart.errors import EyechartError
 from eyechart.files.columns import Columns
 from eyechart.files.readers import read_rows
-from eyechart.store.published import Published, read_published
 
 TABLE = 'image~question~answer\na.png~"Red, or; blue?"~red\nb.png~"Two\nlines"~3\n'
 FIELDS = [
@@ -65,17 +64,3 @@ def test_a_stray_quotation_mark_in_a_title_hides_no_known_header(saved):
 def test_a_bad_table_is_refused(saved, text, cause):
     with pytest.raises(EyechartError, match=cause):
         list(read_rows(saved(text)))
-
-
-def test_published_scores_are_read_from_a_sheet(saved):
-    text = "From the paper;;\nModel;Overall;OCR\nSEAL;75;50\n"
-    assert read_published(saved(text)) == [Published("SEAL", 0.75, {"OCR": 0.5})]
-    for row in ("People;;99", "Total;175;50", "People;nan;50", "People;99;high"):
-        with pytest.raises(EyechartError, match="line 4: expected a number"):
-            read_published(saved(text + row))
-
-
-def test_published_scores_may_have_remarks_gaps_and_decimal_commas(saved):
-    text = "Model;Overall;OCR;Remarks\nSEAL;75,4;50%;new\nPeople;99;;\n"
-    expected = [Published("SEAL", 0.754, {"OCR": 0.5}), Published("People", 0.99, {})]
-    assert read_published(saved(text)) == expected

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from eyechart.media.fit import fit, fit_request, wire_size
-from eyechart.media.limits import Limits, limits_of
-from eyechart.media.sniff import BadImage, check_intact
+from eyechart.media.fit import ImageLimits, fit, fit_request, limits_of, wire_size
+from eyechart.media.images import BadImage, check_intact
 from tests.files import encoded, noise, opened, picture, row, uri, write_rows
 from tests.running import PROTOCOLS, metrics, run, script
 
@@ -17,7 +16,7 @@ MIB = 1024 * 1024
 @pytest.mark.parametrize("format", ["jpeg", "png", "webp", "gif"])
 def test_an_image_at_the_limits_is_sent_byte_for_byte(format):
     data = picture(format)
-    fitted = fit(data, Limits(image_bytes=wire_size(data), side=24))
+    fitted = fit(data, ImageLimits(image_bytes=wire_size(data), side=24))
     assert (fitted.data, fitted.change) == (data, None)
 
 
@@ -30,8 +29,8 @@ def test_a_refused_format_loses_no_pixel(format):
 
 def test_an_animation_becomes_its_first_frame_and_a_cameras_second_picture_is_no_animation():
     frames = {"save_all": True, "append_images": [noise(seed=1)]}
-    assert "animated" in fit(encoded(noise(), "gif", **frames), Limits()).change
-    assert fit(encoded(noise(), "mpo", **frames), Limits()).change is None
+    assert "animated" in fit(encoded(noise(), "gif", **frames), ImageLimits()).change
+    assert fit(encoded(noise(), "mpo", **frames), ImageLimits()).change is None
 
 
 @pytest.mark.parametrize(
@@ -55,8 +54,8 @@ def test_a_png_with_a_changed_byte_is_found_out():
 
 def test_quality_gives_way_before_size():
     data = picture("jpeg", (300, 200), quality=100, subsampling=0)
-    assert opened(fit(data, Limits(image_bytes=len(data))).data).size == (300, 200)
-    assert 100 < opened(fit(data, Limits(image_bytes=len(data) / 6)).data).width < 300
+    assert opened(fit(data, ImageLimits(image_bytes=len(data))).data).size == (300, 200)
+    assert 100 < opened(fit(data, ImageLimits(image_bytes=len(data) / 6)).data).width < 300
 
 
 @pytest.mark.parametrize("format", ["jpeg", "png", "webp", "tiff"])
@@ -65,7 +64,7 @@ def test_a_fitted_image_stays_upright(format):
     stored.paste("black", (0, 0, 40, 40))  # Orientation 6 shows the left side on top.
     exif = Image.Exif()
     exif[0x0112] = 6
-    sent = opened(fit(encoded(stored, format, exif=exif), Limits(side=40)).data)
+    sent = opened(fit(encoded(stored, format, exif=exif), ImageLimits(side=40)).data)
     assert (sent.size, sent.getexif().get(0x0112)) == ((20, 40), None)
     assert sent.getpixel((10, 5))[0] < 20 < 235 < sent.getpixel((10, 35))[0]
 
@@ -73,13 +72,13 @@ def test_a_fitted_image_stays_upright(format):
 def test_transparency_becomes_white_in_a_jpeg():
     image = noise((200, 200)).convert("RGBA")
     image.paste((0, 0, 0, 0), (0, 0, 64, 64))
-    sent = opened(fit(encoded(image), Limits(image_bytes=90_000)).data)
+    sent = opened(fit(encoded(image), ImageLimits(image_bytes=90_000)).data)
     assert (sent.format, sent.getpixel((8, 8))) == ("JPEG", (255, 255, 255))
 
 
 def test_a_full_request_spares_its_small_images():
     small, large = picture(), picture("png", (200, 200))
-    first, second = fit_request([small, large], Limits(request_bytes=100_000), [1, 2])
+    first, second = fit_request([small, large], ImageLimits(request_bytes=100_000), [1, 2])
     assert first.data == small
     assert "the request was too large" in second.change
 
@@ -96,7 +95,7 @@ def test_anthropic_takes_smaller_images_when_there_are_many():
     st.integers(4, 100),
 )
 def test_whatever_is_fitted_fits(sizes, room, side):
-    limits = replace(Limits(), request_bytes=room, side=side, patches=4)
+    limits = replace(ImageLimits(), request_bytes=room, side=side, patches=4)
     fitted = fit_request([picture("png", size) for size in sizes], limits, [1] * len(sizes))
     assert sum(wire_size(image.data) for image in fitted) <= room
     assert all(limits.allows(opened(image.data).size) for image in fitted)

@@ -1,4 +1,4 @@
-"""One large file from the Hugging Face hub: cached, checked and resumable.
+"""A dataset on the Hugging Face hub, and its files: cached, checked and resumable.
 
 `hf_hub_download` throws away a partial download when its process ends, so the transfer is ours;
 addresses, credentials, proxies and the cache folder are still the library's.
@@ -6,47 +6,65 @@ addresses, credentials, proxies and the cache folder are still the library's.
 
 import errno
 import hashlib
+import json
+import posixpath
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from logging import getLogger
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 from urllib.parse import quote, urlsplit
 
-from eyechart.errors import EyechartError
+from eyechart.datasets.data_files import data_files
+from eyechart.errors import EyechartError, brief
+from eyechart.files.text import write_whole
+from eyechart.media.images import BadImage
 from eyechart.options import as_text
-
-if TYPE_CHECKING:
-    from huggingface_hub import HfFileMetadata
 
 logger = getLogger(__name__)
 
-_SHA256 = re.compile(r"[0-9a-f]{64}")
 _TRIES_WITHOUT_PROGRESS = 3
 _PAUSE = 1
 _CACHE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.ENOTDIR)
 
 
 @dataclass(frozen=True)
-class HubFile:
+class Hub:
+    """docs/python.md describes each field."""
+
     repo: str
-    name: str
+    files: str | Sequence[str]
+    _: KW_ONLY
     revision: str = "main"
+    rows: int | None = None
+    megabytes: int | None = None
     sha256: str | None = None
     moved_to: str | None = None
-    """Another repository to try, if the hub no longer has this one."""
-    rows: int | None = None
-    """How many questions it should hold."""
-    quiet: bool = False
-    """Show no progress: it is one of many images."""
+    other_names: Sequence[str] = ()
+    """Besides `files`, the files and folders by which a copy in another layout is known."""
 
+    @property
+    def names(self) -> list[str]:
+        return [self.files] if isinstance(self.files, str) else list(self.files)
 
-@dataclass(frozen=True)
-class LocalCopy:
-    path: Path
-    revision: str
+    def is_downloaded(self, revision: object = None) -> bool:
+        commit = _last_commit(self, as_text(revision or self.revision))
+        has_files = all(_cached(self, name, commit) for name in self.names)
+        return has_files and not _cache(self.repo, commit, ".unfinished").exists()
+
+    # TEMPORARY
+    @staticmethod
+    def of(file: "Hub", **more: Any) -> "Hub":
+        return replace(file, **more)
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+    # END
 
 
 class NotOnHub(EyechartError):
@@ -57,130 +75,203 @@ class NoRevision(EyechartError):
     """The hub has the repository, but not at the revision that is pinned."""
 
 
+@dataclass(frozen=True)
+class Download:
+    source: Hub
+    revision: str
+    paths: list[Path]
+    """One for each of the source's files."""
+
+    def image(self, data_file: Path, name: str) -> Path:
+        """An image that a row names. It is never looked for on this machine."""
+        folder = posixpath.dirname(self.source.names[self.paths.index(data_file)])
+        name = posixpath.normpath(posixpath.join(folder, name.replace("\\", "/")))
+        if not _is_inside(name):
+            raise BadImage(f"is outside the dataset {self.source.repo}")
+        if not _cached(self.source, name, self.revision):
+            with suppress(OSError):
+                _cache(self.source.repo, self.revision, ".unfinished").touch()
+        try:
+            return _file(self.source, name, self.revision, quiet=True)[0]
+        except NotOnHub:
+            raise BadImage(f"is not in the dataset {self.source.repo}") from None
+
+    def note_finished(self) -> None:
+        """All the images that its rows name are fetched too."""
+        with suppress(OSError):
+            _cache(self.source.repo, self.revision, ".unfinished").unlink()
+
+    # TEMPORARY
+    @property
+    def path(self) -> Path:
+        return self.paths[0]
+
+    # END
+
+
+def shards(prefix: str, count: int) -> list[str]:
+    """The names that the hub gives to the parts of a split, such as "data/test"."""
+    return [f"{prefix}-{n:05}-of-{count:05}.parquet" for n in range(count)]
+
+
 def is_commit(revision: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{40}", revision))
 
 
-def cache_of(repo: str) -> Path:
-    from huggingface_hub import constants
-
-    # Where `cached_assets_path` would put it, but that fails in a read-only cache.
-    return Path(constants.HF_ASSETS_CACHE, "eyechart", repo.replace("/", "--"), "default")
-
-
-def cached(file: HubFile, revision: object = None) -> LocalCopy | None:
-    """The copy that an earlier download left, without asking the hub."""
-    wanted, cache = file.revision if revision is None else as_text(revision), cache_of(file.repo)
-    last_seen = cache / f"{quote(wanted, safe='')}.ref"
-    return _cached(file, last_seen.read_text() if last_seen.is_file() else wanted, cache)
-
-
-def download(file: HubFile, revision: object = None, or_latest: bool = False) -> LocalCopy:
-    """A local copy of `file`, at `revision` if the user names one.
+def download(source: Hub, revision: object = None, or_latest: bool = False) -> Download:
+    """All of its files at one commit, which is that of `revision` if the user names one.
 
     With `or_latest`, the latest revision stands in for a pinned one that the hub lacks.
     """
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    first, *others = source.names
+    path, commit = _file(source, first, as_text(revision or source.revision), or_latest)
+    return Download(source, commit, [path, *(_file(source, name, commit)[0] for name in others)])
 
-    wanted, cache = file.revision if revision is None else as_text(revision), cache_of(file.repo)
+
+def find_on_hub(repo: str, revision: str, pattern: str | None) -> tuple[Hub, str]:
+    """A dataset that no benchmark declares, and its licence."""
+    from huggingface_hub import dataset_info
+
+    last_seen = _cache(repo, revision, ".json")
     try:
-        copy = _cached(file, wanted, cache) if is_commit(wanted) else None
-        copy = copy or _fetch(file, wanted, cache, or_latest)
-    except EyechartError:
-        raise
+        info = dataset_info(repo, revision=revision, timeout=20)
+        licence = getattr(info.card_data, "license", None) or ""
+        commit, names = info.sha, [file.rfilename for file in info.siblings or []]
     except Exception as error:  # The hub client raises its own types, httpx's and OSError.
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-        if getattr(error, "errno", None) in _CACHE_FAULTS:
-            cause = f"the cache {cache} can't be written ({cause}). Make room, or set HF_HOME."
-        if isinstance(error, RemoteEntryNotFoundError):
-            raise NotOnHub(
-                f"The Hugging Face dataset {file.repo} has no file {file.name} at revision "
-                f"{wanted}. If you have a copy of the data, pass it: -T dataset=PATH"
+        if not last_seen.is_file():
+            cause = brief(_first_line(error))
+            raise EyechartError(
+                f"{repo}: no such file or folder here, and the Hugging Face hub gave no dataset "
+                f"of that name ({cause}). For a private one, set HF_TOKEN."
             ) from None
-        raise EyechartError(
-            f"Could not get {file.name} from the Hugging Face dataset {file.repo}: {cause}\n"
-            "Run the command again to resume, or download the file yourself and pass it:\n"
-            f"  -T dataset=path/to/{Path(file.name).name}"
-        ) from None
-    return copy
+        logger.warning(f"The hub can't be reached; using {repo} as it was last seen.")
+        commit, licence, names = json.loads(last_seen.read_text())
+    with suppress(OSError):
+        write_whole(last_seen, [json.dumps([commit, licence, names]).encode()])
+    if not (files := data_files(repo, list(filter(_is_inside, names)), pattern)):
+        raise EyechartError(f"The Hugging Face dataset {repo} has no file of rows to read.")
+    return Hub(repo, files, revision=commit or revision), brief(str(licence))
 
 
-def _cached(file: HubFile, commit: str, cache: Path) -> LocalCopy | None:
+def _is_inside(name: str) -> bool:
+    return not posixpath.normpath(name).startswith(("/", "../"))
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def _cache(repo: str, revision: str, suffix: str = "") -> Path:
+    """The folder of a commit's files, or with `suffix` a note about a revision."""
+    from huggingface_hub import constants
+
+    # Where `cached_assets_path` would put it, but that fails in a read-only cache.
+    folder = Path(constants.HF_ASSETS_CACHE, "eyechart", repo.replace("/", "--"), "default")
+    return folder / f"{quote(revision, safe='')}{suffix}"
+
+
+def _last_commit(source: Hub, revision: str) -> str:
+    """What `revision` stood for when the hub was last asked."""
+    note = _cache(source.repo, revision, ".ref")
+    return note.read_text() if note.is_file() else revision
+
+
+def _cached(source: Hub, name: str, commit: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    if (ours := cache / commit / file.name).is_file():
-        return LocalCopy(ours, commit)
-    theirs = try_to_load_from_cache(file.repo, file.name, revision=commit, repo_type="dataset")
-    return LocalCopy(Path(theirs), commit) if isinstance(theirs, str) else None
+    if (ours := _cache(source.repo, commit) / name).is_file():
+        return ours
+    theirs = try_to_load_from_cache(source.repo, name, revision=commit, repo_type="dataset")
+    return Path(theirs) if isinstance(theirs, str) else None
 
 
-def _fetch(file: HubFile, wanted: str, cache: Path, or_latest: bool) -> LocalCopy:
-    from filelock import FileLock
+def _file(
+    source: Hub, name: str, revision: str, or_latest: bool = False, quiet: bool = False
+) -> tuple[Path, str]:
+    """A local copy of one file, and its commit."""
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    last_seen = cache / f"{quote(wanted, safe='')}.ref"
     try:
-        remote = _locate(file, wanted, or_latest)
+        if is_commit(revision) and (path := _cached(source, name, revision)):
+            return path, revision
+        return _fetch(source, name, revision, or_latest, quiet)
     except NoRevision:
         raise
-    except Exception:
-        if last_seen.is_file() and (copy := _cached(file, last_seen.read_text(), cache)):
-            logger.warning(
-                f"The hub can't be reached; using {file.repo} as cached at {copy.revision}."
-            )
-            return copy
-        raise
-    commit = remote.commit_hash or ""
-    if not is_commit(commit) or not remote.size:
+    except RemoteEntryNotFoundError:
+        raise NotOnHub(
+            f"The Hugging Face dataset {source.repo} has no file {name} at revision "
+            f"{revision}. If you have a copy of the data, pass it: -T dataset=PATH"
+        ) from None
+    except Exception as error:  # The hub client raises its own types, httpx's and OSError.
+        cause, cache = _first_line(error), _cache(source.repo, "")
+        if getattr(error, "errno", None) in _CACHE_FAULTS:
+            cause = f"the cache {cache} can't be written ({cause}). Make room, or set HF_HOME."
+        raise EyechartError(
+            f"Could not get {name} from the Hugging Face dataset {source.repo}: {cause}\n"
+            "Run the command again to resume, or download the file yourself and pass it:\n"
+            f"  -T dataset=path/to/{Path(name).name}"
+        ) from None
+
+
+def _fetch(source: Hub, name: str, revision: str, or_latest: bool, quiet: bool) -> tuple[Path, str]:
+    from filelock import FileLock
+
+    try:
+        remote = _locate(source, name, revision, or_latest)
+    except Exception as error:
+        commit = _last_commit(source, revision)
+        path = _cached(source, name, commit) if is_commit(commit) else None
+        if isinstance(error, NoRevision) or not path:
+            raise
+        logger.warning(f"The hub can't be reached; using {source.repo} as cached at {commit}.")
+        return path, commit
+    if not is_commit(commit := remote.commit_hash or "") or not remote.size:
         raise OSError("the server's reply names no revision or size")
-    path = cache / commit / file.name
-    if not (copy := _cached(file, commit, cache)):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    if not (path := _cached(source, name, commit)):
+        (path := _cache(source.repo, commit) / name).parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock"):
             if not path.is_file():  # Another run may have fetched it meanwhile.
-                _transfer(remote, remote.size, path, file.quiet)
+                _transfer(remote, path, quiet)
     with suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
-        last_seen.write_text(commit)
-    return copy or LocalCopy(path, commit)
+        write_whole(_cache(source.repo, revision, ".ref"), [commit.encode()])
+    return path, commit
 
 
-def _locate(file: HubFile, wanted: str, or_latest: bool) -> "HfFileMetadata":
+def _locate(source: Hub, name: str, revision: str, or_latest: bool) -> Any:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
 
     try:
-        url = hf_hub_url(file.repo, file.name, repo_type="dataset", revision=wanted)
+        url = hf_hub_url(source.repo, name, repo_type="dataset", revision=revision)
         return get_hf_file_metadata(url, timeout=20)
     except RevisionNotFoundError:
-        if wanted != file.revision or wanted == "main":
-            raise OSError(f"it has no revision {wanted!r}") from None
+        if revision != source.revision or revision == "main":
+            raise OSError(f"it has no revision {revision!r}") from None
         if not or_latest:
-            raise NoRevision(f"{file.repo} has no revision {wanted}") from None
-        return _locate(file, "main", or_latest)
+            raise NoRevision(f"{source.repo} has no revision {revision}") from None
+        return _locate(source, name, "main", or_latest)
     except RepositoryNotFoundError:
-        if not file.moved_to:
+        if not source.moved_to:
             raise
-        return _locate(replace(file, repo=file.moved_to, moved_to=None), wanted, or_latest)
+        moved = replace(source, repo=source.moved_to, moved_to=None)
+        return _locate(moved, name, revision, or_latest)
 
 
-def _transfer(remote: "HfFileMetadata", size: int, path: Path, quiet: bool) -> None:
-    part = path.with_name(f"{path.name}.part")
-    part.touch()
+def _transfer(remote: Any, path: Path, quiet: bool) -> None:
+    (part := path.with_name(f"{path.name}.part")).touch()
     tries = 0
-    while (before := part.stat().st_size) < size:
+    while (before := part.stat().st_size) < remote.size:
+        failure: Exception = OSError("the server stopped sending")
         try:
-            _append(remote.location, size, part, quiet)
-            failure: Exception = OSError("the server stopped sending")
+            _append(remote.location, remote.size, part, quiet)
         except Exception as error:
             failure = error
         if part.stat().st_size <= before:
-            tries += 1
-            if tries == _TRIES_WITHOUT_PROGRESS:
+            if (tries := tries + 1) == _TRIES_WITHOUT_PROGRESS:
                 raise failure
             time.sleep(_PAUSE)
-    # The hub's ETag for a large file is its SHA-256.
-    checksum = remote.etag if _SHA256.fullmatch(remote.etag or "") else None
-    if part.stat().st_size != size or (checksum and file_sha256(part) != checksum):
+    has_checksum = re.fullmatch(r"[0-9a-f]{64}", remote.etag or "")  # As a large file has.
+    if part.stat().st_size != remote.size or (has_checksum and file_sha256(part) != remote.etag):
         part.unlink()
         raise OSError("the download was damaged, and has been deleted")
     part.replace(path)
@@ -200,9 +291,7 @@ def _append(url: str, size: int, part: Path, quiet: bool) -> None:
         if not response.is_success:  # Its own error would print the signed address.
             raise OSError(f"the server answered {response.status_code}")
         have = have if response.status_code == 206 else 0
-        bar = tqdm(
-            desc=part.stem, total=size, initial=have, unit="B", unit_scale=True, disable=quiet
-        )
+        bar = tqdm(None, part.stem, size, initial=have, unit="B", unit_scale=True, disable=quiet)
         with part.open("ab" if have else "wb") as out, bar:
             for chunk in response.iter_bytes():
                 out.write(chunk)
@@ -212,3 +301,11 @@ def _append(url: str, size: int, part: Path, quiet: bool) -> None:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+# TEMPORARY
+def HubFile(repo: str, name: str, revision: str, sha256: str) -> Hub:
+    return Hub(repo, name, revision=revision, sha256=sha256)
+
+
+# END

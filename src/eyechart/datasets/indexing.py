@@ -3,98 +3,86 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, replace
+from logging import getLogger
 from pathlib import Path
+from typing import Any
 
+from eyechart.datasets.benchmark import Benchmark
 from eyechart.datasets.choices import Choices
-from eyechart.datasets.pictures import ImageRules, pictures_in
-from eyechart.datasets.questions import NO_PICTURES, RESERVED, UNCATEGORISED, Question, Questions
+from eyechart.datasets.pictures import ImageRules, are_optional, known_pictures, pictures_in
+from eyechart.datasets.questions import RESERVED, UNCATEGORISED, Question, QuestionSet
 from eyechart.errors import EyechartError
+from eyechart.files.cache import Cached
 from eyechart.files.columns import MissingColumns
-from eyechart.files.rows import BadRow, Row
+from eyechart.files.readers import JsonLine, json_rows
+from eyechart.files.rows import BadRow, Row, as_filled_text, as_id, as_label, as_optional_text
 
-Fault = tuple[Path, str, str]
-"""A row's file, its place there, and what is wrong with it."""
+logger = getLogger(__name__)
 
+SMALLEST_CACHED = 50_000_000
+_CACHED_FIELDS = ("id", "text", "answer", "category", "hint", "details")
 _MOST_ALIKE = 20
 
 
-@dataclass
-class BadRows:
-    faults: list[Fault] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
-    """Unchecked, from those rows that give one. They show which groups are no longer whole."""
-
-
 def index_questions(
-    rows: Iterable[Row],
-    to_question: Callable[[Row], Question],
-    id_field: str,
-    category_field: str,
-    images: ImageRules | None = None,
-    skipped: BadRows | None = None,
-) -> Questions:
-    """Every row as a question. Bad rows stop the run before any call, or are added to `skipped`."""
-    questions: Questions = {}
-    places: dict[int | str, tuple[Path, str]] = {}
+    rows: Iterable[Row], benchmark: Benchmark, rules: ImageRules, skip_bad: bool
+) -> QuestionSet:
+    """Every row as a question, in a set with no name. Bad rows stop the run before any call."""
+    if not (to_question := benchmark.question):
+        raise EyechartError(f"{benchmark.title} is generated, and reads no file.")
+    questions, lost = {}, []
+    good: dict[int | str, Row] = {}
+    bad: list[Row] = []
     spellings: dict[str, str] = {}
-    first_row: dict[bool, Row] = {}  # By whether it has a category.
-    faults: list[Fault] = []
     try:
-        for number, row in enumerate(rows):
+        for row in (replace(row, number=number) for number, row in enumerate(rows)):
             try:
-                question = _checked(replace(row, number=number), to_question, images)
-                if question.id in questions:
-                    file, place = places[question.id]
-                    where = place if file == row.file else f"{file}, {place}"
-                    raise BadRow(f"{id_field} {question.id} is already used on {where}")
+                question = _checked(row, to_question, rules)
+                if first := good.get(question.id):
+                    where = f"{first.file}, " * (first.file != row.file) + first.place
+                    raise BadRow(f"{benchmark.id_column} {question.id} is already used on {where}")
             except BadRow as cause:
-                faults.append((row.file, row.place, str(cause)))
-                if skipped is not None:
-                    with suppress(Exception):  # It has just been reported.
-                        lost = to_question(replace(row, number=number))
-                        skipped.questions.append(replace(lost, images=()))
+                bad.append(Row(row.file, row.place, {}, dict, fault=str(cause)))
+                with suppress(Exception):  # It shows which group is no longer whole, if it can.
+                    lost += [replace(to_question(row), images=())] if skip_bad else []
                 continue
-            first_row.setdefault(category_field in row.fields, replace(row, fields={}))
             names = [spellings.setdefault(name.casefold(), name) for name in question.categories]
-            first = names[0] if names else UNCATEGORISED
-            questions[question.id] = replace(question, category=first, categories=tuple(names[1:]))
-            places[question.id] = row.file, row.place
+            category, *others = names or [UNCATEGORISED]
+            questions[question.id] = replace(question, category=category, categories=tuple(others))
+            good[question.id] = replace(row, fields=dict.fromkeys(row.fields))
     except EyechartError as fatal:
-        if not faults or isinstance(fatal, MissingColumns):
+        if not bad or isinstance(fatal, MissingColumns):
             raise
-        raise EyechartError(f"{listed(faults)}\nThe reading stopped here:\n  {fatal}") from None
-    if len(first_row) == 2:  # A file may do without categories, but not by accident.
-        row = first_row[False]
-        fault = (row.file, row.place, f'the field "{category_field}" is missing')
-        raise EyechartError(listed([*faults, fault]))
-    if faults and (skipped is None or not questions):
+        raise EyechartError(f"{_listed(bad)}\nThe reading stopped here:\n  {fatal}") from None
+    lacking = [row for row in good.values() if benchmark.category_column not in row.fields]
+    if 0 < len(lacking) < len(good):  # A file may do without categories, but not by accident.
+        fault = f'the field "{benchmark.category_column}" is missing'
+        raise EyechartError(_listed([*bad, replace(lacking[0], fault=fault)]))
+    if bad and not (skip_bad and questions):
         advice = "\nTo ask the other questions without them, add -T skip_bad=true."
-        raise EyechartError(listed(faults) + advice * (len(faults) > 1 and bool(questions)))
-    if skipped is not None:
-        skipped.faults += faults
-    return questions
+        raise EyechartError(_listed(bad) + advice * (len(bad) > 1 and bool(questions)))
+    if bad:
+        logger.warning(f"Left out, as -T skip_bad asks. {_listed(bad)}")
+    return QuestionSet("", "file", "", questions, skipped=len(bad), lost=lost)
 
 
-def listed(faults: Sequence[Fault]) -> str:
+def _listed(bad: Sequence[Row]) -> str:
     """A line for each row. Very many rows with one cause share a line."""
     alike = defaultdict(list)
-    for file, place, cause in faults:
-        alike[file, cause].append(place)
-    lines = []
-    for file, place, cause in faults:
-        if len(places := alike[file, cause]) <= _MOST_ALIKE:
-            lines.append(f"{file}, {place}: {cause}")
-        elif place == places[0]:
+    for row in bad:
+        alike[row.file, row.fault].append(row.place)
+    lines = [f"{len(bad):,} rows can't be used:"] if len(bad) > 1 else []
+    for row in bad:
+        if len(places := alike[row.file, row.fault]) <= _MOST_ALIKE:
+            lines.append(f"{row.file}, {row.place}: {row.fault}")
+        elif row.place == places[0]:
             more = f"{', '.join(places[:_MOST_ALIKE])} and {len(places) - _MOST_ALIKE:,} more"
-            lines.append(f"{file}, {more}: {cause}")
-    heading = [f"{len(faults):,} rows can't be used:"] if len(faults) > 1 else []
-    return "\n  ".join(heading + lines)
+            lines.append(f"{row.file}, {more}: {row.fault}")
+    return "\n  ".join(lines)
 
 
-def _checked(
-    row: Row, to_question: Callable[[Row], Question], images: ImageRules | None
-) -> Question:
+def _checked(row: Row, to_question: Callable[[Row], Question], rules: ImageRules) -> Question:
     """The question with each field in its one form, and with its images left on disk."""
     if row.fault:
         raise BadRow(row.fault)
@@ -106,43 +94,69 @@ def _checked(
         raise BadRow(f"{type(error).__name__}: {error}") from None
     if reserved := given.details.keys() & RESERVED:
         raise BadRow(f'the name "{min(reserved)}" can\'t be used in details')
-
-    def cell(name: str, value: object) -> Row:
-        return Row(row.file, row.place, {name: value}, row.reread)
-
-    text, choices = cell("text", given.text).text("text"), given.options
+    text, choices = as_filled_text(given.text, "text"), given.options
     if not choices and given.choices:
         if not isinstance(given.choices, list | tuple):
             raise BadRow(f"the choices must be a list, not {str(given.choices)[:40]!r}")
-        options = [cell("choices", each).optional_text("choices") for each in given.choices]
-        choices = Choices.write(text, options)
+        choices = Choices.write(text, [as_optional_text(each, "choices") for each in given.choices])
     accepted = [*(_items(given.answer) or [""]), *given.other_answers]
-    answers = [cell("answer", each).text("answer").strip() for each in accepted]
+    answers = [as_filled_text(each, "answer").strip() for each in accepted]
     answer, *others = dict.fromkeys(map(choices.letter_of, answers) if choices else answers)
     if choices and others:
         raise BadRow(f"a question with options has one right answer, and this has {len(answers)}")
-    names = [
-        cell("category", n).label("category") for n in (given.category, *_items(given.categories))
-    ]
-    has_group = bool(cell("group", given.group).label("group"))
-    id, pictures = cell("id", given.id).identifier("id"), given.pictures
-    if pictures is NO_PICTURES:
-        rules = images or ImageRules()
-        pictures = pictures_in(row, given.images, lambda again: to_question(again).images, rules)
+    names = [as_label(name, "category") for name in (given.category, *_items(given.categories))]
+    id, hint = as_id(given.id, "id"), as_optional_text(given.hint, "hint")
+    group = as_id(given.group, "group") if as_label(given.group, "group") else None
+    pictures = pictures_in(row, given.images, lambda again: to_question(again).images, rules)
     return replace(
         given,
         id=id,
         text=choices.text() if choices else text,
         answer=answer,
         other_answers=tuple(others),
-        hint=cell("hint", given.hint).optional_text("hint"),
-        pictures=pictures,
+        hint=hint,
+        pictures=pictures if given.lacks_images else given.pictures,
         images=(),
         choices=choices or (),
         categories=tuple(filter(None, names)),
-        group=cell("group", given.group).identifier("group") if has_group else None,
+        group=group,
     )
 
 
 def _items(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def cached_index(file: Path, index: Callable[[Iterable[Row]], QuestionSet]) -> QuestionSet:
+    """`index` of a JSON file's rows. A large file's is kept, so the next run needn't read it."""
+    cached = Cached.of(file, SMALLEST_CACHED)
+    if cached and (entries := cached.read()):
+        return QuestionSet("", "file", "", {e["id"]: _restored(file, **e) for e in entries})
+    lines = []
+
+    def noted(row: Row) -> Row:
+        # An image in another file could change without this one.
+        is_inline = all(str(image).startswith("data:") for image in _items(row.get("image")))
+        if is_inline and isinstance(row.reread, JsonLine):
+            lines.append(astuple(row.reread)[1:])
+        return row
+
+    found = index(map(noted, json_rows(file)))
+    # Optional images are not examined, so their identities may not be those of a run.
+    if cached and len(lines) == len(found.questions) and not (found.skipped or are_optional.get()):
+        entries = list(map(_entry, found.questions.values(), lines))
+        cached.write(entries if all(entries) else None)
+    return found
+
+
+def _entry(question: Question, line: object) -> dict[str, Any] | None:
+    """None for a question that has more to it than the cache keeps."""
+    fields = {name: getattr(question, name) for name in _CACHED_FIELDS}
+    is_whole = question == Question(pictures=question.pictures, **fields)
+    return fields | {"identities": question.pictures.identities, "line": line} if is_whole else None
+
+
+def _restored(file: Path, identities: list[str], line: list[int], **fields: Any) -> Question:
+    row = Row(file, f"line {line[0]}", {}, JsonLine(file, *line))
+    pictures = known_pictures(row, identities, lambda again: again["image"], ImageRules(), {})
+    return Question(pictures=pictures, **fields)

@@ -1,23 +1,22 @@
 """A benchmark's questions: from its source, from a user's copy, or generated."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import chain
 from logging import getLogger
 from pathlib import Path
 
+import click
+
+from eyechart.datasets import hub
 from eyechart.datasets.benchmark import Benchmark, Options
 from eyechart.datasets.data_files import copies_of, data_files, names_in
-from eyechart.datasets.departures import check_departure, counted, departed, of_download
 from eyechart.datasets.headline import with_weightings
-from eyechart.datasets.hub import NoRevision
-from eyechart.datasets.index_cache import indexed
-from eyechart.datasets.indexing import BadRows, index_questions, listed
+from eyechart.datasets.hub import Hub
+from eyechart.datasets.indexing import cached_index, index_questions
 from eyechart.datasets.pictures import ImageRules
-from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Questions, QuestionSet
-from eyechart.datasets.sources import Download, Hub, downloaded, find_on_hub
+from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, QuestionSet
 from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
@@ -26,6 +25,9 @@ from eyechart.files.rows import Row
 from eyechart.options import as_names, as_text, being_built
 
 logger = getLogger(__name__)
+
+# `inspect eval-retry` takes no `-T`, and `inspect eval-set` would see a new task in one.
+_VARIABLE = "EYECHART_ALLOW_OTHER_DATA"
 
 
 def load_questions(benchmark: Benchmark, options: Options) -> QuestionSet:
@@ -49,31 +51,81 @@ def _all_questions(benchmark: Benchmark, options: Options) -> QuestionSet:
         raise EyechartError(f"{title} has no data of its own. Name a file with -T dataset=PATH.")
     if source is None and is_hub_id(name := as_text(dataset)):
         revision = as_text(options.revision or "main")
-        found, licence = find_on_hub(name, revision, _text(options.files))
+        found, licence = hub.find_on_hub(name, revision, _text(options.files))
         return _from_hub(benchmark, replace(options, revision=None), found, licence)
-    path = user_path(as_text(source if dataset is None else dataset))
-    files, absent = _local_files(benchmark, options, path)
-    is_copy = isinstance(source, Hub) and _has_published_names(source, path)
-    questions, skipped = _read(benchmark, options, files, is_copy)
-    local = _without(skipped, QuestionSet(path.name, "file", str(path), questions))
-    if dataset is None:
-        return replace(local, name=title, origin="published")
+    return _from_disk(
+        benchmark, options, user_path(as_text(source if dataset is None else dataset))
+    )
+
+
+def is_hub_id(name: str) -> bool:
+    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) or name.lower().endswith((*SUFFIXES, ".xls")):
+        return False
+    return not user_path(name).parent.exists()
+
+
+def _from_hub(benchmark: Benchmark, options: Options, source: Hub, licence: str) -> QuestionSet:
+    if not source.is_downloaded(options.revision):
+        size = f" ({source.megabytes:,} MB)" if source.megabytes else ""
+        click.echo(
+            f"Downloading {benchmark.title}{size} from the Hugging Face dataset {source.repo}.\n"
+            f"Licence: {licence or 'not stated here; see the page of the dataset'}",
+            err=True,
+        )
+    is_chosen = _text(options.revision) not in (None, source.revision)
+    # Without the hub, the cache may answer for a pinned commit with the one that stood in for it.
+    may_differ = is_chosen or hub.is_commit(source.revision)
+    try:
+        copy = hub.download(source, options.revision)
+    except hub.NoRevision:  # Before anything is downloaded.
+        _refuse_other_data(benchmark, options, source.repo, [f"no revision {source.revision}"])
+        copy, may_differ = hub.download(source, options.revision, or_latest=True), True
+    found = _read(benchmark, options, copy.paths, not benchmark.is_users_own, copy)
+    copy.note_finished()
+    found = replace(found, name=benchmark.title, location=source.repo, revision=copy.revision)
+    found, faults = _counted(found, source)
+    file, *others = copy.paths
+    if source.sha256 and not others and (actual := hub.file_sha256(file)) != source.sha256:
+        faults.insert(0, f"SHA-256 {actual[:12]}, not {source.sha256[:12]}")
+    if may_differ and copy.revision != source.revision:
+        faults.insert(0, f"revision {copy.revision[:12]}, not {source.revision[:12]}")
+    if not is_chosen:
+        _refuse_other_data(benchmark, options, source.repo, faults)
+    # It keeps the benchmark's bare title only if it is whole and as published.
+    if benchmark.is_users_own or not (faults or found.skipped):
+        return replace(found, origin="published")
+    return _as_other_data(replace(found, origin="altered"), faults)
+
+
+def _from_disk(benchmark: Benchmark, options: Options, path: Path) -> QuestionSet:
+    source = benchmark.source if isinstance(benchmark.source, Hub) else None
+    files, absent = [path], list[str]()
+    if path.is_dir() and not benchmark.rows:
+        names, absent = copies_of(path, source.names if source and not options.files else [])
+        names = names or data_files(path, list(names_in(path)), _text(options.files))
+        if not (files := [path / name for name in names]):
+            expected = source.names[0] if source else "a file of questions"
+            raise EyechartError(f"{path}: this folder doesn't hold {expected}.")
+    is_copy = bool(source and _has_published_names(source, path))
+    found = replace(_read(benchmark, options, files, is_copy), name=path.name, location=str(path))
+    if options.dataset is None:
+        return replace(found, name=benchmark.title, origin="published")
     if benchmark.is_users_own:
-        return replace(local, name=title)
+        return replace(found, name=benchmark.title)
     # A file that `eyechart probes` wrote.
-    if all(each.details.get("source_bmk") == PROBES_SOURCE for each in questions.values()):
-        return replace(local, name=PROBES_NAME, origin="probes")
+    if all(each.details.get("source_bmk") == PROBES_SOURCE for each in found.questions.values()):
+        return replace(found, name=PROBES_NAME, origin="probes")
     # PerceptionBench's script reads users' own files under the published name.
-    if not (isinstance(source, Hub) and is_copy and (path.is_dir() or benchmark.columns)):
-        return local
-    local, faults = counted(local, source)
-    if benchmark.rows and options.categories and len(questions) > (source.rows or 0):
-        return replace(local, expected=None)  # They can name more than the benchmark.
+    if not (source and is_copy and (path.is_dir() or benchmark.columns)):
+        return found
+    if benchmark.rows and options.categories and len(found.questions) > (source.rows or 0):
+        return found  # They can name more than the benchmark.
+    found, faults = _counted(found, source)
     if absent:
         faults.insert(0, f"no {absent[0]}" + f", nor {len(absent) - 1} more" * (len(absent) > 1))
-        check_departure(title, path, faults, options.allow_other_data)
+        _refuse_other_data(benchmark, options, path, faults)
     # The user chose these rows, and the title names their file, not the benchmark.
-    return departed(local, faults)
+    return _as_other_data(found, faults)
 
 
 def _has_published_names(source: Hub, path: Path) -> bool:
@@ -84,54 +136,30 @@ def _has_published_names(source: Hub, path: Path) -> bool:
     return bool(names.intersection(source.other_names) or copies_of(path, source.names)[0])
 
 
-def _from_hub(
-    benchmark: Benchmark, options: Options, source: Hub, licence: str, is_pinned: bool = True
-) -> QuestionSet:
-    size = f" ({source.megabytes:,} MB)" if source.megabytes else ""
-    notice = (
-        f"Downloading {benchmark.title}{size} from the Hugging Face dataset {source.repo}.\n"
-        f"Licence: {licence or 'not stated here; see the page of the dataset'}"
-    )
-    title, allowed = benchmark.title, options.allow_other_data
-    try:
-        with downloaded(source, options.revision, notice, or_latest=not is_pinned) as copy:
-            questions, skipped = _read(
-                benchmark, options, list(copy.names), not benchmark.is_users_own, copy
-            )
-    except NoRevision:  # Before anything is downloaded.
-        check_departure(title, source.repo, [f"no revision {source.revision}"], allowed)
-        return _from_hub(benchmark, options, source, licence, is_pinned=False)
-    found = QuestionSet(title, "published", source.repo, questions, copy.revision)
-    found, rows = counted(_without(skipped, found), source)
-    is_chosen = _text(options.revision) not in (None, source.revision)
-    faults = [*of_download(copy, is_pinned and not is_chosen), *rows]
-    if not is_chosen:
-        check_departure(title, source.repo, faults, allowed)
-    return found if benchmark.is_users_own else departed(found, faults)
+def _counted(found: QuestionSet, source: Hub) -> tuple[QuestionSet, list[str]]:
+    if source.rows in (None, count := len(found.questions) + found.skipped):
+        return found, []
+    return replace(found, expected=source.rows), [f"{count:,} rows, not {source.rows:,}"]
 
 
-def _without(skipped: BadRows, found: QuestionSet) -> QuestionSet:
-    return replace(found, skipped=len(skipped.faults), lost=skipped.questions)
+def _refuse_other_data(
+    benchmark: Benchmark, options: Options, place: object, faults: Sequence[str]
+) -> None:
+    is_allowed = options.allow_other_data or os.environ.get(_VARIABLE, "").lower() in ("1", "true")
+    if faults and not is_allowed:
+        raise EyechartError(
+            f"{place} is not {benchmark.title}'s published data: it has {'; '.join(faults)}.\n"
+            "To go on with the data as it is, add -T allow_other_data=true. In a suite's file, "
+            "give the benchmark `allow_other_data: true`. For any other command, and to resume an "
+            f"eval-set, set {_VARIABLE}=1.\n"
+            "Every report will then say that the data is not the published data."
+        )
 
 
-def is_hub_id(name: str) -> bool:
-    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) or name.lower().endswith((*SUFFIXES, ".xls")):
-        return False
-    return not user_path(name).parent.exists()
-
-
-def _local_files(
-    benchmark: Benchmark, options: Options, path: Path
-) -> tuple[list[Path], list[str]]:
-    """The files to read, and those of the benchmark's that a copy of it lacks."""
-    if benchmark.rows or not path.is_dir():
-        return [path], []
-    source, pattern = benchmark.source, _text(options.files)
-    names, absent = copies_of(path, source.names if isinstance(source, Hub) and not pattern else [])
-    if not (names := names or data_files(path, list(names_in(path)), pattern)):
-        expected = source.names[0] if isinstance(source, Hub) else "a file of questions"
-        raise EyechartError(f"{path}: this folder doesn't hold {expected}.")
-    return [path / name for name in names], absent
+def _as_other_data(found: QuestionSet, faults: Sequence[str]) -> QuestionSet:
+    if how := "; ".join(faults):
+        logger.warning(f"{found.location} is not the published data: it has {how}.")
+    return replace(found, departure=how or None)
 
 
 def _read(
@@ -139,43 +167,34 @@ def _read(
     options: Options,
     files: Sequence[Path],
     is_published: bool,
-    hub: Download | None = None,
-) -> tuple[Questions, BadRows]:
-    if benchmark.question is None:
-        raise EyechartError(f"{benchmark.title} is generated, and reads no file.")
-    skipped = BadRows()
-    images = ImageRules(
-        as_seen=benchmark.is_users_own,
+    copy: hub.Download | None = None,
+) -> QuestionSet:
+    rules = ImageRules(
+        normalises=benchmark.is_users_own,
         fetch_urls=options.fetch_urls,
-        elsewhere=hub.image if hub else None,
-        # Neither published data nor a run that is under way can be mended by its user.
+        from_hub=copy.image if copy else None,
+        # Its user can fix neither published data nor a run that is under way.
         takes_pages=is_published or being_built().is_from_log,
     )
-    index = partial(
-        index_questions,
-        to_question=benchmark.question,
-        id_field=benchmark.id_column,
-        category_field=benchmark.category_column,
-        images=images,
-        skipped=skipped if options.skip_bad else None,
-    )
+
+    def index(rows: Iterable[Row]) -> QuestionSet:
+        return index_questions(rows, benchmark, rules, options.skip_bad)
+
     file, *others = files
     if benchmark.cache_index and not others and format_of(file) == "json":
-        questions = indexed(file, lambda rows: index(benchmark.layout.renamed(file, rows)))
+        found = cached_index(file, lambda rows: index(benchmark.layout.renamed(file, rows)))
     else:
-        questions = index(chain.from_iterable(_rows(benchmark, options, file) for file in files))
-    if not questions:
+        found = index(row for each in files for row in _rows(benchmark, options, each))
+    if not found.questions:
         raise EyechartError(f"{file}: the file has no questions.")
-    if skipped.faults:
-        logger.warning(f"Left out, as -T skip_bad asks. {listed(skipped.faults)}")
-    return questions, skipped
+    return found
 
 
 def _rows(benchmark: Benchmark, options: Options, file: Path) -> Iterable[Row]:
     if benchmark.rows:
         return benchmark.rows(file, as_names(options.categories or []))
     layout = benchmark.layout
-    rows: Iterator[Row] = read_rows(file, layout, _text(options.sheet), keep_going=True)
+    rows = read_rows(file, layout, _text(options.sheet), keep_going=True)
     if format_of(file) == "table":
         return with_shared_images(rows, layout.ours("index"), layout.ours("image"))
     return rows

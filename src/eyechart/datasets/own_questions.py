@@ -1,60 +1,73 @@
-"""A row of a user's own sheet as a question."""
+"""A row of a user's own sheet as a question. A part of one that would not be sent stops the run."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count
+from contextlib import suppress
+from itertools import count, takewhile
 
+from eyechart.datasets import own_options
 from eyechart.datasets.choices import Choices
-from eyechart.datasets.own_answers import AnswerIs, letter_named, options_named
-from eyechart.datasets.own_cells import cell_items, cell_text, whole
-from eyechart.datasets.own_columns import CONTEXT, GROUP, OPTIONS, SPELLINGS
-from eyechart.datasets.own_options import options_in_text, options_of
-from eyechart.datasets.own_pictures import images_of, with_picture_options
-from eyechart.datasets.own_unsent import options_elsewhere, refuse_unsent
+from eyechart.datasets.own_columns import CONTEXT, GROUP, OPTIONS, SPELLINGS, is_remark
+from eyechart.datasets.own_options import AnswerIs, OptionList, cell_items, cell_text, options_named
+from eyechart.datasets.own_pictures import images_of, new_pictures, with_picture_options
+from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import RESERVED, Question
-from eyechart.datasets.vlmevalkit_tables import COPIES
-from eyechart.files.cells import numbered_columns, option_columns
-from eyechart.files.columns import SET_ASIDE, UNNAMED
-from eyechart.files.rows import BadRow, Row, as_list, is_empty
-from eyechart.files.workbook import SheetCell
+from eyechart.datasets.vlmevalkit_tables import COPIES, option_columns
+from eyechart.files.columns import SET_ASIDE, UNNAMED, loose
+from eyechart.files.rows import BadRow, Fields, Row, as_list, is_empty
+from eyechart.files.workbook import PASTED, SheetCell
 
 _TAKEN = {*RESERVED, "question_sha256", "categories", "amount"}
 _LONGEST_DETAIL = 10_000
 _IMAGE_MARK = re.compile(r"<\|?image[ _]?(\d{1,3})?\|?>")
+_ALL_OPTIONS = re.compile(
+    r"(?:options|choices|candidates|alternativ[ae][ns]|(?:possible|candidate)answers|选项"
+    r"|^multiplechoice|^answer(?:option|choice))(?:\(.*\))?$"
+)
+_AN_OPTION = re.compile(r"option(?!al)|choice|candidate|alternative.$|选项")
+_WRONG_OPTIONS = re.compile(r"distract[eo]r|^(?:wrong|incorrect)(?:answer|option|choice)")
+_OF_CONTEXT = re.compile(
+    r"(?:question|task|extra|additional|reading|system)?"
+    r"(?:context|passage|paragraph|article|instruction|directions|preamble|premise|scenario|"
+    r"background|stem|hint|prompt|question|text|input|上下文|材料|背景|题干|提示)s?"
+    r"(?:text|info|information)?\d?"
+)
+_IN_TEXT = re.compile(r"""!\[[^]\n]*\]\(([^)\s]+)|<img\b[^>]*?\bsrc=["']([^"']+)""")
 
 
 def to_question(
     row: Row, answer_is: AnswerIs | None = None, settled: Collection[str] = ()
 ) -> Question:
     """`settled` names the parts for which the user has said what is to be sent."""
-    cells = [row.get(column) for column in numbered_columns(row, "answer")]
+    cells = [row.get(column) for column in row.numbered("answer")]
     others = _other_columns(row)
     text = _text(row)
-    if not (answers := [each for cell in cells for each in cell_items(row, cell, "answer")]):
+    if not (answers := [each for cell in cells for each in cell_items(cell, "answer")]):
         raise BadRow('the field "answer" is empty')
-    forms = [form for cell in cells for form in _forms(row, cell)]
+    forms = [form for cell in cells for form in _forms_of(cell)]
     images = images_of(row, others, "image" in settled)
-    listed = options_of(row)
+    listed = own_options.options_of(row)
     joined = " | ".join(answers)  # An option's text may hold a bar.
     if not (listed.texts or "options" in settled or _in_text(text, joined, answer_is)):
-        listed = options_elsewhere(row, others, joined)
-    text, *options = _with_places([text, *listed.texts], len(images))
+        listed = _options_elsewhere(row, others, joined)
+    text, *options = _with_placeholders([text, *listed.texts], len(images))
     choices = _with_options(text, options) if options else _in_text(text, joined, answer_is)
     if choices:
         whole_keys = [joined, *forms] if len(answers) == 1 else [joined]
         naming = [key for key in whole_keys if options_named(choices, key, answer_is)]
-        answers = naming[:1] or answers
+        keys = naming[:1] or answers
         may_count = listed.is_numbered or _is_number_among_texts(row)
-        forms = answers = [letter_named(choices, each, answer_is, may_count) for each in answers]
+        answers = [own_options.letter_named(choices, key, answer_is, may_count) for key in keys]
+        forms = answers
         choices, images = with_picture_options(row, choices, images, "image" in settled)
     elif len(numbers := as_list(row.get("answer"))) > 1 and all(type(n) is int for n in numbers):
         cause = "it could be one answer, such as a point, or several accepted ones"
         raise BadRow(f"the answer {str(numbers)[:40]} is ambiguous: {cause}. Write it as text")
-    refuse_unsent(row, others, choices.text() if choices else text, images, settled)
+    if not are_optional.get():  # Or saved replies are being marked, and nothing is sent.
+        _refuse_dropped_parts(row, others, choices.text() if choices else text, images, settled)
     if not images:
-        raise BadRow(
-            "it has no image. Give a file's path; a picture pasted into a sheet isn't read"
-        )
+        advice = "Give a file's path; a picture pasted into a sheet isn't read"
+        raise BadRow(f"it has no image. {advice}")
     return Question(
         id=row.identifier("id") if "id" in row.fields else row.number + 1,
         text=text,
@@ -63,7 +76,7 @@ def to_question(
         answer=forms[0],
         other_answers=forms[1:],
         known_by=() if forms == answers else tuple(dict.fromkeys(answers)),
-        categories=cell_items(row, row.get("category"), "category"),
+        categories=cell_items(row.get("category"), "category"),
         group=row.label(GROUP) or row.label(COPIES) or None,
         details=dict(_details(others)),
     )
@@ -72,20 +85,17 @@ def to_question(
 def _text(row: Row) -> str:
     row.text("question")
     hint = row.optional_text("hint").strip()
-    context = [cell_text(row, row.get(name), name) for name in numbered_columns(row, CONTEXT)]
+    context = [cell_text(row.get(name), name) for name in row.numbered(CONTEXT)]
     lines = [*context, f"Hint: {hint}" * (hint not in ("", "nan"))]
-    return "\n".join([*filter(None, lines), cell_text(row, row.get("question"), "question")])
+    return "\n".join([*filter(None, lines), cell_text(row.get("question"), "question")])
 
 
-def _forms(row: Row, cell: object) -> list[str]:
-    return (
-        list(cell.forms)
-        if isinstance(cell, SheetCell) and cell.forms
-        else cell_items(row, cell, "answer")
-    )
+def _forms_of(cell: object) -> Sequence[str]:
+    """A workbook's number or date is accepted both as it is shown and by its value."""
+    return (isinstance(cell, SheetCell) and cell.forms) or cell_items(cell, "answer")
 
 
-def _with_places(texts: Sequence[str], images: int) -> list[str]:
+def _with_placeholders(texts: Sequence[str], images: int) -> list[str]:
     """MMMU's "<image 2>" and LLaVA's "<image>" say where an image stands."""
     unnumbered = count(1)
 
@@ -99,7 +109,7 @@ def _with_places(texts: Sequence[str], images: int) -> list[str]:
 
 def _with_options(text: str, options: Sequence[str]) -> Choices:
     """The question may list them already."""
-    if found := options_in_text(text):
+    if found := own_options.options_in_text(text):
         given, listed = ([each.casefold() for each in own] for own in (options, found.options))
         if given in (listed, list(found.letters.lower())):
             return found
@@ -110,7 +120,7 @@ def _with_options(text: str, options: Sequence[str]) -> Choices:
 
 def _in_text(text: str, answer: str, answer_is: AnswerIs | None) -> Choices | None:
     """None for an open question, which may have lettered parts of its own: "(a) How many…?"."""
-    if not (found := options_in_text(text)):
+    if not (found := own_options.options_in_text(text)):
         return None
     on_lines = re.search(r"(?m)^\W*A\W*\Z", found.frame[0])
     is_plainly_choice = on_lines and not any(option.endswith("?") for option in found.options)
@@ -124,25 +134,145 @@ def _is_number_among_texts(row: Row) -> bool:
     return are_texts and type(row.get("answer")) is int
 
 
-def _other_columns(row: Row) -> dict[str, object]:
+def _other_columns(row: Row) -> Fields:
     """The filled cells that are under none of our names."""
     used = {*SPELLINGS, GROUP, OPTIONS, *option_columns(row)}
-    used |= {each for name in ("answer", "image", CONTEXT) for each in numbered_columns(row, name)}
+    used |= {each for name in ("answer", "image", CONTEXT) for each in row.numbered(name)}
     for name, cell in row.fields.items():
         if isinstance(cell, SheetCell) and cell.is_uncalculated and name in used:
             raise BadRow(
-                f'the field "{row.headings.get(name, name).lower()}" is a formula that was saved '
-                "with no value. Open the workbook in a spreadsheet program, and save it again"
+                f'the field "{row.heading(name)}" is a formula that was saved with no value. '
+                "Open the workbook in a spreadsheet program, and save it again"
             )
     return {name: v for name, v in row.fields.items() if name not in used and not is_empty(v)}
 
 
-def _details(others: dict[str, object]) -> Iterator[tuple[str, object]]:
+def _details(others: Fields) -> Iterator[tuple[str, object]]:
     """As far as they hold labels, and not images or records."""
     for name, value in others.items():
         if name.startswith(UNNAMED) or isinstance(value, bytes | dict):
             continue
-        labels = [whole(str(item).strip()) for item in as_list(value)]
+        labels = [own_options.without_point_zero(str(item).strip()) for item in as_list(value)]
         if sum(map(len, labels)) <= _LONGEST_DETAIL:
             kept = labels[0] if len(labels) == 1 else labels
             yield SET_ASIDE.format(name) if name in _TAKEN else name, kept
+
+
+def _options_elsewhere(row: Row, others: Fields, answer: str) -> OptionList:
+    """For a row that has no options under our names for them. Where it may have, the run stops."""
+    letter = re.fullmatch(r"(?i)(?:option )?\(?([a-z])[).]?", answer)
+    needed = max(ord(letter[1].lower()) - ord("a") + 1, 2) if letter else 2
+    others, suspects = {name: cell for name, cell in others.items() if not is_remark(name)}, []
+    for name, cell in _flat(others):
+        if _WRONG_OPTIONS.search(loose(name)) and not _is_figure(cell):
+            suspects.append([name])
+        elif _ALL_OPTIONS.search(loose(name)) and not _is_figure(cell):
+            listed = _as_options(cell)
+            if letter and len(listed.texts) >= needed and name in others:
+                return listed
+            suspects += [[name]] * bool(letter or listed.texts)
+        elif letter and _is_list(cell) and len(_as_options(cell).texts) >= needed:
+            suspects.append([name])
+    for series in _series(list(others)):
+        is_box = loose(series[0]) in ("x0", "x1", "y0", "y1")
+        if len(series) >= needed and ((letter and not is_box) or _AN_OPTION.search(series[0])):
+            suspects.append(series)
+    if suspects and not are_optional.get():
+        raise _dropped(row, suspects[0], "may hold options", "options")
+    return OptionList([])
+
+
+def _refuse_dropped_parts(
+    row: Row, others: Fields, text: str, images: list[object], settled: Collection[str]
+) -> None:
+    """`text` and `images` are what is sent. `others` are the cells under none of our names."""
+    only_those = _flag("image", list(map(row.heading, row.numbered("image"))))
+    for name, cell in _flat(others):
+        # The user has put another column in the place of the one that is called "image".
+        if "image" not in settled and images and name != SET_ASIDE.format("image"):
+            if cell == PASTED:
+                cause = "a picture is pasted on this row, and would not be sent"
+                advice = f"Save it as a file, and give its path. To leave it out, add {only_those}"
+                raise row.error(f"{cause}. {advice}")
+            if new_pictures(row, name.rpartition(".")[2], cell, images):
+                raise _dropped(row, [name], "holds a picture", "image")
+        if "context" not in settled and _is_context(name, cell, text):
+            raise _dropped(row, [name], "may be a part of the question", "context")
+    for link in _IN_TEXT.finditer(text) if "image" not in settled else ():
+        if new_pictures(row, "", link[1] or link[2], images):
+            raise BadRow(
+                f"its text links to the picture {(link[1] or link[2])[:60]!r}. Add that to its "
+                f"images, or if the link is only text, add {only_those}"
+            )
+
+
+def _dropped(row: Row, names: list[str], what: str, ours: str) -> Exception:
+    """The error for the columns `names`, which could be sent as `ours`."""
+    sent = list(map(row.heading, row.numbered("image"))) if ours == "image" else []
+    theirs, is_unnamed = list(map(row.heading, names)), names[0].startswith(UNNAMED)
+    send = f"add {_flag(ours, [*sent, *theirs])}"
+    if is_unnamed or names[0] not in row.fields:
+        send = "give it a column with a heading of its own"
+    elif _WRONG_OPTIONS.search(loose(names[0])) and ours == "options":
+        send = 'list all the options, the right one too, under "options"'
+    where = "a column with no heading" if is_unnamed else f'the column "{theirs[0]}"'
+    advice = f"To send it, {send}. To leave it out, add {_flag(ours, sent)}"
+    return row.error(f"{where} {what}, and would not be sent. {advice}")
+
+
+def _flag(ours: str, theirs: Sequence[str]) -> str:
+    quoted = (n if re.fullmatch(r"[^\W\d][\w -]*", n) else f"'{n}'" for n in theirs)  # As YAML.
+    value = f"[{', '.join(quoted)}]" if theirs else "none"
+    return f'-T "columns={{{ours}: {value}}}"'
+
+
+def _flat(cells: Fields, prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Each cell, and each field of one that is a record."""
+    for name, cell in cells.items():
+        if not is_empty(cell):
+            yield f"{prefix}{name}", cell
+        if isinstance(cell, dict) and not cell.keys() & {"bytes", "path", "url"}:
+            yield from _flat(cell, f"{prefix}{name}.")
+
+
+def _as_options(cell: object) -> OptionList:
+    with suppress(BadRow):
+        return own_options.options_in_cell(cell)
+    return OptionList([])
+
+
+def _is_figure(cell: object) -> bool:
+    """Such as the number of options, or whether they were shuffled."""
+    return bool(re.fullmatch(r"(?i)[\d.]+|true|false|yes|no|n/a|none|-|\[\]", str(cell).strip()))
+
+
+def _is_list(cell: object) -> bool:
+    """A box's numbers, an address and a sentence's commas make none."""
+    if not isinstance(cell, str) or as_list(cell) != [cell]:
+        return isinstance(cell, dict) or all(isinstance(each, str) for each in as_list(cell))
+    if re.match(r"data:|\w+://|[\[(][\d\s.,\[\]-]*[])]$", cell):
+        return False
+    items = re.split("[,，、]| / ", cell)
+    are_short = len(items) > 2 and all(len(item.split()) < 5 for item in items)
+    return are_short or bool(re.search(r"[|;；\n]|^\{|^\(?[Aa1][).:、].*\s\(?[Bb2][).:、]", cell))
+
+
+def _series(names: Sequence[str]) -> Iterator[list[str]]:
+    """Columns like "Antwort A" and "Antwort B", or a0, a1 and a2."""
+    by_loose = {loose(name): name for name in names}
+    for first in by_loose:
+        if first[-1:] in ("a", "0", "1"):
+            run = (by_loose.get(first[:-1] + chr(ord(first[-1]) + n), "") for n in range(26))
+            yield list(takewhile(bool, run))
+
+
+def _is_context(name: str, cell: object, text: str) -> bool:
+    """A word or two under such a heading is a label, as in "background: white"."""
+    if not _OF_CONTEXT.fullmatch(loose(name)):
+        return False
+    prose = " ".join(" ".join(map(str, as_list(cell))).split())
+    is_prose = len(prose.split()) > 2 or len(re.findall(r"[\u3040-\u9fff]", prose)) > 6
+    stem = " ".join(text.partition("\n")[0].split())
+    # A prompt that was made of the question only repeats it.
+    is_repeat = prose in " ".join(text.split()) or ("prompt" in name and stem in prose)
+    return is_prose and not is_repeat

@@ -1,18 +1,40 @@
 """What is particular to VLMEvalKit's tables: option columns, shared images and rotated copies."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from string import ascii_lowercase
 
 from eyechart.datasets.choices import CLOSING, Choices
-from eyechart.files.cells import options_in_columns
 from eyechart.files.rows import Fields, Row
 
 COPIES = "g_index"
 """The column that a question's rotated copies share."""
 
 _STEP = 1_000_000
+_LETTER_COLUMN = re.compile(r"(?:(?:option|choice|answer|opt|选项)[ _-]?)?\(?([a-z])[).]?")
+_NUMBERED_OPTION = re.compile(r"(?:option|choice|opt|选项)[ _-]?(\d{1,2})")
+
+
+def option_columns(row: Row) -> list[str]:
+    """Those like "A", "Option B" or "choice_3", in order. A lone "x" or "y" is none."""
+    lettered = {found[1]: found[0] for c in row.fields if (found := _LETTER_COLUMN.fullmatch(c))}
+    # One letter may be skipped, so that a row which lacks an option is seen to.
+    gaps = (n for n in range(26) if lettered.keys().isdisjoint(ascii_lowercase[n : n + 2]))
+    if letters := ascii_lowercase[: next(gaps, 26)]:
+        return [lettered.get(letter, letter) for letter in letters]
+    numbered = filter(None, map(_NUMBERED_OPTION.fullmatch, row.fields))
+    return [found[0] for found in sorted(numbered, key=lambda found: int(found[1]))]
+
+
+def options_in_columns(row: Row) -> list[str]:
+    """Without the unused ones at the end."""
+    options = [row.optional_text(column).strip() for column in option_columns(row)]
+    while options and not options[-1]:
+        options.pop()
+    return options
 
 
 def choices_of(row: Row, text: str, options: Sequence[str] = ()) -> Choices:

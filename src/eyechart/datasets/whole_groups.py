@@ -4,22 +4,16 @@ import random
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import accumulate, chain
-from typing import overload
+from typing import Any
 
-from inspect_ai.dataset import Dataset, MemoryDataset, Sample
+from inspect_ai.dataset import MemoryDataset, Sample
 
 
 class WholeGroups(MemoryDataset):
     def __init__(self, samples: list[Sample], name: str, location: str) -> None:
         super().__init__(list(chain(*_groups(samples))), name, location)
 
-    @overload
-    def __getitem__(self, index: int) -> Sample: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> Dataset: ...
-
-    def __getitem__(self, index: int | slice) -> Sample | Dataset:
+    def __getitem__(self, index: int | slice) -> Any:
         """A slice has the groups that start in it, so slices that meet still share no question."""
         if isinstance(index, int):
             return self.samples[index]

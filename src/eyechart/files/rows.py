@@ -70,6 +70,9 @@ class Row:
     def identifier(self, name: str) -> int | str:
         return as_id(self[name], name)
 
+    def heading(self, name: str) -> str:
+        return self.headings.get(name, name).lower()
+
     def numbered(self, name: str) -> list[str]:
         """The column `name`, then those like "image_1" and "Image 2", in order."""
         found = map(re.compile(rf"{name}(?:[ _-]?(\d{{1,3}}))?").fullmatch, self.fields)

@@ -1,24 +1,31 @@
-"""Cutting a box out of an image, at the image's full resolution."""
+"""Parts of an image at its full resolution: the box that a model asks for, targets, or tiles."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from eyechart.media.prepare import encode, upright
-from eyechart.media.sniff import large_allowed
+from eyechart.media.images import cropped, encode, encode_like
+from eyechart.media.prepare import upright
+
+Region = tuple[float, float, float, float]
+"""Left, top, width and height, in pixels."""
 
 # A smaller box is usually one given in fractions.
-SMALLEST_SIDE = 16
+_SMALLEST_BOX = 16
 # Qwen's servers refuse a side shorter than a patch (28 or 32 px), or a 200th of the other side.
 _SMALLEST_CROP = 32
 _NARROWEST = 200
+_OVERLAP = 0.1
+_LARGE = 1500
+"""A picture with a longer side than this gets nine tiles, not four."""
+_ENLARGED_SIDE = 1024
 
 
 class BadBox(ValueError):
     """The message tells a model what to change."""
 
 
-@dataclass(frozen=True)
-class Box:
+class CropBox(NamedTuple):
     left: int
     top: int
     right: int
@@ -27,7 +34,7 @@ class Box:
     @classmethod
     def within(
         cls, size: tuple[int, int], left: float, top: float, right: float, bottom: float
-    ) -> "Box":
+    ) -> "CropBox":
         """The part of the box asked for that lies in an image of `size`."""
         width, height = size
         frame = f"Use pixels of the {width}×{height} image, with (0, 0) at its top left."
@@ -38,15 +45,11 @@ class Box:
                 "left must be less than right, and top less than bottom: "
                 f"they are edges, not a width and a height. {frame}"
             )
-        box = cls(
-            max(math.floor(left), 0),
-            max(math.floor(top), 0),
-            min(math.ceil(right), width),
-            min(math.ceil(bottom), height),
-        )
+        left, top = max(math.floor(left), 0), max(math.floor(top), 0)
+        box = cls(left, top, min(math.ceil(right), width), min(math.ceil(bottom), height))
         if box.left >= box.right or box.top >= box.bottom:
             raise BadBox(f"The box is outside the image. {frame}")
-        least = min(SMALLEST_SIDE, *size)
+        least = min(_SMALLEST_BOX, *size)
         if min(box.right - box.left, box.bottom - box.top) < least:
             raise BadBox(f"The box must cover at least {least} pixels each way. {frame}")
         return box
@@ -55,23 +58,59 @@ class Box:
         return f"left {self.left}, top {self.top}, right {self.right}, bottom {self.bottom}"
 
 
-def crop(original: bytes, box: Box, shown: tuple[int, int]) -> bytes:
-    """A PNG of `box`, which was drawn on a copy of `original` whose size is `shown`.
+def crop(original: bytes, box: CropBox, sent: tuple[int, int]) -> bytes:
+    """A PNG of `box`, which was drawn on a copy of `original` whose size is `sent`.
 
     A box too thin for a server to take gets a margin from the image around it.
     """
     image = upright(original)
-    (width, height), (shown_width, shown_height) = image.size, shown
-    left, right = box.left * width // shown_width, -(-box.right * width // shown_width)
-    top, bottom = box.top * height // shown_height, -(-box.bottom * height // shown_height)
+    (width, height), (sent_width, sent_height) = image.size, sent
+    left, right = box.left * width // sent_width, -(-box.right * width // sent_width)
+    top, bottom = box.top * height // sent_height, -(-box.bottom * height // sent_height)
     least = max(_SMALLEST_CROP, math.ceil(max(right - left, bottom - top) / _NARROWEST))
     left, right = _widened(left, right, least, width)
     top, bottom = _widened(top, bottom, least, height)
-    with large_allowed():
-        return encode(image.crop((left, top, right, bottom)), "png")
+    return encode(cropped(image, (left, top, right, bottom)), "png")
 
 
 def _widened(start: int, end: int, least: int, limit: int) -> tuple[int, int]:
     length = min(max(end - start, least), limit)
     start = min(max((start + end - length) // 2, 0), limit - length)
     return start, start + length
+
+
+def enlarged_parts(data: bytes, boxes: Sequence[Region], most: int) -> list[bytes]:
+    """Up to `most` parts around `boxes`, or else tiles. A small one is scaled up."""
+    from PIL import Image
+
+    image, parts = upright(data), []
+    regions = [_around(box, image.size) for box in boxes[:most]] or _tiles(image.size, most)
+    for x, y, width, height in regions:
+        edges = (int(x), int(y), max(round(x + width), 1), max(round(y + height), 1))
+        part = cropped(image, edges)
+        if (scale := min(max(image.size), _ENLARGED_SIDE) / max(part.size)) > 1:
+            size = (round(part.width * scale), round(part.height * scale))
+            part = part.resize(size, Image.Resampling.BICUBIC)
+        parts.append(encode_like(data, part))
+    return parts
+
+
+def _tiles(size: tuple[int, int], most: int) -> list[Region]:
+    """Row by row. They overlap, so that a small thing is whole in one of them."""
+    across = 3 if max(size) > _LARGE and most >= 9 else 2
+    share = (1 + _OVERLAP) / across
+    starts = [n * (1 - share) / (across - 1) for n in range(across)]
+    width, height = size
+    return [(x * width, y * height, share * width, share * height) for y in starts for x in starts]
+
+
+def _around(box: Region, size: tuple[int, int]) -> Region:
+    """A square with enough of the box's surroundings to show what is in it."""
+    x, y, width, height = box
+    side = max(1.5 * width, 1.5 * height, max(size) / 16)
+    across, down = min(side, size[0]), min(side, size[1])
+    left = min(max(x + (width - across) / 2, 0), size[0] - across)
+    return left, min(max(y + (height - down) / 2, 0), size[1] - down), across, down
+
+
+Box = CropBox  # FORWARD

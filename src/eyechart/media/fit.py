@@ -1,19 +1,86 @@
-"""The least change that makes a provider accept an image. Usually that is none."""
+"""What each provider refuses, and the least change that makes it accept an image."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from eyechart.media.limits import Limits
-from eyechart.media.prepare import encode, scaled, upright
-from eyechart.media.sniff import BadImage, header, image_format
+from eyechart.media.images import BadImage, encode, image_format, image_info
+from eyechart.media.prepare import scaled, upright
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_MIB = 1024 * 1024
+_PATCH = 32
 # Pixels matter more than their exact values, so quality gives way before size does.
 _QUALITIES = (95, 90, 85, 75)
+
+
+@dataclass(frozen=True)
+class ImageLimits:
+    """Sizes are of the base64 text, which is what travels."""
+
+    formats: tuple[str, ...] = ("jpeg", "png", "webp", "gif")
+    takes_animation: bool = False
+    image_bytes: float = math.inf
+    request_bytes: float = math.inf
+    side: float = math.inf
+    crowded: tuple[float, float] = (math.inf, math.inf)
+    """With more than this many images in a request, this is the longest side."""
+    patches: float = math.inf
+    detail: Literal["auto", "high", "original"] = "high"
+
+    def allows(self, size: tuple[int, int]) -> bool:
+        patches = math.prod(math.ceil(side / _PATCH) for side in size)
+        return max(size) <= self.side and patches <= self.patches
+
+
+# The figures are the vendors' own; where their pages disagree, the lower one stands.
+_ANTHROPIC = ImageLimits(
+    takes_animation=True,
+    image_bytes=10 * _MIB,
+    request_bytes=32_000_000,
+    side=8000,
+    crowded=(20, 2000),
+)
+_ANTHROPIC_RESOLD = replace(_ANTHROPIC, image_bytes=5 * _MIB, request_bytes=20_000_000)
+_GEMINI = ImageLimits(("jpeg", "png", "webp"), takes_animation=True, request_bytes=20_000_000)
+_BY_API = {
+    "bedrock": _ANTHROPIC_RESOLD,
+    "grok": ImageLimits(("jpeg", "png"), image_bytes=20 * _MIB * 4 / 3),
+    "groq": ImageLimits(request_bytes=4_000_000),
+    "hf-vision": ImageLimits(("jpeg", "png", "webp", "gif", "bmp", "tiff"), takes_animation=True),
+}
+
+
+def limits_of(api: str, name: str, responses_api: bool = False) -> ImageLimits:
+    """The limits of the model `api/name`. Behind a gateway, its name tells its vendor."""
+    name = name.lower()
+    if api in _BY_API:
+        return _BY_API[api]
+    if api == "anthropic" or "claude" in name:
+        resold = api == "openrouter" or re.search("bedrock|vertex", name)
+        return _ANTHROPIC_RESOLD if resold else _ANTHROPIC
+    if api == "google" or "gemini" in name:
+        return replace(_GEMINI, image_bytes=7_000_000 * 4 / 3) if "vertex" in name else _GEMINI
+    if api == "openai" or re.search(r"\bgpt-\d", name):
+        return _openai(name, responses_api)
+    return ImageLimits()
+
+
+def _openai(name: str, responses_api: bool) -> ImageLimits:
+    limits = ImageLimits(request_bytes=50_000_000)
+    # Azure's "gpt-35" is 3.5.
+    found = re.search(r"\bgpt-(?!35)(\d+)(?:\.(\d+))?", name)
+    version = (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+    if version < (5, 4) or (version == (5, 4) and re.search("mini|nano", name)):
+        return limits
+    if responses_api:
+        return replace(limits, detail="original", patches=30_000)
+    # Inspect turns "original" into "high" on chat completions, but from 5.5 "auto" means it.
+    return replace(limits, detail="auto", patches=30_000) if version > (5, 4) else limits
 
 
 @dataclass(frozen=True)
@@ -28,10 +95,12 @@ def wire_size(data: bytes) -> int:
 
 
 def fit_request(
-    images: Sequence[bytes], limits: Limits, copies: Sequence[int], reserved: float = 0
+    images: Sequence[bytes], limits: ImageLimits, copies: Sequence[int], reserved: float = 0
 ) -> list[Fitted]:
     """The images of one request, which holds `copies` of each and `reserved` other bytes."""
-    limits = limits.among(sum(copies))
+    most, side = limits.crowded
+    if sum(copies) > most:
+        limits = replace(limits, side=min(limits.side, side))
     fitted = [fit(data, limits) for data in images]
     sizes = [wire_size(image.data) for image in fitted]
     share = _fair_share(sizes, copies, limits.request_bytes - reserved)
@@ -52,46 +121,38 @@ def _fair_share(sizes: Sequence[int], copies: Sequence[int], room: float) -> flo
     return math.inf
 
 
-def fit(data: bytes, limits: Limits, too_large: str = "it had too many bytes") -> Fitted:
+def fit(data: bytes, limits: ImageLimits, too_large: str = "it had too many bytes") -> Fitted:
     """`data` itself if `limits` allow it; else upright, and as close to it as they allow."""
-    format, found = image_format(data), header(data)
+    format, found = image_format(data), image_info(data)
     faults = {
         f"the provider takes no {format.upper()}": format not in limits.formats,
-        "it was animated": found.animated and not limits.takes_animation,
+        "it was animated": found.is_animated and not limits.takes_animation,
         "it had too many pixels": not limits.allows(found.size),
         too_large: wire_size(data) > limits.image_bytes,
     }
     if not any(faults.values()):
         return Fitted(data)
     image = upright(data)
-    for result, size, encoding in _candidates(image, format, limits):
+    before = f"{image.width}×{image.height} {format.upper()}"
+    why = " and ".join(fault for fault, applies in faults.items() if applies)
+    for result, after in _candidates(image, format, limits):
         if wire_size(result) <= limits.image_bytes:
-            why = " and ".join(fault for fault, applies in faults.items() if applies)
-            before = f"{image.width}×{image.height} {format.upper()}"
-            return Fitted(result, f"{before} sent as {size[0]}×{size[1]} {encoding}: {why}")
+            return Fitted(result, f"{before} sent as {after}: {why}")
     raise BadImage("can't be made small enough for the provider")
 
 
-def _candidates(
-    whole: "Image", format: str, limits: Limits
-) -> Iterator[tuple[bytes, tuple[int, int], str]]:
-    """Encodings of `whole` with their size and name, from the most faithful down."""
-    side = _longest_allowed(whole.size, limits)
-    image = scaled(whole, side)
-    if format != "jpeg":
-        yield encode(image, "png"), image.size, "PNG"
-    for quality in _QUALITIES:
-        data = encode(image, "jpeg", quality)
-        yield data, image.size, f"JPEG at quality {quality}"
-    while (side := int(side * 0.98 * math.sqrt(max(limits.image_bytes, 0) / wire_size(data)))) > 0:
-        image = scaled(whole, side)
-        data = encode(image, "jpeg", _QUALITIES[-1])
-        yield data, image.size, f"JPEG at quality {_QUALITIES[-1]}"
-
-
-def _longest_allowed(size: tuple[int, int], limits: Limits) -> int:
-    longer, shorter = max(size), min(size)
+def _candidates(whole: "Image", format: str, limits: ImageLimits) -> Iterator[tuple[bytes, str]]:
+    """Encodings of `whole`, each with its description, from the most faithful down."""
+    longer, shorter = max(whole.size), min(whole.size)
     side = int(min(longer, limits.side))
     while not limits.allows((side, max(round(shorter * (side / longer)), 1))):
         side -= 1
-    return side
+    image = scaled(whole, side)
+    if format != "jpeg":
+        yield encode(image, "png"), f"{image.width}×{image.height} PNG"
+    for quality in _QUALITIES:
+        data = encode(image, "jpeg", quality)
+        yield data, f"{image.width}×{image.height} JPEG at quality {quality}"
+    while (side := int(side * 0.98 * math.sqrt(max(limits.image_bytes, 0) / wire_size(data)))) > 0:
+        data = encode(image := scaled(whole, side), "jpeg", quality)
+        yield data, f"{image.width}×{image.height} JPEG at quality {quality}"

@@ -11,10 +11,8 @@ from hypothesis import strategies as st
 from PIL import Image, TiffImagePlugin
 
 from eyechart.errors import EyechartError
-from eyechart.media.crop import Box, crop
-from eyechart.media.fit import fit
-from eyechart.media.limits import Limits
-from eyechart.media.parts import enlarged_parts
+from eyechart.media.crop import CropBox, crop, enlarged_parts
+from eyechart.media.fit import ImageLimits, fit
 from eyechart.media.prepare import upright
 from eyechart.tasks.visual_qa import visual_qa
 from tests.catalog.choice_sets import mmstar
@@ -42,9 +40,9 @@ PLAIN = 40
 
 def conversions(data):
     """By fitting, zoom, a diagnosis, and previews or the site. Each shows the whole picture."""
-    fitted = fit(data, Limits(formats=("jpeg",), side=80, image_bytes=1800)).data
+    fitted = fit(data, ImageLimits(formats=("jpeg",), side=80, image_bytes=1800)).data
     [part] = enlarged_parts(data, [(0, 0, *SIZE)], 1)
-    for each in (fitted, crop(data, Box(0, 0, *SIZE), SIZE), part):
+    for each in (fitted, crop(data, CropBox(0, 0, *SIZE), SIZE), part):
         yield from as_servers_see(each)
     yield upright(data, 48)
 
@@ -89,7 +87,7 @@ def test_unsigned_32_bit_levels_keep_their_order():
 
 def test_a_crop_has_the_ground_of_its_whole_picture():
     data = encoded(transparent(WHITE, BLACK))
-    empty = opened(crop(data, Box(0, 0, 48, 64), SIZE)).getpixel((2, 2))
+    empty = opened(crop(data, CropBox(0, 0, 48, 64), SIZE)).getpixel((2, 2))
     assert empty == upright(data).getpixel((2, 2)) != WHITE
 
 
