@@ -98,21 +98,24 @@ class CsvFile:
 
 def find_header(top: Iterable[HeaderRow], is_header: HeaderTest | None) -> HeaderRow | None:
     """The first row that has the names wanted. Else a row of names, with the most rows that fit."""
-    tried = {}
+    tables: dict[str, list[HeaderRow]] = {}
+    in_cells: set[int] = set()  # Lines that only go on with a cell of the row above.
     for row in top:
         if is_header and len(row.names) > 1 and is_header([n.strip()[:200] for n in row.names]):
             return row
-        tried[row.line, row.separator] = row
-    widths = {key: len(unpadded(row.names)) for key, row in tried.items()}
-    merits = {}
-    for (line, separator), width in widths.items():
-        column = [(n, each) for (n, own), each in widths.items() if own == separator]
-        # A title may have a comma or a date, but it is no full row of the table.
-        if width > 1 and all(each < max(width, 3) for n, each in column if n < line):
-            are_names = all(map(_NAME.fullmatch, tried[line, separator].names))
-            fitting = sum(1 < each <= width for n, each in column if n > line)
-            merits[line, separator] = (are_names, fitting, -line)
-    return tried[max(merits, key=merits.__getitem__)] if merits else None
+        if row.line not in in_cells and row not in (rows := tables.setdefault(row.separator, [])):
+            rows.append(row)
+            breaks = "".join(row.names).count("\n") if row.separator else 0
+            in_cells.update(range(row.line + 1, row.line + 1 + breaks))
+    merits = []
+    for rows in tables.values():
+        widths = [len(unpadded(row.names)) for row in rows]
+        for index, (row, width) in enumerate(zip(rows, widths, strict=True)):
+            # A title may have a comma or a date, but it is no full row of the table.
+            if width > 1 and max(widths[:index], default=0) < max(width, 3):
+                fitting = sum(1 < other <= width for other in widths[index + 1 :])
+                merits.append(((all(map(_NAME.fullmatch, row.names)), fitting, -row.line), row))
+    return max(merits, key=lambda merit: merit[0])[1] if merits else None
 
 
 def below(header: HeaderRow, records: Iterable[Record]) -> Iterator[Record]:
