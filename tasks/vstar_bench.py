@@ -1,12 +1,9 @@
 """V*Bench (Wu and Xie, arXiv 2312.14135): 191 questions on small details in large photographs."""
 
-from dataclasses import replace
-
 from inspect_ai import Task, task
 
-from eyechart import Benchmark, Hub, ask, by_letter
-from eyechart.datasets.vstar import PUBLISHED, to_question
-from eyechart.datasets.vstar_layouts import CATEGORIES, LISTING, read_rows
+from eyechart import Benchmark, ask, by_letter
+from eyechart.datasets.vstar import PUBLISHED, to_question, vstar_rows
 from eyechart.generated.questions import search_probes
 from eyechart.options import logged_in_order
 from eyechart.scorers.marking import letter_match
@@ -16,9 +13,9 @@ from eyechart.tasks.question_task import QuestionTask, prepare_run
 VSTAR_BENCH = Benchmark(
     "vstar_bench",
     "V*Bench",
-    source=replace(Hub.of(PUBLISHED), other_names=(*CATEGORIES, LISTING)),
+    source=PUBLISHED,
     licence="None confirmed for the data; its authors' code is MIT",
-    rows=read_rows,  # In any of its four layouts.
+    rows=vstar_rows,  # In any of its four layouts.
     question=to_question,
     probes=search_probes,
     prompt=VSTAR_PROMPT,

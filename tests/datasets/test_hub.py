@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from eyechart.datasets.hub import Hub, download
-from eyechart.datasets.perceptionbench import PUBLISHED
 from eyechart.errors import EyechartError
+from eyechart.tasks.perceptionbench import PUBLISHED
 from tests.files import write_rows
 from tests.running import STUDENT, TASK_FILE, command, metrics, newest_log, script
 

@@ -56,10 +56,6 @@ class Hub:
         return has_files and not _cache(self.repo, commit, ".unfinished").exists()
 
     # TEMPORARY
-    @staticmethod
-    def of(file: "Hub", **more: Any) -> "Hub":
-        return replace(file, **more)
-
     @property
     def name(self) -> str:
         return self.names[0]
@@ -301,11 +297,3 @@ def _append(url: str, size: int, part: Path, quiet: bool) -> None:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-# TEMPORARY
-def HubFile(repo: str, name: str, revision: str, sha256: str) -> Hub:
-    return Hub(repo, name, revision=revision, sha256=sha256)
-
-
-# END

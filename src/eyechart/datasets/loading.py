@@ -10,9 +10,8 @@ from pathlib import Path
 import click
 
 from eyechart.datasets import hub
-from eyechart.datasets.benchmark import Benchmark, Options
+from eyechart.datasets.benchmark import Benchmark, TaskOptions, with_weightings
 from eyechart.datasets.data_files import copies_of, data_files, names_in
-from eyechart.datasets.headline import with_weightings
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.indexing import cached_index, index_questions
 from eyechart.datasets.pictures import ImageRules
@@ -30,7 +29,7 @@ logger = getLogger(__name__)
 _VARIABLE = "EYECHART_ALLOW_OTHER_DATA"
 
 
-def load_questions(benchmark: Benchmark, options: Options) -> QuestionSet:
+def load_questions(benchmark: Benchmark, options: TaskOptions) -> QuestionSet:
     found = _all_questions(benchmark, options)
     asked = {id: each for id, each in found.questions.items() if benchmark.only(each)}
     lost = [each for each in found.lost if each.id not in asked and benchmark.only(each)]
@@ -39,7 +38,7 @@ def load_questions(benchmark: Benchmark, options: Options) -> QuestionSet:
     return found.only(options.categories)
 
 
-def _all_questions(benchmark: Benchmark, options: Options) -> QuestionSet:
+def _all_questions(benchmark: Benchmark, options: TaskOptions) -> QuestionSet:
     dataset, source, title = options.dataset, benchmark.source, benchmark.title
     if isinstance(dataset, QuestionSet):
         return dataset
@@ -64,7 +63,7 @@ def is_hub_id(name: str) -> bool:
     return not user_path(name).parent.exists()
 
 
-def _from_hub(benchmark: Benchmark, options: Options, source: Hub, licence: str) -> QuestionSet:
+def _from_hub(benchmark: Benchmark, options: TaskOptions, source: Hub, licence: str) -> QuestionSet:
     if not source.is_downloaded(options.revision):
         size = f" ({source.megabytes:,} MB)" if source.megabytes else ""
         click.echo(
@@ -97,7 +96,7 @@ def _from_hub(benchmark: Benchmark, options: Options, source: Hub, licence: str)
     return _as_other_data(replace(found, origin="altered"), faults)
 
 
-def _from_disk(benchmark: Benchmark, options: Options, path: Path) -> QuestionSet:
+def _from_disk(benchmark: Benchmark, options: TaskOptions, path: Path) -> QuestionSet:
     source = benchmark.source if isinstance(benchmark.source, Hub) else None
     files, absent = [path], list[str]()
     if path.is_dir() and not benchmark.rows:
@@ -143,7 +142,7 @@ def _counted(found: QuestionSet, source: Hub) -> tuple[QuestionSet, list[str]]:
 
 
 def _refuse_other_data(
-    benchmark: Benchmark, options: Options, place: object, faults: Sequence[str]
+    benchmark: Benchmark, options: TaskOptions, place: object, faults: Sequence[str]
 ) -> None:
     is_allowed = options.allow_other_data or os.environ.get(_VARIABLE, "").lower() in ("1", "true")
     if faults and not is_allowed:
@@ -164,7 +163,7 @@ def _as_other_data(found: QuestionSet, faults: Sequence[str]) -> QuestionSet:
 
 def _read(
     benchmark: Benchmark,
-    options: Options,
+    options: TaskOptions,
     files: Sequence[Path],
     is_published: bool,
     copy: hub.Download | None = None,
@@ -190,7 +189,7 @@ def _read(
     return found
 
 
-def _rows(benchmark: Benchmark, options: Options, file: Path) -> Iterable[Row]:
+def _rows(benchmark: Benchmark, options: TaskOptions, file: Path) -> Iterable[Row]:
     if benchmark.rows:
         return benchmark.rows(file, as_names(options.categories or []))
     layout = benchmark.layout

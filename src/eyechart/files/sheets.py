@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -74,8 +74,3 @@ def refuse_to_overwrite(file: Path, ours: Collection[str], *required: str) -> No
     filled = {name for row in rows for name, cell in row.fields.items() if not is_empty(cell)}
     if any(row.fault for row in rows) or {n.rstrip(" 0123456789") for n in filled} - set(ours):
         raise EyechartError(f"{file} has verdicts or notes in it. Name another file.")
-
-
-def sheet_rows(file: Path, *_: str) -> Iterator[tuple[int, dict[str, str]]]:  # TEMPORARY
-    rows = filled_rows(file)
-    return ((int(r.place.split()[1]), {n: str(v) for n, v in r.fields.items()}) for r in rows)

@@ -187,13 +187,3 @@ class Table(CsvFile):
 
     def below(self, header: HeaderRow, spill: bool = False) -> Iterator[Record]:
         return below(header, self.records(header.separator, header.line))
-
-
-def required_header(table: Table, *columns: str) -> HeaderRow:
-    if not (header := table.find_header(Columns(columns).is_header)):
-        raise EyechartError.at(table.file, "line 1", f"expected a header with {columns}")
-    return header
-
-
-def rows_of(table: object, rows: list[Row]) -> list[Row]:
-    return rows

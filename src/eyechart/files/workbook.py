@@ -98,16 +98,3 @@ def _cell(saved: Any, typed: Any) -> SheetCell:
         # One whose value is "" has the type of a text.
         cell.is_uncalculated = value is None and saved.data_type == "n"
     return cell
-
-
-# TEMPORARY
-def read_sheet(file: Path, name: str | None, is_header: Any, formulas: bool) -> Any:
-    from dataclasses import replace
-    from types import SimpleNamespace
-
-    rows = workbook_rows(file, replace(is_header.__self__), name)
-    typed = [
-        replace(r, fields={n: getattr(v, "formula", "") or v for n, v in r.fields.items()})
-        for r in rows
-    ]
-    return SimpleNamespace(find_header=lambda _: typed)
