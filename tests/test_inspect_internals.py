@@ -9,20 +9,19 @@ import subprocess
 import sys
 import threading
 from contextlib import closing, nullcontext, suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import anyio
 import pytest
 from inspect_ai import Task, eval
+from inspect_ai._eval.loader import load_tasks
 from inspect_ai.dataset import Sample
 from inspect_ai.log import RecoveryNotAvailable, read_eval_log, recover_eval_log, write_eval_log
 from inspect_ai.model import (
     ChatMessageUser,
     ContentImage,
     GenerateConfig,
-    ModelOutput,
-    RetryDecision,
+    ModelName,
     get_model,
 )
 from inspect_ai.solver import solver
@@ -30,20 +29,37 @@ from inspect_ai.util import registry_create, registry_info
 from tenacity import RetryError
 
 from eyechart import inspect_internals as internals
+from eyechart.calls import faults
+from eyechart.calls.call import CallFailed, call
+from eyechart.calls.entries import ModelEntry
+from eyechart.calls.previews import leave_previews
+from eyechart.calls.replies import NO_CONTENT
 from eyechart.store.settings import unsent
 from tests.files import picture, uri, write_rows
 from tests.running import PROTOCOLS, STUDENT, asked, failure, run, script
 from tests.wire_replies import Reply
 
 
-def generate(model, review=None, **config):
-    review = review or internals.Review(lambda: None, lambda result, _: result, lambda _: None)
+def generate(model, **config):
+    """As Inspect alone does."""
+    return anyio.run(lambda: model.generate("Hello", config=GenerateConfig(**config)))
 
-    async def ask():
-        with internals.reviewed(model.api, review):
-            return await model.generate("Hello", config=GenerateConfig(**config))
 
-    return anyio.run(ask)
+def called(model, **config):
+    return anyio.run(lambda: call(model, "Hello", config=GenerateConfig(**config)))
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    """Each result that eyechart has checked, with its raw response."""
+    seen, check = [], faults.checked
+
+    def note(model, result, raw):
+        seen.append((result, raw.response))
+        return check(model, result, raw)
+
+    monkeypatch.setattr(faults, "checked", note)
+    return seen
 
 
 def fresh(name=STUDENT, **args):
@@ -51,46 +67,34 @@ def fresh(name=STUDENT, **args):
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_a_provider_returns_the_raw_response_beside_the_output(server, protocol):
-    server.reply, seen = lambda _: "Hi there", []
-
-    def after(result, raw):
-        seen.append(raw.response)
-        return result
-
-    model = fresh(PROTOCOLS[protocol])
-    generate(model, internals.Review(lambda: None, after, lambda _: None))
-    assert "Hi there" in str(seen[-1])
-    assert not {"generate", "should_retry"} & vars(model.api).keys()
+def test_a_provider_returns_the_raw_response_beside_the_output(server, checked, protocol):
+    server.reply, model = lambda _: "Hi there", fresh(PROTOCOLS[protocol])
+    called(model)
+    assert "Hi there" in str(checked.pop()[1])
+    assert (generate(model).completion, checked) == ("Hi there", [])  # Others see no change.
 
 
-def test_a_provider_that_trips_over_a_response_has_it_in_a_local_variable(server):
+def test_a_provider_that_trips_over_a_response_has_it_in_a_local_variable(server, checked):
     server.reply = lambda _: Reply(body={"error": "Out of order"})
-
-    def after(result, raw):
-        return ModelOutput.from_content("m", f"{type(result).__name__} {raw.response['error']}")
-
-    output = generate(fresh(), internals.Review(lambda: None, after, lambda _: None))
-    assert output.completion == "TypeError Out of order"
+    with pytest.raises(CallFailed, match="Out of order"):
+        called(fresh(), max_retries=0)
+    assert [(type(result), raw["error"]) for result, raw in checked] == [
+        (TypeError, "Out of order")
+    ]
 
 
 def test_an_error_that_a_provider_returns_is_put_to_its_should_retry(server, no_waits):
-    server.reply = lambda _: "Hi"
-    results = iter([ValueError("mine"), ModelOutput.from_content("m", "second")])
-
-    def retry(error):
-        return RetryDecision(str(internals.provider_error(error)) == "mine")
-
-    review = internals.Review(lambda: None, lambda *_: next(results), retry)
-    assert generate(fresh(), review, max_retries=1).completion == "second"
+    replies = iter([Reply(body={"error": "Out of order"}), "second"])
+    server.reply = lambda _: next(replies)
+    assert called(fresh(), max_retries=1).completion == "second"
 
 
-def test_a_slow_attempt_ends_in_a_retry_error_whose_cause_tells_it_from_an_outage(server):
+def test_a_slow_attempt_is_ended_by_a_deadline_that_tells_it_from_an_outage(server):
     for reply, is_timeout in ((Reply(delay=3), True), (failure(500), False)):
         server.reply = lambda _, reply=reply: reply
-        with pytest.raises(RetryError) as raised:
-            generate(fresh(max_retries=0), attempt_timeout=1, max_retries=0)
-        assert internals.is_attempt_timeout(raised.value) == is_timeout
+        with pytest.raises(CallFailed) as raised:
+            called(fresh(max_retries=0), attempt_timeout=1 if is_timeout else 60, max_retries=0)
+        assert raised.value.fault.timed_out == is_timeout
 
 
 def test_an_unset_key_raises_a_prerequisite_error():
@@ -119,6 +123,7 @@ def test_the_loader_knows_the_users_folder_while_it_stands_in_a_task_files():
     )
     built = internals.load_task("lab/where.py", "where", {"x": 1})
     assert built.metadata == {"cwd": str(Path.cwd() / "lab"), "found": (Path.cwd(), {"x": 1})}
+    assert load_tasks(["lab/where.py"], {"x": 1})[0].metadata == built.metadata
     assert internals.task_file_being_built() is None
     assert internals.load_task(None, "no_such_task", {}) is None
 
@@ -144,16 +149,11 @@ def test_a_provider_says_whether_it_speaks_the_responses_api(server):
 
 def test_gemini_with_no_candidate_gets_a_text_that_inspect_makes_up(server):
     server.reply = lambda _: Reply(body={"modelVersion": "m"})
-    assert generate(fresh(PROTOCOLS["gemini"])).completion == internals.NO_CONTENT
+    assert generate(fresh(PROTOCOLS["gemini"])).completion == NO_CONTENT
 
 
 def test_events_are_written_when_their_sample_ends_so_their_images_can_be_replaced(server):
-    server.reply, (original, small) = lambda _: "Hi", (uri(picture(seed=n)) for n in (1, 2))
-
-    async def cleanup(state):
-        assert internals.images_logged(state) == {original}
-        internals.replace_logged_images(state, {original: (small, "A preview.")})
-
+    server.reply, original = lambda _: "Hi", uri(picture("png", (900, 300)))
     sample = Sample("Look", id=1)
 
     @solver
@@ -164,9 +164,9 @@ def test_events_are_written_when_their_sample_ends_so_their_images_can_be_replac
 
         return solve
 
-    [log] = eval(Task([sample], solver=show(), cleanup=cleanup), STUDENT)
+    [log] = eval(Task([sample], solver=show(), cleanup=leave_previews), STUDENT)
     logged = read_eval_log(log.location, resolve_attachments=True).model_dump_json()
-    assert (original in logged, small in logged) == (False, True)
+    assert (original in logged, "data:image/jpeg" in logged) == (False, True)
 
 
 def test_a_buffer_is_filed_under_its_logs_folder_and_name_and_knows_a_live_run(server):
@@ -176,11 +176,7 @@ def test_a_buffer_is_filed_under_its_logs_folder_and_name_and_knows_a_live_run(s
         [log] = Path("logs").glob("*.eval")
         moved = shutil.copy(log, ".")
         seen.extend(internals.has_buffer(os.path.abspath(each)) for each in (moved, "other.eval"))
-        try:
-            with internals.buffer_following(os.path.abspath(moved)):
-                recover_eval_log(moved, "copy.eval", allow_no_buffer=True)
-        except RecoveryNotAvailable as refusal:
-            seen.append(internals.is_still_running(refusal))
+        seen.append(internals.is_running(os.path.abspath(moved)))
         return "It is 0."
 
     server.reply = look
@@ -224,7 +220,7 @@ def test_connections_are_pooled_by_the_providers_key(server, apart):
     server.reply = meet
     models = [fresh(config=GenerateConfig(max_connections=1)) for _ in "ab"]
     if apart:
-        models = list(map(internals.with_own_connections, models, "ab"))
+        models = [ModelEntry(model=STUDENT, name=n).connect(GenerateConfig(), 1) for n in "ab"]
     eval([Task([Sample("Hello")], model=model) for model in models], model=None, max_tasks=2)
     assert (len(server.requests), bool(met)) == (2, apart)
 
@@ -234,11 +230,8 @@ def test_a_task_keeps_the_arguments_that_its_function_was_given():
     assert internals.task_arguments(task).items() >= {"dataset": "probes", "seed": 3}.items()
 
 
-def test_the_modules_that_are_imported_ahead_exist():
-    assert all(map(find_spec, internals.IMPORTED_LATE))
-
-
-def test_a_log_that_is_written_in_batches_is_the_same(server):
+def test_a_log_that_is_written_in_batches_is_the_same(server, monkeypatch):
+    monkeypatch.setattr(internals, "write_eval_log", None)  # It has no need to fall back.
     server.reply = script()
     log = run(write_rows(5), judge=None, args={"judge": "match"})
     internals.write_long_log(log, os.path.abspath("ours.eval"))
@@ -266,16 +259,11 @@ def test_summaries_are_stored_short_and_shortened_by_these_functions(server, mon
 
 @pytest.mark.parametrize("protocol", ["chat", "anthropic"])
 def test_an_sdk_shows_each_response_to_a_hook_that_can_deny_its_retry(server, protocol):
-    server.reply, seen = lambda _: failure(500, "For good"), []
-
-    def may_pass(status, body):
-        seen.append((status, "For good" in body))
-        return len(seen) < 2
-
-    review = internals.Review(lambda: None, lambda r, _: r, lambda _: None, may_pass=may_pass)
-    with pytest.raises(RetryError):
-        generate(fresh(PROTOCOLS[protocol]), review, max_retries=0)
-    assert (seen, len(server.requests)) == ([(500, True)] * 2, 2)
+    replies = iter([failure(500, "For now"), failure(500, "Over the maximum context length")])
+    server.reply = lambda _: next(replies)
+    with pytest.raises(CallFailed, match="context length"):
+        called(fresh(PROTOCOLS[protocol]), max_retries=0)
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -286,10 +274,12 @@ def test_a_provider_sends_only_the_settings_that_it_is_known_to(server, protocol
     params = server.requests[-1].params
     shown = json.dumps(params | {"max_tokens": None})
     dropped = {name for name, value in given.items() if not re.search(rf": {value}\b", shown)}
-    added = {"top_k"} if internals.speaks_chat_completions(model.api) else set()
-    known = unsent("responses" if protocol == "responses" else PROTOCOLS[protocol])
+    added = {"top_k"} if internals.openai_protocol(model.api) == "chat" else set()
+    assert (internals.openai_protocol(model.api) == "responses") == (protocol == "responses")
+    provider = "responses" if protocol == "responses" else ModelName(model).api
+    known = unsent(provider)
     assert dropped == (known | added) & given.keys()
-    assert ("own_field" in params) == (internals.extra_body_fields(model.api) is None)
+    assert ("own_field" in params) == (internals.extra_body_fields(provider) is None)
 
 
 def test_the_full_screen_display_is_the_active_textual_app():

@@ -1,11 +1,14 @@
 """The one error type that users see, and other programs' errors made fit to show."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from eyechart.redaction import without_keys
 
+TESTED_INSPECT = "0.3.298"
 WITH_ADVICE = 800
 """How long `brief` lets a message be if it also says what to do."""
 
@@ -25,6 +28,21 @@ class EyechartError(click.ClickException):
         error = cls(f"{file}, {place}: {cause}")
         error.place, error.cause = place, str(cause)
         return error
+
+
+@contextmanager
+def essential(purpose: str) -> Iterator[None]:
+    """Around what leans on Inspect and has no safe fallback. `purpose` is like "hide keys"."""
+    try:
+        yield
+    except (ImportError, AttributeError, LookupError, TypeError, ValueError) as error:
+        import inspect_ai
+
+        raise EyechartError(
+            f"eyechart can't {purpose} with Inspect {inspect_ai.__version__}, which has changed "
+            f"({brief(str(error), 120)}). It was tested with Inspect {TESTED_INSPECT}. "
+            f"To install that: pip install inspect-ai=={TESTED_INSPECT}"
+        ) from None
 
 
 def brief(text: str, longest: int = 300) -> str:

@@ -7,7 +7,7 @@ variable from which a run that is resumed from that log takes it.
 import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -23,6 +23,10 @@ _SECRET_NAME = re.compile(
 _HARMLESS_NAME = re.compile(
     r"(^|_)((bos|eos|eot|unk|sep|pad|cls|mask|stop|start|end|image|max|min)_?token|token_id"
     r"|(cache|idempotency)_?key)"
+)
+# Settings that say how a model is reached. Stored hashes of settings depend on this very list.
+_ACCESS_NAME = re.compile(
+    r".*(headers|key|secret|password|credentials|token|url|authorization)", re.IGNORECASE
 )
 # Known by where it stands or how it starts, whatever it is called.
 _SECRET_TEXT = re.compile(
@@ -77,9 +81,23 @@ def for_log(value: Any, path: str = "", is_secret: bool = False) -> Any:
     return _SECRET_TEXT.sub(lambda found: _around(found, _placeholder(_secret(found), path)), text)
 
 
-def for_report(value: Any) -> Any:
-    """The same for a run's settings and for its log's, and whichever key the run had."""
-    return _each_text(for_log(value), partial(_PLACEHOLDER.sub, REDACTED))
+def fields_for_log(given: Any) -> Any:
+    """A request, or a model's settings or arguments, with placeholders in its free-form fields."""
+    names = [name for name in ("extra_body", "extra_headers", "metadata") if name in given]
+    return given | {name: for_log(given[name], name) for name in names} if names else given
+
+
+def public(settings: Mapping[str, object]) -> dict[str, Any]:
+    """Without keys and addresses, so the same for a run and its log, whichever key the run had."""
+    kept = for_log(_without_access(dict(settings)))
+    return dict(_each_text(kept, partial(_PLACEHOLDER.sub, REDACTED)))
+
+
+def _without_access(value: object) -> object:
+    if isinstance(value, dict):
+        kept = (name for name in value if not _ACCESS_NAME.fullmatch(name))
+        return {name: _without_access(value[name]) for name in kept}
+    return list(map(_without_access, value)) if isinstance(value, list) else value
 
 
 def from_log(value: Any) -> Any:

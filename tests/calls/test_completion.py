@@ -36,7 +36,7 @@ LONG = "It is 3. " + "Truly. " * 200  # Long enough for the log to store it as a
 WITH_JUDGE = ("--model-role", f"grader={JUDGE}", "--max-retries", "0")
 
 
-def mend(server, **faults):
+def recover(server, **faults):
     server.reply = script(**faults)
     server.requests.clear()
 
@@ -46,7 +46,7 @@ def test_only_the_missing_calls_are_made(server, capsys):
     first = run(write_rows(6))
     assert f"eyechart complete logs/{Path(first.location).name}" in capsys.readouterr().err
     before = Path(first.location).read_bytes()
-    mend(server)
+    recover(server)
     log = complete(first.location)
     assert (asked(server), judged(server), len(server.requests)) == ([2], [2, 3, 4], 4)
     assert any(LONG.strip() in request.text for request in server.requests)
@@ -59,12 +59,12 @@ def test_only_the_missing_calls_are_made(server, capsys):
 def test_completing_again_from_any_log_repeats_nothing(server):
     server.reply = script({0: failure(400)}, {1: failure(400)})
     first = run(write_rows(3))
-    mend(server, verdicts={0: failure(400), 1: failure(400)})
+    recover(server, verdicts={0: failure(400), 1: failure(400)})
     assert counts(complete(first.location)) == [1, 0, 0, 2]
-    mend(server)
+    recover(server)
     last = complete(first.location)
     assert (counts(last), asked(server), judged(server)) == ([3, 0, 0, 0], [], [0, 1])
-    mend(server)
+    recover(server)
     assert Path(complete(first.location).location).name == Path(last.location).name
     assert server.requests == []
 
@@ -74,7 +74,7 @@ def test_a_completing_log_stands_without_the_first(server):
     first = run(write_rows(2))
     second = complete(first.location)
     os.remove(first.location)
-    mend(server)
+    recover(server)
     assert (counts(complete(second.location)), asked(server)) == ([2, 0, 0, 0], [])
 
 
@@ -89,7 +89,7 @@ def test_a_judge_whose_endpoint_has_moved_is_followed(server):
 def test_limits_and_epochs_are_kept(server):
     server.reply = script(verdicts={2: failure(400)})
     first = run(write_rows(9), limit=(1, 4), epochs=2)
-    mend(server)
+    recover(server)
     assert (counts(complete(first.location)), asked(server), judged(server)) == (
         [6, 0, 0, 0],
         [],
@@ -101,10 +101,10 @@ def test_a_run_that_was_stopped_or_not_scored_is_completed(server):
     data = write_rows(8)
     server.reply = script(dict.fromkeys(range(8), failure(401)))
     stopped = run(data, max_connections=2)
-    mend(server)
+    recover(server)
     assert counts(complete(stopped.location)) == [8, 0, 0, 0]
     unscored = run(data, score=False)
-    mend(server)
+    recover(server)
     assert (counts(complete(unscored.location)), asked(server)) == ([8, 0, 0, 0], [])
 
 
@@ -112,18 +112,18 @@ def test_rows_that_always_fail_do_not_block_the_others(server):
     always = dict.fromkeys(range(1, 8), failure(400))
     server.reply = script(always | {8: failure(500)})
     first = run(write_rows(9), max_connections=1)
-    mend(server, answers=always)
+    recover(server, answers=always)
     assert counts(complete(first.location)) == [2, 0, 0, 7]
 
 
-def test_what_cannot_be_mended_is_listed_until_the_image_is_replaced(server):
+def test_what_keeps_failing_is_listed_until_the_image_is_replaced(server):
     server.reply = script()
     first = run(write_rows([row(0), row(1, image=uri(picture()[:200]))]))
     code, output = command("eyechart", "complete", first.location)
     assert code == 1
     assert "id 1: image 1 is corrupt" in output
     write_rows(2)
-    mend(server)
+    recover(server)
     log = complete(first.location)
     assert (counts(log), asked(server)) == ([2, 0, 0, 0], [1])
     assert log.eval.metadata["eyechart"]["data"] != first.eval.metadata["eyechart"]["data"]
@@ -144,7 +144,7 @@ def test_results_from_changed_input_are_never_mixed(server, rows, prompt, messag
     first = run(write_rows(2), args={"judge_prompt": "p.txt"})
     write_rows(rows)
     Path("p.txt").write_text(template + prompt)
-    mend(server)
+    recover(server)
     with pytest.raises(EyechartError, match=message):
         complete(first.location)
     assert server.requests == []
@@ -164,7 +164,7 @@ def test_a_file_run_is_completed_from_another_folder(server):
     write_rows([row(0, answer="decoy")], "data.jsonl")
     server.reply = script(verdicts={1: failure(400)})
     command(*inspect_eval("data.jsonl", *WITH_JUDGE), cwd="launch")
-    mend(server)
+    recover(server)
     [log] = Path("launch/logs").glob("*.eval")
     code, output = command("eyechart", "complete", log)
     assert (code, asked(server), judged(server)) == (0, [], [1]), output
@@ -194,7 +194,7 @@ def test_an_interrupted_run_says_how_to_go_on_and_repeats_no_answer(server):
             process.kill()
             release.set()
     assert "eyechart complete" in output
-    mend(server)
+    recover(server)
     complete(str(log))
     assert (asked(server), judged(server)) == ([5, 6, 7], [3, 4, 5, 6, 7])
     assert counts(newest_log()) == [8, 0, 0, 0]
@@ -219,11 +219,11 @@ def test_an_unset_key_is_named_without_a_traceback(server):
 def test_another_judge_marks_every_answer_and_none_is_asked_again(server):
     server.reply = script({3: failure(500)}, {1: "?"})
     first = run(write_rows(4))
-    mend(server, verdicts={2: failure(400)})
+    recover(server, verdicts={2: failure(400)})
     other = "grader={model: openai-api/wire/other, max_tokens: 99}"
     assert eyechart("complete", first.location, "--model-role", other).exit_code == 1
     assert (asked(server), judged(server)) == ([3], [0, 1, 2, 3])
-    mend(server)
+    recover(server)
     log = complete(first.location)  # The newest judge is now the run's.
     assert (counts(log), asked(server), judged(server)) == ([4, 0, 0, 0], [], [2])
     assert (server.requests[0].model, server.requests[0].params["max_tokens"]) == ("other", 99)
@@ -244,7 +244,7 @@ def test_completing_refuses_a_change_that_would_mix_or_waste(server, flags, mess
     server.reply = script({1: failure(400)})
     first = run(write_rows(2))
     write_rows([row(0, answer="5"), row(1)], "other.jsonl")
-    mend(server)
+    recover(server)
     assert message in refused("complete", first.location, *flags)
     assert server.requests == []
 
@@ -254,10 +254,10 @@ def test_a_dataset_that_has_moved_can_be_named_once(server):
     first = run(write_rows(3))
     os.renames("data.jsonl", "elsewhere/renamed.jsonl")
     assert "If it has moved, add -T dataset=PATH" in refused("complete", first.location)
-    mend(server, answers={2: failure(400)})
+    recover(server, answers={2: failure(400)})
     eyechart("complete", first.location, "-T", "dataset=elsewhere/renamed.jsonl")
     assert asked(server) == [1, 2]
-    mend(server)
+    recover(server)
     assert (counts(complete(first.location)), asked(server)) == ([3, 0, 0, 0], [2])
 
 
@@ -265,7 +265,7 @@ def test_appended_scores_do_not_hinder_completing(server):
     server.reply = script({1: failure(400)})
     first = run(write_rows(3))
     write_eval_log(rescore(first, rule_match(), action="append"), first.location)
-    mend(server)
+    recover(server)
     log = complete(first.location)
     assert (counts(log), asked(server), judged(server)) == ([3, 0, 0, 0], [1], [1])
     assert {name for sample in newest_log().samples for name in sample.scores} == {

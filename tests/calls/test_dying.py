@@ -43,15 +43,16 @@ def dying_judge(after, death, spares_trials=False):
 def test_a_dead_judge_costs_the_answers_in_flight_and_one_batch_at_most(
     server, no_waits, capsys, death, batch, spares_trials
 ):
-    server.reply = dying_judge(6, DEATHS[death], spares_trials)
-    log = run(write_rows(30), max_connections=batch)
+    server.reply = dying_judge(2, DEATHS[death], spares_trials)
+    rows = 2 + (2 + spares_trials) * batch + 2
+    log = run(write_rows(rows), max_connections=batch)
     assert (log.status, "the judge" in log.error.message) == ("error", True)
     # If it passes its trials, a last good verdict that is slow to land starts the count again.
-    assert len(asked(server)) <= 6 + (2 + spares_trials) * batch
+    assert len(asked(server)) <= 2 + (2 + spares_trials) * batch
     assert "--model-role grader=" in capsys.readouterr().err
     server.reply = script()
-    assert counts(complete(log.location)) == [30, 0, 0, 0]
-    assert asked(server) == list(range(30))
+    assert counts(complete(log.location)) == [rows, 0, 0, 0]
+    assert asked(server) == list(range(rows))
 
 
 def test_open_samples_do_not_buy_answers_once_the_run_has_stopped(server, no_waits):
@@ -61,7 +62,7 @@ def test_open_samples_do_not_buy_answers_once_the_run_has_stopped(server, no_wai
         return dying(request) if is_judge(request) else Reply("It is 0.", delay=0.3)
 
     server.reply = reply
-    log = run(write_rows(30), max_connections=2, max_samples=30)
+    log = run(write_rows(14), max_connections=2, max_samples=14)
     assert (log.status, len(asked(server)) <= 8) == ("error", True)
 
 
@@ -84,13 +85,13 @@ def test_a_judge_that_thinks_past_its_limit_is_told_so(server):
 
 @pytest.mark.parametrize(("death", "calls"), [("key", 4), ("outage", 12)])
 def test_a_model_that_dies_is_not_asked_the_rest(server, death, calls):
-    server.reply = script(dict.fromkeys(range(5, 40), DEATHS[death]))
-    log = run(write_rows(40), max_connections=2)
+    server.reply = script(dict.fromkeys(range(5, 20), DEATHS[death]))
+    log = run(write_rows(20), max_connections=2)
     assert (log.status, len(set(asked(server))) <= 5 + calls) == ("error", True)
     server.requests.clear()
     server.reply = script()
-    assert counts(complete(log.location)) == [40, 0, 0, 0]
-    assert asked(server) == judged(server) == list(range(5, 40))
+    assert counts(complete(log.location)) == [20, 0, 0, 0]
+    assert asked(server) == judged(server) == list(range(5, 20))
 
 
 def test_questions_that_always_crash_the_server_do_not_block_the_rest_for_good(server):

@@ -1,11 +1,8 @@
 import gc
-import sys
 import weakref
 
-import pytest
 from inspect_ai import eval
 
-from eyechart.calls import memory
 from eyechart.calls.memory import paced_collections
 from eyechart.tasks.perceptionbench import perceptionbench
 from tests.files import write_rows
@@ -32,29 +29,14 @@ def test_finished_samples_are_freed_during_a_run_and_the_pace_is_restored():
     assert (gc.get_threshold(), gc.get_freeze_count()) == (before, 0)
 
 
-def test_the_collector_is_changed_only_while_a_task_runs_however_it_ends(server):
-    frozen = []
+def test_a_run_leaves_the_collector_alone(server):
+    seen, before = [], (gc.get_threshold(), gc.get_freeze_count())
 
     def reply(request):
-        frozen.append(gc.get_freeze_count() > 0)
+        seen.append((gc.get_threshold(), gc.get_freeze_count()))
         return failure(401)
 
     server.reply = reply
     task = perceptionbench(write_rows(3), judge="match")
-    assert gc.get_freeze_count() == 0
     assert eval(task, STUDENT, max_connections=1)[0].status == "error"
-    assert (frozen, gc.get_freeze_count()) == ([True], 0)
-
-
-@pytest.mark.parametrize(("program", "times"), [("bin/inspect", 1), ("ipykernel_launcher.py", 0)])
-def test_the_allocator_is_changed_only_in_a_commands_own_process(
-    server, monkeypatch, program, times
-):
-    changes = []
-    monkeypatch.setattr(memory, "share_one_heap", lambda: changes.append(1))
-    monkeypatch.setattr(sys, "argv", [program])
-    server.reply = lambda request: "1"
-    task = perceptionbench(write_rows(1), judge="match")
-    assert not changes
-    eval(task, STUDENT)
-    assert len(changes) == times
+    assert (seen, gc.get_freeze_count()) == ([before], 0)

@@ -24,7 +24,7 @@ def failing_student(reply):
 @pytest.mark.parametrize("fault", [failure(401), failure(404), failure(400, "API key not valid")])
 def test_a_fault_that_hits_every_question_stops_the_first_batch(server, protocol, fault):
     server.reply = failing_student(fault)
-    log = run(write_rows(30), PROTOCOLS[protocol], max_connections=3)
+    log = run(write_rows(9), PROTOCOLS[protocol], max_connections=3)
     assert (log.status, log.results) == ("error", None)
     assert "every question would fail" in log.error.message
     assert 1 <= len(asked(server)) <= 3
@@ -32,7 +32,7 @@ def test_a_fault_that_hits_every_question_stops_the_first_batch(server, protocol
 
 def test_nothing_but_errors_stops_the_run_whatever_the_flags(server):
     server.reply = failing_student(failure(400, "No images here."))
-    log = run(write_rows(30), max_connections=2, fail_on_error=False)
+    log = run(write_rows(9), max_connections=2, fail_on_error=False)
     assert (log.status, log.results) == ("error", None)
     assert "No images here." in log.error.message
     assert len(asked(server)) <= 6
@@ -41,7 +41,7 @@ def test_nothing_but_errors_stops_the_run_whatever_the_flags(server):
 def test_an_unreachable_model_stops_the_run(server):
     server.reply = script()
     nowhere = get_model(STUDENT, base_url="http://127.0.0.1:9/v1", max_retries=0)
-    log = run(write_rows(30), nowhere, max_connections=2)
+    log = run(write_rows(9), nowhere, max_connections=2)
     assert "APIConnectionError" in log.error.message
     assert len(log.samples) <= 2
 

@@ -4,8 +4,10 @@ import signal
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from inspect_ai.log import read_eval_log
 
@@ -34,12 +36,30 @@ class Valve:
         return self.bench.reply(request)
 
 
+def is_busy():
+    """Whether any other thread of this process or of its commands is running, or waits to."""
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.Error):
+            others = {thread.id for thread in process.threads()} - {threading.get_native_id()}
+            if any(psutil.Process(id).status() in ("running", "disk-sleep") for id in others):
+                return True
+    return False
+
+
+def wait_until_idle():
+    """Until the replies that were given have landed in Inspect's buffer."""
+    started = last_busy = time.monotonic()
+    while (now := time.monotonic()) - last_busy < 0.15 and now - started < SECONDS_TO_LAND:
+        time.sleep(0.01)
+        last_busy = time.monotonic() if is_busy() else last_busy
+
+
 def interrupt(server, valve, command, stop):
     server.reply = valve
     with start(*command) as process:
         try:
             assert valve.holding.wait(120)
-            time.sleep(SECONDS_TO_LAND)
+            wait_until_idle()
             process.send_signal(stop)
             output = process.communicate(timeout=120)[0]
         finally:

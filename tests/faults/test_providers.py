@@ -11,6 +11,12 @@ from tests.running import PROTOCOLS, failure
 from tests.wire_replies import Reply
 
 
+@pytest.fixture(autouse=True)
+def no_sdk_waits(monkeypatch):
+    for sdk in ("openai", "anthropic"):
+        monkeypatch.setattr(f"{sdk}._base_client.INITIAL_RETRY_DELAY", 0)
+
+
 def disturbed(server, bench, fault):
     """Serve `fault(request, reply)` where it gives something. Returns the calls answered."""
     answered = Counter()

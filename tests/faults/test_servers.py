@@ -1,4 +1,4 @@
-"""What a server refuses for good is not retried: it is mended, or the user is told of it."""
+"""What a server refuses for good is not retried: the request changes, or the user is told."""
 
 import threading
 from itertools import count
@@ -125,7 +125,7 @@ def test_a_suites_benchmarks_share_what_was_learnt_of_a_format(server):
 
 
 class Stalling:
-    """Asks each client to come back in a second, until `is_told`, or for 20 requests."""
+    """Asks each client to come back soon, until `is_told`, or for 20 requests."""
 
     def __init__(self, reply, is_told):
         self.reply, self.is_told, self.turns = reply, is_told, count()
@@ -136,12 +136,12 @@ class Stalling:
             self.was_told.set()
         if self.was_told.is_set() or next(self.turns) >= 20:
             return self.reply(request)
-        return Reply("Loading model", status=503, retry_after=0.3)
+        return Reply("Loading model", status=503, retry_after=0.05)
 
 
 @pytest.mark.parametrize("route", ["model", "judge", "suite", "season"])
 def test_a_run_that_is_only_retrying_says_so_once(server, no_waits, warnings, monkeypatch, route):
-    monkeypatch.setattr("eyechart.calls.retrying.PATIENCE", 0)
+    monkeypatch.setattr("eyechart.calls.health.PATIENCE", 0)
     season = Season([0])
     replies = {"season": season.reply, "suite": lab.scripted()}
     server.reply = Stalling(replies.get(route, script()), lambda: warnings)
@@ -161,7 +161,7 @@ def test_a_run_that_is_only_retrying_says_so_once(server, no_waits, warnings, mo
 
 
 def test_with_no_display_the_retrying_goes_to_standard_error(server, capsys, monkeypatch):
-    monkeypatch.setattr("eyechart.calls.retrying.PATIENCE", 0)
+    monkeypatch.setattr("eyechart.calls.health.PATIENCE", 0)
     server.reply = lambda _: failure(429, "Slow down")
     run(write_rows(3), **BY_RULE)
     assert capsys.readouterr().err.count("is being retried: 429: Slow down") == 1

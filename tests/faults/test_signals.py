@@ -44,10 +44,10 @@ def start(case, rows, **options):
 @expecting("missing", "missing for good", "throttle", "no_answer", "correct")
 def test_one_question_gets_its_outcome_and_the_run_goes_on(server, case):
     server.reply = script({2: sent(case)})
-    log = start(case, 5, max_connections=1)
+    log = start(case, 4, max_connections=1)
     word = case["expected"].replace("throttle", "missing").replace(",", " ").split()[0]
     assert (log.status, score(log, 2).metadata["outcome"]) == ("success", word)
-    assert counts(log)[0] == 4 + (word == "correct")
+    assert counts(log)[0] == 3 + (word == "correct")
 
 
 @expecting("missing", "throttle", "missing for good", "no_answer")
@@ -68,11 +68,11 @@ def test_only_a_failure_that_may_pass_is_retried(server, no_waits, case):
 
 @expecting("stop")
 def test_an_empty_account_stops_the_run_when_it_runs_dry(server, capsys, case):
-    server.reply = script(dict.fromkeys(range(4, 30), sent(case)))
-    log = start(case, 30, max_connections=2)
+    server.reply = script(dict.fromkeys(range(2, 9), sent(case)))
+    log = start(case, 9, max_connections=2)
     assert (log.status, log.results) == ("error", None)
     assert "credit" in log.error.message
-    assert len(set(asked(server))) <= 4 + 2 * 2
+    assert len(set(asked(server))) <= 2 + 2 * 2
     assert "eyechart complete" in capsys.readouterr().err
 
 

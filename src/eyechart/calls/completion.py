@@ -11,7 +11,6 @@ from inspect_ai.event import ModelEvent, ScoreEvent
 from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments
 from inspect_ai.model import ModelConfig
 
-from eyechart.calls.folders import sole_use
 from eyechart.calls.rebuilding import (
     as_logged,
     check_moved,
@@ -21,17 +20,16 @@ from eyechart.calls.rebuilding import (
     places,
     rebuilt,
 )
-from eyechart.calls.replay import History
-from eyechart.calls.resume import gather, resuming, warn_of_lost_calls
+from eyechart.calls.resume import History, gather, resuming, warn_of_lost_calls
 from eyechart.calls.watch import SEASON_LOG, SUITE_LOG, Watch, has_same_rule
 from eyechart.errors import EyechartError
-from eyechart.inspect_internals import config_for_log, fields_for_log, retry_keeping
-from eyechart.redaction import without_keys
+from eyechart.inspect_internals import config_for_log, retry_keeping
+from eyechart.redaction import fields_for_log, public, without_keys
 from eyechart.store.imported import IMPORTED_LOG
-from eyechart.store.logs import folder_of, read_header, read_whole, retries_of
+from eyechart.store.logs import folder_of, read_header, read_whole, retries_of, sole_use
 from eyechart.store.outcomes import is_complete, score_of
 from eyechart.store.record import RunRecord
-from eyechart.store.settings import judge_role, judge_settings, public, without_defaults
+from eyechart.store.settings import judge_role, judge_settings, without_defaults
 
 
 def complete(

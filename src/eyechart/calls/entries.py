@@ -1,17 +1,22 @@
-"""A model as a season's or a suite's file gives it."""
+"""A model as a season's or a suite's file gives it. One name must stand for one model."""
 
+import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
+from urllib.parse import urlsplit
 
+from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, Model, get_model
 from pydantic import BaseModel, BeforeValidator, JsonValue, StringConstraints, model_validator
 
-from eyechart.files.yaml import BadValue, Place, YamlFile, plain_key, unknown_key
-from eyechart.inspect_internals import with_own_connections
+from eyechart.files.yaml import BadValue, KeyPath, YamlFile, plain_key, unknown_key
+from eyechart.hashes import sha256_of
 from eyechart.store.prices import Price
+from eyechart.store.record import RunRecord
 from eyechart.store.settings import settings_of
 
 _THINKING = re.compile(r"(?:\w+_)?think(?:ing)?(?:_\w+)?|reasoning")
@@ -99,17 +104,21 @@ class ModelEntry(BaseModel):
         model = get_model(
             self.model, config=config, base_url=self.base_url, memoize=False, **self.model_args
         )
-        return with_own_connections(model, self.name)
+        # Inspect pools connections by key and model name, so two checkpoints would share a limit.
+        with suppress(AttributeError, TypeError):
+            key = f"{model.api.connection_key()}:{self.name}"
+            vars(model.api)["connection_key"] = lambda: key
+        return model
 
 
 def refuse_changed_model(
     source: YamlFile,
-    place: Place,
+    place: KeyPath,
     subject: str,
     old: Mapping[str, object],
     new: Mapping[str, object],
 ) -> None:
-    """One name must stand for one model and its settings. `subject` is like "a has played"."""
+    """`subject` is like "a has played"."""
     for key in sorted(old.keys() | new.keys()):
         if old.get(key) != new.get(key):
             raise source.error(
@@ -117,3 +126,55 @@ def refuse_changed_model(
                 f"{subject} with {old.get(key, 'the default')}, not "
                 f"{new.get(key, 'the default')}. Undo that, or give it a new `name`.",
             )
+
+
+def address_variable(model: str) -> str:
+    """The environment variable from which Inspect takes the address of `model`."""
+    provider, service = model.upper().replace("-", "_").split("/")[:2]
+    return f"{service if provider == 'OPENAI_API' else provider}_BASE_URL"
+
+
+def _url_of(entry: ModelEntry) -> str | None:
+    return entry.base_url or os.environ.get(address_variable(entry.model or "/"))
+
+
+def address_of(entry: ModelEntry) -> str | None:
+    """A hash, for the log. Checkpoints that are served under one name differ only in this."""
+    return _hashed(_url_of(entry))
+
+
+def address_in(log: EvalLog, record: RunRecord) -> str:
+    """A hash of where a run's model was reached, by what the logs of every release have."""
+    variable = record.endpoints.get(address_variable(f"{log.eval.model}/"), "")
+    return _hashed(log.eval.model_base_url) or variable
+
+
+def _hashed(url: str | None) -> str | None:
+    """Without a password or a query, which a log leaves out."""
+    if not url:
+        return None
+    parts = urlsplit(url)
+    return sha256_of([parts.netloc.rpartition("@")[2].lower(), parts.path.rstrip("/")])[:16]
+
+
+def refuse_changed_address(
+    source: YamlFile, place: KeyPath, entry: ModelEntry, log: EvalLog
+) -> None:
+    """`log` holds results under the name of `entry`."""
+    record, given = RunRecord.of(log), log.eval.model_base_url
+    if entry.several_addresses or not (record and entry.model):
+        return
+    url = _url_of(entry)
+    # A machine that only reads the results may lack the variable, and older logs never held to it.
+    is_known = given or (url if record.address else entry.base_url)
+    if is_known and (record.address or address_in(log, record)) not in (
+        _hashed(url),
+        sha256_of(url),
+    ):
+        here = "this `base_url`" if entry.base_url else f"${address_variable(entry.model)}"
+        raise source.error(
+            (*place, "base_url"),
+            f"{entry.name} has results from {given or 'another address'}, and {here} is not that. "
+            "If it is another model or checkpoint, give it a new `name`. If the same model has "
+            "several addresses, as in a job array, add `several_addresses: true` to its entry.",
+        )

@@ -1,13 +1,26 @@
-"""Why a call failed, and whether the next one would too."""
+"""Why a call failed, and whether the next one would too.
 
+Each response is checked here as it arrives, before Inspect logs, caches or retries it.
+"""
+
+import json
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import Any
 
+from inspect_ai.model import Model, ModelCall, ModelName, ModelOutput, StopDetails
 from tenacity import RetryError
 
+from eyechart.calls.replies import rejection, whole_characters
 from eyechart.calls.signals import Evidence, Meaning, meaning_of
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
-from eyechart.inspect_internals import is_attempt_timeout, is_prerequisite_error, provider_error
+from eyechart.inspect_internals import is_prerequisite_error
+from eyechart.redaction import without_keys
+from eyechart.store.prices import with_reasoning
+
+# Where each protocol keeps its replies: chat completions, Gemini, Responses and Anthropic's.
+_REPLY_KEYS = ("choices", "candidates", "output", "content")
 
 
 class Scope(Enum):
@@ -42,14 +55,8 @@ class FailedReply(Exception):
         self.fault = fault
 
 
-_SCOPE = {
-    Meaning.RATE_LIMIT: Scope.TEMPORARY,
-    Meaning.NO_CREDIT: Scope.EVERY,
-    Meaning.MAYBE_NO_CREDIT: Scope.EVERY,
-    Meaning.NO_ACCESS: Scope.EVERY,
-    Meaning.NO_VISION: Scope.EVERY,
-    Meaning.NO_SETTING: Scope.EVERY,
-}
+_STOP_THE_RUN = {Meaning.NO_VISION, Meaning.NO_SETTING}
+_HIT_EVERY = {*_STOP_THE_RUN, Meaning.NO_CREDIT, Meaning.MAYBE_NO_CREDIT, Meaning.NO_ACCESS}
 _SMALLER = "Start a new run with smaller images, such as -T max_side=1024"
 # The same request will always fail so.
 REMEDIES = {
@@ -73,16 +80,13 @@ LASTING = {*REMEDIES, Meaning.NO_CREDIT, Meaning.NO_TOOLS, Meaning.BAD_IMAGE}
 
 
 def fault_from(cause: str, meaning: Meaning | None) -> Fault:
-    if meaning is None:
-        return Fault(brief(cause), Scope.UNKNOWN)
-    scope = _SCOPE.get(meaning, Scope.UNKNOWN)
-    return Fault(
-        f"{_ADVICE[meaning]} {brief(cause)}" if meaning in _ADVICE else brief(cause),
-        scope,
-        request_refused=scope is Scope.UNKNOWN and meaning is not Meaning.OUTAGE,
-        meaning=meaning,
-        stops_run=meaning in (Meaning.NO_VISION, Meaning.NO_SETTING),
-    )
+    cause = f"{_ADVICE[meaning]} {brief(cause)}" if meaning in _ADVICE else brief(cause)
+    if meaning in _HIT_EVERY:
+        return Fault(cause, Scope.EVERY, meaning=meaning, stops_run=meaning in _STOP_THE_RUN)
+    if meaning is Meaning.RATE_LIMIT:
+        return Fault(cause, Scope.TEMPORARY, meaning=meaning)
+    is_refusal = meaning not in (None, Meaning.OUTAGE)
+    return Fault(cause, Scope.UNKNOWN, request_refused=is_refusal, meaning=meaning)
 
 
 def for_judge(advice: str) -> str:
@@ -91,21 +95,16 @@ def for_judge(advice: str) -> str:
 
 
 def remedy(cause: str) -> str | None:
-    """What must change before a call that failed for `cause` can succeed. None if nothing must."""
+    """What must change before a failed call can succeed, from all that a log has: its cause."""
     known = (*REMEDIES.values(), *map(for_judge, REMEDIES.values()))
     stated = next((advice for advice in known if advice in cause), None)
     meaning = meaning_of(Evidence(message=cause))  # An earlier release's log has no advice.
     return stated or (REMEDIES.get(meaning) if meaning else None)
 
 
-def is_timeout(error: RetryError) -> bool:
-    return is_attempt_timeout(error)
-
-
 def fault_of(error: BaseException) -> Fault:
-    if isinstance(error, RetryError) and is_timeout(error):
-        return Fault("no reply in time", Scope.TEMPORARY, timed_out=True)
-    error = provider_error(error)
+    if isinstance(error, RetryError):
+        error = error.last_attempt.exception() or error
     if isinstance(error, FailedReply):
         return error.fault
     if isinstance(error, EyechartError):  # Our own: the model won't load, or lacks a secret.
@@ -120,12 +119,26 @@ def fault_of(error: BaseException) -> Fault:
     return fault_from(f"{kind}: {error}", meaning_of(evidence))
 
 
+def fault_in_response(status: int, body: Any) -> Fault:
+    """Of an HTTP error that the provider's SDK has yet to see."""
+    with suppress(ValueError):
+        body = json.loads(body)
+    return _fault(Evidence.of(body, status))
+
+
+def fault_in_output(output: ModelOutput) -> Fault | None:
+    """The server's refusal, if Inspect has made a reply of it."""
+    if not (refusal := rejection(output)):
+        return None
+    is_long = not output.empty and output.stop_reason == "model_length"
+    return fault_from(refusal, Meaning.OVER_CONTEXT if is_long else Meaning.BAD_REQUEST)
+
+
 def with_tools(fault: Fault) -> Fault:
     """The fault of a call that offered the zoom tool, which some models and servers can't serve."""
-    meaning = fault.meaning or meaning_of(Evidence(message=fault.cause))
-    if meaning is Meaning.NO_TOOLS:
+    if fault.meaning is Meaning.NO_TOOLS:
         cause = f"-T zoom needs a model that takes tools. It said: {fault.cause}"
-    elif meaning is Meaning.TOO_MANY_IMAGES:
+    elif fault.meaning is Meaning.TOO_MANY_IMAGES:
         cause = f"-T zoom adds an image for each crop, up to -T max_zooms. {fault.cause}"
     else:
         return fault
@@ -140,3 +153,70 @@ def plain_message(error: Exception) -> str:
     if is_prerequisite_error(error):
         message = Text.from_markup(message).plain.removeprefix("ERROR: ")
     return brief(message, WITH_ADVICE)
+
+
+def checked(
+    model: Model, result: ModelOutput | Exception, raw: ModelCall | None
+) -> ModelOutput | Exception:
+    """A failure that looks like a reply becomes an error, and a content filter's error a reply."""
+    if raw and raw.response:
+        body = raw.response = _encodable(raw.response)
+        if fault := _fault_in(model, body, result, is_error=bool(raw.error)):
+            raw.error, result = True, FailedReply(fault)
+        # Any reply may repeat the request's metadata.
+        echoes = body if raw.error or isinstance(result, Exception) else body.keys() & {"metadata"}
+        body |= {key: without_keys(body[key]) for key in echoes}
+    if isinstance(result, Exception):
+        _hide_keys(result)
+        if (fault := fault_of(result)).meaning is not Meaning.FILTER:
+            return result
+        details = StopDetails(type="content_filter", explanation=fault.cause)
+        return ModelOutput.from_content(model.name, "", "content_filter", stop_details=details)
+    dump = result.model_dump()
+    if (clean := _encodable(without_keys(dump) if raw and raw.error else dump)) is not dump:
+        result = ModelOutput.model_validate(clean)
+    result.metadata = result.metadata and without_keys(result.metadata)
+    result.usage = result.usage and with_reasoning(result.usage)
+    return FailedReply(fault) if (fault := fault_in_output(result)) else result
+
+
+def _hide_keys(error: BaseException | None) -> None:
+    """In place, since Inspect goes by an error's type, and logs its whole chain."""
+    while error:
+        error.args = tuple(without_keys(error.args))
+        own = vars(error)
+        own |= {key: without_keys(own[key]) for key in own.keys() & {"message", "body", "details"}}
+        error = error.__cause__ or error.__context__
+
+
+def _fault_in(
+    model: Model, body: dict[str, Any], result: ModelOutput | Exception, *, is_error: bool
+) -> Fault | None:
+    output = result if isinstance(result, ModelOutput) else None
+    if is_error:  # Inspect takes any 400 that says "blocked" for a refusal, a blocked key too.
+        fault = _fault(Evidence.of(body))
+        return fault if output and fault.scope is Scope.EVERY else None
+    replies = next((body[key] for key in _REPLY_KEYS if body.get(key)), None)
+    first = replies[0] if isinstance(replies, list) and isinstance(replies[0], dict) else {}
+    finish = str(first.get("finish_reason") or first.get("finishReason") or "")
+    if error := body.get("error") or first.get("error"):
+        return _fault(Evidence.of(error, finish=finish))
+    stop = output.stop_reason if output and not output.empty else None
+    # Where Gemini gives no candidate, Inspect makes one up and calls it finished.
+    if not replies and (stop is None or (stop, ModelName(model).api) == ("stop", "google")):
+        return _fault(Evidence.of(body))
+    is_unexplained = stop in (None, "unknown") and meaning_of(Evidence(finish=finish))
+    return _fault(Evidence(finish=finish)) if is_unexplained else None
+
+
+def _fault(evidence: Evidence) -> Fault:
+    finish = evidence.finish and f'the reply ended with "{evidence.finish}"'
+    said = [str(evidence.status or ""), evidence.message, finish]
+    cause = ": ".join(filter(None, said)) or "the API returned no reply"
+    return fault_from(cause, meaning_of(evidence) or Meaning.OUTAGE)
+
+
+def _encodable(value: dict[str, Any]) -> dict[str, Any]:
+    """`value` itself, unless it holds half a character, which no request or log could carry."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return value if (whole := whole_characters(text)) == text else dict(json.loads(whole))

@@ -1,19 +1,28 @@
-"""How one model's calls have gone, and whether more are worth making."""
+"""How one model's calls have gone, whether more are worth making, and what the user is told."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import asyncio
+import math
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from logging import getLogger
+from weakref import WeakKeyDictionary
 
 import anyio
+import rich
+from inspect_ai.model import ModelAPI
 
 from eyechart.calls.faults import Fault, Scope
 from eyechart.calls.signals import Meaning
+from eyechart.inspect_internals import show_on_screen
 from eyechart.store.served import served_warning
 
 logger = getLogger(__name__)
 
-# This many failures of unknown reach, and no success, look like a fault that hits everything.
+PATIENCE = 3.0
+"""Seconds of failures, with no answer among them, before the user is told."""
+# This many failures of unknown scope, and no success, look like a fault that hits everything.
 _SUSPICIOUS_FAILURES = 5
 # This many in a row, each after its retries, are an outage.
 _OUTAGE = 10
@@ -23,80 +32,113 @@ _ACCOUNT_FAILURES = {Meaning.NO_CREDIT: 1, Meaning.MAYBE_NO_CREDIT: 2, Meaning.N
 
 @dataclass
 class Health:
+    """Of one model in one task, or of one player in a season."""
+
     has_answered: bool = False
     in_flight: int = 0
-    unexplained: int = 0
-    streak: int = 0
-    fatal: bool = False
+    faults: list[Fault] = field(default_factory=list)
+    """Since its last answer."""
     last_failure: str = ""
-    last_cause: str = ""
-    since_answer: list[Fault] = field(default_factory=list)
-    """The faults since its last answer that may not be one question's own."""
     unusable: bool = False
     """It can't serve the run as that is set up."""
     refuses_temperature: bool = False
     served: set[str] | None = field(default_factory=set)
     """The names that its server gave. None where nobody is told of a change."""
 
-    @contextmanager
-    def call(self) -> Iterator["Health"]:
-        self.in_flight += 1
-        try:
-            yield self
-        finally:
-            self.in_flight -= 1
-
-    def answered(self) -> None:
-        self.has_answered, self.streak = True, 0
-        self.since_answer.clear()
-
-    def failed(self, message: str, fault: Fault, *, again: bool = False) -> None:
-        if fault.timed_out:
-            return
-        self.last_cause = fault.cause
-        if not fault.request_refused and (fault.scope is Scope.EVERY or not again):
-            self.streak += 1
-            self.since_answer.append(fault)
-        if fault.scope is not Scope.TEMPORARY and not self.unusable:
-            self.unexplained += 1
-            self.fatal |= fault.scope is Scope.EVERY
-            self.last_failure, self.unusable = message, fault.stops_run
-
-    def note_served(self, asked: str, name: str | None) -> None:
-        """Warn at once, while the user can still stop paying for the wrong model."""
-        if name and self.served is not None and name not in self.served:
-            self.served.add(name)
+    def answered(self, asked: str, served: str | None) -> None:
+        self.has_answered, self.faults = True, []
+        if served and self.served is not None and served not in self.served:
+            self.served.add(served)
+            # At once, while the user can still stop paying for the wrong model.
             if len(self.served) <= 2 and (warning := served_warning(asked, self.served)):
                 logger.warning(warning)
 
-    @property
-    def is_suspect(self) -> bool:
-        return not self.has_answered and self.unexplained >= _SUSPICIOUS_FAILURES
+    def failed(self, message: str, fault: Fault, *, again: bool = False) -> None:
+        """With `again`, the question failed in an earlier attempt too, so this is no outage."""
+        if fault.timed_out:
+            return
+        is_questions_own = again and fault.scope is not Scope.EVERY
+        self.faults.append(replace(fault, request_refused=True) if is_questions_own else fault)
+        if fault.scope is not Scope.TEMPORARY and not self.unusable:
+            self.last_failure, self.unusable = message, fault.stops_run
 
     @property
+    def last_cause(self) -> str:
+        return self.faults[-1].cause if self.faults else self.last_failure
+
+    @property
+    def _streak(self) -> list[Fault]:
+        """The faults that may not be one question's own."""
+        return [fault for fault in self.faults if not fault.request_refused]
+
+    def last_scope(self) -> Scope | None:
+        return streak[-1].scope if (streak := self._streak) else None
+
+    def has_fatal_fault(self) -> bool:
+        return self.unusable or any(fault.scope is Scope.EVERY for fault in self.faults)
+
     def is_hopeless(self) -> bool:
-        return not self.has_answered and self.fatal
+        return not self.has_answered and self.has_fatal_fault()
 
-    @property
+    def is_suspect(self) -> bool:
+        unexplained = sum(fault.scope is not Scope.TEMPORARY for fault in self.faults)
+        return not self.has_answered and unexplained >= _SUSPICIOUS_FAILURES
+
     def is_shut_out(self) -> bool:
         """Whether its account has run dry or its key has stopped working."""
-        meanings = [fault.meaning for fault in self.since_answer]
+        meanings = [fault.meaning for fault in self.faults]
         return any(meanings.count(kind) >= least for kind, least in _ACCOUNT_FAILURES.items())
 
-    @property
-    def is_throttled(self) -> bool:
-        return bool(self.since_answer) and self.since_answer[-1].scope is Scope.TEMPORARY
-
-    @property
     def has_died(self) -> bool:
         """Whether it has stopped answering, for any reason but a rate limit."""
-        in_outage = self.streak >= _OUTAGE and not self.is_throttled
-        return self.unusable or self.is_shut_out or in_outage
+        in_outage = len(self._streak) >= _OUTAGE and self.last_scope() is not Scope.TEMPORARY
+        return self.unusable or self.is_shut_out() or in_outage
 
     async def is_down(self) -> bool:
         # Refusals come back faster than answers, so hear the calls in flight before deciding.
-        while (
-            down := self.is_hopeless or self.is_suspect or self.has_died or self.streak >= _OUTAGE
-        ) and self.in_flight:
+        signs = (self.is_hopeless, self.is_suspect, self.has_died)
+        while len(self._streak) >= _OUTAGE or any(sign() for sign in signs):
+            if not self.in_flight:
+                return True
             await anyio.sleep(0.25)
-        return down
+        return False
+
+
+@dataclass
+class Endpoint:
+    """What a run has learnt of one model's server."""
+
+    refused_formats: set[str] = field(default_factory=set)
+    most_tokens: int = 0
+    retried: dict[object, str] = field(default_factory=dict)
+    """What to say of each call that is being retried. Inspect would wait in silence for minutes."""
+    warning_due: float = math.inf
+    silent_until: float = 0
+    gap: float = 30
+
+    def retrying(self, call: object, warning: str) -> None:
+        self.retried.pop(call, None)  # The latest comes last.
+        self.retried[call] = warning
+        self.warning_due = min(self.warning_due, time.monotonic() + PATIENCE)
+        self._warn_if_due()
+        self._look_again_in(PATIENCE)
+
+    def _look_again_in(self, seconds: float) -> None:
+        with suppress(RuntimeError):  # Under trio, the next failure tells.
+            asyncio.get_running_loop().call_later(seconds, self._warn_if_due)
+
+    def _warn_if_due(self) -> None:
+        if not self.retried or time.monotonic() < max(self.warning_due, self.silent_until):
+            return
+        logger.warning(text := [*self.retried.values()][-1])
+        show_on_screen(text)
+        # With no display Inspect prints nothing, and only a suite relays what is logged.
+        if rich.get_console().quiet and not getLogger("eyechart").handlers:
+            print(f"WARNING: {text}", file=sys.stderr)  # Unlike click's, it goes above a bar.
+        self.silent_until = time.monotonic() + self.gap
+        self._look_again_in(self.gap)
+        self.gap *= 2
+
+
+endpoints: WeakKeyDictionary[ModelAPI, Endpoint] = WeakKeyDictionary()
+"""A suite's slices share these. They are forgotten when the Inspect run ends."""

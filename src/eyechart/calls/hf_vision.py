@@ -19,6 +19,8 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolChoice, ToolInfo
 from inspect_ai.util import concurrency
 
+from eyechart.calls.faults import FailedReply, fault_from
+from eyechart.calls.signals import Meaning
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.media.prepare import upright
@@ -81,7 +83,7 @@ class HFVisionAPI(ModelAPI):
         config: GenerateConfig,
     ) -> tuple[ModelOutput, ModelCall]:
         if tools:
-            raise EyechartError("hf-vision/ models can't use tools.")
+            raise FailedReply(fault_from("hf-vision/ models can't use tools.", Meaning.NO_TOOLS))
         cancelled = threading.Event()
         try:
             work = partial(self._generate, input, config, cancelled)

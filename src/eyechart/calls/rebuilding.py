@@ -8,7 +8,7 @@ from pathlib import Path
 from inspect_ai import Task
 from inspect_ai.log import EvalLog
 
-from eyechart.calls.addresses import address_variable
+from eyechart.calls.entries import address_variable
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import load_task
@@ -103,7 +103,7 @@ def follow_endpoints(log: EvalLog, record: RunRecord) -> None:
 def check_unchanged(
     log: EvalLog, record: RunRecord, answered: Mapping[int | str, str], task: Task
 ) -> None:
-    """Only questions that have no outcome yet may have been edited, say to mend an image."""
+    """Only questions that have no outcome yet may have been edited, say to replace an image."""
     now = RunRecord.from_metadata(task.metadata) or record
     digests = {sample.id: (sample.metadata or {}).get("question_sha256") for sample in task.dataset}
     edited = [str(id) for id, digest in answered.items() if digests.get(id) != digest]

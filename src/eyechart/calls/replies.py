@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 from inspect_ai.model import ContentReasoning, ContentText, ModelOutput
 
-from eyechart.inspect_internals import NO_CONTENT
 from eyechart.rules.reasoning import strip_reasoning
 
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+# What Inspect puts in place of a reply that has no candidates.
+NO_CONTENT = "(no content)"
 
 REFUSED = "the model refused"
 ONLY_REASONING = "the reply finished, but all of it is reasoning"

@@ -1,10 +1,11 @@
-"""Finding and reading logs, killed ones included."""
+"""Finding, reading and writing logs, killed ones included."""
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Callable, Container, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
@@ -13,7 +14,6 @@ from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
 from inspect_ai.log import (
     EvalLog,
-    EvalLogInfo,
     EvalSample,
     RecoveryNotAvailable,
     read_eval_log,
@@ -23,10 +23,12 @@ from inspect_ai.log import (
 )
 
 from eyechart.errors import EyechartError, brief
-from eyechart.inspect_internals import buffer_following, is_still_running, write_long_log
+from eyechart.inspect_internals import buffer_following, is_running, write_long_log
 from eyechart.store.record import RunRecord
 
 _HEAD = 4096
+# Enough for the rounds that are still open to be written.
+_RESERVE = 200_000_000
 
 Guard = Callable[[str], AbstractContextManager[object]]
 """Decides what it means that the log at a location can't be read."""
@@ -103,7 +105,8 @@ def logs_in(
         files = log_files(folder, recursive=False)
     headers = []
     for file in files:
-        if named in (name := Path(file).name) and not (is_rescored(file) or name in except_named):
+        name, is_rescored = Path(file).name, "-scored" in Path(file).stem.rpartition("_")[2]
+        if named in name and not (is_rescored or name in except_named):
             with guard(file):
                 headers.append(read_eval_log(file, header_only=True))
     return sorted(headers, key=lambda header: header.eval.created)
@@ -115,10 +118,6 @@ def retries_of(log: EvalLog) -> list[EvalLog]:
     others = (h for h in logs_in(folder_of(log), task_id) if Path(h.location).name != name)
     run = [log, *(header for header in others if header.eval.task_id == task_id)]
     return sorted(run, key=lambda header: header.eval.created, reverse=True)
-
-
-def is_rescored(info: EvalLogInfo | str) -> bool:
-    return "-scored" in Path(info if isinstance(info, str) else info.name).stem.rpartition("_")[2]
 
 
 def read_header(location: str) -> tuple[EvalLog, RunRecord]:
@@ -189,15 +188,44 @@ def read_whole(header: EvalLog, *, needs_buffer: bool = False) -> EvalLog:
     With `needs_buffer`, it stays "started" on a machine that lacks the buffer.
     """
     if header.status == "started":
+        if not needs_buffer and is_running(header.location):
+            raise EyechartError(f"{header.location}: this run is still going.")
         with tempfile.TemporaryDirectory() as scratch, buffer_following(header.location):
             recovered = str(Path(scratch, Path(header.location).name))
-            try:
+            with suppress(RecoveryNotAvailable):
                 # The log and its buffer are left as they are, in case this attempt is killed too.
                 recover_eval_log(
                     header.location, recovered, cleanup=False, allow_no_buffer=not needs_buffer
                 )
                 return read_eval_log(recovered)
-            except RecoveryNotAvailable as refusal:
-                if is_still_running(refusal):
-                    raise EyechartError(f"{header.location}: this run is still going.") from None
     return read_eval_log(header.location)
+
+
+def no_room(folder: str) -> str | None:
+    """Why a result could not be kept. Inspect would find out only when the round ends."""
+    local = [] if "://" in (folder := folder.removeprefix("file://")) else [folder]
+    for place in (*local, tempfile.gettempdir()):  # Inspect builds a log in the second.
+        try:
+            if shutil.disk_usage(place).free < _RESERVE:
+                return f"{place} has less than {_RESERVE // 10**6} MB free"
+            with tempfile.TemporaryFile(dir=place) as probe:
+                probe.write(b"probe")
+        except OSError as error:
+            return f"{place} can't be written: {error.strerror}"
+    return None
+
+
+@contextmanager
+def sole_use(folder: str, command: str, name: str = "") -> Iterator[None]:
+    """Two commands at once would both pay for the missing calls. Object stores have no locks."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as held:
+        try:
+            if "://" not in (folder := folder.removeprefix("file://")):
+                held.enter_context(FileLock(Path(folder, f".{name}lock"), timeout=0))
+        except Timeout:
+            raise EyechartError(f"{folder}: another {command} is using this folder.") from None
+        except OSError as error:
+            raise EyechartError(f"{folder}: can't be written: {error.strerror}.") from None
+        yield

@@ -1,11 +1,10 @@
-"""Prices, and a file of them in the shape of Inspect's `--model-cost-config`."""
+"""What a call is billed: its tokens, and their prices."""
 
 from inspect_ai.model import ModelCost, ModelUsage, compute_model_cost
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from eyechart.files.paths import user_path
 from eyechart.files.yaml import YamlFile
-from eyechart.store.usage import with_reasoning
 
 
 class Price(BaseModel):
@@ -24,4 +23,23 @@ class Price(BaseModel):
 
 
 def read_prices(file: str) -> dict[str, Price]:
+    """From a file in the shape of Inspect's `--model-cost-config`."""
     return YamlFile.read(user_path(file)).as_model(RootModel[dict[str, Price]]).root
+
+
+def billed_output(prompt: int, output: int, reasoning: int, total: int) -> int:
+    """Reasoning tokens are billed as output, but some compatible endpoints count them apart."""
+    if total > prompt + output:
+        return total - prompt
+    return output + reasoning if reasoning > output else output  # The total leaves them out too.
+
+
+def with_reasoning(usage: ModelUsage) -> ModelUsage:
+    cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+    prompt, reasoning = usage.input_tokens + cached, usage.reasoning_tokens or 0
+    output = billed_output(prompt, usage.output_tokens, reasoning, usage.total_tokens)
+    if output == usage.output_tokens:
+        return usage
+    counts = {"output_tokens": output, "total_tokens": prompt + output}
+    counts["reasoning_tokens"] = reasoning or output - usage.output_tokens
+    return usage.model_copy(update=counts)

@@ -9,15 +9,14 @@ from inspect_ai.model import GenerateConfig, ModelConfig
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from eyechart.redaction import for_report
+from eyechart.redaction import public as public  # FORWARD
 
 JUDGE_TEMPERATURE = 0.3
 # How a model is reached, which may differ from one machine or day to the next.
 _OPERATIONAL = re.compile(
     r"max_(connections|retries)|adaptive_connections|.*timeout|cache(_prompt)?|batch|device"
 )
-_PRIVATE = re.compile(r".*(headers|key|secret|password|credentials|token|url|authorization)", re.I)
-# What Inspect leaves out of a request, by provider. runs/sending.py adds what it can.
+# What Inspect leaves out of a request, by provider. calls/checks.py adds what it can.
 _NOT_COMPATIBLE = "reasoning_tokens effort"
 _UNSENT = {
     "anthropic": "temperature top_p top_k seed frequency_penalty presence_penalty logit_bias "
@@ -38,21 +37,6 @@ def settings_of(config: GenerateConfig, model_args: Mapping[str, Any]) -> dict[s
     given = config.model_dump(exclude_none=True) | dict(model_args)
     kept = {name: given[name] for name in sorted(given) if not _OPERATIONAL.fullmatch(name)}
     return public(to_jsonable_python(kept, fallback=lambda value: type(value).__name__))
-
-
-def public(settings: Mapping[str, object]) -> dict[str, JsonValue]:
-    """Without keys and addresses, which an earlier release may have left in a log."""
-    return dict(for_report(_without_private(dict(settings))))
-
-
-def _without_private(value: object) -> object:
-    if isinstance(value, list):
-        return list(map(_without_private, value))
-    if not isinstance(value, dict):
-        return value
-    return {
-        name: _without_private(item) for name, item in value.items() if not _PRIVATE.fullmatch(name)
-    }
 
 
 def unsent(model: str) -> set[str]:

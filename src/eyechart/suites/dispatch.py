@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from inspect_ai.dataset import Sample
 
 from eyechart.calls.budget import Budget, Permit
+from eyechart.calls.display import Culprit
 from eyechart.calls.estimates import Range
 from eyechart.suites.cells import Cell
 
@@ -14,8 +15,7 @@ from eyechart.suites.cells import Cell
 _STOPPED_CELLS = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Slice:
+class Slice(NamedTuple):
     """Some of a cell's questions, which get a log of their own."""
 
     cell: Cell
@@ -92,19 +92,19 @@ class Dispatcher:
             self.causes[cell] = cause
         self._on_question(cell.model.name)
 
-    def end_slice(self, number: int, error: str | None, shut_out: str | None) -> None:
-        """`shut_out` is "model" or "grader", if that would fail on any benchmark."""
+    def end_slice(self, number: int, error: str | None, culprit: Culprit, everywhere: bool) -> None:
+        """With `everywhere`, the culprit would fail on any benchmark."""
         cell = self.slices[number].cell
         del self._open[number]
         if error is None or cell in self.failures:
             return
         self.failures[cell] = error
-        if shut_out == "grader" and cell.benchmark.judge:
-            self._dead["grader", cell.benchmark.judge.name] = error
-        elif "the judge " not in error:
+        if culprit == "model":
             self._errors[cell.model.name] += 1
-            if shut_out or self._errors[cell.model.name] >= _STOPPED_CELLS:
+            if everywhere or self._errors[cell.model.name] >= _STOPPED_CELLS:
                 self._dead["model", cell.model.name] = error
+        elif everywhere and cell.benchmark.judge:
+            self._dead["grader", cell.benchmark.judge.name] = error
 
     def release(self, numbers: Iterable[int]) -> None:
         """These slices' worker has ended, so nobody should wait for their questions."""

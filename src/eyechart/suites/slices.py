@@ -1,7 +1,12 @@
 """One worker's Inspect run: a task for each slice that the dispatcher hands it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import logging
+import threading
+import traceback
+from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
 from typing import Any
 
 import anyio
@@ -15,146 +20,149 @@ from pydantic import JsonValue
 
 from eyechart.calls.budget import Permit
 from eyechart.calls.call import LEAN
-from eyechart.calls.memory import paced_collections
+from eyechart.calls.display import Culprit
 from eyechart.calls.resume import resume_task
-from eyechart.calls.watch import role_shut_out
+from eyechart.calls.watch import blame
 from eyechart.errors import WITH_ADVICE, brief
+from eyechart.results.suite_file import Suite
 from eyechart.store.outcomes import Outcome, outcome_of
 from eyechart.store.prices import Price
+from eyechart.suites.cells import Cell
 from eyechart.suites.dispatch import Slice
-from eyechart.suites.file import Suite
-
-Ask = Callable[..., Any]
-"""Calls the dispatcher's method of the name given."""
-Connections = Mapping[str, int | None]
-"""A worker's part of each model's connections, by name. None leaves the number to Inspect."""
 
 LARGEST_SLICE = 500
 
 
-def run_slices(
-    suite: Suite, slices: Sequence[Slice], connections: Connections, workers: int, ask: Ask
-) -> None:
-    settings: dict[str, Any] = LEAN | {"log_images": suite.log_images}
-    with paced_collections(0) as step:
-        source = _Slices(suite, slices, connections, workers, ask, step)
-        if source.first:
-            eval(
-                source,
-                model=None,
-                log_dir=suite.log_dir,
-                log_format="eval",
-                # Every flush copies the log. Inspect's buffer has what a kill would lose.
-                log_buffer=LARGEST_SLICE,
-                log_header_only=True,
-                max_tasks=len(slices) + 1,
-                display="none",
-                ctl_server=False,  # It would let `inspect ctl` change a slice behind the plan.
-                fail_on_error=False,
-                **settings,
-            )
-
-
-class _Slices(TaskSource):
+@dataclass(eq=False)
+class Worker(TaskSource):
     """A model's next slice starts when its last has no question left to start."""
 
-    def __init__(
-        self,
-        suite: Suite,
-        slices: Sequence[Slice],
-        connections: Connections,
-        workers: int,
-        ask: Ask,
-        step: Callable[[], None],
-    ) -> None:
-        self._suite, self._slices, self._connections = suite, slices, connections
-        self._workers, self._ask, self._step = workers, ask, step
-        self._models: dict[tuple[str, str], Model] = {}
-        self._running: dict[int, _Permits] = {}
-        self.first = [task for name in connections for task in self._next(name)]
+    suite: Suite
+    slices: Sequence[Slice]
+    connections: Mapping[str, int | None]
+    """Its part of each model's connections, by name. None leaves the number to Inspect."""
+    workers: int
+    pipe: Connection
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _models: dict[tuple[str, str], Model] = field(default_factory=dict)
+    _running: dict[int, "_Permits"] = field(default_factory=dict)
+
+    def ask(self, method: str, *arguments: object) -> Any:
+        """Call the dispatcher's method of that name."""
+        with self._lock:
+            self.pipe.send((method, arguments))
+            return self.pipe.recv()
+
+    def run(self) -> None:
+        relay = logging.Handler(logging.WARNING)
+        vars(relay)["emit"] = lambda record: self.ask("warn", record.getMessage())
+        logging.getLogger("eyechart").addHandler(relay)
+        try:
+            self._first = [task for name in self.connections for task in self._next(name)]
+            if self._first:
+                self._evaluate()
+        except Exception as error:
+            cause = traceback.format_exception_only(error)[-1]
+            self.ask("warn", brief(f"A worker failed: {cause}"))
+        finally:
+            logging.getLogger("eyechart").removeHandler(relay)
+            self.pipe.close()
+
+    def _evaluate(self) -> None:
+        settings: dict[str, Any] = LEAN | {"log_images": self.suite.log_images}
+        eval(
+            self,
+            model=None,
+            log_dir=self.suite.log_dir,
+            log_format="eval",
+            # Every flush copies the log. Inspect's buffer has what a kill would lose.
+            log_buffer=LARGEST_SLICE,
+            log_header_only=True,
+            max_tasks=len(self.slices) + 1,
+            display="none",
+            ctl_server=False,  # It would let `inspect ctl` change a slice behind the plan.
+            fail_on_error=False,
+            **settings,
+        )
 
     def initial_tasks(self) -> list[Task]:
-        return self.first
+        return self._first
 
     async def sample_complete(self, sample: EvalSample, task: Task) -> list[Task]:
-        permits = task.early_stopping
-        assert isinstance(permits, _Permits)
-        score = next(iter((sample.scores or {}).values()), None)
-        cause = None
+        permits = self._running[(task.metadata or {})["slice"]]
+        score, cause = next(iter((sample.scores or {}).values()), None), None
         if outcome_of(score) is Outcome.MISSING:
             notes = score.metadata or {} if score else {}
             said = notes.get("cause") or (sample.error.message if sample.error else "?")
             cause = brief(said, WITH_ADVICE)
-        self._ask("end_question", permits.number, _cost(permits.slice, sample), cause)
-        self._step()
+        self.ask("end_question", permits.number, _cost(permits.cell, sample), cause)
         return [] if permits.waiting or cause else self._follow(permits)
 
     async def task_complete(self, log: EvalLog) -> list[Task]:
         permits = self._running.pop((log.eval.metadata or {})["slice"])
-        error = log.error and brief(log.error.message, WITH_ADVICE)
-        self._ask("end_slice", permits.number, permits.error or error, permits.shut_out)
+        error = permits.error or (log.error and brief(log.error.message, WITH_ADVICE))
+        self.ask("end_slice", permits.number, error, *permits.blame)
         return self._follow(permits)
 
     def _follow(self, permits: "_Permits") -> list[Task]:
-        if permits.is_followed:
-            return []
-        permits.is_followed = True
-        return self._next(permits.slice.cell.model.name)
+        was_followed, permits.is_followed = permits.is_followed, True
+        return [] if was_followed else self._next(permits.cell.model.name)
 
     def _next(self, name: str) -> list[Task]:
-        if (number := self._ask("next_slice", name)) is None:
+        if (number := self.ask("next_slice", name)) is None:
             return []
-        cell, shared = (own := self._slices[number]).cell, self._suite.shared
-        whole, judge = cell.benchmark.task, cell.benchmark.judge
+        cell, samples = self.slices[number]
+        whole, judge, shared = cell.benchmark.task, cell.benchmark.judge, self.suite.shared
         if ("model", name) not in self._models:
-            self._models["model", name] = cell.model.connect(shared, self._connections[name])
+            self._models["model", name] = cell.model.connect(shared, self.connections[name])
         if judge and ("grader", judge.name) not in self._models:
             limit = judge.config.max_connections or shared.max_connections
-            part = limit and max(limit // self._workers, 1)
+            part = limit and max(limit // self.workers, 1)
             self._models["grader", judge.name] = judge.connect(shared, part)
-        model = self._models["model", name]
+        model, epochs = self._models["model", name], cell.benchmark.entry.epochs
         assert whole.early_stopping is not None
-        self._running[number] = _Permits(number, own, whole.early_stopping, self._ask)
-        return [
-            task_with(
-                copy(whole),
-                dataset=MemoryDataset(
-                    list(own.samples), whole.dataset.name, whole.dataset.location
-                ),
-                model=model,
-                model_roles={"grader": self._models["grader", judge.name]} if judge else {},
-                config=GenerateConfig().merge(whole.config).merge(model.config),
-                epochs=cell.benchmark.entry.epochs,
-                early_stopping=self._running[number],
-                metadata=cell.metadata | {"slice": number},
-                tags=[*(whole.tags or []), f"name={name}"],
-            )
-        ]
+        questions = len(samples) * epochs
+        self._running[number] = _Permits(self, number, cell, whole.early_stopping, questions)
+        task = task_with(
+            copy(whole),
+            dataset=MemoryDataset(list(samples), whole.dataset.name, whole.dataset.location),
+            model=model,
+            model_roles={"grader": self._models["grader", judge.name]} if judge else {},
+            config=GenerateConfig().merge(whole.config).merge(model.config),
+            epochs=epochs,
+            early_stopping=self._running[number],
+            metadata=cell.metadata | {"slice": number},
+            tags=[*(whole.tags or []), f"name={name}"],
+        )
+        return [task]
 
 
+@dataclass(eq=False)
 class _Permits(EarlyStopping):
-    """Starts a question only if the task's own watch and then the dispatcher allow it."""
+    """Starts a slice's question only if the task's own watch and then the dispatcher allow it."""
 
-    def __init__(self, number: int, own: Slice, watch: EarlyStopping, ask: Ask) -> None:
-        self.number, self.slice, self._watch, self._ask = number, own, watch, ask
-        self.waiting = len(own.samples) * own.cell.benchmark.entry.epochs
-        self.is_followed = False
-        self.error: str | None = None
-        self.shut_out: str | None = None
-        self._turn = anyio.Lock(fast_acquire=True)
+    worker: Worker
+    number: int
+    cell: Cell
+    watch: EarlyStopping
+    waiting: int
+    is_followed: bool = False
+    error: str | None = None
+    blame: tuple[Culprit, bool] = ("model", False)
+    _queue: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
-        resume_task(self.slice.cell.history)
-        return await self._watch.start_task(task, samples, epochs)
+        resume_task(self.cell.history)
+        return await self.watch.start_task(task, samples, epochs)
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
         try:
-            if self.slice.cell.is_settled((id, epoch)):
+            if self.cell.is_settled((id, epoch)):
                 return EarlyStop(id=id, epoch=epoch, reason="an earlier log has it")
-            if stop := await self._watch.schedule_sample(id, epoch):
+            if stop := await self.watch.schedule_sample(id, epoch):
                 return stop
-            async with self._turn:
-                while (permit := self._ask("start_question", self.number)) is Permit.WAIT:
+            async with self._queue:
+                while (permit := self.worker.ask("start_question", self.number)) is Permit.WAIT:
                     await anyio.sleep(0.02)
             left = EarlyStop(id=id, epoch=epoch, reason="the suite left it for later")
             return None if permit is Permit.GO else left
@@ -164,23 +172,23 @@ class _Permits(EarlyStopping):
     async def complete_sample(
         self, id: str | int, epoch: int, scores: dict[str, SampleScore]
     ) -> None:
-        await self._watch.complete_sample(id, epoch, scores)
+        await self.watch.complete_sample(id, epoch, scores)
 
     async def complete_task(self) -> dict[str, JsonValue]:
         try:
-            return await self._watch.complete_task()
+            return await self.watch.complete_task()
         except Exception as error:
-            self.error, self.shut_out = str(error), role_shut_out()
+            self.error, self.blame = str(error), blame()
             raise
 
 
-def _cost(own: Slice, sample: EvalSample) -> float:
+def _cost(cell: Cell, sample: EvalSample) -> float:
     """Of the calls just made. Inspect's counts leave out replies that were replayed."""
 
     def priced(price: Price | None, usage: ModelUsage) -> float:
         return price.of(usage) if price else 0
 
-    judge, price = own.cell.benchmark.judge_price, own.cell.model.price
+    judge, price = cell.benchmark.judge_price, cell.model.price
     judged = sample.role_usage.get("grader", ModelUsage())
     both = sum(priced(price, usage) for usage in sample.model_usage.values())
     return both - priced(price, judged) + priced(judge, judged)

@@ -1,6 +1,5 @@
 """Running slices in worker processes, since one process can't keep a fast server busy."""
 
-import logging
 import math
 import multiprocessing
 import os
@@ -8,7 +7,6 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -18,12 +16,11 @@ from typing import Any, cast
 
 from inspect_ai.dataset import Sample
 
-from eyechart.errors import brief
-from eyechart.inspect_internals import import_ahead
+from eyechart.inspect_internals import prepare_inspect
+from eyechart.results.suite_file import Suite
 from eyechart.suites.cells import Cell
 from eyechart.suites.dispatch import Dispatcher, Slice
-from eyechart.suites.file import Suite
-from eyechart.suites.slices import LARGEST_SLICE, Connections, run_slices
+from eyechart.suites.slices import LARGEST_SLICE, Worker
 
 _QUESTIONS_FOR_A_WORKER = 200
 _MOST_WORKERS = 8
@@ -50,16 +47,15 @@ def work(
         limit = limits[name]
         for n in range(count := min(workers, limit or workers)):
             parts[(first + n) % workers][name] = limit and (limit + n) // count
-    dispatcher.plan(
-        [
-            Slice(cell, some)
-            for cell, samples in pending.items()
-            for some in _cut(samples, sum(cell.model.name in part for part in parts))
-        ]
-    )
+    slices = [
+        Slice(cell, some)
+        for cell, samples in pending.items()
+        for some in _cut(samples, sum(cell.model.name in part for part in parts))
+    ]
+    dispatcher.plan(slices)
     parts = [part for part in parts if part]
-    import_ahead()
-    _serve(dispatcher, [partial(_worker, suite, dispatcher.slices, p, len(parts)) for p in parts])
+    prepare_inspect()
+    _serve(dispatcher, [partial(Worker, suite, slices, part, len(parts)) for part in parts])
 
 
 def _worker_count(suite: Suite, questions: int) -> int:
@@ -78,29 +74,7 @@ def _cut(samples: Sequence[Sample], workers: int) -> Iterator[Sequence[Sample]]:
         yield samples[len(samples) * n // count : len(samples) * (n + 1) // count]
 
 
-def _worker(
-    suite: Suite, slices: Sequence[Slice], part: Connections, workers: int, pipe: Connection
-) -> None:
-    lock = threading.Lock()
-
-    def ask(method: str, *arguments: object) -> Any:
-        with lock:
-            pipe.send((method, arguments))
-            return pipe.recv()
-
-    relay = logging.Handler(logging.WARNING)
-    vars(relay)["emit"] = lambda record: ask("warn", record.getMessage())
-    logging.getLogger("eyechart").addHandler(relay)
-    try:
-        run_slices(suite, slices, part, workers, ask)
-    except Exception as error:
-        ask("warn", brief(f"A worker failed: {traceback.format_exception_only(error)[-1]}"))
-    finally:
-        logging.getLogger("eyechart").removeHandler(relay)
-        pipe.close()
-
-
-def _in_process(job: Callable[[Connection], None], pipe: Connection) -> None:
+def _in_process(worker: Worker) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
@@ -109,21 +83,20 @@ def _in_process(job: Callable[[Connection], None], pipe: Connection) -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
-    job(pipe)
+    worker.run()
 
 
-def _serve(dispatcher: Dispatcher, jobs: Sequence[Callable[[Connection], None]]) -> None:
+def _serve(dispatcher: Dispatcher, workers: Sequence[Callable[[Connection], Worker]]) -> None:
     """Answer the workers until all have ended. A lone worker is a thread."""
-    pipes, processes, threads = [], [], []
-    for job in jobs:
+    pipes, processes, thread = [], [], None
+    for worker in workers:
         ours, theirs = multiprocessing.Pipe()
         pipes.append(ours)
-        if len(jobs) == 1:
-            threads.append(threading.Thread(target=job, args=(theirs,), daemon=True))
-            threads[-1].start()
+        if len(workers) == 1:
+            (thread := threading.Thread(target=worker(theirs).run, daemon=True)).start()
         else:
             fork = multiprocessing.get_context("fork")
-            processes.append(fork.Process(target=_in_process, args=(job, theirs)))
+            processes.append(fork.Process(target=_in_process, args=(worker(theirs),)))
             processes[-1].start()
             theirs.close()
     taken: dict[Connection, set[int]] = defaultdict(set)
@@ -149,7 +122,7 @@ def _serve(dispatcher: Dispatcher, jobs: Sequence[Callable[[Connection], None]])
     finally:
         for process in processes:
             process.join()
-    for thread in threads:
+    if thread:
         thread.join()
     if killed := [process.exitcode for process in processes if process.exitcode]:
         dispatcher.warn(f"A worker ended with status {killed[0]}, perhaps for want of memory.")
