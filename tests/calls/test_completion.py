@@ -10,8 +10,7 @@ from inspect_ai.model import GenerateConfig, get_model
 
 from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
-from eyechart.scorers.perception_judge import perception_judge
-from eyechart.scorers.rule_match import rule_match
+from eyechart.scorers.marking import perception_judge, rule_match
 from tests.commands import eyechart, refused
 from tests.files import picture, row, uri, write_rows
 from tests.running import (

@@ -1,6 +1,10 @@
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import pytest
 from inspect_ai.model import get_model
 
+from eyechart.suites.dispatch import Dispatcher, Slice
 from tests.files import write_rows
 from tests.running import (
     JUDGE,
@@ -66,3 +70,15 @@ def test_a_400_on_the_first_row_does_not_stop_the_run(server):
 def test_rate_limits_never_stop_the_run(server):
     server.reply = failing_student(failure(429))
     assert counts(run(write_rows(8), max_connections=1)) == [0, 0, 0, 8]
+
+
+def test_a_suite_goes_on_with_a_model_whose_benchmarks_stopped_for_another_reason():
+    model = SimpleNamespace(name="m")
+    cells = [Mock(model=model, benchmark=SimpleNamespace(judge=None)) for _ in range(7)]
+    dispatcher = Dispatcher(None, {}, print, print)
+    dispatcher.plan([Slice(cell, []) for cell in cells])
+    going = []
+    for number, culprit in enumerate(["scorer", "scorer", "grader", "grader", "model", "model"]):
+        dispatcher.end_slice(number, "the judge of all things failed", culprit, everywhere=False)
+        going.append(not dispatcher.has_stopped(cells[-1]))
+    assert going == [True] * 5 + [False]

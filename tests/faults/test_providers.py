@@ -38,7 +38,7 @@ def disturbed(server, bench, fault):
     ("make", "protocol"),
     [
         *((make, protocol) for make in (Perception, VStar) for protocol in PROTOCOLS),
-        (lambda: Season(range(4)), "chat"),
+        (lambda: Season(range(3)), "chat"),
     ],
 )
 def test_rate_limits_errors_and_dropped_connections_are_retried(server, no_waits, make, protocol):

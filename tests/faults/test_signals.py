@@ -1,7 +1,7 @@
 """Each thing that a vendor sends gets its outcome, through the real SDKs."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 from hypothesis import given
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from eyechart.calls.completion import complete
 from eyechart.calls.signals import Evidence, Meaning, meaning_of
-from tests.files import cases, write_rows
+from tests.files import cases, row, write_rows
 from tests.running import (
     PROTOCOLS,
     asked,
@@ -27,10 +27,21 @@ from tests.wire_replies import Reply
 BY_RULE = {"judge": None, "args": {"judge": "match"}}
 
 
+def with_outcome(*outcomes):
+    every = cases("provider_replies.jsonl")
+    return [each for each in every if each.values[0]["expected"].partition(",")[0] in outcomes]
+
+
 def expecting(*outcomes):
-    rows = cases("provider_replies.jsonl")
-    chosen = [row for row in rows if row.values[0]["expected"].partition(",")[0] in outcomes]
-    return pytest.mark.parametrize("case", chosen)
+    return pytest.mark.parametrize("case", with_outcome(*outcomes))
+
+
+def by_protocol(*outcomes):
+    """One run serves all the cases of a protocol."""
+    found = defaultdict(list)
+    for case in (each.values[0] for each in with_outcome(*outcomes)):
+        found[case["protocol"]].append(case)
+    return pytest.mark.parametrize("group", found.values(), ids=list(found))
 
 
 def sent(case):
@@ -41,29 +52,37 @@ def start(case, rows, **options):
     return run(write_rows(rows), PROTOCOLS[case["protocol"]], **BY_RULE | options)
 
 
-@expecting("missing", "missing for good", "throttle", "no_answer", "correct")
-def test_one_question_gets_its_outcome_and_the_run_goes_on(server, case):
-    server.reply = script({2: sent(case)})
-    log = start(case, 4, max_connections=1)
-    word = case["expected"].replace("throttle", "missing").replace(",", " ").split()[0]
-    assert (log.status, score(log, 2).metadata["outcome"]) == ("success", word)
-    assert counts(log)[0] == 3 + (word == "correct")
+@by_protocol("missing", "missing for good", "throttle", "no_answer", "correct")
+def test_one_question_gets_its_outcome_and_the_run_goes_on(server, group):
+    odd = {2 * n + 1: case for n, case in enumerate(group)}
+    server.reply = script({n: sent(case) for n, case in odd.items()})
+    rows = [row(n, answer="2") if n in odd else row(n) for n in range(2 * len(group) + 1)]
+    log = start(group[0], rows, max_connections=1)
+    words = {
+        case["id"]: case["expected"].replace("throttle", "missing").replace(",", " ").split()[0]
+        for case in group
+    }
+    outcomes = {case["id"]: score(log, n).metadata["outcome"] for n, case in odd.items()}
+    assert (log.status, outcomes) == ("success", words)
+    assert counts(log)[0] == len(group) + 1 + [*words.values()].count("correct")
 
 
-@expecting("missing", "throttle", "missing for good", "no_answer")
-def test_only_a_failure_that_may_pass_is_retried(server, no_waits, case):
+@by_protocol("missing", "throttle", "missing for good", "no_answer")
+def test_only_a_failure_that_may_pass_is_retried(server, no_waits, group):
     tries = Counter()
 
     def reply(request):
-        tries[number(request)] += 1
-        return sent(case) if tries[0] <= 3 else "It is 0."  # The SDKs try three times themselves.
+        tries[n := number(request)] += 1
+        # The SDKs try three times themselves.
+        return sent(group[n - 1]) if n and tries[n] <= 3 else f"It is {n}."
 
     server.reply = reply
-    log = start(case, 1, max_retries=3)
-    if case["expected"] in ("missing", "throttle"):
-        assert counts(log) == [1, 0, 0, 0]
-    else:
-        assert tries[0] == 1
+    log = start(group[0], len(group) + 1, max_retries=3, max_connections=1)
+    for n, case in enumerate(group, 1):
+        if case["expected"] in ("missing", "throttle"):
+            assert score(log, n).metadata["outcome"] == "correct", case["id"]
+        else:
+            assert tries[n] == 1, case["id"]
 
 
 @expecting("stop")
@@ -84,7 +103,7 @@ def test_a_throttle_never_stops_the_run(server, case):
 
 @pytest.mark.parametrize("options", [{"log_model_api": False}, {"cache": True}])
 def test_a_half_written_reply_is_not_kept_for_later(server, options):
-    [case] = (row.values[0] for row in cases("provider_replies.jsonl") if row.id == "provider-01")
+    [case] = (c.values[0] for c in cases("provider_replies.jsonl") if c.id == "provider-01")
     server.reply = script({1: sent(case)})
     first = start(case, 2, **options)
     assert 'ended with "error"' in score(first, 1).metadata["cause"]
@@ -105,7 +124,7 @@ def test_a_filtered_question_is_not_asked_again(server):
 def test_replies_that_are_all_reasoning_name_the_parser_when_common(
     server, capsys, affected, warned
 ):
-    [case] = (row.values[0] for row in cases("provider_replies.jsonl") if row.id == "provider-11")
+    [case] = (c.values[0] for c in cases("provider_replies.jsonl") if c.id == "provider-11")
     server.reply = script(dict.fromkeys(range(affected), sent(case)))
     assert counts(start(case, 12))[2] == affected
     assert ("--reasoning-parser" in capsys.readouterr().err) == warned

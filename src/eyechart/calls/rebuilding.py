@@ -12,7 +12,7 @@ from eyechart.calls.entries import address_variable
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import load_task
-from eyechart.options import Building, building, nearest
+from eyechart.options import BuildContext, building, nearest
 from eyechart.store.record import RunRecord
 
 _PATH_OPTIONS = (
@@ -38,7 +38,7 @@ def as_logged(record: RunRecord) -> AbstractContextManager[None]:
     """Tasks built inside ask and mark as that run did, whatever today's defaults are."""
     # `check_unchanged` sees to it that the data is the run's own.
     presets = {"as_written": not record.closing, "allow_other_data": True}
-    return building(Building(record.judge_prompt_sha256 is not None, presets, is_from_log=True))
+    return building(BuildContext(record.judge_prompt_sha256 is not None, presets, is_from_log=True))
 
 
 def rebuilt(log: EvalLog, record: RunRecord) -> Task:
