@@ -1,4 +1,4 @@
-"""How often `--until-decided` and `gate` raise a false alarm, and how soon a real gap shows.
+"""How often intervals, `--until-decided` and `gate` are wrong, and how soon a real gap shows.
 
     python -m benchmarks.decisions [BLINK_RESULTS]
 
@@ -12,13 +12,16 @@ from statistics import median
 
 from tests.suites.simulated import (
     DESIGNS,
+    SKEWED,
     blink_decisions,
     blink_marks,
+    coverage,
     gate_alarms,
     stopping_alarms,
 )
 
 RUNS, ORDERS = 1000, 10
+SIZES = (10, 20, 50, 200)
 
 
 def main() -> None:
@@ -28,6 +31,9 @@ def main() -> None:
     for design in DESIGNS:
         stops, fails = stopping_alarms(design, RUNS, 600), gate_alarms(design, RUNS, 120)
         print(f"Equal models, {design}: {stops:.1%} stopped, {fails:.1%} failed the gate.")
+    for shape in SKEWED:
+        held = min(coverage(shape, 4 * RUNS, size) for size in SIZES)
+        print(f"Partial marks, {shape}: at least {held:.1%} of intervals held the true mean.")
     if not folder:
         return
     marks = blink_marks(folder)

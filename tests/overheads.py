@@ -21,6 +21,7 @@ def cut():
     _draw_nothing_hidden()
     _parse_aws_models_once()
     _compress_without_threads()
+    _list_packages_once()
 
 
 def forget_finished_tasks():
@@ -65,3 +66,10 @@ def _compress_without_threads():
     from inspect_ai._util import zipfile
 
     zipfile._ZSTD_THREADS = 0
+
+
+def _list_packages_once():
+    """Outside the installed checkout, Inspect reads every package's metadata for each task."""
+    from inspect_ai._util import package
+
+    package.packages_distributions = cache(package.packages_distributions)

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from inspect_ai import eval, eval_set
 
 from eyechart.cli.main import main
-from eyechart.generated.acuity import chart_questions
+from eyechart.generated.questions import chart_questions
 from tests import wire_server
 from tests.files import opened
 from tests.running import PROTOCOLS, is_judge, number

@@ -66,7 +66,7 @@ class Hold:
         deadline, seen = time.time() + 60, -1
         while (not self.held or seen != len(server.requests)) and time.time() < deadline:
             seen = len(server.requests)
-            time.sleep(1)
+            time.sleep(1 if self.held else 0.05)
 
 
 @pytest.mark.parametrize("workers", [1, 2])

@@ -19,9 +19,8 @@ from eyechart.calls.faults import remedy
 from eyechart.calls.folders import sole_use
 from eyechart.cli.arguments import ALL_FORMATS, format_option, max_cost_option
 from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.progress import progress
 from eyechart.cli.report import print_scorecard
-from eyechart.cli.terminal import show, tell
+from eyechart.cli.terminal import progress, show, tell
 from eyechart.errors import EyechartError
 from eyechart.results.suite_file import SuiteFile
 from eyechart.results.tables import counted, money

@@ -14,7 +14,7 @@ from eyechart.results.plans import Logs, Plan, keep_to_limits
 from eyechart.results.regrouping import brought_up_to_date, data_hashes
 from eyechart.results.runs import Run, merge
 from eyechart.stats.ranking import ranks
-from eyechart.store.description import Description, Origin
+from eyechart.store.description import Description, Origin, scorer_in_words
 from eyechart.store.naming import Basis, short_hash, told_apart
 from eyechart.store.outcomes import questions_asked
 from eyechart.store.prices import Price
@@ -177,7 +177,7 @@ def _board(source: Source, marking: MarkedBy) -> Board:
     subset = f" [{', '.join(only)}]" if only else ""
     basis = {
         "data": f"{name}, {source.size} questions ({short_hash(data.sha256)})",
-        "scoring": marking.scorer.replace("_", " ") + description.departure(marking.scorer),
+        "scoring": scorer_in_words(marking.scorer) + description.departure(marking.scorer),
         "task version": str(spec.task_version),
     }
     if record.imported:  # Each harness has its own prompts.
@@ -207,7 +207,7 @@ def _run(source: Source, labels: Mapping[str, str]) -> Run:
 
 
 def _judge_prompt(sha256: str | None) -> str:
-    from eyechart.scorers.judge_prompt import JudgePrompt
+    from eyechart.scorers.judge import JudgePrompt
 
     whose = "eyechart's" if sha256 == JudgePrompt.load().sha256 else "another"
     return f"{whose} ({short_hash(sha256 or '')})"
@@ -249,9 +249,6 @@ def rank(runs: list[Run]) -> None:
     runs.sort(key=lambda run: (-run.score.value, run.name))
     fullest = max((run.questions.keys() for run in runs), key=len, default=None)
     ranked = [run for run in runs if run.questions.keys() == fullest and run.figures.score]
-    rank_by_score([run for run in ranked if not run.unasked])
-
-
-def rank_by_score(ranked: Sequence[Run]) -> None:
+    ranked = [run for run in ranked if not run.unasked]
     for run, own in zip(ranked, ranks([run.score.value for run in ranked]), strict=True):
         run.rank = own

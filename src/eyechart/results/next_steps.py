@@ -110,7 +110,7 @@ def _judge_flags(marking: MarkedBy, source: Source) -> Iterator[str]:
 
 def _prompt_file(marking: MarkedBy, source: Source) -> str | None:
     """None for our own prompt."""
-    from eyechart.scorers.judge_prompt import JudgePrompt
+    from eyechart.scorers.judge import JudgePrompt
 
     given = [(each.options or {}).get("judge_prompt") for each in source.header.eval.scorers or []]
     for file in (None, *given, source.record.judge_prompt):

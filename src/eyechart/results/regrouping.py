@@ -47,7 +47,7 @@ def _still_hold(answers: Sequence[Answer]) -> bool:
     for answer, sample in samples_of(marked):
         rule, output = RULES[sample.metadata.get("rule", "")], sample.output
         keys, reply = list(Target(sample.target)), reply_text(output)
-        match = reply and rule.told(sample.metadata["question"], keys, reply, is_cut_off(output))
+        match = reply and rule.mark(sample.metadata["question"], keys, reply, is_cut_off(output))
         if bool(match and match.correct) != (answer.outcome is Outcome.CORRECT):
             return False
     return True

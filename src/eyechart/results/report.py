@@ -11,14 +11,14 @@ from eyechart.errors import EyechartError
 from eyechart.files.columns import SET_ASIDE, loose
 from eyechart.game.results.anchors import AnchorFilter
 from eyechart.game.results.boards import GameBoard, game_boards
+from eyechart.game.rounds import players_in
 from eyechart.options import nearest
 from eyechart.results.boards import Board, question_boards, read_logs
 from eyechart.results.plans import Plan, follow_data, plans_of
 from eyechart.results.runs import Run
 from eyechart.results.suite_file import SuiteFile, is_suite_file
-from eyechart.store.description import Description
+from eyechart.store.description import Description, released_description
 from eyechart.store.prices import Price
-from eyechart.store.released import released_description
 from eyechart.store.sources import Skipped, Source, find_sources
 
 
@@ -156,7 +156,7 @@ def _priceable(
 ) -> list[str]:
     names = [name for source in sources for name in (source.header.eval.model, source.label)]
     names += [run.judge for board in boards for run in board.runs + board.failed]
-    players = [account.player for game in games for account in game.accounts.values()]
+    players = [player for game in games for player in players_in(game.rounds)]
     return list(filter(None, names + [name for p in players for name in (p.name, p.model)]))
 
 

@@ -25,7 +25,7 @@ from eyechart.datasets.benchmark import DEPARTURES
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.files.yaml import BadValue, YamlFile, plain_key
-from eyechart.options import Building, building, nearest
+from eyechart.options import BuildContext, building, nearest
 from eyechart.store.naming import told_apart
 from eyechart.store.settings import settings_of
 from eyechart.store.sources import Source
@@ -127,7 +127,7 @@ class SuiteFile:
     def task_of(self, entry: BenchmarkEntry) -> "QuestionTask":
         from eyechart.tasks.catalog import named_task  # It loads every benchmark.
 
-        how = Building(has_judge=self.suite.judge is not None)
+        how = BuildContext(has_judge=self.suite.judge is not None)
         with chdir(self.source.file.parent), building(how), redirect_stdout(sys.stderr):
             return named_task(entry.task, entry.arguments)[0]
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from eyechart.errors import EyechartError
-from eyechart.generated.thresholds import LevelResult, QuestionLevel, Status, Threshold, thresholds
-from eyechart.results.answers import Answer
+from eyechart.generated.thresholds import LevelAnswer, Status, Threshold, thresholds
 from eyechart.results.compare_runs import compare_runs
 from eyechart.results.comparison import BoardRow, Comparison, ThresholdGap
 from eyechart.results.runs import Run
@@ -15,12 +14,13 @@ from eyechart.stats.paired import ALPHA, holm
 
 
 def thresholds_of(run: Run) -> dict[str, Threshold]:
-    return thresholds(LevelResult(a.id, _level(a), a.outcome, a.stray) for a in run.answers)
-
-
-def _level(answer: Answer) -> QuestionLevel:
     # A question that no log reached has only its id, which starts with its family.
-    return QuestionLevel(str(answer.id).partition("-")[0], answer.amount or 0, answer.options or 0)
+    return thresholds(
+        LevelAnswer(
+            a.id, str(a.id).partition("-")[0], a.amount or 0, a.options or 0, a.outcome, a.stray
+        )
+        for a in run.answers
+    )
 
 
 def holm_p(found: Mapping[str, Threshold]) -> dict[str, float]:

@@ -8,10 +8,9 @@ from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from eyechart.files.paths import launch_folder
 from eyechart.hashes import sha256_of
-from eyechart.store.description import Description, Kind, Origin
+from eyechart.store.description import ARGUMENTS, Description, Kind, Origin, released_description
 from eyechart.store.game import Rules, SeasonRecord
 from eyechart.store.imported import ImportRecord
-from eyechart.store.released import ARGUMENTS, released_description
 from eyechart.store.suite import CellRecord
 
 FORMAT = 1

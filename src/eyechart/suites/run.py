@@ -14,7 +14,7 @@ from eyechart.calls.sending import check_settings
 from eyechart.errors import EyechartError
 from eyechart.results.pairs import sequential_evidence
 from eyechart.results.suite_file import SuiteFile
-from eyechart.scorers.grader import judge_failure
+from eyechart.scorers.judge import judge_failure
 from eyechart.stats.paired import ALPHA
 from eyechart.stats.sequential import Evidence
 from eyechart.suites.benchmarks import Prepared
