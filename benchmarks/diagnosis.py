@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean, stdev
 
+from tests.diagnosis import simulated
 from tests.diagnosis.blink_keys import planted_among_first, read_blink
 from tests.diagnosis.simulated import WITHOUT_A_CAUSE, false_claims, right_labels
 
@@ -31,6 +32,10 @@ def main() -> None:
     for guesses in (False, True):
         shares = (f"{right_labels(guesses, 20, n):.1%}" for n in OPTIONS)
         print(f"right labels{', among guesses' * guesses}", *shares, sep="\t")
+    print("With partial marks:")
+    for name, model in simulated.MARKS_WITHOUT_A_CAUSE.items():
+        print(name, f"{simulated.false_claims_on_marks(model, RUNS):.1%}", sep="\t")
+    print(f"intervals that hold the share\t{simulated.coverage_on_marks(RUNS):.1%}")
 
 
 if __name__ == "__main__":

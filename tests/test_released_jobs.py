@@ -9,7 +9,8 @@ from tests.commands import as_json
 from tests.diagnosis.planted import planted
 from tests.files import ROOT
 from tests.released.copies import FOLDER, URL, copy
-from tests.released.make_jobs import CAUSES, DIAGNOSES, IMPORTS, figures
+from tests.released.make_jobs import CAUSES, DIAGNOSES, IMPORT, IMPORTS, figures
+from tests.running import JUDGE
 
 STORED = ROOT / "tests/released/jobs"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
@@ -37,3 +38,8 @@ def test_a_suites_tries_outlast_the_copying_of_its_replies(server):
     as_json("run", "suite.yaml")
     [failure] = as_json(*DIAGNOSES["suite.yaml"])["failures"]
     assert (failure["id"], failure["cause"], server.requests) == (7, "option_order", [])
+
+
+def test_a_judge_that_gets_only_what_the_rule_cannot_tell_keeps_its_verdicts(server):
+    found = as_json(*IMPORT, "--judge", JUDGE)
+    assert (found["correct"], found["wrong"], server.requests) == (2, 1, [])

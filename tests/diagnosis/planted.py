@@ -3,7 +3,9 @@
 import io
 import re
 from collections import Counter
+from contextlib import contextmanager
 
+import pytest
 from PIL import Image
 
 from tests.files import picture, uri, write_rows
@@ -13,12 +15,12 @@ from tests.wire_replies import Reply
 OPTIONS = ["amber", "birch", "cedar", "delta"]
 CAUSES = ["cut_off", "unread", "unstable", "option_order", "resolution", "reasoning", "unexplained"]
 LIMIT = 50
+IMAGE = uri(picture(size=(64, 48)))
 
 
 def write_questions(count, file="own.jsonl", is_open=lambda n: False, **more):
-    image = uri(picture(size=(64, 48)))
     rows = [
-        {"id": n, "image": image, "question": f"Q{n}: Which?", "category": f"kind {n % 2}"}
+        {"id": n, "image": IMAGE, "question": f"Q{n}: Which?", "category": f"kind {n % 2}"}
         | {"answer": key_of(n)}
         | ({} if is_open(n) else {"options": OPTIONS})
         | {name: value(n) for name, value in more.items()}
@@ -67,6 +69,18 @@ def evaluate(server, causes, file="own.jsonl", judge=None, args=None, **options)
     log = run(file, judge=judge, args=args, task="eyechart/visual_qa", max_tokens=LIMIT, **options)
     server.requests.clear()
     return log.location
+
+
+@contextmanager
+def shared_folder(tmp_path_factory, server, reply):
+    """For making logs that a whole module reads."""
+    folder, server.reply = tmp_path_factory.mktemp("shared"), reply
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        own = {"XDG_DATA_HOME": str(folder), "INSPECT_DISPLAY": "none"}
+        for name, value in (server.env | own).items():
+            patch.setenv(name, value)
+        yield folder
 
 
 def labels(result):

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 from eyechart.datasets.choices import rotated_letter
 from eyechart.diagnosis.design import Case, Cause, Change, Examined, Step, Try, examine
 from eyechart.diagnosis.findings import Findings
-from eyechart.store.outcomes import Outcome
+from eyechart.store.outcomes import Outcome, outcome_for
 
 FIRST = Step(Change.REPEAT, -1)
 """The run's own request."""
@@ -94,6 +94,55 @@ def with_planted_causes(guesses):
         return random.choice(letters) if guesses and cause != "unexplained" else wrong
 
     return model
+
+
+def with_marks(model, seed, questions=60):
+    """`model` takes a seeded generator for each question and kind of request, and gives a mark."""
+    found = []
+    for id in range(questions):
+
+        def ask(step, id=id):
+            mark = model(lambda kind: Random(f"{seed} {id} {kind}"), step)
+            return Try(step=step, reply="said", outcome=outcome_for(mark), partial_mark=mark % 1)
+
+        first = ask(FIRST)
+        case = Case(run="", id=id, outcome=first.outcome, partial_mark=first.partial_mark)
+        case.experiments = [Cause.RESOLUTION, Cause.REASONING]
+        found.append(examined := Examined(case))
+        examined.evidence = examine(case, ask)
+    return Findings(found)
+
+
+def _skewed(random):
+    return random.choice([1, 1, 0]) if random.random() < 0.3 else random.betavariate(8, 2)
+
+
+MARKS_WITHOUT_A_CAUSE = {
+    "gets skewed marks at random": lambda draw, step: _skewed(draw(step)),
+    "gets other marks with each change, and keeps them": lambda draw, step: _skewed(
+        draw(_kind(step))
+    ),
+    "is never wholly right, and keeps its marks": lambda draw, step: draw(_kind(step)).betavariate(
+        7, 3
+    ),
+}
+
+
+def regaining_a_quarter(draw, step):
+    """On half of the questions, enlarged parts regain half of the lost marks."""
+    mark, is_helped = _skewed(draw("mark")), draw("helped").random() < 0.5
+    return (1 + mark) / 2 if is_helped and step.change is Change.ENLARGED else mark
+
+
+def false_claims_on_marks(model, runs, questions=60):
+    found = (with_marks(model, seed, questions) for seed in range(runs))
+    return sum(bool(each.claimed.keys() - {Cause.UNSTABLE}) for each in found) / runs
+
+
+def coverage_on_marks(runs, questions=60):
+    found = (with_marks(regaining_a_quarter, seed, questions) for seed in range(runs))
+    shares = [each.shares[Cause.RESOLUTION] for each in found]
+    return sum(share.low <= 0.25 <= share.high for share in shares) / runs
 
 
 def false_claims(model, runs, questions=120, options=4):

@@ -22,6 +22,15 @@ def test_planted_causes_get_their_labels(guesses, options):
     assert simulated.right_labels(guesses, 3, options) >= 0.95
 
 
+@pytest.mark.parametrize("name", simulated.MARKS_WITHOUT_A_CAUSE)
+def test_luck_in_partial_marks_is_not_taken_for_a_cause(name):
+    assert simulated.false_claims_on_marks(simulated.MARKS_WITHOUT_A_CAUSE[name], 10, 30) == 0
+
+
+def test_the_share_of_lost_marks_lies_in_its_interval():
+    assert simulated.coverage_on_marks(20, 30) >= 0.95
+
+
 def test_planted_shares_are_claimed_and_lie_in_their_intervals():
     found = diagnosed(with_planted_causes(guesses=True), 0, 350)
     for cause in (Cause.RESOLUTION, Cause.REASONING, Cause.OPTION_ORDER):

@@ -17,7 +17,7 @@ from eyechart.stats.votes import true_answers
 from eyechart.store.outcomes import Outcome
 from tests.commands import as_json, eyechart, refused
 from tests.diagnosis.blink_keys import planted_among_first, read_blink
-from tests.diagnosis.planted import OPTIONS, key_of, write_questions
+from tests.diagnosis.planted import OPTIONS, key_of, shared_folder, write_questions
 from tests.files import outside
 from tests.running import number, run
 
@@ -38,13 +38,7 @@ def reply(request):
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory, running_server):
     """A folder for each model. Question 21 is open."""
-    folder = tmp_path_factory.mktemp("suspects")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        for name, value in running_server.env.items():
-            patch.setenv(name, value)
-        patch.setenv("XDG_DATA_HOME", str(folder))
-        running_server.reply = reply
+    with shared_folder(tmp_path_factory, running_server, reply) as folder:
         write_questions(24, is_open=lambda n: n == 21)
         for name, model, args in [*((n, n, {}) for n in SLIPS), ("blind", "good", {"blind": True})]:
             options = {"task": "eyechart/visual_qa", "log_dir": f"logs/{name}", "display": "none"}

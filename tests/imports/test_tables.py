@@ -149,6 +149,10 @@ def test_a_judges_calls_are_counted_first_and_never_repeated(server):
     flags += ("--judge", JUDGE, "--max-retries", 0)
     assert (as_json("import", *flags, "--dry-run")["judge_calls"], server.requests) == (4, [])
 
+    Path("prices.yaml").write_text(f"{JUDGE}: {{input: 0, output: 1000}}")
+    cost = as_json("import", *flags, "--dry-run", "--prices", "prices.yaml")["judge_cost"]
+    assert cost["low"] < cost["likely"] == pytest.approx(4 * 0.15)
+
     server.reply = lambda request: failure(401, "bad key")
     assert "bad key" in refused("import", *flags)
     server.reply = script(verdicts={4: failure(400)})

@@ -167,11 +167,11 @@ def _ballot(question: Answer, panel: Panel) -> tuple[list[str], list[int]]:
 def _said(question: Answer, epochs: list[Answer], panel: Panel) -> str:
     """A model's commonest answer. Empty if it gave none."""
     marked = (each for each in epochs if each.outcome in (Outcome.CORRECT, Outcome.WRONG))
-    given = Counter(question.key if a.score else a.read[-_LONGEST_VOTE:] for a in marked)
-    # "Maroon" may or may not be "red", and is still a vote.
-    unread = (panel.unread.get((each.log, each.id, each.epoch)) for each in epochs)
-    given.update(reply for reply in unread if reply and not declines(reply))
-    return max(given, key=given.__getitem__, default="")
+    given = [question.key if each.score else each.read[-_LONGEST_VOTE:] for each in marked]
+    if not question.options:  # "Maroon" may or may not be "red", and is still a vote.
+        unread = (panel.unread.get((each.log, each.id, each.epoch)) for each in epochs)
+        given += [reply for reply in unread if reply and not declines(reply)]
+    return max(given, key=given.count, default="")
 
 
 def _merged(said: list[str], key: str) -> list[str]:

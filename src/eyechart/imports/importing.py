@@ -16,7 +16,7 @@ from eyechart.datasets.benchmark import JudgeMode
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.imports.gap import ScoreGap
-from eyechart.imports.marking import MarkedReply, mark_by_rule, score_all
+from eyechart.imports.marking import MarkedReply, mark_replies
 from eyechart.imports.questions import join
 from eyechart.imports.saved import SavedRun
 from eyechart.results.costs import JudgeRates, has_rule_first
@@ -64,7 +64,9 @@ class Import:
         self.joined = join(run, options.benchmark, options.arguments, options.allow_other_keys)
         self.task, self._marking = self.joined.task, self.joined.task.benchmark.marking
         self.is_partial = options.partial or run.is_limited
-        self.marked = mark_by_rule(self.joined, self.model, self.is_partial)
+        [by_rule] = self.task.scorer or []
+        self.scorer = recorded_verdict() if options.judge == RECORDED else by_rule
+        self.marked = anyio.run(mark_replies, self.joined, self.scorer, self.model, self.is_partial)
         self._for_judge = list(filter(self._needs_judge, self.marked.values()))
         self._has_verdicts = any(saved.mark is not None for saved in self.joined.replies.values())
         must_choose = self._marking.default == "model" and self._for_judge
@@ -75,8 +77,8 @@ class Import:
         if self.judge == RECORDED and not self._has_verdicts:
             raise EyechartError(f"{run.file}: it has no verdicts, which --judge recorded needs.")
         self._how: JudgeMode = self._judge_marks if self.judge_model else "match"
-        by_benchmark = self._marking.scorer(self._how, options.judge_prompt)
-        self.scorer = recorded_verdict() if self.judge == RECORDED else by_benchmark
+        if self.judge_model:
+            self.scorer = self._marking.scorer(self._how, options.judge_prompt)
 
     @cached_property
     def _judge_marks(self) -> JudgeMode:
@@ -130,9 +132,7 @@ class Import:
             )
 
     def take_verdicts(self, **limits: int | None) -> None:
-        """From the file, or from the judge, which is asked for those that its logs lack."""
-        if self.judge == RECORDED:
-            anyio.run(score_all, self.scorer, self.marked.values())
+        """The judge is asked for those that its logs lack."""
         if not self.judge_model:
             return
         if lacking := self.unjudged:

@@ -33,7 +33,7 @@ class MarkedReply:
     question: Question
     saved: SavedReply | None
     state: TaskState
-    score: Score = field(init=False)
+    score: Score
     judge_usage: ModelUsage | None = None
 
     @property
@@ -66,7 +66,9 @@ class MarkedReply:
         self.score = score.model_copy(update={"metadata": notes})
 
 
-def mark_by_rule(joined: Joined, model: str, partial: bool) -> dict[ReplyKey, MarkedReply]:
+async def mark_replies(
+    joined: Joined, scorer: Scorer, model: str, partial: bool
+) -> dict[ReplyKey, MarkedReply]:
     """In the data's order. If `partial`, questions that have no row are left out."""
     task, present, marked = joined.task, {id for id, _ in joined.replies}, {}
     for epoch in joined.epochs:
@@ -74,18 +76,12 @@ def mark_by_rule(joined: Joined, model: str, partial: bool) -> dict[ReplyKey, Ma
             if sample.id is not None and (sample.id in present or not partial):
                 saved = joined.replies.get(key := (sample.id, epoch))
                 state = _state(sample, key, saved, model)
-                marked[key] = MarkedReply(sample, task.questions.questions[sample.id], saved, state)
-    assert task.scorer is not None
-    anyio.run(score_all, task.scorer[0], marked.values())
+                score = await scorer(state, state.target)
+                assert score is not None
+                score.explanation = (score.explanation or "").replace(INCOMPLETE, IMPORTED_LOG)
+                question = task.questions.questions[sample.id]
+                marked[key] = MarkedReply(sample, question, saved, state, score)
     return marked
-
-
-async def score_all(scorer: Scorer, replies: Iterable[MarkedReply]) -> None:
-    for reply in replies:
-        score = await scorer(reply.state, reply.state.target)
-        assert score is not None
-        score.explanation = (score.explanation or "").replace(INCOMPLETE, IMPORTED_LOG)
-        reply.score = score
 
 
 def _state(sample: Sample, key: ReplyKey, saved: SavedReply | None, model: str) -> TaskState:
