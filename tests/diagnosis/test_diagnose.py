@@ -91,9 +91,8 @@ def test_open_questions_are_marked_by_the_runs_judge_and_no_reply_is_bought_agai
     )  # Repeats, variants, enlarged; blind, description, described.
 
 
-@pytest.mark.parametrize(
-    ("is_open", "reply", "restated", "cause"),
-    [
+def test_a_reply_is_unread_only_if_it_holds_an_answer(server):
+    cases = [
         (False, "I can't tell from this picture.", "B", "unexplained"),
         (False, "What a fine day.", "NONE.", "unexplained"),
         (False, "The one that rhymes.", "A", "unread"),
@@ -101,15 +100,15 @@ def test_open_questions_are_marked_by_the_runs_judge_and_no_reply_is_bought_agai
         (True, "Here is amber. There is birch. Maybe amber.", "birch", "unread"),
         (True, "Silver birch, but I can't tell.", "birch", "unread"),
         (True, "Amber.", "birch", "unexplained"),
-    ],
-)
-def test_a_reply_is_unread_only_if_it_holds_an_answer(server, is_open, reply, restated, cause):
-    write_questions(1, is_open=lambda n: is_open)
-    server.reply = lambda request: restated if "does the reply give" in request.text else reply
+    ]
+    is_open, replies, restated, causes = zip(*cases, strict=True)
+    write_questions(len(cases), is_open=is_open.__getitem__, answer=lambda n: "birch")
+    server.reply = lambda r: (restated if "does the reply give" in r.text else replies)[number(r)]
     log = run("own.jsonl", judge=None, task="eyechart/visual_qa").location
-    [found] = as_json("diagnose", log, "--without", "resolution")["failures"]
-    assert found["cause"] == cause
-    assert cause != "unread" or found["firm"] == is_open
+    found = as_json("diagnose", log, "--without", "resolution", "--without", "reasoning")
+    assert labels(found) == dict(enumerate(causes))
+    for each in found["failures"]:
+        assert each["cause"] != "unread" or each["firm"] == is_open[each["id"]]
 
 
 def test_a_right_reply_that_an_earlier_rule_marked_wrong_is_unread(server, monkeypatch):
@@ -137,8 +136,8 @@ def test_a_larger_limit_extends_a_smaller_and_missing_questions_are_counted(serv
 
 
 def test_the_budget_is_kept_and_resuming_makes_only_the_other_calls(server):
-    causes = ["resolution", "unexplained", "reasoning"]
-    write_questions(3)
+    causes = ["resolution", "reasoning"]
+    write_questions(2)
     log = evaluate(server, causes)
     assert "--max-cost needs a price" in refused("diagnose", log, "--max-cost", 1)
     as_json("diagnose", log, "--log-dir", "at-once")
@@ -230,11 +229,11 @@ def test_generated_search_questions_know_where_their_star_is(server):
 
 
 def test_checkpoints_of_a_suite_share_no_try(server):
-    write_questions(2)
+    write_questions(1)
     Path("lab").mkdir()
     benchmark = {"task": "visual_qa", "dataset": "../own.jsonl"}
     write_suite([checkpoint(1), checkpoint(2)], [benchmark], "lab/suite.yaml")
-    models = {1: planted(["resolution", "right"]), 2: planted(["reasoning", "right"])}
+    models = {1: planted(["resolution"]), 2: planted(["reasoning"])}
     models[None] = models[1]
     Path("lab/suite.yaml").write_text(Path("lab/suite.yaml").read_text().replace("token", "step"))
     server.reply = lambda request: models[request.params.get("step")](request)

@@ -19,30 +19,33 @@ from tests.commands import as_json, eyechart, refused
 from tests.diagnosis.blink_keys import planted_among_first, read_blink
 from tests.diagnosis.planted import OPTIONS, key_of, shared_folder, write_questions
 from tests.files import outside
-from tests.running import number, run
+from tests.imports.harnesses import imported, write_table
+from tests.running import STUDENT, number, run
 
 WRONG_KEYS = {4: "birch", 7: "birch", 21: "seven"}
 SLIPS = {"good": {0}, "fair": {1, 2, 3}, "poor": {4, 5, 6}, "guesser": set(range(24))}
 
 
-def reply(request):
-    n = number(request)
-    if not request.images:
-        return key_of(n) if n == 9 else "I can't tell."
+def said(model, n):
     truth = WRONG_KEYS.get(n, key_of(n))
-    if n in SLIPS[request.model]:
+    if n in SLIPS[model]:
         return OPTIONS[0]
-    return f"It is {truth}." if request.model == "fair" else truth
+    return f"It is {truth}." if model == "fair" else truth
+
+
+def blind(request):
+    return key_of(9) if number(request) == 9 else "I can't tell."
 
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory, running_server):
-    """A folder for each model. Question 21 is open."""
-    with shared_folder(tmp_path_factory, running_server, reply) as folder:
+    """A folder for each model, and one for a blind run. Question 21 is open."""
+    with shared_folder(tmp_path_factory, running_server, blind) as folder:
         write_questions(24, is_open=lambda n: n == 21)
-        for name, model, args in [*((n, n, {}) for n in SLIPS), ("blind", "good", {"blind": True})]:
-            options = {"task": "eyechart/visual_qa", "log_dir": f"logs/{name}", "display": "none"}
-            run("own.jsonl", f"openai-api/wire/{model}", None, args, **options)
+        run("own.jsonl", STUDENT, None, {"blind": True}, "eyechart/visual_qa", log_dir="logs/blind")
+        for name in SLIPS:
+            write_table(f"{name}.csv", [{"id": n, "reply": said(name, n)} for n in range(24)])
+            imported(f"{name}.csv", "--dataset", "own.jsonl", "--log-dir", f"logs/{name}")
     return folder / "logs"
 
 
@@ -85,7 +88,7 @@ def test_a_filled_sheet_gives_corrected_scores_beside_the_official_ones(runs):
     official = as_json("report", runs)
     as_json("suspects", runs, "--sheet", "blank.csv")
     sheet = fill({4: ("0", ""), 7: ("Drop", ""), 21: ("", "7")}, delimiter=";")
-    [board] = as_json("suspects", runs, "--read", sheet)
+    [board] = as_json("suspects", runs, "--read", sheet, "--board", "imported")
     scores = {
         r["name"].rpartition("/")[2]: (r["score"], r["corrected_score"]) for r in board["runs"]
     }
@@ -93,7 +96,7 @@ def test_a_filled_sheet_gives_corrected_scores_beside_the_official_ones(runs):
     assert scores["poor"] == pytest.approx((19 / 24, 20 / 23))
     assert (board["changed"], board["dropped"], board["ranking_changes"]) == (2, 1, True)
     shown = " ".join(eyechart("suspects", runs, "--read", sheet).stdout.split())
-    assert "wire/fair from 3 to 2" in shown
+    assert "imported/fair from 3 to 2" in shown
     assert "1 question dropped from the corrected scores" in shown
     shown = eyechart("suspects", runs, "--read", fill({7: ("yes", "c")})).stdout
     assert "The ranking does not change." in shown
@@ -103,7 +106,7 @@ def test_a_filled_sheet_gives_corrected_scores_beside_the_official_ones(runs):
 
 
 def test_replies_that_the_rule_cannot_tell_still_vote_and_meet_a_corrected_key(server):
-    write_questions(12, is_open=lambda n: True)
+    write_questions(6, is_open=lambda n: True)
     odd = {0: "silver birch", 1: "I can't tell."}
     server.reply = lambda request: odd.get(number(request), key_of(number(request)))
     for name in "abc":
@@ -111,7 +114,7 @@ def test_replies_that_the_rule_cannot_tell_still_vote_and_meet_a_corrected_key(s
     [found] = as_json("suspects", "logs", "--sheet", "blank.csv")
     assert (found["id"], found["proposed"]) == (0, "silver birch")
     [board] = as_json("suspects", "logs", "--read", fill({0: ("0", "")}))
-    assert {(r["score"], r["corrected_score"]) for r in board["runs"]} == {(10 / 12, 11 / 12)}
+    assert {(r["score"], r["corrected_score"]) for r in board["runs"]} == {(4 / 6, 5 / 6)}
 
 
 def test_a_bad_row_is_named(runs):

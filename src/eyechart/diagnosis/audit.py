@@ -26,7 +26,8 @@ from eyechart.files.sheets import ITEM, LONGEST_CELL, NOTE, VERDICT, text_cell
 from eyechart.hashes import sha256_of
 from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
-from eyechart.results.paired_entries import only_run, run_named
+from eyechart.results.compare import only_run
+from eyechart.results.paired_entries import run_named
 from eyechart.results.runs import Run
 from eyechart.scorers.judge import JudgePrompt
 from eyechart.scorers.marking import perception_judge, reference_of

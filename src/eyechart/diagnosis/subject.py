@@ -16,7 +16,8 @@ from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.results.answers import Answer, samples_of
 from eyechart.results.boards import Board
-from eyechart.results.paired_entries import only_run, run_named
+from eyechart.results.compare import only_run
+from eyechart.results.paired_entries import run_named
 from eyechart.results.report import read_report
 from eyechart.results.runs import Run
 from eyechart.rules.open_answers import declines

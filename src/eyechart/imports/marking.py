@@ -1,10 +1,8 @@
 """Marking saved replies with the benchmark's own scorer. It is much quicker than an `eval`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
-import anyio
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelName, ModelOutput, ModelUsage, StopReason
 from inspect_ai.scorer import Score, Scorer, Target
