@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 from eyechart.datasets import indexing
+from eyechart.datasets.pictures import images_optional
 from eyechart.files import cache
-from tests.files import picture, row, write_rows
+from tests.files import picture, row, uri, write_rows
 from tests.loading import perception_questions
+from tests.media.awkward import AWKWARD
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +73,13 @@ def test_a_cache_that_cannot_be_written_or_is_shared_changes_nothing():
     Path(".cache").unlink()
     with ThreadPoolExecutor(4) as runs:
         assert list(runs.map(contents, [file] * 8)) == [clean] * 8
+
+
+def test_what_was_read_for_an_import_is_not_kept_for_a_run():
+    file = write_rows([row(0, image=[uri(AWKWARD["float to 1"])])])
+    with images_optional():
+        perception_questions(file)
+    assert perception_questions(file).questions[0].pictures.identities[0].endswith(" rescued")
 
 
 def test_another_version_of_the_code_reads_the_file_again(readings, monkeypatch):

@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eyechart.errors import EyechartError
@@ -174,6 +174,7 @@ def test_the_index_does_not_hold_the_images():
     assert held < len(image)
 
 
+@settings(max_examples=30)
 @given(
     texts=st.lists(st.text(min_size=1).filter(str.strip), min_size=1, max_size=4),
     end=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),

@@ -49,6 +49,16 @@ def test_a_header_is_told_from_a_title_and_from_a_row(saved, text, fields):
     assert [row.fields for row in read_rows(saved(text))] == [fields]
 
 
+def test_a_line_inside_a_cell_is_no_header(saved):
+    rows = read_rows(saved('image;right?\na.png;"Which?\nA,b,c\nD,e,f\nG"\n'))
+    assert [row.fields for row in rows] == [{"image": "a.png", "right?": "Which?\nA,b,c\nD,e,f\nG"}]
+
+
+def test_a_lacking_column_is_named_even_if_there_is_no_row(saved):
+    with pytest.raises(EyechartError, match='no column "answer"'):
+        list(read_rows(saved("image,question\n"), Columns(["image", "answer"])))
+
+
 def test_a_stray_quotation_mark_in_a_title_hides_no_known_header(saved):
     assert len(list(read_rows(saved('"Cups\n"image","answer"\na.png,3'), Columns(["image"])))) == 1
 

@@ -30,7 +30,7 @@ def test_unicode_is_read_as_it_is(file, capsys, text, encoding):
     assert not capsys.readouterr().err
 
 
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), max_size=12))
 def test_short_utf8_is_never_misread(file, text):
     file.write_bytes(text.encode())

@@ -107,6 +107,7 @@ def test_whatever_is_fitted_fits(sizes, room, side):
         ("anthropic", "claude-opus-4-5", "image_bytes", 10 * MIB),
         ("anthropic", "bedrock/us.anthropic.claude-opus-4-5", "image_bytes", 5 * MIB),
         ("openai-api", "gateway/claude-opus-4-5", "side", 8000),
+        ("google", "gemini-2.5-pro", "request_bytes", 20_000_000),
         ("openrouter", "google/gemini-2.5-pro", "request_bytes", 20_000_000),
         ("openai-api", "vllm/Qwen/Qwen2.5-VL-7B", "request_bytes", float("inf")),
     ],
@@ -130,13 +131,17 @@ def test_perceptionbench_asks_for_the_highest_detail_too(server, model, detail):
     assert [image.detail for request in server.requests for image in request.images] == [detail]
 
 
-def test_perceptionbench_fits_a_request_to_geminis_size(server):
+def test_perceptionbench_fits_a_request_to_geminis_size(server, monkeypatch):
+    limit, size = 300_000, (200, 190)
+    monkeypatch.setattr(
+        "eyechart.media.fit._GEMINI", replace(limits_of("google", ""), request_bytes=limit)
+    )
     server.reply = script()
-    images = [uri(picture("png", (1700, 1600), seed, compress_level=0)) for seed in (0, 1)]
+    images = [uri(picture("png", size, seed, compress_level=0)) for seed in (0, 1)]
     data = write_rows([row(0, image=[uri(picture()), *images])])
     log = run(data, PROTOCOLS["gemini"], None, {"judge": "match"}, log_images=False)
     small, *large = server.requests[-1].images
     assert small.data == picture()
-    assert [opened(image.data).size for image in large] == [(1700, 1600)] * 2
-    assert sum(wire_size(image.data) for image in large) < 20_000_000
+    assert [opened(image.data).size for image in large] == [size] * 2
+    assert sum(wire_size(image.data) for image in large) < limit
     assert metrics(log)["fitted"] == 1

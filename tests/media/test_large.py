@@ -26,7 +26,9 @@ def test_mme_realworlds_largest_picture_is_sent_and_zoomed_into(server, photogra
     case.row["bytes"] = b64(photograph)
     box = [edge // scale for edge in (11_000, 7_000, 11_500, 7_500)]
     server.reply = conversation(zoom(box), case.row["answer"])
-    log = data.run(data.folder(), {"zoom": True, "max_side": max_side}, limit=1)
+    log = data.run(
+        data.folder(), {"zoom": True, "max_side": max_side}, limit=1, log_images=not max_side
+    )
     whole, part = (opened(image.data) for image in server.requests[-1].images)
     assert whole.size == (SIZE[0] // scale, SIZE[1] // scale)
     assert (part.size, part.getpixel((250, 250))) == ((500, 500), (0, 0, 0))

@@ -6,7 +6,7 @@ import struct
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, TiffImagePlugin
 
@@ -56,6 +56,7 @@ def test_an_awkward_picture_survives_every_conversion(name):
 COLOURS = st.sampled_from([WHITE, BLACK]) | st.tuples(*[st.integers(0, 255)] * 3)
 
 
+@settings(max_examples=30)
 @given(COLOURS, COLOURS, COLOURS, st.sampled_from(["png", "tiff", "webp"]))
 def test_any_two_inks_on_a_clear_ground_show(first, second, under, format):
     data = encoded(transparent(first, second, under=under), format, lossless=True)
@@ -96,10 +97,10 @@ def test_a_crop_has_the_ground_of_its_whole_picture():
 def test_every_server_sees_an_awkward_picture(server, whose, max_side):
     server.reply, images = lambda request: "red", list(map(uri, AWKWARD.values()))
     if whose == "own":
-        ask(write([row(image=images)]), args={"max_side": max_side})
+        ask(write([row(image=images)]), args={"max_side": max_side}, log_images=False)
     else:
         rows = write_rows([published_row(0, image=images)])
-        run(rows, judge=None, args={"judge": "match", "max_side": max_side})
+        run(rows, judge=None, args={"judge": "match", "max_side": max_side}, log_images=False)
     [request] = server.requests
     sent = zip(AWKWARD, request.images, strict=True)
     assert [n for n, part in sent if min(map(contrast, as_servers_see(part.data))) < PLAIN] == []

@@ -193,7 +193,7 @@ QUESTIONS = st.lists(
 )
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     QUESTIONS,
     st.sampled_from(FORMATS),

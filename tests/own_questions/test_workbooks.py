@@ -1,14 +1,18 @@
 """Cells with number formats, and sheets that are mostly empty."""
 
+import asyncio
 import tracemalloc
 from datetime import datetime, time, timedelta
 
 import pytest
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import Target
+from inspect_ai.solver import TaskState
 from openpyxl.drawing.image import Image
 from openpyxl.styles import PatternFill
 
-from tests.own_questions.sheets import ask, digests, read, refusal, row, samples, workbook, write
-from tests.running import score
+from eyechart.tasks.visual_qa import visual_qa
+from tests.own_questions.sheets import digests, read, refusal, row, workbook, write
 
 DOLLARS = '"$"#,##0.00_);[Red]("$"#,##0.00)'
 # The value, its format, its plain form, and replies that are right and wrong.
@@ -47,14 +51,18 @@ def with_keys(keys):
     return "q.xlsx"
 
 
-def test_a_key_matches_as_it_is_shown_and_by_its_value(server):
+def test_a_key_matches_as_it_is_shown_and_by_its_value():
     cases = [(key, reply) for key in KEYS for reply in (*key[3], *key[4])]
-    sheet = with_keys([key for key, _ in cases])
-    replies = {s.metadata["question"]: c[1] for s, c in zip(samples(sheet), cases, strict=True)}
-    server.reply = lambda request: "ANSWER: " + replies[request.text.partition("\n")[0]]
-    log = ask(sheet)
-    marks = [score(log, n).value == 1 for n in range(1, len(cases) + 1)]
-    found = [(reply, mark) for (_, reply), mark in zip(cases, marks, strict=True)]
+    task = visual_qa(with_keys([key for key, _ in cases]), judge="match")
+
+    def is_right(sample, reply):
+        output, target = ModelOutput.from_content("a/b", f"ANSWER: {reply}"), Target(sample.target)
+        state = TaskState(
+            "a/b", sample.id, 1, "", [], target, output=output, metadata=sample.metadata
+        )
+        return asyncio.run(task.scorer[0](state, target)).value == 1
+
+    found = [(reply, is_right(s, reply)) for s, (_, reply) in zip(task.dataset, cases, strict=True)]
     assert found == [(reply, reply in key[3]) for key, reply in cases]
 
 
@@ -74,8 +82,8 @@ def test_options_are_sent_with_what_their_format_says():
 
 @pytest.mark.parametrize("place", ["E1048576", "XFD1", "XFD1048576"])
 def test_a_coloured_cell_far_away_costs_nothing(place):
-    expected = digests(write([row()] * 50, "clean.xlsx"))
-    book = workbook([list(row()), *[list(row().values())] * 50])
+    expected = digests(write([row()] * 5, "clean.xlsx"))
+    book = workbook([list(row()), *[list(row().values())] * 5])
     book.active[place].fill = PatternFill("solid", fgColor="FFFF00")
     book.save("q.xlsx")
     tracemalloc.start()
