@@ -116,13 +116,16 @@ class Choices:
         return dict(zip(self.letters, self.options, strict=True))
 
     def as_metadata(self) -> dict[str, Any]:
-        """`option_spans` say where each option starts and ends in `text()`."""
-        if not self.is_listed:
-            return {"options": len(self.options), "unlisted_options": list(self.options)}
+        if self.is_listed:
+            return {"options": len(self.options), "option_spans": self.spans}
+        return {"options": len(self.options), "unlisted_options": list(self.options)}
+
+    @property
+    def spans(self) -> list[list[int]]:
+        """Where each option starts and ends in `text()`."""
         pieces = chain.from_iterable(zip(self.frame, self.options, strict=False))
         edges = list(accumulate(map(len, pieces)))
-        spans = [edges[n : n + 2] for n in range(0, len(edges), 2)]
-        return {"options": len(self.options), "option_spans": spans}
+        return [edges[n : n + 2] for n in range(0, len(edges), 2)]
 
     def letter_of(self, answer: str, field: str = "answer") -> str:
         """The option that `answer` names, by its letter in either case or by its text."""

@@ -55,13 +55,6 @@ class Hub:
         has_files = all(_cached(self, name, commit) for name in self.names)
         return has_files and not _cache(self.repo, commit, ".unfinished").exists()
 
-    # TEMPORARY
-    @property
-    def name(self) -> str:
-        return self.names[0]
-
-    # END
-
 
 class NotOnHub(EyechartError):
     """The repository is there, and the file is not."""
