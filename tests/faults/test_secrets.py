@@ -143,6 +143,13 @@ def test_completing_takes_a_secret_from_the_variable_that_it_names(server, monke
     assert (counts(newest_log()), leaks("logs")) == ([2, 0, 0, 0], [])
 
 
+def test_a_secret_in_a_models_argument_is_put_back(server):
+    server.reply, logged = script(), {"tenant": "<redacted:TEAM_TOKEN>"}
+    model = get_model(PROTOCOLS["anthropic"], extra_body=logged, memoize=False)
+    run(write_rows(1), model, **BY_RULE)
+    assert (server.requests[0].params["tenant"], leaks("logs")) == (os.environ["TEAM_TOKEN"], [])
+
+
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_key_that_a_server_echoes_is_in_no_log(server, capsys, protocol):
     key = f"Zq0{protocol}plainword"  # It has no telling shape, and is in no variable.

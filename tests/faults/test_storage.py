@@ -55,7 +55,7 @@ def test_a_download_that_fills_the_disk_says_so_and_resumes(stocked):
             download(FILE)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (download(FILE).path.read_bytes(), stocked.starts[-1]) == (DATA, 50_000)
+    assert (download(FILE).paths[0].read_bytes(), stocked.starts[-1]) == (DATA, 50_000)
 
 
 def test_a_read_only_cache_serves_what_it_has_and_refuses_the_rest(stocked, monkeypatch):
@@ -72,7 +72,7 @@ def test_a_read_only_cache_serves_what_it_has_and_refuses_the_rest(stocked, monk
 
 def test_runs_that_share_a_cache_download_once(stocked):
     with ThreadPoolExecutor(4) as runs:
-        copies = list(runs.map(lambda _: download(FILE).path.read_bytes(), range(4)))
+        copies = list(runs.map(lambda _: download(FILE).paths[0].read_bytes(), range(4)))
     assert (copies, stocked.starts) == ([DATA] * 4, [0])
 
 

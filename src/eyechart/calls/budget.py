@@ -9,7 +9,7 @@ import anyio
 
 from eyechart.calls.estimates import Range
 
-Kind = TypeVar("Kind", bound=Hashable)
+K = TypeVar("K", bound=Hashable)
 
 
 class Permit(Enum):
@@ -18,19 +18,19 @@ class Permit(Enum):
     STOP = auto()
 
 
-class Budget(Generic[Kind]):
+class Budget(Generic[K]):
     """At most one piece of work passes the limit.
 
     The worst case is set aside for all that is under way, so fewer run at once as the limit nears.
     """
 
-    def __init__(self, limit: float | None, each: Mapping[Kind, Range]) -> None:
+    def __init__(self, limit: float | None, each: Mapping[K, Range]) -> None:
         """`each` is the cost of one piece of work of each kind, and its top is the worst case."""
         self._limit, self._each = limit, each
-        self._dearest: dict[Kind, float] = defaultdict(float)
+        self._dearest: dict[K, float] = defaultdict(float)
         self.spent = 0.0
 
-    def permit(self, kind: Kind, under_way: Iterable[tuple[Kind, int]]) -> Permit:
+    def permit(self, kind: K, under_way: Iterable[tuple[K, int]]) -> Permit:
         if self._limit is None or not self._worst(kind):
             return Permit.GO
         paid = [(other, count) for other, count in under_way if count and self._worst(other)]
@@ -44,24 +44,24 @@ class Budget(Generic[Kind]):
         held = sum(self._worst(other) * count for other, count in paid)
         return Permit.GO if held + self._worst(kind) <= left else Permit.WAIT
 
-    async def allows(self, kind: Kind, under_way: Mapping[Kind, int]) -> bool:
+    async def allows(self, kind: K, under_way: Mapping[K, int]) -> bool:
         """It waits while money is held for `under_way`, which the caller keeps up to date."""
         while (permit := self.permit(kind, under_way.items())) is Permit.WAIT:
             await anyio.sleep(0.02)
         return permit is Permit.GO
 
-    def _is_untried(self, kind: Kind) -> bool:
+    def _is_untried(self, kind: K) -> bool:
         """Until one has been paid for, even its worst case is a guess."""
         return not self._dearest[kind] and self._each[kind].low > 0
 
-    def _worst(self, kind: Kind) -> float:
+    def _worst(self, kind: K) -> float:
         """The sum holds even for a server that bills an image beyond any that we know."""
         return self._each[kind].high + self._dearest[kind]
 
-    def expected(self, kind: Kind) -> float:
+    def expected(self, kind: K) -> float:
         return self._dearest[kind] or self._each[kind].likely
 
-    def spend(self, kind: Kind, cost: float) -> None:
+    def spend(self, kind: K, cost: float) -> None:
         self.spent += cost
         self._dearest[kind] = max(self._dearest[kind], cost)
 

@@ -32,7 +32,8 @@ from eyechart.calls.replies import served_by
 from eyechart.calls.signals import Meaning
 from eyechart.calls.watch import health_of, refuses_new_answers, sends_top_k
 from eyechart.inspect_internals import prepare_inspect, raw_call, show_responses_to
-from eyechart.media.prepare import data_uri, encode, in_worker, upright
+from eyechart.media.images import data_uri, encode
+from eyechart.media.prepare import in_worker, upright
 from eyechart.redaction import for_log, remember
 
 # Inspect's default never gives up. Five retries wait about 100 seconds in all.
@@ -98,7 +99,7 @@ class _Request:
     """One call, changed until its server takes it. A refusal costs nothing.
 
     It stands in for three of the provider's methods, and so has a say in each attempt inside
-    Inspect's retries, cache and log. Only there are the run's settings and the raw response known.
+    Inspect's retries, cache and log. Only there can it see the raw response and the run's settings.
     """
 
     def __init__(self, model: Model, messages: list[ChatMessage]) -> None:
@@ -112,9 +113,9 @@ class _Request:
         self.refused_formats = set(self.endpoint.refused_formats)
         self._changes: list[str] = []
         self._tokens = self._default_tokens = 0
+        # Of the latest attempt. If it has no fault and its deadline has passed, it timed out.
         self._fault: Fault | None = None
         self._deadline = 0.0
-        """Of the latest attempt, as is the fault."""
 
     async def output(
         self, tools: Sequence[Tool], tool_choice: ToolChoice | None, config: GenerateConfig

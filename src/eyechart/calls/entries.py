@@ -33,9 +33,10 @@ def _as_typed(value: object) -> object:
     return str(value) if type(value) in (int, float, date) else value
 
 
-Text = Annotated[
+EntryText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_as_typed)
 ]
+Text = EntryText  # FORWARD
 
 
 def given_keys(value: object, known: list[str] | None = None) -> dict[str, Any]:
@@ -65,10 +66,10 @@ class ModelEntry(BaseModel):
     refused: ClassVar[Mapping[str, str]] = {}
     """Why a setting is not allowed, by its name."""
 
-    model: Text | None = None
-    name: Text = ""
+    model: EntryText | None = None
+    name: EntryText = ""
     price: Price | None = None
-    base_url: Text | None = None
+    base_url: EntryText | None = None
     several_addresses: bool = False
     model_args: dict[str, Any] = {}
     config: GenerateConfig = GenerateConfig()

@@ -13,7 +13,7 @@ from inspect_ai.model import Model, ModelCall, ModelName, ModelOutput, StopDetai
 from tenacity import RetryError
 
 from eyechart.calls.replies import rejection, whole_characters
-from eyechart.calls.signals import Evidence, Meaning, meaning_of
+from eyechart.calls.signals import ErrorDetails, Meaning, meaning_of
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.inspect_internals import is_prerequisite_error
 from eyechart.redaction import without_keys
@@ -98,7 +98,7 @@ def remedy(cause: str) -> str | None:
     """What must change before a failed call can succeed, from all that a log has: its cause."""
     known = (*REMEDIES.values(), *map(for_judge, REMEDIES.values()))
     stated = next((advice for advice in known if advice in cause), None)
-    meaning = meaning_of(Evidence(message=cause))  # An earlier release's log has no advice.
+    meaning = meaning_of(ErrorDetails(message=cause))  # An earlier release's log has no advice.
     return stated or (REMEDIES.get(meaning) if meaning else None)
 
 
@@ -115,15 +115,15 @@ def fault_of(error: BaseException) -> Fault:
     # Google's SDK has `code` and `details` where the others have `status_code` and `body`.
     code = getattr(error, "status_code", None) or getattr(error, "code", None)
     body = getattr(error, "body", None) or getattr(error, "details", None) or str(error)
-    evidence = Evidence.of({"code": code, "error": body})
-    return fault_from(f"{kind}: {error}", meaning_of(evidence))
+    details = ErrorDetails.of({"code": code, "error": body})
+    return fault_from(f"{kind}: {error}", meaning_of(details))
 
 
 def fault_in_response(status: int, body: Any) -> Fault:
     """Of an HTTP error that the provider's SDK has yet to see."""
     with suppress(ValueError):
         body = json.loads(body)
-    return _fault(Evidence.of(body, status))
+    return _fault(ErrorDetails.of(body, status))
 
 
 def fault_in_output(output: ModelOutput) -> Fault | None:
@@ -194,26 +194,26 @@ def _fault_in(
 ) -> Fault | None:
     output = result if isinstance(result, ModelOutput) else None
     if is_error:  # Inspect takes any 400 that says "blocked" for a refusal, a blocked key too.
-        fault = _fault(Evidence.of(body))
+        fault = _fault(ErrorDetails.of(body))
         return fault if output and fault.scope is Scope.EVERY else None
     replies = next((body[key] for key in _REPLY_KEYS if body.get(key)), None)
     first = replies[0] if isinstance(replies, list) and isinstance(replies[0], dict) else {}
     finish = str(first.get("finish_reason") or first.get("finishReason") or "")
     if error := body.get("error") or first.get("error"):
-        return _fault(Evidence.of(error, finish=finish))
+        return _fault(ErrorDetails.of(error, finish=finish))
     stop = output.stop_reason if output and not output.empty else None
     # Where Gemini gives no candidate, Inspect makes one up and calls it finished.
     if not replies and (stop is None or (stop, ModelName(model).api) == ("stop", "google")):
-        return _fault(Evidence.of(body))
-    is_unexplained = stop in (None, "unknown") and meaning_of(Evidence(finish=finish))
-    return _fault(Evidence(finish=finish)) if is_unexplained else None
+        return _fault(ErrorDetails.of(body))
+    is_unexplained = stop in (None, "unknown") and meaning_of(ErrorDetails(finish=finish))
+    return _fault(ErrorDetails(finish=finish)) if is_unexplained else None
 
 
-def _fault(evidence: Evidence) -> Fault:
-    finish = evidence.finish and f'the reply ended with "{evidence.finish}"'
-    said = [str(evidence.status or ""), evidence.message, finish]
+def _fault(details: ErrorDetails) -> Fault:
+    finish = details.finish and f'the reply ended with "{details.finish}"'
+    said = [str(details.status or ""), details.message, finish]
     cause = ": ".join(filter(None, said)) or "the API returned no reply"
-    return fault_from(cause, meaning_of(evidence) or Meaning.OUTAGE)
+    return fault_from(cause, meaning_of(details) or Meaning.OUTAGE)
 
 
 def _encodable(value: dict[str, Any]) -> dict[str, Any]:

@@ -16,8 +16,8 @@ from inspect_ai.solver import TaskState
 from pydantic import BaseModel
 
 from eyechart.calls.watch import logs_images
-from eyechart.media.prepare import data_uri, in_worker, upright
-from eyechart.media.sniff import BadImage, header, image_format, is_vast_webp
+from eyechart.media.images import BadImage, data_uri, image_format, image_info, is_vast_webp
+from eyechart.media.prepare import in_worker, upright
 
 SIDE = 512
 _QUALITY = 60
@@ -71,7 +71,7 @@ def _preview(original: str) -> tuple[str, str] | None:
     data = pybase64.b64decode(original.partition(",")[2])
     if is_vast_webp(data):
         return None
-    width, height = header(data).size
+    width, height = image_info(data).size
     caption = (
         f"[A preview, made for this log. The model got the original: {width}×{height} "
         f"{image_format(data).upper()}, {len(data):,} bytes, "

@@ -32,7 +32,7 @@ class Meaning(Enum):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ErrorDetails:
     """What a failed call gives to go by. Only the provider's own words, never the request's."""
 
     status: int | None = None
@@ -41,7 +41,7 @@ class Evidence:
     finish: str = ""
 
     @classmethod
-    def of(cls, body: object, status: int | None = None, finish: str = "") -> "Evidence":
+    def of(cls, body: object, status: int | None = None, finish: str = "") -> "ErrorDetails":
         """From an error of any shape. Without a `status` that is an error, the body's counts."""
         fields = list(_fields("message", body))
         codes = tuple(text for key, text in fields if key in _CODE_KEYS)
@@ -84,14 +84,14 @@ class Signal:
     finishes: str = ""
     statuses: Container[int | None] | None = None
 
-    def fits(self, evidence: Evidence) -> bool:
-        if self.statuses is not None and evidence.status not in self.statuses:
+    def fits(self, error: ErrorDetails) -> bool:
+        if self.statuses is not None and error.status not in self.statuses:
             return False
         return (
             not (self.codes or self.phrases or self.finishes)
-            or any(_is_one_of(code, self.codes) for code in evidence.codes)
-            or _is_one_of(evidence.finish, self.finishes)
-            or bool(self.phrases and re.search(_pattern(self.phrases), evidence.message.casefold()))
+            or any(_is_one_of(code, self.codes) for code in error.codes)
+            or _is_one_of(error.finish, self.finishes)
+            or bool(self.phrases and re.search(_pattern(self.phrases), error.message.casefold()))
         )
 
 
@@ -203,5 +203,5 @@ SIGNALS = (
 # fmt: on
 
 
-def meaning_of(evidence: Evidence) -> Meaning | None:
-    return next((signal.meaning for signal in SIGNALS if signal.fits(evidence)), None)
+def meaning_of(error: ErrorDetails) -> Meaning | None:
+    return next((signal.meaning for signal in SIGNALS if signal.fits(error)), None)

@@ -90,13 +90,6 @@ class Download:
         with suppress(OSError):
             _cache(self.source.repo, self.revision, ".unfinished").unlink()
 
-    # TEMPORARY
-    @property
-    def path(self) -> Path:
-        return self.paths[0]
-
-    # END
-
 
 def shards(prefix: str, count: int) -> list[str]:
     """The names that the hub gives to the parts of a split, such as "data/test"."""
