@@ -81,5 +81,6 @@ def test_an_installed_copy_runs_from_another_folder(server, tmp_path, package):
     server.reply = script()
     data = f"dataset={Path(write_rows(2)).name}"
     task, lean = "eyechart/perceptionbench", ("--run-config", "lean.yaml")
-    call(python, "-m", "inspect_ai", "eval", task, "--model", STUDENT, "-T", data, *lean)
+    options = ("--model", STUDENT, "-T", data, *lean, "--ctl-server=false", "--no-log-realtime")
+    call(python, "-m", "inspect_ai", "eval", task, *options)
     assert (newest_log().eval.task, counts(newest_log())) == (task, [2, 0, 0, 0])

@@ -15,7 +15,7 @@ from inspect_ai.model import ModelCost, ModelInfo, set_model_info
 from markdown_it import MarkdownIt
 
 from eyechart.calls.completion import complete
-from eyechart.scorers.rule_match import rule_match
+from eyechart.scorers.marking import rule_match
 from tests.cli.reporting import QUICK, run, run_game, shared, unwrapped, usual_run
 from tests.commands import as_json, eyechart, refused
 from tests.files import picture, row, uri, write_rows

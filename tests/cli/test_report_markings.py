@@ -6,9 +6,8 @@ import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log, write_eval_log
 from inspect_ai.model import GenerateConfig, get_model
 
-from eyechart.diagnosis.audit_items import read_judged
-from eyechart.scorers.perception_judge import perception_judge
-from eyechart.scorers.rule_match import rule_match
+from eyechart.diagnosis.audit import read_judged
+from eyechart.scorers.marking import perception_judge, rule_match
 from tests.cli.reporting import (
     OTHER,
     picked,

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from eyechart.results.leads import Clusters, tiers
+from eyechart.results.pairs import Clusters, tiers
 from eyechart.results.render import render
-from eyechart.results.tables import BARS, Best, Grid, Section
+from eyechart.results.tables import BARS, Bold, Grid, Section
 from tests.cli import reporting
 from tests.commands import as_json, eyechart
 from tests.files import picture, uri, write_rows
@@ -90,7 +90,7 @@ def test_the_best_and_those_not_told_from_it_are_marked_in_every_format(server):
 
 
 def test_any_name_stays_text_in_latex():
-    grid = Grid(["Model", ODD], [[ODD, Best(ODD)], ["[1em]", BARS], ["*", "–"]])
+    grid = Grid(["Model", ODD], [[ODD, Bold(ODD)], ["[1em]", BARS], ["*", "–"]])
     assert b"Output written" in compiled(render([Section(ODD, [ODD], [grid], [ODD])], "latex"))
 
 

@@ -7,9 +7,8 @@ import click
 from eyechart.cli.arguments import format_option
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.terminal import output
+from eyechart.results.compare import by_location, by_name, compare_entries
 from eyechart.results.compare_tables import comparison_sections
-from eyechart.results.paired_entries import by_location, by_name
-from eyechart.results.paired_kinds import compare_entries
 from eyechart.results.report import read_report
 
 

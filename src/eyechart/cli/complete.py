@@ -9,7 +9,7 @@ from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, ModelConfig, get_model
 
 from eyechart.calls import completion
-from eyechart.calls.display import shown_location
+from eyechart.calls.display import quoted_location
 from eyechart.calls.faults import plain_message, remedy
 from eyechart.cli.arguments import moved_option, named_value
 from eyechart.cli.dotenv import load_dotenv
@@ -55,10 +55,6 @@ def complete(
     return whole
 
 
-def named_values(moved: Sequence[str]) -> dict[str, str]:
-    return dict(named_value("-T", each) for each in moved)
-
-
 def _judge(binding: str) -> ModelConfig:
     """From either of Inspect's forms: `grader=NAME`, or `grader={model: NAME, max_tokens: N}`."""
     role, value = named_value("--model-role", binding)
@@ -79,11 +75,11 @@ def summary(log: EvalLog) -> str:
     if log.status == "success" and (metrics := metrics_of(log)):
         lines.append(_figures(metrics, questions_asked(log)))
     if is_complete(log):
-        return "\n  ".join([*lines, f"Complete: {shown_location(log)}"])
+        return "\n  ".join([*lines, f"Complete: {quoted_location(log)}"])
     scores = filter(None, (score_of(log, sample) for sample in read_summaries(log.location)))
     causes = {(score.metadata or {}).get("cause", "") for score in scores}
     lead = "Once the server is changed" if any(map(remedy, causes)) else "To finish it"
-    return "\n  ".join([*lines, f"INCOMPLETE. {lead}: eyechart complete {shown_location(log)}"])
+    return "\n  ".join([*lines, f"INCOMPLETE. {lead}: eyechart complete {quoted_location(log)}"])
 
 
 def _figures(metrics: dict[str, float], asked: int) -> str:

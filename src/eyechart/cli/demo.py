@@ -22,11 +22,11 @@ from eyechart.cli.suite import run_suite
 from eyechart.cli.terminal import tell
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
-from eyechart.game.drawings import SAMPLES
+from eyechart.game.players import SAMPLES
 from eyechart.game.svg.drawing import Renderer
 from eyechart.game.svg.render import renderer_version
-from eyechart.results.acuity import thresholds_of
 from eyechart.results.report import read_report
+from eyechart.results.thresholds import thresholds_of
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
 from eyechart.store.outcomes import is_complete

@@ -9,39 +9,40 @@ import ast
 import gc
 import logging
 import os
-import pkgutil
 import re
 import sys
 from collections import UserDict
 from contextlib import redirect_stdout
+from importlib import import_module
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple, TextIO, cast
 
 import click
 
+_EXAMPLE = "inspect eval eyechart/vstar_bench --model openai/MODEL --limit 20"
+
 
 class _Declaration(NamedTuple):
-    """A command or a task, as its source shows it."""
-
-    reference: str
-    """As `module:function`."""
-    about: str
-    module_about: str
-    """Each is the first line of a docstring."""
+    module: str
+    function: ast.FunctionDef
+    source: ast.Module
 
 
 def _declarations(package: str, decorator: str) -> dict[str, _Declaration]:
-    """By name: the one that the pattern `decorator` captures, or else the function's."""
+    """The functions whose first decorator fits a pattern, by the name it captures, or their own."""
     found = {}
-    for file in (each for each in files(package).iterdir() if each.name.endswith(".py")):
+    for file in Path(str(files(package))).glob("[a-z]*.py"):
         source = ast.parse(file.read_bytes())
         for function in (each for each in source.body if isinstance(each, ast.FunctionDef)):
             if match := re.match(decorator, "\n".join(map(ast.unparse, function.decorator_list))):
-                reference = f"{package}.{file.name.removesuffix('.py')}:{function.name}"
-                docstrings = (ast.get_docstring(each) or "" for each in (function, source))
-                abouts = (text.partition("\n")[0] for text in docstrings)
-                found[match[1] or function.name] = _Declaration(reference, *abouts)
+                module = f"{package}.{file.stem}"
+                found[match[1] or function.name] = _Declaration(module, function, source)
     return dict(sorted(found.items()))
+
+
+def _first_line(documented: ast.FunctionDef | ast.Module) -> str:
+    return (ast.get_docstring(documented) or "").partition("\n")[0]
 
 
 _COMMANDS = _declarations("eyechart.cli", r"click\.(?:command|group)\((?:'(\w+)')?\)")
@@ -51,7 +52,8 @@ _COMMANDS = dict(sorted((_UNMOVED | _COMMANDS).items()))  # TEMPORARY
 
 class _LazyCommands(UserDict[str, Any]):
     def __getitem__(self, name: str) -> Any:
-        return pkgutil.resolve_name(self.data[name].reference)
+        module, function, _ = self.data[name]
+        return getattr(import_module(module), function.name)
 
 
 class _GuardedOutput:
@@ -94,18 +96,16 @@ class _Eyechart(click.Group):
             gc.set_threshold(*thresholds)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        commands = [(name, each.about) for name, each in _COMMANDS.items()]
+        commands = [(name, _first_line(each.function)) for name, each in _COMMANDS.items()]
         tasks = [  # A task's file starts with "Title (authors): what it is."
-            (name, each.module_about.rpartition(": ")[2])
+            (name, _first_line(each.source).rpartition(": ")[2])
             for name, each in _declarations("eyechart.tasks", r"task\b()").items()
         ]
         for title, rows in (("Commands", commands), ("Tasks", tasks)):
             with formatter.section(title):
                 formatter.write_dl(rows)
         with formatter.section("To run one"):
-            formatter.write_text(
-                "inspect eval eyechart/vstar_bench --model openai/MODEL --limit 20"
-            )
+            formatter.write_text(_EXAMPLE)
 
 
 @click.group(

@@ -19,10 +19,9 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from eyechart.calls.call import LEAN
 from eyechart.calls.completion import complete
-from eyechart.calls.display import shown_location
-from eyechart.calls.replay import History
+from eyechart.calls.display import quoted_location
 from eyechart.calls.replies import reply_text
-from eyechart.calls.resume import gather, resuming
+from eyechart.calls.resume import History, gather, resuming
 from eyechart.cli.complete import summary
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.errors import EyechartError
@@ -30,7 +29,7 @@ from eyechart.files.paths import user_path
 from eyechart.files.text import write_lines
 from eyechart.hashes import sha256_of
 from eyechart.redaction import without_keys
-from eyechart.scorers.grader import DEFAULT_JUDGE, on_openai_endpoint
+from eyechart.scorers.judge import DEFAULT_JUDGE, on_openai_endpoint
 from eyechart.store.logs import logs_in
 from eyechart.store.outcomes import Outcome, is_complete, mark_of, outcome_of, score_of
 from eyechart.store.record import RunRecord
@@ -145,7 +144,7 @@ def _run(settings: Settings) -> EvalLog:
     earlier = _earlier_runs(log_dir, identity["answering"])
     for log in earlier:
         if _identity(log) == identity:
-            click.echo(f"Resuming {shown_location(log)}")
+            click.echo(f"Resuming {quoted_location(log)}")
             # The files may have moved; their content is the same.
             others = [other for other in earlier if other.eval.task_id != log.eval.task_id]
             return complete(log.location, others, task_args=args, **limits)

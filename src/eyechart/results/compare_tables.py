@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from eyechart.results.paired_records import Comparison, Gap, ThresholdGap, in_words
+from eyechart.results.comparison import Comparison, Gap, ThresholdGap, in_words
 from eyechart.results.tables import (
     ABSENT,
     Grid,

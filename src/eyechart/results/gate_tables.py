@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eyechart.results.gate import Check, Gate
 from eyechart.results.tables import (
-    Best,
+    Bold,
     Grid,
     Section,
     counted,
@@ -15,8 +15,8 @@ from eyechart.results.tables import (
 )
 
 _VERDICTS = {
-    "worse": Best("WORSE"),
-    "incomplete": Best("INCOMPLETE"),
+    "worse": Bold("WORSE"),
+    "incomplete": Bold("INCOMPLETE"),
     "within_margin": "within the margin",
     "no_difference": "no drop shown",
     "better": "better",
@@ -35,7 +35,7 @@ def _cells(check: Check) -> dict[str, str]:
     verdict = _VERDICTS[check.verdict]
     return {
         "Benchmark": check.benchmark,
-        "Verdict": Best(f"{verdict}, in doubt") if check.doubt else verdict,
+        "Verdict": Bold(f"{verdict}, in doubt") if check.doubt else verdict,
         "Baseline": percent(check.baseline),
         "Candidate": percent(check.candidate),
         "Change": signed(check.change),

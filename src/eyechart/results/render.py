@@ -12,7 +12,7 @@ from itertools import zip_longest
 import click
 from rich.cells import cell_len, chop_cells
 
-from eyechart.results.tables import BARS, Best, Grid, Section, printable
+from eyechart.results.tables import BARS, Bold, Grid, Section, printable
 
 _GAP = "  "
 _NAMES = 48  # A longer name may get a line of its own, above its figures.
@@ -55,7 +55,7 @@ def _escaped(text: object) -> str:
     line = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     marks = r"[\\`*\[\]|~$#@]|(?<!\w)_|_(?!\w)|:(?=//)|(?<=www)\.|^[-+]"
     line = re.sub(marks, r"\\\g<0>", line)
-    return f"**{line}**" if isinstance(text, Best) else line
+    return f"**{line}**" if isinstance(text, Bold) else line
 
 
 def _latex(section: Section) -> Iterator[str]:
@@ -81,7 +81,7 @@ def _as_latex(text: object) -> str:
     line = printable(text).translate(_LATEX)
     # pdfLaTeX stops at a character that it has no font for. XeLaTeX and LuaLaTeX can set them.
     line = re.sub(r"[^\x00-\x7f]+", _any_engine, line)
-    return rf"\textbf{{{line}}}" if isinstance(text, Best) else line
+    return rf"\textbf{{{line}}}" if isinstance(text, Bold) else line
 
 
 def _any_engine(found: re.Match[str]) -> str:
@@ -142,7 +142,7 @@ def _fitted_tables(grid: Grid) -> Iterator[str]:
 
 
 def _starred(cell: object) -> str:
-    return Best(f"*{printable(cell)}") if isinstance(cell, Best) else printable(cell)
+    return Bold(f"*{printable(cell)}") if isinstance(cell, Bold) else printable(cell)
 
 
 def _parts(grid: Grid, columns: dict[int, tuple[str, ...]]) -> list[Widths]:
@@ -197,7 +197,7 @@ def _lines(grid: Grid, row: Sequence[str], widths: Widths, at_foot: bool = False
         padded = []
         for (n, width), text in zip(widths.items(), texts, strict=True):
             space = " " * (width - cell_len(text))
-            text = click.style(text, bold=True) if text and isinstance(row[n], Best) else text
+            text = click.style(text, bold=True) if text and isinstance(row[n], Bold) else text
             padded.append(text + space if n in grid.left else space + text)
         lines.append(_GAP.join(padded).rstrip())
     return lines[::step]

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from eyechart.game.results.baselines import Baseline
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.standings import Standing
+from eyechart.game.results.standings import Baseline, Standing
 from eyechart.results import acuity
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
@@ -168,6 +167,7 @@ def _person_row(board: GameBoard, person: Baseline) -> JsonRow:
 
 
 def _published_rows(description: Description) -> Iterator[JsonRow]:
+    unranked = {"low": None, "high": None, "published": True, "title": description.published_by}
     for entry in description.published:
         row: JsonRow = {"name": f"{entry.name} (published)", "model": entry.name}
         if description.kind == "game":
@@ -178,12 +178,7 @@ def _published_rows(description: Description) -> Iterator[JsonRow]:
             # A headline that is no plain accuracy must not be read as one.
             accuracy = None if SCORE in description.figures else entry.score
             row |= {"rank": None, "accuracy": accuracy, "categories": by_name, "score": entry.score}
-        yield row | {
-            "low": None,
-            "high": None,
-            "published": True,
-            "title": description.published_by,
-        }
+        yield row | unranked
 
 
 def flat_grid(by_task: dict[str, list[JsonRow]]) -> Grid:

@@ -12,7 +12,7 @@ from eyechart.results.scorecard import Scorecard
 from eyechart.results.tables import (
     ABSENT,
     BARS,
-    Best,
+    Bold,
     Grid,
     Section,
     ToFinish,
@@ -62,7 +62,7 @@ def _cell(entry: Result | None) -> str:
     if not (score := entry.score):
         return state
     text = f"{with_interval(score)} {state}".strip()
-    return Best(text) if entry.is_best else text
+    return Bold(text) if entry.is_best else text
 
 
 def _notes(card: Scorecard) -> Iterator[str]:

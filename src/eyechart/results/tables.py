@@ -13,7 +13,7 @@ ABSENT = "–"
 BARS = "▁▂▃▄▅▆▇█"
 
 
-class Best(str):
+class Bold(str):
     """A cell that is set in bold, and in a terminal also starred."""
 
 
