@@ -156,7 +156,8 @@ def _corrected(audit: Audit) -> tuple[Section, dict[str, Any]]:
     (before, after), by_person = audit.corrected(), audit.second_judge == PERSON
     figure = "mean mark" if by_person else "accuracy"
     lead = [
-        "The table counts a partial mark as wrong. Marks that are 0.1 apart agree by 90%.",
+        "The table counts a partial mark as wrong. In the percentage, marks that are 0.1 apart "
+        "agree by 90%. The count after it is of marks that are the same.",
         f"By the second judge, the run's {figure} would be {percent(after.value)} (95% interval "
         f"{percent(after.low)} to {percent(after.high)}), in place of {percent(before)}.",
     ]

@@ -14,7 +14,6 @@ import click
 from inspect_ai.model import GenerateConfig
 
 from eyechart.calls.budget import needs_price
-from eyechart.calls.folders import sole_use
 from eyechart.calls.jobs import Job, ids_by_cause
 from eyechart.cli.arguments import FILE, format_option, max_cost_option, moved_option
 from eyechart.cli.dotenv import load_dotenv
@@ -27,10 +26,11 @@ from eyechart.diagnosis.subject import Subject, choose_cases, read_subject
 from eyechart.diagnosis.task import Examiner
 from eyechart.errors import EyechartError
 from eyechart.files.sheets import LONGEST_CELL, refuse_to_overwrite, text_cell, write_csv
-from eyechart.media.sniff import BadImage
+from eyechart.media.images import BadImage
 from eyechart.results.costs import PendingCalls, calls_and_cost
 from eyechart.results.tables import Grid, Section, counted, money, percent
 from eyechart.stats.intervals import Estimate
+from eyechart.store.logs import sole_use
 from eyechart.store.prices import read_prices
 
 _OPTIONAL = {

@@ -11,7 +11,6 @@ from typing import Any
 import click
 import yaml
 
-from eyechart.calls.folders import sole_use
 from eyechart.cli.arguments import format_option
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.terminal import output, tell
@@ -23,6 +22,7 @@ from eyechart.imports.output import results, warnings
 from eyechart.imports.tables import MAPPABLE
 from eyechart.options import as_names
 from eyechart.results.tables import Grid, Section, cost_cells, counted
+from eyechart.store.logs import sole_use
 from eyechart.store.prices import read_prices
 
 

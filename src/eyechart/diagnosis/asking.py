@@ -24,9 +24,9 @@ from eyechart.datasets.questions import BOXES, Question, QuestionSet
 from eyechart.diagnosis.design import NO_ANSWER_GIVEN, Change, Examined, Step, Try
 from eyechart.diagnosis.subject import Subject
 from eyechart.files.columns import loose
-from eyechart.media.parts import Region, enlarged_parts
-from eyechart.media.prepare import in_worker, upright_size
-from eyechart.media.sniff import BadImage
+from eyechart.media.crop import Region, enlarged_parts
+from eyechart.media.images import BadImage, image_info
+from eyechart.media.prepare import in_worker
 from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
 from eyechart.solvers.pictures import attachments
 from eyechart.solvers.prompts import interleave
@@ -192,7 +192,7 @@ def boxes_of(question: Question) -> list[Region]:
     """Where its targets are in its first picture, if its data says, in pixels or in fractions."""
     if not (given := next((v for k, v in question.details.items() if loose(k) == BOXES), None)):
         return []
-    size = upright_size(question.pictures.load()[0])
+    size = image_info(question.pictures.load()[0]).size
     numbers = [float(n) for n in re.findall(r"-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?", str(given))]
     if not numbers or len(numbers) % 4:
         raise BadBoxes("it is not x, y, width and height")

@@ -14,7 +14,6 @@ from inspect_ai.log import EvalSample
 from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score
 
-from eyechart.calls.folders import sole_use
 from eyechart.calls.jobs import Job, Verdicts, connect
 from eyechart.calls.replies import reply_text
 from eyechart.diagnosis.logs import first_id
@@ -33,7 +32,7 @@ from eyechart.scorers.judge import JudgePrompt
 from eyechart.scorers.marking import perception_judge, reference_of
 from eyechart.stats.intervals import Estimate
 from eyechart.stats.paired import Differences
-from eyechart.store.logs import folder_of
+from eyechart.store.logs import folder_of, sole_use
 from eyechart.store.outcomes import Outcome, mark_of
 
 PERSON = "a person"

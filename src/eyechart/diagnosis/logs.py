@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from inspect_ai.event import InfoEvent, SpanBeginEvent
 from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments
 
-from eyechart.calls.replay import outputs_among
-from eyechart.calls.resume import gather
+from eyechart.calls.resume import gather, outputs_among
 from eyechart.diagnosis.design import Case, Examined, Try
 from eyechart.diagnosis.findings import Findings
 from eyechart.results.answers import Answer, QuestionId, read_answers

@@ -28,11 +28,9 @@ from eyechart.calls.estimates import (
     text_tokens,
     total,
 )
-from eyechart.calls.folders import no_room
 from eyechart.calls.jobs import Job, connect
 from eyechart.calls.previews import leave_previews
-from eyechart.calls.replay import History
-from eyechart.calls.resume import resuming
+from eyechart.calls.resume import History, resuming
 from eyechart.calls.watch import Watch
 from eyechart.diagnosis.asking import MOST_IMAGES, Asking, TryFailed
 from eyechart.diagnosis.design import Case, Change, Examined, Step, Try, calls_left
@@ -49,6 +47,7 @@ from eyechart.results.costs import (
 )
 from eyechart.scorers.judge import tried_judge
 from eyechart.scorers.scores import in_table
+from eyechart.store.logs import no_room
 from eyechart.store.prices import Price
 
 _OPEN_QUESTIONS = 16

@@ -10,7 +10,6 @@ import anyio
 from eyechart.calls.call import LEAN
 from eyechart.calls.estimates import Range, text_tokens
 from eyechart.calls.jobs import Job, Verdicts
-from eyechart.calls.memory import without_collections
 from eyechart.calls.replies import why_no_text
 from eyechart.datasets.benchmark import JudgeMode
 from eyechart.errors import EyechartError
@@ -51,7 +50,6 @@ class ImportOptions:
 
 
 class Import:
-    @without_collections()
     def __init__(self, run: SavedRun, options: ImportOptions) -> None:
         """Makes no call, and writes nothing."""
         if not run.replies:

@@ -20,7 +20,6 @@ from inspect_ai.model import ChatMessageUser, GenerateConfig, ModelConfig
 from inspect_ai.util import registry_info
 
 from eyechart.calls.display import sample_list, without_markup
-from eyechart.calls.memory import without_collections
 from eyechart.imports.importing import Import
 from eyechart.imports.marking import MarkedReply
 from eyechart.results.answers import read_answers
@@ -35,7 +34,6 @@ from eyechart.store.sources import source_of
 _IN_NAME = "_imported-"
 
 
-@without_collections()
 def write_log(done: Import) -> tuple[str, bool]:
     """Where the log is, and whether it is new. One that the folder has is left as it is."""
     imported, folder, given = done.record.imported, done.options.log_dir, done.model

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from eyechart.datasets.benchmark import Benchmark, TaskOptions
+from eyechart.datasets.hub import Hub
 from eyechart.datasets.loading import load_questions
 from eyechart.datasets.pictures import images_optional
 from eyechart.datasets.questions import PLACEHOLDER, Question
-from eyechart.datasets.sources import Hub
 from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.errors import EyechartError, brief
 from eyechart.files.columns import loose

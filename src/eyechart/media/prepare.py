@@ -59,10 +59,6 @@ def upright(data: bytes, side: int | None = None) -> "Image":
     return normalise(data, side).image
 
 
-def upright_size(data: bytes) -> tuple[int, int]:
-    return image_info(data).size
-
-
 def scaled(image: "Image", longest_side: int) -> "Image":
     from PIL import Image
 

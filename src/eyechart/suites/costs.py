@@ -18,7 +18,7 @@ from eyechart.calls.estimates import (
     text_tokens,
 )
 from eyechart.datasets.questions import Question
-from eyechart.media.sniff import header
+from eyechart.media.images import image_info
 from eyechart.results.costs import (
     JudgeRates,
     PendingCalls,
@@ -129,7 +129,7 @@ def _mean_question(benchmark: Prepared) -> tuple[Range, Range, Range]:
         request, own = _text(benchmark, question), _calls(benchmark, question)
         with suppress(Exception):  # A bad image won't be sent. Pillow's readers raise many types.
             for image in () if options.blind else question.pictures.load():
-                width, height = header(image).size
+                width, height = image_info(image).size
                 scale = min(1, (options.max_side or width + height) / max(width, height))
                 request += image_tokens((round(width * scale), round(height * scale)))
         text += text_tokens(question.text)
