@@ -1,5 +1,6 @@
 """The one error type that users see, and other programs' errors made fit to show."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,10 +37,9 @@ def essential(purpose: str) -> Iterator[None]:
     try:
         yield
     except (ImportError, AttributeError, LookupError, TypeError, ValueError) as error:
-        import inspect_ai
-
+        installed = sys.modules["inspect_ai"].__version__  # Pure packages import this module.
         raise EyechartError(
-            f"eyechart can't {purpose} with Inspect {inspect_ai.__version__}, which has changed "
+            f"eyechart can't {purpose} with Inspect {installed}, which has changed "
             f"({brief(str(error), 120)}). It was tested with Inspect {TESTED_INSPECT}. "
             f"To install that: pip install inspect-ai=={TESTED_INSPECT}"
         ) from None
