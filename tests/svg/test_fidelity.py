@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from eyechart.game.svg.parse import parse
 from eyechart.game.svg.picture import draw
 from eyechart.game.svg.render import unsupported
+from eyechart.game.svg.source import parse
 from eyechart.game.svg.translate import translate
 from tests.files import ROOT, opened, outside
 from tests.svg.drawings import CIRCLE, svg
@@ -86,4 +86,4 @@ def test_odd_values_are_translated_without_error(file, random):
         for name in element.attrib:
             if name != "href" and random.random() < 0.2:
                 element.set(name, random.choice(["", *ODD.split()]))
-    assert etree.fromstring(translate(root).svg).get("width") == "512"
+    assert etree.fromstring(translate(root)[0]).get("width") == "512"

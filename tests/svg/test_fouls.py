@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.game.svg.drawing import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, Fouled
-from eyechart.game.svg.extract import last_svg
-from eyechart.game.svg.parse import parse
 from eyechart.game.svg.picture import draw
+from eyechart.game.svg.source import last_svg, parse
 from eyechart.game.svg.translate import translate
 from tests.files import cases, opened, picture
 from tests.svg.drawings import CIRCLE, svg
@@ -69,7 +68,7 @@ def test_no_address_reaches_a_renderer(tmp_path):
         f'<filter id="f"><feImage href="{file}"/><feFlood href="{file}"/></filter>'
         f'<rect width="9" height="9" filter="url(#f)" fill="url({file})" mask="url({file})"/>'
     )
-    translated = translate(parse(source)).svg
+    translated = translate(parse(source))[0]
     assert "feFlood" in translated
     assert "secret" not in translated
 

@@ -5,10 +5,10 @@ import pytest
 
 from eyechart.errors import EyechartError
 from eyechart.game.svg.drawing import RenderFailed
-from eyechart.game.svg.geometry import Box
-from eyechart.game.svg.lettering import lettering_version, read_lettering
-from eyechart.game.svg.ocr import joined
+from eyechart.game.svg.geometry import Rect
 from eyechart.game.svg.picture import draw
+from eyechart.game.svg.render import lettering_version, read_lettering
+from eyechart.game.svg.worker import joined
 from tests.svg.drawings import need, svg
 
 CAT = "M34 38Q14 30 14 50T34 62 M40 64L50 36L60 64M44 54H56 M66 36H86M76 36V64"
@@ -36,7 +36,7 @@ def test_an_unreadable_picture_is_a_failure_and_not_a_clean_one():
 
 
 def test_pieces_are_joined_in_reading_order_though_they_wobble():
-    pieces = [(Box(60, 0, 40, 40), "T"), (Box(0, 80, 90, 40), "DOG"), (Box(0, 15, 50, 40), "HO")]
+    pieces = [(Rect(60, 0, 40, 40), "T"), (Rect(0, 80, 90, 40), "DOG"), (Rect(0, 15, 50, 40), "HO")]
     assert joined(pieces) == ["HO", "T", "DOG", "HOT", "HOTDOG"]
 
 

@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.game.svg import pool, render
-from eyechart.game.svg.drawing import MAX_MEMORY
-from eyechart.game.svg.render import RenderFailed, render_reply, renderer_version
+from eyechart.game.svg import render
+from eyechart.game.svg.drawing import MAX_MEMORY, RenderFailed
+from eyechart.game.svg.render import render_reply, renderer_version
 from tests.files import opened
 from tests.svg.drawings import CIRCLE, svg
 
@@ -29,7 +29,7 @@ ENDLESS = svg(
 @pytest.fixture
 def own_pool(monkeypatch):
     """One new worker for each renderer."""
-    pools = {name: pool.Pool(name, 1) for name in render._POOLS}
+    pools = {name: render.Pool(name, 1) for name in render._POOLS}
     for each in render._POOLS.values():
         each.close()
     monkeypatch.setattr(render, "_POOLS", pools)
@@ -230,8 +230,6 @@ def test_without_the_extra_resvg_names_it(monkeypatch):
 
 
 def test_importing_the_interface_loads_no_heavy_library():
-    program = (
-        "import sys, eyechart.game.svg.render, eyechart.game.svg.lettering; print(*sys.modules)"
-    )
+    program = "import sys, eyechart.game.svg.render; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"lxml", "tinycss2", "numpy", "PIL", "cairosvg", "resvg_py"} & set(loaded)

@@ -8,8 +8,7 @@ import click
 
 from eyechart.calls.folders import sole_use
 from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.progress import progress
-from eyechart.cli.terminal import show, tell
+from eyechart.cli.terminal import progress, show, tell
 from eyechart.game.people import people_folder
 from eyechart.game.seasons.file import SeasonFile
 from eyechart.game.seasons.play import play

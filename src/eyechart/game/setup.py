@@ -12,8 +12,12 @@ from eyechart.calls.watch import Watch
 from eyechart.game.logs import PaidTurns
 from eyechart.game.players import DrawingFolder, Lineup, named_guessers, season_players
 from eyechart.game.svg.drawing import MAX_BYTES, MAX_ELEMENTS, Renderer
-from eyechart.game.svg.lettering import lettering_version
-from eyechart.game.svg.render import TRANSLATION_VERSION, renderer_version, unsupported
+from eyechart.game.svg.render import (
+    TRANSLATION_VERSION,
+    lettering_version,
+    renderer_version,
+    unsupported,
+)
 from eyechart.game.words import WordList, words_sha256
 from eyechart.hashes import sha256_of
 from eyechart.store.description import Origin

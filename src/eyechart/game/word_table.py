@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from eyechart.errors import EyechartError
-from eyechart.files.tables import SAMPLE_ROWS, SEPARATORS, Header, Record, Table, unpadded
+from eyechart.files.tables import SAMPLE_ROWS, SEPARATORS, HeaderRow, Record, Table, unpadded
 from eyechart.game.zones import known_zone
 from eyechart.rules.guesses import normalise
 from eyechart.store.game import ANCHOR, ZONES
@@ -126,17 +126,17 @@ def _has_zone(cells: list[str]) -> bool:
     return any(cell.lower() in (*ZONES, ANCHOR) for cell in cells[1:2])
 
 
-def _odd_header(file: Path, records: list[Record], separator: str) -> Header | None:
+def _odd_header(file: Path, records: list[Record], separator: str) -> HeaderRow | None:
     """One that sorting has put far down, or one with a single name that we know."""
     for line, cells in records:
         if _is_header(cells):
-            return Header(line, cells, separator)
+            return HeaderRow(line, cells, separator)
     for line, cells in records[:1]:  # One name is a header only here: below, "word" is a word.
         if _is_header(cells[0].split()):
             raise _error(file, line, "spaces can't separate columns; use commas or tabs")
         named = _column(cells[0]) == "word" or _SURE_NAMES & set(map(_bare, cells))
         if named and not _has_zone(cells):
-            return Header(line, cells, separator)
+            return HeaderRow(line, cells, separator)
     return None
 
 
@@ -159,7 +159,7 @@ def _check_no_title(file: Path, records: list[Record]) -> None:
         raise _error(file, line, cause)
 
 
-def _named_columns(file: Path, header: Header, records: list[Record]) -> list[Column]:
+def _named_columns(file: Path, header: HeaderRow, records: list[Record]) -> list[Column]:
     line, names = header.line, unpadded([name.strip() for name in header.names])
     columns = [_column(name) for name in names]
     if "word" not in columns:
@@ -194,7 +194,7 @@ def _is_anchor(cell: str) -> bool:
 
 
 def _check_last_zone(
-    file: Path, header: Header, records: list[Record], columns: list[Column]
+    file: Path, header: HeaderRow, records: list[Record], columns: list[Column]
 ) -> None:
     """Where synonyms spill towards an empty zone, the last of them would be read as the zone."""
     if columns[-2:] != ["synonyms", "zone"]:

@@ -12,7 +12,6 @@ from eyechart.game.results.scores import by_word, chances_in, mean_rate, zone_or
 from eyechart.game.rounds import ScoredRound, players_in, words_in
 from eyechart.results.paired_entries import BoardRow
 from eyechart.results.paired_records import (
-    ROUNDING,
     Compared,
     Comparison,
     Flip,
@@ -24,6 +23,7 @@ from eyechart.results.paired_records import (
 )
 from eyechart.stats import paired
 from eyechart.stats.bootstrap import Array, interval
+from eyechart.stats.paired import ROUNDING
 
 _SCORES = ("draw", "guess")
 # The exact test needs whole numbers. This many steps hold any share of up to ten guessers.

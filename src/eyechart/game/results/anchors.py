@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from eyechart.game.rounds import Drawing, ScoredRound
-from eyechart.game.svg.export import checked_svg
-from eyechart.game.svg.extract import last_svg
+from eyechart.game.svg.source import checked_svg, last_svg
 from eyechart.rules.guesses import normalise, written_answer
 from eyechart.store.game import ANCHOR, Word
 

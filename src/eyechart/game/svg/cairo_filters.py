@@ -5,23 +5,20 @@ here is the right coverage and about the right colour; the drawing is flagged al
 """
 
 import math
-from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from eyechart.game.svg.colours import BLACK, colour, to_linear, to_srgb
-from eyechart.game.svg.geometry import Box, Matrix
-from eyechart.game.svg.values import numbers
+from eyechart.game.svg.geometry import Matrix, Rect
+from eyechart.game.svg.values import BLACK, GREY, Channels, colour, numbers, to_linear, to_srgb
 
 Pixels = NDArray[np.uint8]
-# Premultiplied sRGB and alpha, from 0 to 1.
-Layer = NDArray[np.floating[Any]]
+Layer = Channels
+"""Premultiplied sRGB and alpha, from 0 to 1."""
 
-_GREY = np.array([[0.213, 0.715, 0.072]] * 3)
-_HUE_TURN = np.array([[-0.213, -0.715, 0.928], [0.143, 0.140, -0.283], [-0.787, 0.715, 0.072]])
+_HUE_SHIFT = np.array([[-0.213, -0.715, 0.928], [0.143, 0.140, -0.283], [-0.787, 0.715, 0.072]])
 
 
 def apply_filter(definition: Element, pixels: Pixels, matrix: Matrix) -> Pixels:
@@ -116,12 +113,11 @@ def _premultiplied(step: Element, channels: Layer) -> Layer:
 def _within(step: Element, layer: Layer, matrix: Matrix) -> Layer:
     if step.get("width") is None:
         return layer
-    box = matrix.box(Box(*(_number(step, name) for name in Box._fields)))
+    box = matrix.box(Rect(*(_number(step, name) for name in Rect._fields)))
     rows, columns = np.ogrid[: layer.shape[0], : layer.shape[1]]
-    inside = (abs(columns + 0.5 - box.x - box.width / 2) < box.width / 2) & (
-        abs(rows + 0.5 - box.y - box.height / 2) < box.height / 2
-    )
-    return np.where(inside[..., None], layer, np.float32(0))
+    across = abs(columns + 0.5 - box.x - box.width / 2) < box.width / 2
+    down = abs(rows + 0.5 - box.y - box.height / 2) < box.height / 2
+    return np.where((across & down)[..., None], layer, np.float32(0))
 
 
 def _blurred(step: Element, layer: Layer, matrix: Matrix, default: float) -> Layer:
@@ -195,15 +191,13 @@ def _colour_matrix(step: Element) -> Layer:
     if kind == "matrix" and len(values) == 20:
         return np.reshape(values, (4, 5))
     if kind == "saturate" and values:
-        weights[:3, :3] = _GREY + values[0] * (np.eye(3) - _GREY)
+        weights[:3, :3] = GREY + values[0] * (np.eye(3) - GREY)
     elif kind == "hueRotate" and values:
         angle = math.radians(values[0])
-        weights[:3, :3] = (
-            _GREY + math.cos(angle) * (np.eye(3) - _GREY) + math.sin(angle) * _HUE_TURN
-        )
+        weights[:3, :3] = GREY + math.cos(angle) * (np.eye(3) - GREY) + math.sin(angle) * _HUE_SHIFT
     elif kind == "luminanceToAlpha":
         weights[:] = 0
-        weights[3, :3] = _GREY[0]
+        weights[3, :3] = GREY[0]
     return weights
 
 

@@ -1,7 +1,7 @@
 """cairosvg, with the layers that it gets wrong (clips, masks, patterns, blending) left to cairo."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import cairocffi as cairo
@@ -12,10 +12,9 @@ from cairosvg.surface import PNGSurface
 from PIL import Image
 
 from eyechart.game.svg.cairo_filters import Pixels, apply_filter
-from eyechart.game.svg.drawing import SIDE
-from eyechart.game.svg.geometry import Box, Matrix
-from eyechart.game.svg.transforms import svg_transform
-from eyechart.game.svg.values import reference
+from eyechart.game.svg.drawing import SIDE, Foul, Fouled
+from eyechart.game.svg.geometry import Matrix, Rect
+from eyechart.game.svg.shapes import svg_transform
 
 # How far outside the picture a blur or shadow may come from, and the longest side of a tile.
 _MARGIN = 128
@@ -26,7 +25,10 @@ _HSL_BLENDS = ("hue", "saturation", "color", "luminosity")
 
 def rasterise(svg: str) -> Image.Image:
     """Draw a translated SVG."""
-    surface = _Surface(Tree(bytestring=svg.encode()), None, 96).cairo
+    try:
+        surface = _Surface(Tree(bytestring=svg.encode()), None, 96).cairo
+    except cairo.CairoError as error:
+        raise Fouled(Foul.INVALID, f"cairo can't draw it: {error}") from None
     return Image.frombytes("RGBa", (SIDE, SIDE), _pixels(surface).tobytes()).convert("RGBA")
 
 
@@ -35,28 +37,22 @@ class _Surface(PNGSurface):  # type: ignore[misc]
 
     def draw(self, node: Any) -> None:
         if node.tag == "svg":
-            self._defined = {each["id"]: each for each in node.children[0].children}
+            self._defined = {f"url(#{each['id']})": each for each in node.children[0].children}
+            self._patterns = {url for url, each in self._defined.items() if each.tag == "pattern"}
         # Not `node` itself, which has its ancestors' attributes too.
         own = node.xml_tree.attrib
-        tiled = (name for name in ("fill", "stroke") if self._target(own.get(name), "pattern"))
-        if name := next(tiled, None):
-            draw: Callable[[Any, Any], None] = self._tile
-            argument = name
-        elif node.tag == "g" and own.keys() & {"clip-path", "mask", "filter", "style"}:
-            ((name, argument),) = own.items()
-            draw = {"clip-path": self._clip, "mask": self._mask, "filter": self._filter}.get(
-                name, self._blend
-            )
+        effects = {"clip-path": self._clip, "mask": self._mask, "filter": self._filter}
+        if tiled := [name for name in ("fill", "stroke") if own.get(name) in self._patterns]:
+            with self.context:
+                self.context.new_path()
+                self._tile(node, tiled[0], self._defined[own[tiled[0]]])
+        elif node.tag == "g" and own.keys() & {*effects, "style"}:
+            ((name, value),) = own.items()
+            with self.context:
+                self.context.new_path()
+                effects.get(name, self._blend)(node, self._defined.get(value, value))
         else:
             super().draw(node)
-            return
-        with self.context:
-            self.context.new_path()
-            draw(node, argument)
-
-    def _target(self, url: str | None, tag: str) -> Any:
-        found = self._defined.get(reference(url or ""))
-        return found if found and found.tag == tag else None
 
     def _group(self, nodes: Iterable[Any]) -> Any:
         self.context.push_group()
@@ -64,16 +60,16 @@ class _Surface(PNGSurface):  # type: ignore[misc]
             self.draw(node)
         return self.context.pop_group()
 
-    def _blend(self, node: Any, style: str) -> None:
-        name, mode = style.split(":")
+    def _blend(self, node: Any, definition: Any) -> None:
+        name, mode = definition.split(":")
         self.context.set_source(self._group(node.children))
         if name == "mix-blend-mode":
             mode = f"hsl-{mode}" if mode in _HSL_BLENDS else mode
             self.context.set_operator(getattr(cairo, "OPERATOR_" + mode.upper().replace("-", "_")))
         self.context.paint()
 
-    def _clip(self, node: Any, url: str) -> None:
-        shapes = self._target(url, "clipPath").children
+    def _clip(self, node: Any, definition: Any) -> None:
+        shapes = definition.children
         if len(shapes) > 1:
             self.context.set_source(self._group(node.children))
             self.context.mask(self._group(shapes))
@@ -86,13 +82,11 @@ class _Surface(PNGSurface):  # type: ignore[misc]
         for child in node.children:
             self.draw(child)
 
-    def _mask(self, node: Any, url: str) -> None:
-        mask = self._target(url, "mask")
-        matrix = Matrix(*self.context.get_matrix().as_tuple())
-        if not (area := self._enter(mask, matrix, 0)):
+    def _mask(self, node: Any, definition: Any) -> None:
+        if not (area := self._enter(definition, 0)):
             return
-        layer = self._layer(mask.children, Matrix(e=-area.x, f=-area.y) @ matrix, area)
-        if mask["mask-type"] == "luminance":
+        layer = self._layer(definition.children, Matrix(e=-area.x, f=-area.y) @ self._matrix(), area)
+        if definition["mask-type"] == "luminance":
             pixels = _pixels(layer)
             pixels[..., 3] = (pixels[..., :3] @ _LUMINANCE).round()
             layer = _surface(pixels)
@@ -100,27 +94,24 @@ class _Surface(PNGSurface):  # type: ignore[misc]
         self.context.identity_matrix()
         self.context.mask_surface(layer, area.x, area.y)
 
-    def _filter(self, node: Any, url: str) -> None:
-        definition = self._target(url, "filter")
-        matrix = Matrix(*self.context.get_matrix().as_tuple())
-        if not (area := self._enter(definition, matrix, _MARGIN)):
+    def _filter(self, node: Any, definition: Any) -> None:
+        if not (area := self._enter(definition, _MARGIN)):
             return
-        matrix = Matrix(e=-area.x, f=-area.y) @ matrix
+        matrix = Matrix(e=-area.x, f=-area.y) @ self._matrix()
         source = _pixels(self._layer(node.children, matrix, area))
         result = _surface(apply_filter(definition.xml_tree, source, matrix))
         self.context.identity_matrix()
         self.context.set_source_surface(result, area.x, area.y)
         self.context.paint()
 
-    def _tile(self, node: Any, name: str) -> None:
-        pattern = self._target(node.xml_tree.get(name), "pattern")
+    def _tile(self, node: Any, name: str, pattern: Any) -> None:
         placing = svg_transform(pattern["patternTransform"])
-        matrix = Matrix(*self.context.get_matrix().as_tuple()) @ placing
+        matrix = self._matrix() @ placing
         width, height = float(pattern["width"]), float(pattern["height"])
         across = min(_LARGEST_TILE, math.ceil(width * math.hypot(matrix.a, matrix.b)))
         down = min(_LARGEST_TILE, math.ceil(height * math.hypot(matrix.c, matrix.d)))
         scale = Matrix(a=across / width, d=down / height)
-        tiles = cairo.SurfacePattern(self._layer(pattern.children, scale, Box(0, 0, across, down)))
+        tiles = cairo.SurfacePattern(self._layer(pattern.children, scale, Rect(0, 0, across, down)))
         tiles.set_extend(cairo.EXTEND_REPEAT)
         tiles.set_matrix(cairo.Matrix(*placing).inverted() * cairo.Matrix(*scale))
         self.context.push_group()
@@ -130,29 +121,31 @@ class _Surface(PNGSurface):  # type: ignore[misc]
         self.context.set_source(tiles)
         self.context.mask(shape)
 
-    def _enter(self, definition: Any, matrix: Matrix, margin: int) -> Box | None:
+    def _matrix(self) -> Matrix:
+        return Matrix(*self.context.get_matrix().as_tuple())
+
+    def _enter(self, definition: Any, margin: int) -> Rect | None:
         """Clip to the region of a mask or filter, and return the pixels that it needs."""
-        region = Box(*(float(definition[name]) for name in Box._fields))
-        target = self.context.get_target()
-        area = matrix.box(region).within(
-            Box(0, 0, target.get_width(), target.get_height()).padded(margin)
-        )
+        region = Rect(*(float(definition[name]) for name in Rect._fields))
+        matrix, target = self._matrix(), self.context.get_target()
+        picture = Rect(0, 0, target.get_width(), target.get_height())
+        area = matrix.box(region).within(picture.padded(margin))
         if area.empty:
             return None
         left, top = math.floor(area.x), math.floor(area.y)
         right, bottom = math.ceil(area.x + area.width), math.ceil(area.y + area.height)
         if matrix.b or matrix.c:  # Turned, so its pixels' box is too large a clip.
             x, y, right_edge, bottom_edge = self.context.clip_extents()
-            self.context.rectangle(*region.within(Box(x, y, right_edge - x, bottom_edge - y)))
+            self.context.rectangle(*region.within(Rect(x, y, right_edge - x, bottom_edge - y)))
             self.context.clip()
-        pixels = Box(left, top, right - left, bottom - top)
+        pixels = Rect(left, top, right - left, bottom - top)
         self.context.identity_matrix()
         self.context.rectangle(*pixels)
         self.context.clip()
         self.context.set_matrix(cairo.Matrix(*matrix))
         return pixels
 
-    def _layer(self, nodes: Iterable[Any], matrix: Matrix, size: Box) -> Any:
+    def _layer(self, nodes: Iterable[Any], matrix: Matrix, size: Rect) -> Any:
         layer = cairo.ImageSurface(cairo.FORMAT_ARGB32, int(size.width), int(size.height))
         outer, self.context = self.context, cairo.Context(layer)
         self.context.set_matrix(cairo.Matrix(*matrix))

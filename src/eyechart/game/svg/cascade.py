@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -10,10 +11,9 @@ import cssselect2
 import tinycss2
 from lxml import etree
 
-from eyechart.game.svg.colours import BLACK, Colour, colour
 from eyechart.game.svg.drawing import SIDE
-from eyechart.game.svg.parse import Element
-from eyechart.game.svg.values import commas, length, number
+from eyechart.game.svg.source import Element
+from eyechart.game.svg.values import BLACK, Colour, colour, commas, length, number
 
 T = TypeVar("T")
 # A property's values, the strongest first: the first that can be read applies.
@@ -59,10 +59,8 @@ class Style:
         self._values: Declared = self._inherited | values
 
     def first(self, name: str, read: Callable[[str], T | None]) -> T | None:
-        for text in self._values.get(name, ()):
-            if (value := read(text)) is not None:
-                return value
-        return None
+        values = map(read, self._values.get(name, ()))
+        return next((value for value in values if value is not None), None)
 
     def text(self, name: str) -> str:
         return self.first(name, str) or ""
@@ -105,22 +103,29 @@ class Stylesheet:
             if _media_applies(sheet.get("media", "")):
                 rules = tinycss2.parse_stylesheet("".join(sheet.itertext()), True, True)
                 for selectors, block in _rules(rules, ""):
-                    for selector in _compiled(selectors):
-                        self._matcher.add_selector(selector, block)
+                    # One by one, since browsers know pseudo-classes that cssselect2 refuses.
+                    for selector in commas(selectors):
+                        with suppress(cssselect2.SelectorError, NotImplementedError):
+                            for compiled in cssselect2.compile_selector_list(selector):
+                                self._matcher.add_selector(compiled, block)
         self._written = self._match(root)
         self._used: dict[Element, dict[Element, Declared]] = {}
 
-    def declared(self, element: Element, used: Element | None = None) -> Declared:
-        """What attributes, rules and `style` say of it, where written or in a `<use>` of `used`."""
-        if used is None:
-            return self._written[element]
-        if used not in self._used:
+    def style(self, element: Element) -> Style:
+        """Inheriting from where it is written."""
+        above = element.getparent()
+        return Style(element, self._written[element], None if above is None else self.style(above))
+
+    def style_under(self, parent: Style, element: Element, used: Element | None = None) -> Style:
+        """Inheriting from `parent`, and inside a `<use>` of `used` if that is given."""
+        if used is not None and used not in self._used:
             # Selectors see nothing around the copy that <use> makes.
             alone = etree.Element("use")
             alone.append(copy.deepcopy(used))
             _, *found = self._match(alone).values()
             self._used[used] = dict(zip(used.iter(etree.Element), found, strict=True))
-        return self._used[used][element]
+        declared = self._written if used is None else self._used[used]
+        return Style(element, declared[element], parent)
 
     def _match(self, root: Element) -> dict[Element, Declared]:
         found = {}
@@ -138,14 +143,12 @@ class Stylesheet:
 
 
 def _block(items: Iterable[Any]) -> list[tuple[bool, str, str]]:
+    """Whether each declaration is important, its name and its value."""
     return [
-        (
-            item.important,
-            item.name if item.name.startswith("--") else item.lower_name,
-            tinycss2.serialize(item.value).strip(),
-        )
+        (item.important, name, tinycss2.serialize(item.value).strip())
         for item in items
         if item.type == "declaration" and item.lower_name not in _ATTRIBUTE_ONLY
+        for name in [item.name if item.name.startswith("--") else item.lower_name]
     ]
 
 
@@ -167,15 +170,6 @@ def _rules(rules: Iterable[Any], outer: str) -> Iterator[tuple[str, list[tuple[b
             if outer:
                 yield outer, _block(inside)
             yield from _rules(inside, outer)
-
-
-def _compiled(selectors: str) -> Iterator[Any]:
-    # One by one, since browsers know pseudo-classes that cssselect2 refuses.
-    for selector in commas(selectors):
-        try:
-            yield from cssselect2.compile_selector_list(selector)
-        except (cssselect2.SelectorError, NotImplementedError):
-            continue
 
 
 def _media_applies(queries: str) -> bool:

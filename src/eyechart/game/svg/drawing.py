@@ -27,11 +27,11 @@ class Foul(StrEnum):
     LETTERING = "lettering"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rendered:
     """A picture, or the foul that left none."""
 
-    png: bytes | None
+    png: bytes | None = None
     foul: Foul | None = None
     cause: str = ""
     flags: tuple[str, ...] = ()

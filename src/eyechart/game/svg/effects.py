@@ -1,141 +1,274 @@
 """What is done to an element as a whole: filter, clip, mask, opacity and blending."""
 
+import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 from lxml import etree
 
-from eyechart.game.svg.backgrounds import css_gradient
-from eyechart.game.svg.cascade import Style
-from eyechart.game.svg.filters import filtered
-from eyechart.game.svg.geometry import Box, Matrix
-from eyechart.game.svg.parse import Element, linked
-from eyechart.game.svg.paths import Path, bounds, path_data
-from eyechart.game.svg.scene import Drawn, Place, Scene, region
-from eyechart.game.svg.shapes import SHAPES, css_shape, outline
-from eyechart.game.svg.transforms import transform
-from eyechart.game.svg.values import call, number, words, written
+from eyechart.game.svg.context import Context, Fragment
+from eyechart.game.svg.geometry import UNIT, Matrix, Outline, Rect, bounds, path_data
+from eyechart.game.svg.paints import css_gradient
+from eyechart.game.svg.shapes import SHAPES, css_shape, outline, point_of, transform
+from eyechart.game.svg.source import Element, linked
+from eyechart.game.svg.values import (
+    GREY,
+    Colour,
+    call,
+    colour,
+    degrees,
+    formatted,
+    length,
+    number,
+    numbers,
+    to_linear,
+    words,
+)
 
 _BLENDS = (
     "normal multiply screen overlay darken lighten color-dodge color-burn hard-light soft-light"
     " difference exclusion hue saturation color luminosity plus-lighter"
 )
+_PRIMITIVE = re.compile(
+    "fe(Blend|ColorMatrix|ComponentTransfer|Composite|ConvolveMatrix|DiffuseLighting"
+    "|DisplacementMap|DropShadow|Flood|GaussianBlur|Merge|Morphology|Offset|SpecularLighting"
+    "|Tile|Turbulence)"
+)
+_PART = re.compile("fe(MergeNode|Func[RGBA]|(Distant|Point|Spot)Light)")
+_SETTING = re.compile(
+    "in2?|result|mode|type|values|tableValues|slope|intercept|amplitude|exponent|offset|operator"
+    "|k[1-4]|order|kernelMatrix|divisor|bias|target[XY]|edgeMode|preserveAlpha|surfaceScale"
+    "|(diffuse|specular)Constant|specularExponent|scale|[xy]ChannelSelector|d[xy]|stdDeviation"
+    "|radius|baseFrequency|numOctaves|seed|stitchTiles|azimuth|elevation|pointsAt[XYZ]"
+    "|limitingConeAngle|[xyz]"
+)
+_LOCAL = ("feGaussianBlur", "feOffset", "feDropShadow", "feMerge")
+# Pixels to spare for mitred corners, which the box of the ink leaves out.
+_MITRES = 32
+_USUAL_REGION = Rect(-0.1, -0.1, 1.2, 1.2)
+_SEPIA = np.array(((0.393, 0.769, 0.189), (0.349, 0.686, 0.168), (0.272, 0.534, 0.131)))
 
 
-def with_effects(scene: Scene, place: Place, drawn: Drawn) -> Drawn:
-    style = place.style
+def with_effects(context: Context, drawn: Fragment) -> Fragment:
+    style = context.style
     # Shapes and gradients in CSS are measured on the stroked shape.
     stroked = drawn.ink
-    drawn = filtered(scene, place, drawn)
+    drawn = _filtered(context, drawn)
     if not drawn.nodes or not stroked:
         return drawn
-    drawn = _clipped(scene, place, drawn, style.text("clip-path"), stroked)
-    drawn = _masked(scene, place, drawn, stroked)
+    drawn = _clipped(context, drawn, style.text("clip-path"), stroked)
+    drawn = _masked(context, drawn, stroked)
     drawn = _faded(drawn, style.opacity("opacity"))
     if (blend := style.word("mix-blend-mode", *_BLENDS.split())) != "normal":
         if blend == "plus-lighter":
-            scene.flags.add(blend)
+            context.flags.add(blend)
         return drawn.grouped("style", f"mix-blend-mode:{blend.replace('plus-lighter', 'screen')}")
     if style.word("isolation") == "isolate":
         return drawn.grouped("style", "isolation:isolate")
     return drawn
 
 
-def _faded(drawn: Drawn, opacity: float) -> Drawn:
+def _faded(drawn: Fragment, opacity: float) -> Fragment:
     if opacity == 1:
         return drawn
     if len(drawn.nodes) != 1 or (node := drawn.nodes[0]).tag != "path":
-        return drawn.grouped("opacity", written(opacity))
+        return drawn.grouped("opacity", formatted(opacity))
     # The same picture, without a layer.
     name = "fill-opacity" if node.get("stroke") is None else "stroke-opacity"
-    node.set(name, written(opacity * (number(node.get(name, "1")) or 0)))
+    node.set(name, formatted(opacity * (number(node.get(name, "1")) or 0)))
     return drawn
 
 
-def _clipped(scene: Scene, place: Place, drawn: Drawn, text: str, stroked: Box) -> Drawn:
+def _clipped(context: Context, drawn: Fragment, text: str, stroked: Rect) -> Fragment:
     if not text or not drawn.box:
         return drawn
-    box = drawn.box if "fill-box" in text else place.viewport if "view-box" in text else stroked
-    clip = scene.target(text, place, "clipPath")
+    box = drawn.box if "fill-box" in text else context.viewport if "view-box" in text else stroked
+    clip = context.target(text, "clipPath")
     if clip is not None:
-        style = scene.style(clip)
-        matrix = transform(style, place.viewport, None)
+        style = context.sheet.style(clip)
+        matrix = transform(style, context.viewport, None)
         if clip.get("clipPathUnits") == "objectBoundingBox":
             matrix @= Matrix.onto(drawn.box)
-        inside = replace(place, within=(*place.within, clip))
-        drawn = _clipped_by(scene, inside, drawn, clip, matrix)
-        return _clipped(scene, inside, drawn, style.text("clip-path"), stroked)
+        inside = replace(context, within=(*context.within, clip))
+        drawn = _clipped_by(inside, drawn, clip, matrix)
+        return _clipped(inside, drawn, style.text("clip-path"), stroked)
     for word in words(text):
         if (shape := css_shape(word, box)) is not None:
             rule = "evenodd" if "evenodd" in word else "nonzero"
-            return scene.clipped(drawn, [(shape, Matrix(e=box.x, f=box.y), rule)])
+            return context.clipped(drawn, [(shape, Matrix(e=box.x, f=box.y), rule)])
         if call(word)[0] not in ("", "url"):
-            scene.flags.add("clip-path")
+            context.flags.add("clip-path")
     return drawn
 
 
-def _clipped_by(scene: Scene, place: Place, drawn: Drawn, clip: Element, outer: Matrix) -> Drawn:
-    shapes = list(_clip_shapes(scene, place.viewport, clip, outer))
-    if not any(style.text("clip-path") for style, _, _ in shapes):
-        return scene.clipped(drawn, ((path, m, _rule(style)) for style, path, m in shapes))
+def _clipped_by(context: Context, drawn: Fragment, clip: Element, outer: Matrix) -> Fragment:
+    shapes = list(_clip_shapes(context, clip, outer))
+    if not any(own_clip for *_, own_clip in shapes):
+        return context.clipped(drawn, (shape[:3] for shape in shapes))
     # Shapes that are themselves clipped make a mask.
     parts = []
-    for style, path, matrix in shapes:
+    for path, matrix, rule, own_clip in shapes:
         if box := bounds(path):
-            node = etree.Element("path", {"d": path_data(path), "fill-rule": _rule(style)})
-            part = _clipped(scene, place, Drawn([node], box, box), style.text("clip-path"), box)
-            parts.append(part.moved(matrix))
-    content = Drawn.together(parts)
-    return _through(scene, drawn, content, content.box or Box(0, 0, 0, 0), "alpha")
-
-
-def _rule(style: Style) -> str:
-    return style.word("clip-rule", "nonzero", "evenodd")
+            node = etree.Element("path", {"d": path_data(path), "fill-rule": rule})
+            parts.append(_clipped(context, Fragment([node], box, box), own_clip, box).moved(matrix))
+    content = Fragment.together(parts)
+    return _through(context, drawn, content, content.box or Rect(0, 0, 0, 0), "alpha")
 
 
 def _clip_shapes(
-    scene: Scene, viewport: Box, clip: Element, outer: Matrix
-) -> Iterator[tuple[Style, Path, Matrix]]:
+    context: Context, clip: Element, outer: Matrix
+) -> Iterator[tuple[Outline, Matrix, str, str]]:
+    """Each path with its matrix, its rule and its own `clip-path`."""
+    viewport = context.viewport
     for child in clip.iterchildren("use", *SHAPES):
-        style, matrix = scene.style(child), outer
-        if style.word("display") == "none":
+        style, matrix = context.sheet.style(child), outer
+        shape = linked(child, context.ids) if child.tag == "use" else child
+        if shape is None or shape.tag not in SHAPES or style.word("display") == "none":
             continue
-        if child.tag == "use":
-            target = linked(child, scene.ids)
-            if target is None or target.tag not in SHAPES:
-                continue
-            x, y = style.length("x", viewport.width), style.length("y", viewport.height)
-            matrix @= transform(style, viewport, None) @ Matrix(e=x, f=y)
-            style = scene.style(target, style)
+        if shape is not child:
+            matrix @= transform(style, viewport, None) @ Matrix.shift(point_of(style, viewport))
+            style = context.sheet.style_under(style, shape)
         if style.word("visibility") not in ("hidden", "collapse"):
-            path = outline(style, viewport)
-            yield style, path, matrix @ transform(style, viewport, bounds(path))
+            path, rule = outline(style, viewport), style.word("clip-rule", "nonzero", "evenodd")
+            matrix @= transform(style, viewport, bounds(path))
+            yield path, matrix, rule, style.text("clip-path")
 
 
-def _masked(scene: Scene, place: Place, drawn: Drawn, stroked: Box) -> Drawn:
-    if not (text := place.style.text("mask")) or not drawn.box:
-        return drawn
-    word = [*words(text), ""][0]
-    mask = scene.target(word, place, "mask")
-    if mask is not None:
-        relative = mask.get("maskUnits") != "userSpaceOnUse"
-        box = drawn.box if relative else None
-        area = region(dict(mask.attrib), box, place.viewport, Box(-0.1, -0.1, 1.2, 1.2))
-        inner = Matrix()
-        if mask.get("maskContentUnits") == "objectBoundingBox":
-            inner = Matrix.onto(drawn.box)
-        content = scene.content(mask, replace(place, scale=place.scale * inner.scale)).moved(inner)
-        kind = scene.style(mask).word("mask-type", "luminance", "alpha")
-    elif call(word)[0].endswith("gradient"):
+def _masked(context: Context, drawn: Fragment, stroked: Rect) -> Fragment:
+    word = [*words(context.style.text("mask")), ""][0]
+    if drawn.box and (mask := context.target(word, "mask")) is not None:
+        box = None if mask.get("maskUnits") == "userSpaceOnUse" else drawn.box
+        area = context.region(dict(mask.attrib), box, _USUAL_REGION)
+        is_relative = mask.get("maskContentUnits") == "objectBoundingBox"
+        content = context.content(mask, Matrix.onto(drawn.box if is_relative else UNIT), Matrix())
+        kind = context.sheet.style(mask).word("mask-type", "luminance", "alpha")
+        return _through(context, drawn, content, area, kind)
+    if drawn.box and call(word)[0].endswith("gradient"):
         # One that can't be translated hides the element, which might otherwise cover the rest.
-        area, kind, content = stroked, "alpha", css_gradient(scene, word, stroked) or Drawn()
-    else:
-        return drawn
-    return _through(scene, drawn, content, area, kind)
+        content = css_gradient(context, word, stroked) or Fragment()
+        return _through(context, drawn, content, stroked, "alpha")
+    return drawn
 
 
-def _through(scene: Scene, drawn: Drawn, content: Drawn, area: Box, kind: str) -> Drawn:
+def _through(
+    context: Context, drawn: Fragment, content: Fragment, area: Rect, kind: str
+) -> Fragment:
     if area.empty or not content.nodes:
         return drawn.hidden()
     attributes = area.attributes | {"maskUnits": "userSpaceOnUse", "mask-type": kind}
-    return drawn.grouped("mask", scene.define("mask", attributes, content.nodes))
+    return drawn.grouped("mask", context.define("mask", attributes, content.nodes))
+
+
+def _filtered(context: Context, drawn: Fragment) -> Fragment:
+    for word in words(context.style.text("filter")):
+        if not drawn.box or not drawn.ink:
+            break
+        if (element := context.target(word, "filter")) is not None:
+            box = None if element.get("filterUnits") == "userSpaceOnUse" else drawn.box
+            area = context.region(dict(element.attrib), box, _USUAL_REGION)
+            unit = drawn.box if element.get("primitiveUnits") == "objectBoundingBox" else None
+            children = (each for each in element if _PRIMITIVE.fullmatch(str(each.tag)))
+            steps = [_primitive(context, each, unit, area) for each in children]
+            # Time goes with the area, and a region the size of the picture is common.
+            if all(step.tag in _LOCAL for step in steps):
+                area = area.within(_touched(steps, drawn.ink, context))
+        elif (step := _function(*call(word), context.style.current)) is not None:
+            _set_colour_space(step, linear=False)
+            area, steps = _touched([step], drawn.ink, context), [step]
+        else:
+            continue
+        if area.empty or not steps:
+            return drawn.hidden()
+        url = context.define("filter", area.attributes | {"filterUnits": "userSpaceOnUse"}, steps)
+        # A flood or a noise is drawn even for an element that paints nothing itself.
+        nodes = drawn.nodes or [etree.Element("g")]
+        drawn = replace(drawn, nodes=nodes, ink=area).grouped("filter", url)
+    return drawn
+
+
+def _touched(steps: list[Element], ink: Rect, context: Context) -> Rect:
+    """All that blurs and offsets of `ink` can touch."""
+    spread = _MITRES / (context.scale or 1)
+    for step in steps:
+        default = [2.0 if step.tag == "feDropShadow" else 0.0]
+        for name, times in ("stdDeviation", 3), ("dx", 1), ("dy", 1):
+            spread += times * max(map(abs, numbers(step.get(name, "")) or default))
+    return ink.padded(spread)
+
+
+def _set_colour_space(step: Element, linear: bool) -> None:
+    # In sRGB, resvg makes a drop shadow too pale.
+    linear = linear or step.tag == "feDropShadow"
+    step.set("color-interpolation-filters", "linearRGB" if linear else "sRGB")
+
+
+def _copied(element: Element) -> Element:
+    settings = {key: value for key, value in element.attrib.items() if _SETTING.fullmatch(key)}
+    return etree.Element(str(element.tag), settings)
+
+
+def _primitive(context: Context, element: Element, unit: Rect | None, area: Rect) -> Element:
+    style, step = context.sheet.style(element), _copied(element)
+    step.extend(_copied(part) for part in element if _PART.fullmatch(str(part.tag)))
+    linear = style.word("color-interpolation-filters", "linearrgb", "srgb", "auto") == "linearrgb"
+    _set_colour_space(step, linear)
+    if step.tag in ("feFlood", "feDropShadow"):
+        flood = style.colour("flood-color")
+        step.set("flood-color", flood.hex)
+        step.set("flood-opacity", formatted(flood.alpha * style.opacity("flood-opacity")))
+    if str(step.tag).endswith("Lighting"):
+        # resvg takes it to be in the filter's colour space already.
+        light = np.array(style.colour("lighting-color", Colour(1, 1, 1)))
+        step.set("lighting-color", Colour._make(to_linear(light) if linear else light).hex)
+    own = context.region(dict(element.attrib), unit, UNIT).attributes
+    if given := {name: value for name, value in own.items() if name in element.attrib}:
+        step.attrib.update(area.attributes | given)
+    across, down = unit[2:] if unit else (1, 1)
+    sizes = {"dx": [across], "dy": [down], "scale": [across]}
+    for name, wholes in (sizes | dict.fromkeys(("stdDeviation", "radius"), (across, down))).items():
+        if values := numbers(step.get(name, "")):
+            step.set(name, formatted(*(a * b for a, b in zip(values * 2, wholes, strict=False))))
+    if step.tag == "feDisplacementMap":  # resvg multiplies by the scale twice.
+        step.set("scale", formatted(math.sqrt(abs(number(step.get("scale", "")) or 0))))
+    return step
+
+
+def _function(name: str, arguments: str, current: Colour) -> Element | None:
+    """A CSS filter function's primitive."""
+    if name == "blur":
+        return etree.Element(
+            "feGaussianBlur", stdDeviation=formatted(max(0, length(arguments) or 0))
+        )
+    if name == "drop-shadow":
+        parts = words(arguments)
+        sizes = [size for part in parts if (size := length(part)) is not None]
+        if len(sizes) not in (2, 3):
+            return None
+        dx, dy, blur = [*sizes, 0][:3]
+        flood = next(filter(None, (colour(part, current) for part in parts)), current)
+        settings = {"dx": formatted(dx), "dy": formatted(dy), "flood-color": flood.hex}
+        settings |= {"flood-opacity": formatted(flood.alpha), "stdDeviation": formatted(blur)}
+        return etree.Element("feDropShadow", settings)
+    if name == "hue-rotate":
+        angle = formatted(degrees(arguments) or 0)
+        return etree.Element("feColorMatrix", type="hueRotate", values=angle)
+    amount = number(arguments or "1")
+    if amount is None or amount < 0:
+        return None
+    share, weights = min(1, amount), np.eye(4, 5)
+    match name:
+        case "saturate" | "grayscale" | "sepia":  # Written out, as resvg stops `saturate` at 1.
+            share = 1 - amount if name == "saturate" else share
+            towards = _SEPIA if name == "sepia" else GREY
+            weights[:3, :3] = share * towards + (1 - share) * np.eye(3)
+        case "brightness" | "contrast" | "invert":
+            slope = 1 - 2 * share if name == "invert" else amount
+            np.fill_diagonal(weights[:3, :3], slope)
+            weights[:3, 4] = 0 if name == "brightness" else (1 - slope) / 2
+        case "opacity":
+            weights[3, 3] = share
+        case _:
+            return None
+    return etree.Element("feColorMatrix", type="matrix", values=formatted(*weights.flat))

@@ -1,80 +1,83 @@
-"""Fills and strokes. Gradients and patterns are written out in the user's own units."""
+"""Fills, strokes and CSS backgrounds. Gradients and patterns are written out in user units."""
 
-from dataclasses import replace
-from typing import NamedTuple
+import cmath
+import math
+from itertools import pairwise
 
+import numpy as np
 from lxml import etree
 
 from eyechart.game.svg.cascade import Style
-from eyechart.game.svg.colours import BLACK, Colour, colour
-from eyechart.game.svg.geometry import UNIT, Box, Matrix, fitted, view_box
-from eyechart.game.svg.parse import Element
-from eyechart.game.svg.scene import Place, Scene, region
-from eyechart.game.svg.transforms import svg_transform
-from eyechart.game.svg.values import length, number, reference, words, written
+from eyechart.game.svg.context import Context, Fragment
+from eyechart.game.svg.geometry import UNIT, Matrix, Rect, fitted, path_data, view_box
+from eyechart.game.svg.shapes import position, rectangle, svg_transform
+from eyechart.game.svg.source import Element
+from eyechart.game.svg.values import (
+    BLACK,
+    Colour,
+    call,
+    colour,
+    commas,
+    degrees,
+    formatted,
+    length,
+    number,
+    reference,
+    words,
+)
 
 _GRADIENTS = ("linearGradient", "radialGradient")
 Stops = list[tuple[float, Colour]]
+Paint = tuple[str, float]
+"""A colour or a `url()`, and its opacity."""
+_TOWARDS = {"top": -1j, "bottom": 1j, "left": -1, "right": 1}
 
 
-class Paint(NamedTuple):
-    value: str
-    opacity: float = 1
-
-    @classmethod
-    def flat(cls, of: Colour) -> "Paint":
-        return cls(of.hex, of.alpha)
-
-
-def paint(scene: Scene, place: Place, name: str, box: Box) -> Paint | None:
+def paint(context: Context, name: str, box: Rect) -> Paint | None:
     """The `fill` or `stroke` of a shape with these bounds."""
-    style = place.style
-    text = _chosen(scene, style, name)
+    style = context.style
+    text = _chosen(context, style, name)
     if text.startswith("context-"):
-        if not place.context:
+        if not context.paints_from:
             return None
-        style = place.context
-        text = _chosen(scene, style, text.removeprefix("context-"))
+        style = context.paints_from
+        text = _chosen(context, style, text.removeprefix("context-"))
     if reference(text) is not None:
         url, *fallback = words(text)
-        server = scene.target(url, place, "pattern", *_GRADIENTS)
-        serve = _pattern if server is not None and server.tag == "pattern" else _gradient
-        if server is not None and (served := serve(scene, place, server, box)):
-            return served
+        if (server := context.target(url, "pattern", *_GRADIENTS)) is not None:
+            serve = _pattern if server.tag == "pattern" else _gradient
+            if served := serve(context, server, box):
+                return served
         text = " ".join(fallback)
     found = colour(text, style.current)
-    return Paint.flat(found) if found and found.alpha else None
+    return (found.hex, found.alpha) if found and found.alpha else None
 
 
-def gradient(scene: Scene, tag: str, attributes: dict[str, str], stops: Stops) -> Paint:
-    nodes = [
-        etree.Element(
-            "stop",
-            {"offset": written(at), "stop-color": each.hex, "stop-opacity": written(each.alpha)},
-        )
-        for at, each in stops
-    ]
-    return Paint(scene.define(tag, attributes | {"gradientUnits": "userSpaceOnUse"}, nodes))
+def _defined(context: Context, tag: str, attributes: dict[str, str], stops: Stops) -> Paint:
+    names = ("offset", "stop-color", "stop-opacity")
+    values = ((formatted(at), each.hex, formatted(each.alpha)) for at, each in stops)
+    nodes = [etree.Element("stop", dict(zip(names, each, strict=True))) for each in values]
+    return context.define(tag, attributes | {"gradientUnits": "userSpaceOnUse"}, nodes), 1
 
 
-def _chosen(scene: Scene, style: Style, name: str) -> str:
+def _chosen(context: Context, style: Style, name: str) -> str:
     def valid(text: str) -> str | None:
         if text.lower() in ("none", "context-fill", "context-stroke"):
             return text.lower()
         if reference(text) is not None or colour(text):
             return text
         if "(from " in text.lower():
-            scene.flags.add("relative colour")
+            context.flags.add("relative colour")
             return "none"
         return None
 
     return style.first(name, valid) or (BLACK.hex if name == "fill" else "none")
 
 
-def _gradient(scene: Scene, place: Place, element: Element, box: Box) -> Paint | None:
-    given, holder = scene.templates(element, *_GRADIENTS)
-    stops = _stops(scene, holder)
-    matrix, frame = svg_transform(given.get("gradientTransform")), place.viewport
+def _gradient(context: Context, element: Element, box: Rect) -> Paint | None:
+    given, holder = context.templates(element, *_GRADIENTS)
+    stops = _stops(context, holder)
+    matrix, frame = svg_transform(given.get("gradientTransform")), context.viewport
     if given.get("gradientUnits") != "userSpaceOnUse":
         if box.empty:
             return None
@@ -99,36 +102,125 @@ def _gradient(scene: Scene, place: Place, element: Element, box: Box) -> Paint |
             share = inner / values["r"]
             stops = [(share + at * (1 - share), each) for at, each in stops]
     if flat or len(stops) == 1:
-        return Paint.flat(stops[-1][1])
+        return stops[-1][1].hex, stops[-1][1].alpha
     spread = given.get("spreadMethod", "")
-    attributes = {name: written(value) for name, value in values.items()}
+    attributes = {name: formatted(value) for name, value in values.items()}
     attributes["spreadMethod"] = spread if spread in ("reflect", "repeat") else "pad"
-    return gradient(scene, str(element.tag), attributes | {"gradientTransform": str(matrix)}, stops)
+    attributes["gradientTransform"] = str(matrix)
+    return _defined(context, str(element.tag), attributes, stops)
 
 
-def _stops(scene: Scene, holder: Element) -> Stops:
+def _stops(context: Context, holder: Element) -> Stops:
     stops, at = [], 0.0
     for stop in holder.iterchildren("stop"):
-        style = scene.style(stop)
+        style = context.sheet.style(stop)
         at = min(1, max(at, number(stop.get("offset", "")) or 0))
         found = style.colour("stop-color")
         stops.append((at, found._replace(alpha=found.alpha * style.opacity("stop-opacity"))))
     return stops
 
 
-def _pattern(scene: Scene, place: Place, element: Element, box: Box) -> Paint | None:
-    given, holder = scene.templates(element, "pattern")
+def _pattern(context: Context, element: Element, box: Rect) -> Paint | None:
+    given, holder = context.templates(element, "pattern")
     relative = given.get("patternUnits") != "userSpaceOnUse"
-    tile = region(given, box if relative else None, place.viewport, Box(0, 0, 0, 0))
+    tile = context.region(given, box if relative else None, Rect(0, 0, 0, 0))
     matrix = svg_transform(given.get("patternTransform")) @ Matrix(e=tile.x, f=tile.y)
-    if tile.empty or not matrix.scale or holder in place.within:
+    if tile.empty or not matrix.scale or holder in context.within:
         return None
     tile, inner = tile._replace(x=0, y=0), Matrix()
     if view := view_box(given.get("viewBox")):
         inner = fitted(view, tile, given.get("preserveAspectRatio"))
     elif given.get("patternContentUnits") == "objectBoundingBox":
         inner = Matrix(a=box.width, d=box.height)
-    inside = replace(place, scale=place.scale * (matrix @ inner).scale)
     attributes = {"patternUnits": "userSpaceOnUse", "patternTransform": str(matrix)}
-    nodes = scene.content(holder, inside).moved(inner).nodes
-    return Paint(scene.define("pattern", attributes | tile.attributes, nodes))
+    nodes = context.content(holder, inner, matrix).nodes
+    return context.define("pattern", attributes | tile.attributes, nodes), 1
+
+
+def background(context: Context, box: Rect) -> Fragment:
+    style = context.style
+
+    def ground(text: str) -> Colour | None:
+        found = (colour(word, style.current) for word in words(commas(text)[-1]))
+        plain = text.lower() == "none" or "gradient(" in text
+        return next(filter(None, found), Colour(0, 0, 0, 0) if plain else None)
+
+    flat = style.first("background-color", ground)
+    layers = [_filled(box, flat.hex, flat.alpha)] if flat else []
+    for word in reversed(words(style.word("background-image"))):
+        if call(word)[0].endswith("gradient"):
+            layers.append(css_gradient(context, word, box) or Fragment())
+    return Fragment.together(layers)
+
+
+def css_gradient(context: Context, word: str, box: Rect) -> Fragment | None:
+    """`box` filled with the gradient. None, and a flag, for one that SVG has no match for."""
+    name, arguments = call(word.lower())
+    parts = commas(arguments)
+    setup = [] if colour([*words(parts[0]), ""][0]) else words(parts.pop(0))
+    setup = setup[: setup.index("in")] if "in" in setup else setup
+    tag = {"linear-gradient": "linearGradient", "radial-gradient": "radialGradient"}.get(name)
+    # Either gradient runs from 0 to 1 in the space of `matrix`.
+    matrix = _line(setup, box) if tag == "linearGradient" else _ellipse(setup, box)
+    stops = _css_stops(parts, math.hypot(matrix.a, matrix.b)) if matrix.scale else []
+    if not tag or len(stops) < 2:
+        context.flags.add(name)
+        return None
+    ends = {"x2": "1"} if tag == "linearGradient" else {"cx": "0", "cy": "0", "r": "1"}
+    placed = {"gradientTransform": str(Matrix(e=box.x, f=box.y) @ matrix)}
+    return _filled(box, *_defined(context, tag, ends | placed, stops))
+
+
+def _filled(box: Rect, value: str, opacity: float) -> Fragment:
+    fill = {"fill": value, "fill-opacity": formatted(opacity)}
+    return Fragment([etree.Element("path", fill, d=path_data(rectangle(box)))], box, box)
+
+
+def _line(setup: list[str], box: Rect) -> Matrix:
+    way = complex(sum(_TOWARDS.get(word, 0) for word in setup)) or 1j
+    way = complex(way.real * box.height, way.imag * box.width) or 1j
+    if setup and (angle := degrees(setup[0])) is not None:
+        way = cmath.rect(1, math.radians(angle - 90))
+    way /= abs(way)
+    way *= abs(way.real * box.width) + abs(way.imag * box.height)
+    start = (complex(box.width, box.height) - way) / 2
+    return Matrix(way.real, way.imag, -way.imag, way.real, start.real, start.imag)
+
+
+def _ellipse(setup: list[str], box: Rect) -> Matrix:
+    split = setup.index("at") if "at" in setup else len(setup)
+    centre = position(setup[split + 1 :], box) or 0j
+    shape = " ".join(setup[:split])
+    pick = min if "closest" in shape else max
+    rx = pick(abs(centre.real), abs(box.width - centre.real))
+    ry = pick(abs(centre.imag), abs(box.height - centre.imag))
+    sizes = [word for word in setup[:split] if length(word) is not None]
+    if sizes:
+        rx, ry = length(sizes[0], box.width) or 0, length(sizes[-1], box.height) or 0
+    elif "circle" in shape:
+        rx = ry = pick(rx, ry) if "side" in shape else math.hypot(rx, ry)
+    elif "side" not in shape:
+        rx, ry = rx * math.sqrt(2), ry * math.sqrt(2)
+    return Matrix(rx, 0, 0, ry, centre.real, centre.imag)
+
+
+def _css_stops(parts: list[str], span: float) -> Stops:
+    colours: list[Colour] = []
+    known = {0: 0.0}
+    for first, *sizes in filter(None, map(words, parts)):
+        if not (found := colour(first)):
+            continue
+        for size in sizes or [""]:
+            if (at := length(size, span)) is not None:
+                known[len(colours)] = max(at / span, *known.values())
+            colours.append(found)
+    if len(colours) < 2:
+        return []
+    known.setdefault(len(colours) - 1, max(1, *known.values()))
+    offsets = np.interp(range(len(colours)), list(known), list(known.values())).clip(0, 1).tolist()
+    stops = []
+    # CSS fades to `transparent` without turning grey on the way; SVG does not.
+    for (start, before), (end, after) in pairwise(zip(offsets, colours, strict=True)):
+        stops.append((start, before if before.alpha else after._replace(alpha=0)))
+        stops.append((end, after if after.alpha else before._replace(alpha=0)))
+    return stops

@@ -7,61 +7,46 @@ from lxml import etree
 from PIL import Image
 
 from eyechart.game.svg.drawing import SIDE, Foul, Fouled, Rendered, Renderer
-from eyechart.game.svg.extract import last_svg
-from eyechart.game.svg.geometry import Box
-from eyechart.game.svg.parse import Element, parse
-from eyechart.game.svg.rules import check_limits, forbidden
+from eyechart.game.svg.geometry import Rect
+from eyechart.game.svg.source import Element, check_content, check_limits, last_svg, parse
 from eyechart.game.svg.translate import translate
 
 
 def draw(reply: str, renderer: Renderer) -> Rendered:
-    elements = 0
-    flags: tuple[str, ...] = ()
+    result = Rendered()
     try:
-        source = last_svg(reply)
-        if source is None:
+        if (source := last_svg(reply)) is None:
             raise Fouled(Foul.INVALID, "no complete SVG in the reply")
         root = parse(source)
-        elements = sum(1 for _ in root.iter(etree.Element))
-        check_limits(root, elements)
+        result.elements = sum(1 for _ in root.iter(etree.Element))
+        check_limits(root, result.elements)
         # Drawn before the other fouls are named, since one that can't be drawn is invalid first.
-        image, frame, flags = _picture(root, renderer)
-        if foul := forbidden(root):
-            raise foul
+        layer, frame, result.flags = _picture(root, renderer)
+        check_content(root)
+        image = Image.new("RGB", (SIDE, SIDE), "white")
+        image.paste(layer, mask=layer)
         if _one_colour(image, frame):
             raise Fouled(Foul.BLANK, "the picture is one colour")
+        image.save(out := io.BytesIO(), "png")
+        result.png = out.getvalue()
     except Fouled as fouled:
-        return Rendered(None, fouled.foul, str(fouled), flags, elements)
-    out = io.BytesIO()
-    image.save(out, "png")
-    return Rendered(out.getvalue(), None, "", flags, elements)
+        result.foul, result.cause = fouled.foul, str(fouled)
+    return result
 
 
-def _picture(root: Element, renderer: Renderer) -> tuple[Image.Image, Box, tuple[str, ...]]:
+def _picture(root: Element, renderer: Renderer) -> tuple[Image.Image, Rect, tuple[str, ...]]:
     try:
-        translation = translate(root)
-        layer = _resvg(translation.svg) if renderer == "resvg" else _cairosvg(translation.svg)
+        svg, frame, flags = translate(root)
+        if renderer == "resvg":
+            return _resvg(svg), frame, tuple(sorted(flags))
+        from eyechart.game.svg.cairo_surface import rasterise
+
+        flags |= {"filter"} if "<filter " in svg else set()
+        return rasterise(svg), frame, tuple(sorted(flags))
     except MemoryError:
         raise Fouled(Foul.INVALID, "needs too much memory") from None
     except RecursionError:
         raise Fouled(Foul.INVALID, "nested too deep") from None
-    flags = set(translation.flags)
-    if translation.filtered and renderer == "cairosvg":
-        flags.add("filter")
-    image = Image.new("RGB", (SIDE, SIDE), "white")
-    image.paste(layer, mask=layer)
-    return image, translation.frame, tuple(sorted(flags))
-
-
-def _cairosvg(svg: str) -> Image.Image:
-    from cairocffi import CairoError
-
-    from eyechart.game.svg.cairo_surface import rasterise
-
-    try:
-        return rasterise(svg)
-    except CairoError as error:
-        raise Fouled(Foul.INVALID, f"cairo can't draw it: {error}") from None
 
 
 def _resvg(svg: str) -> Image.Image:
@@ -74,7 +59,7 @@ def _resvg(svg: str) -> Image.Image:
     return Image.open(io.BytesIO(png)).convert("RGBA")
 
 
-def _one_colour(image: Image.Image, frame: Box) -> bool:
+def _one_colour(image: Image.Image, frame: Rect) -> bool:
     """The white bars beside a drawing that is not square don't count as a second colour."""
     left, top = math.ceil(frame.x - 1e-6), math.ceil(frame.y - 1e-6)
     if max(left, top) < SIDE / 2:

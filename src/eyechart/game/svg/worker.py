@@ -1,15 +1,30 @@
-"""A worker process: `python -m eyechart.game.svg.worker JOB` answers pickled requests until EOF."""
+"""A worker process: `python -m eyechart.game.svg.worker JOB` answers pickled requests until EOF.
 
+The job is a renderer's name, or "lettering".
+"""
+
+import io
 import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
+from PIL import Image
+
 from eyechart.game.svg.drawing import MAX_MEMORY, RenderFailed
+from eyechart.game.svg.geometry import Rect
+from eyechart.game.svg.picture import draw
+
+_OCR_SETTINGS = {
+    "Global.log_level": "critical",
+    # More threads would spin, on a machine that is also rendering.
+    "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+    "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+}
 
 
 def main(job: str) -> None:
@@ -23,7 +38,7 @@ def main(job: str) -> None:
         replies.flush()
 
     try:
-        work = _load(job)
+        work = _lettering_reader() if job == "lettering" else _renderer(job)
     except Exception as error:
         send(RenderFailed(f"the {job} worker could not start: {error!r}"))
         return
@@ -38,29 +53,18 @@ def main(job: str) -> None:
         send(reply)
 
 
-def _load(job: str) -> Callable[[Any], object]:
-    if job == "lettering":
-        from eyechart.game.svg.ocr import reader
-
-        return reader()
-    from eyechart.game.svg.picture import draw
-
-    work = partial(draw, renderer="resvg" if job == "resvg" else "cairosvg")
-    _limit_memory()
-    # Pays for imports now, and keeps a broken install from being blamed on drawings.
-    trial = work('<svg viewBox="0 0 2 2"><circle r="1"/></svg>')
-    if trial.foul:
-        raise RenderFailed(trial.cause)
-    return work
-
-
-def _limit_memory() -> None:
+def _renderer(job: str) -> Callable[[Any], object]:
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # A lower limit is in force, or this is macOS.
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+    work = partial(draw, renderer="resvg" if job == "resvg" else "cairosvg")
+    # Pays for imports now, and keeps a broken install from being blamed on drawings.
+    if (trial := work('<svg viewBox="0 0 2 2"><circle r="1"/></svg>')).foul:
+        raise RenderFailed(trial.cause)
+    return work
 
 
 @contextmanager
@@ -88,6 +92,42 @@ def _time_limited(cpu_seconds: float, replies: int) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         fcntl.fcntl(replies, fcntl.F_SETFL, flags)
+
+
+def _lettering_reader() -> Callable[[Any], object]:
+    # RapidOCR would download any model that its wheel lacks.
+    sys.addaudithook(_refuse_network)
+    from rapidocr import RapidOCR
+
+    engine = RapidOCR(params=_OCR_SETTINGS)
+
+    def read(png: bytes) -> list[str]:
+        result = engine(Image.open(io.BytesIO(png)).convert("RGB"))
+        if not getattr(result, "txts", None):
+            return []
+        boxes = (Rect.around(complex(x, y) for x, y in corners) for corners in result.boxes)
+        return joined(zip(boxes, result.txts, strict=True))
+
+    return read
+
+
+def joined(pieces: Iterable[tuple[Rect, str]]) -> list[str]:
+    """Each piece, each line of pieces, and all the lines, in reading order."""
+    lines: list[list[tuple[Rect, str]]] = []
+    for box, text in sorted(pieces, key=lambda piece: piece[0].y + piece[0].height / 2):
+        first = lines[-1][0][0] if lines else None
+        if first is None or box.y + box.height / 2 > first.y + first.height:
+            lines.append([])
+        lines[-1].append((box, text.strip()))
+    ordered = [[text for _, text in sorted(line)] for line in lines]
+    whole_lines = ["".join(line) for line in ordered]
+    texts = [*(text for line in ordered for text in line), *whole_lines, "".join(whole_lines)]
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def _refuse_network(event: str, arguments: object) -> None:
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise PermissionError("the lettering check may not use the network")
 
 
 if __name__ == "__main__":
