@@ -16,7 +16,7 @@ import click
 from PIL import Image, ImageOps
 
 from eyechart.game.svg.drawing import SIDE, Foul
-from eyechart.game.svg.picture import draw
+from eyechart.game.svg.worker import draw
 from tests.svg.fidelity import WHITE, difference
 
 

@@ -124,11 +124,17 @@ def scores_in(log_dir):
     return {row.player.name: (row.draw.value, row.guess.value, row.own.value) for row in table}
 
 
-def run_game(drawer=0, guessers=(0, 1, 2), options=None, **args):
-    named = [model(g) if isinstance(g, int) else g for g in guessers]
-    options = {"max_retries": 0, "model_roles": {"guessers": named} if named else None} | (
-        options or {}
+def run_games(drawers, guessers=(0, 1, 2), options=None, **args):
+    """A log for each drawer. They all play at once."""
+    drawers, named = (
+        [model(p) if isinstance(p, int) else p for p in ps] for ps in (drawers, guessers)
     )
-    drawer = model(drawer) if isinstance(drawer, int) else drawer
-    [log] = eval("eyechart/draw_guess", drawer, task_args={"words": "words.csv"} | args, **options)
-    return read_eval_log(log.location, resolve_attachments=True)
+    usual = {"max_retries": 0, "model_roles": {"guessers": named} if named else None}
+    args = {"words": "words.csv"} | args
+    logs = eval("eyechart/draw_guess", drawers, task_args=args, **usual | (options or {}))
+    return [read_eval_log(log.location, resolve_attachments=True) for log in logs]
+
+
+def run_game(drawer=0, guessers=(0, 1, 2), options=None, **args):
+    [log] = run_games([drawer], guessers, options, **args)
+    return log

@@ -1,8 +1,11 @@
+import json
 import os
 import re
 import shutil
+import sqlite3
 import threading
 from collections import Counter
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,7 @@ from eyechart.game.results.standings import standings
 from tests.commands import as_json, eyechart
 from tests.game import Script, logged_rounds, model, scores_in, svg, write_season, write_words
 from tests.running import command, failure, newest_log, start
+from tests.svg.drawings import until
 
 WORDS = ["apple", "boat", "cloud", "door"]
 PLAY = ("eyechart", "season", "play", "season.yaml")
@@ -43,7 +47,7 @@ def test_a_season_gives_the_scripted_scores_and_once_finished_makes_no_call(serv
     script.fouls[0, 4], script.timeouts = "timeout", {(3, 0, 1)}
     Path("private.csv").write_text("secret-one\nsecret-two\n")
     players = [0, 1, 2, 3, {"model": model(4), "reference": True}]
-    write_season(players, anchors="private.csv", time_limit=6)
+    write_season(players, anchors="private.csv", time_limit=3, max_connections=2)
     code, output = play(server)
     assert (code, script.turns(server)) == (0, script.all_turns(range(5))), output
     assert scores_in("logs") == expected(script, range(5), ranked=range(4))
@@ -91,15 +95,17 @@ def test_an_outage_is_provisional_and_only_it_is_asked_again(server, script):
     assert (code, scores_in("logs")) == (0, expected(script, range(3)))
 
 
-@pytest.mark.parametrize(("status", "most"), [(401, 2), (500, 6), (429, 11)])
-def test_a_dead_player_is_soon_left_alone_and_the_others_finish(server, script, status, most):
-    write_words(script.words + [f"w{n}" for n in range(4)])
+def test_a_dead_player_is_soon_left_alone_and_the_others_finish(server, script):
     script.words += [f"w{n}" for n in range(4)]
-    write_season([{"model": model(0), "max_connections": 1}, 1, 2])
-    server.reply = lambda r: failure(status) if r.model.endswith("p0") else script(r)
+    write_words(script.words)
+    dead = {0: (401, 2), 4: (500, 6), 8: (429, 11)}
+    write_season([*({"model": model(p), "max_connections": 1} for p in dead), 1, 2])
+    failures = {f"p{player}": failure(status) for player, (status, _) in dead.items()}
+    server.reply = lambda request: failures.get(request.model) or script(request)
     assert play(server)[0] == 1
     turns = script.turns(server)
-    assert sum(turn[0] == 0 for turn in turns.elements()) < most
+    for player, (_, most) in dead.items():
+        assert 0 < sum(turn[0] == player for turn in turns.elements()) < most
     assert turns >= script.all_turns([1, 2])
 
 
@@ -118,20 +124,29 @@ def test_a_slow_player_holds_up_nobody(server, script):
     assert (play(server)[0], set(waited)) == (0, {True})
 
 
+def buffered_guesses():
+    """How many of a running season's guesses are in Inspect's buffers."""
+    count = 0
+    for file in Path(".data").rglob("*.db"):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as buffer:
+            events = [json.loads(data) for (data,) in buffer.execute("SELECT data FROM events")]
+            count += sum(event["event"] == "info" and "guess" in event["data"] for event in events)
+    return count
+
+
 def test_what_a_killed_season_had_is_kept_in_its_logs(server, script, monkeypatch):
     write_season([0, 1, {"model": model(2), "max_connections": 1}])
-    all_waiting, crashed = threading.Event(), threading.Event()
+    crashed = threading.Event()
 
     def reply(request):
         if request.model.endswith("p2"):
             crashed.wait(120)
-        elif script.turns(server) >= script.all_turns([0, 1]):
-            threading.Timer(4, all_waiting.set).start()  # For the last replies to land.
         return script(request)
 
     server.reply = reply
     with start(*PLAY) as process:
-        assert all_waiting.wait(120)
+        guesses = sum(len(turn) == 3 for turn in script.all_turns([0, 1]))
+        until(lambda: buffered_guesses() == guesses)
         process.kill()
         output = process.communicate(timeout=60)[0]
     crashed.set()
@@ -168,46 +183,43 @@ def test_amended_synonyms_and_prices_reach_the_logs_with_no_call(server, script)
     assert re.search(rf"{model(0)} .* unknown\n", output)
 
 
-@pytest.mark.parametrize(
-    ("players", "settings", "message"),
-    [
-        ([0, 1], {"renderer": "resvg"}, "line 5: renderer: the season was played with cairosvg"),
-        ([0, 1], {"language": "zh"}, "That changes the prompts"),
-        ([0, 1], {"time_limit": 60}, "time_limit: the season was played with 600, not 60"),
-        ([0, 1], {"name": "s2"}, "holds the season s1"),
-        ([0, {"model": model(1), "temperature": 0}], {}, f"temperature: {model(1)} has played"),
-        ([0, {"model": model(2), "name": model(1)}], {}, f"with {model(1)}, not {model(2)}"),
-        ([0, {"model": model(1), "name": "new"}], {}, f"new has played as {model(1)}"),
-        ([0, {"model": model(1), "base_url": "http://127.0.0.1:9"}], {}, "several_addresses"),
-    ],
-)
-def test_a_change_is_refused_by_name(server, script, players, settings, message):
+CHANGES = [
+    ([0, 1], {"renderer": "resvg"}, "line 5: renderer: the season was played with cairosvg"),
+    ([0, 1], {"language": "zh"}, "That changes the prompts"),
+    ([0, 1], {"time_limit": 60}, "time_limit: the season was played with 600, not 60"),
+    ([0, 1], {"name": "s2"}, "holds the season s1"),
+    ([0, {"model": model(1), "temperature": 0}], {}, f"temperature: {model(1)} has played"),
+    ([0, {"model": model(2), "name": model(1)}], {}, f"with {model(1)}, not {model(2)}"),
+    ([0, {"model": model(1), "name": "new"}], {}, f"new has played as {model(1)}"),
+    ([0, {"model": model(1), "base_url": "http://127.0.0.1:9"}], {}, "several_addresses"),
+]
+
+
+def test_a_change_is_refused_by_name(server, script):
     write_words(WORDS[:1])
     write_season([0, 1])
     play(server)
-    write_season(players, **settings)
-    code, output = play(server)
-    assert (code, server.requests) == (2, [])
-    assert message in output
+    for players, settings, message in CHANGES:
+        write_season(players, **settings)
+        code, output = play(server)
+        assert (code, server.requests) == (2, []), message
+        assert message in output
 
 
-@pytest.mark.parametrize(
-    ("name", "value", "message"),
-    [
-        ("setup.GUESS", {"en": "Well?"}, "other prompts"),
-        ("setup.TRANSLATION_VERSION", 99, "the renderer is"),
-    ],
-)
-def test_another_version_opens_a_season_but_adds_nothing(
-    server, script, monkeypatch, name, value, message
-):
+def test_another_version_opens_a_season_but_adds_nothing(server, script, monkeypatch):
     write_season([0])
     play(server)
-    monkeypatch.setattr(f"eyechart.game.{name}", value)
-    assert play(server)[0] == 0
-    write_season([0, 1])
-    code, output = play(server)
-    assert (code, message in output, server.requests) == (2, True, [])
+    for name, value, message in (
+        ("GUESS", {"en": "Well?"}, "other prompts"),
+        ("TRANSLATION_VERSION", 99, "the renderer is"),
+    ):
+        with monkeypatch.context() as other_version:
+            other_version.setattr(f"eyechart.game.setup.{name}", value)
+            write_season([0])
+            assert play(server)[0] == 0
+            write_season([0, 1])
+            code, output = play(server)
+            assert (code, message in output, server.requests) == (2, True, [])
 
 
 def test_a_misspelt_model_and_how_a_player_is_reached_can_be_changed(server, script):
@@ -278,14 +290,16 @@ def test_no_key_in_the_file_reaches_a_log(server, script):
     assert key not in newest_log().model_dump_json()
 
 
-@pytest.mark.parametrize("other", [("eyechart", "complete"), ("inspect", "eval-retry")])
-def test_other_commands_do_not_replay_a_season(server, script, other):
+def test_other_commands_do_not_replay_a_season(server, script):
     write_season([0])
     play(server)
     server.requests.clear()
     assert "eyechart season play" in " ".join(
-        command(*other, newest_log().location)[1].split()
-    ) or ("season play" in newest_log().error.message)
+        eyechart("complete", newest_log().location).output.split()
+    )
+    said = " ".join(command("inspect", "eval-retry", newest_log().location)[1].split())
+    assert "eyechart season play" in said or "season play" in newest_log().error.message
+    assert server.requests == []
     assert (play(server)[0], server.requests) == (0, [])
 
 

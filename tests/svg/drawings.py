@@ -1,6 +1,7 @@
 """Drawings for tests."""
 
 import os
+import time
 
 import pytest
 
@@ -11,6 +12,14 @@ CIRCLE = '<circle cx="50" cy="50" r="40" fill="red"/>'
 
 def svg(body=CIRCLE, attributes=""):
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100"{attributes}>{body}</svg>'
+
+
+def until(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.02)
+    pytest.fail("it never happened")
 
 
 def need(check, *arguments):

@@ -1,9 +1,10 @@
 """How far a picture is from Chromium's."""
 
 import io
+from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 
 from tests.files import encoded
 
@@ -11,10 +12,17 @@ from tests.files import encoded
 WHITE = encoded(Image.new("RGB", (1, 1), "white"))
 
 
+BLUR = ImageFilter.GaussianBlur(1.5)
+
+
+@lru_cache(128)
+def _blurred(reference):
+    return Image.open(reference).convert("RGB").filter(BLUR)
+
+
 def difference(png, reference):
     """The share of pixels with a channel more than 32 apart, after a 1.5 px blur of both."""
-    theirs = Image.open(reference).convert("RGB")
+    theirs = _blurred(reference)
     ours = Image.open(io.BytesIO(png)).convert("RGB").resize(theirs.size, Image.Resampling.LANCZOS)
-    blur = ImageFilter.GaussianBlur(1.5)
-    a, b = (np.asarray(image.filter(blur), dtype=int) for image in (ours, theirs))
-    return float((abs(a - b).max(axis=2) > 32).mean())
+    gaps = np.asarray(ImageChops.difference(ours.filter(BLUR), theirs)) > 32
+    return float((gaps[..., 0] | gaps[..., 1] | gaps[..., 2]).mean())

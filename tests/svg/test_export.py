@@ -1,8 +1,8 @@
 import pytest
 from lxml import etree
 
-from eyechart.game.svg.picture import draw
 from eyechart.game.svg.source import checked_svg
+from eyechart.game.svg.worker import draw
 
 CIRCLE = '<circle id="c" cx="5" cy="5" r="3"/>'
 

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from eyechart.game.svg.picture import draw
 from eyechart.game.svg.render import unsupported
 from eyechart.game.svg.source import parse
 from eyechart.game.svg.translate import translate
+from eyechart.game.svg.worker import draw
 from tests.files import ROOT, opened, outside
 from tests.svg.drawings import CIRCLE, svg
 from tests.svg.fidelity import WHITE, difference

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.game.svg.drawing import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, Fouled
-from eyechart.game.svg.picture import draw
 from eyechart.game.svg.source import last_svg, parse
 from eyechart.game.svg.translate import translate
+from eyechart.game.svg.worker import draw
 from tests.files import cases, opened, picture
 from tests.svg.drawings import CIRCLE, svg
 from tests.svg.fidelity import difference
@@ -20,12 +20,17 @@ def test_a_reply_gets_its_foul(case, renderer):
     assert (rendered.png is None) == bool(rendered.cause) == bool(case["foul"])
 
 
+@pytest.fixture(scope="module")
+def circle():
+    return io.BytesIO(draw(svg(), "cairosvg").png)
+
+
 @pytest.mark.parametrize("case", cases("svg_features/replies.jsonl"))
-def test_a_slip_is_mended_to_the_same_picture_and_a_foul_is_named(case, cairosvg):
+def test_a_slip_is_repaired_to_the_same_picture_and_a_foul_is_named(case, cairosvg, circle):
     rendered = draw(case["reply"], cairosvg)
     assert rendered.foul == case["foul"], rendered.cause
     if rendered.png:
-        assert difference(rendered.png, io.BytesIO(draw(svg(), cairosvg).png)) < 0.002
+        assert difference(rendered.png, circle) < 0.002
 
 
 def test_the_picture_is_square_on_white_and_says_nothing_else(renderer):

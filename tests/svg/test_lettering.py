@@ -6,9 +6,8 @@ import pytest
 from eyechart.errors import EyechartError
 from eyechart.game.svg.drawing import RenderFailed
 from eyechart.game.svg.geometry import Rect
-from eyechart.game.svg.picture import draw
 from eyechart.game.svg.render import lettering_version, read_lettering
-from eyechart.game.svg.worker import joined
+from eyechart.game.svg.worker import draw, joined
 from tests.svg.drawings import need, svg
 
 CAT = "M34 38Q14 30 14 50T34 62 M40 64L50 36L60 64M44 54H56 M66 36H86M76 36V64"

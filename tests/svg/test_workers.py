@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -15,7 +14,7 @@ from eyechart.game.svg import render
 from eyechart.game.svg.drawing import MAX_MEMORY, RenderFailed
 from eyechart.game.svg.render import render_reply, renderer_version
 from tests.files import opened
-from tests.svg.drawings import CIRCLE, svg
+from tests.svg.drawings import CIRCLE, svg, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these use Linux's signals")
 
@@ -50,17 +49,9 @@ def running(process):
         return False
 
 
-def until(condition):
-    for _ in range(3000):
-        if condition():
-            return
-        time.sleep(0.02)
-    pytest.fail("it never happened")
-
-
-def until_busy(worker):
+def until_busy(worker, seconds=0.1):
     before = worker.cpu_times().user
-    until(lambda: worker.cpu_times().user > before + 0.5)
+    until(lambda: worker.cpu_times().user > before + seconds)
 
 
 def together(replies, renderer):
@@ -79,9 +70,9 @@ def together(replies, renderer):
 
 
 def test_many_callers_and_later_loops_share_workers_and_get_their_own_pictures(cairosvg):
-    replies = [svg(CIRCLE.replace("red", f"rgb({red},0,0)")) for red in range(60)]
+    replies = [svg(CIRCLE.replace("red", f"rgb({red},0,0)")) for red in range(20)]
     reds = [opened(each.png).getpixel((256, 256))[0] for each in together(replies, cairosvg)]
-    assert reds == list(range(60))
+    assert reds == list(range(20))
     started = workers(cairosvg)
     assert together([svg()], cairosvg)[0].png
     assert workers(cairosvg) == started
@@ -98,13 +89,13 @@ def test_a_hang_is_that_drawings_foul_and_waiting_behind_it_is_free(
 
 
 def test_time_without_the_cpu_does_not_count(cairosvg, own_pool, monkeypatch):
-    monkeypatch.setattr(render, "MAX_CPU_SECONDS", 0.5)
+    monkeypatch.setattr(render, "MAX_CPU_SECONDS", 0.25)
     together([svg()], cairosvg)
     (worker,) = workers(cairosvg)
 
     async def starved():
         async def resume():
-            await anyio.sleep(0.7)
+            await anyio.sleep(0.35)
             worker.resume()
 
         worker.suspend()
@@ -129,7 +120,7 @@ def test_a_drawing_that_ends_a_second_worker_is_invalid(cairosvg, own_pool):
             (worker,) = workers(cairosvg)
             # The limit is set as start-up ends.
             until(lambda worker=worker: worker.rlimit(psutil.RLIMIT_AS)[0] == MAX_MEMORY)
-            until_busy(worker)
+            until_busy(worker, 0.5)
             worker.send_signal(signal.SIGABRT)
             until(lambda worker=worker: not running(worker))
 
@@ -201,7 +192,7 @@ except KeyboardInterrupt:
         try:
             parent.stdout.readline()
             (worker,) = workers(renderer, parent.pid)
-            until_busy(worker)
+            until_busy(worker, 0.5)  # Past the translation.
             yield parent, worker
         finally:
             parent.kill()

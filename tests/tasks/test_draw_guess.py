@@ -12,7 +12,7 @@ from eyechart.game.logs import ROUND
 from eyechart.game.setup import GUESS
 from eyechart.game.words import word_list
 from tests.files import ROOT, opened
-from tests.game import Script, model, run_game, svg, write_words
+from tests.game import Script, model, run_game, run_games, svg, write_words
 from tests.running import command, failure, metrics, newest_log, score
 from tests.wire_replies import Reply
 
@@ -31,23 +31,42 @@ def only(script, **faults):
     return lambda r: faults.get(r.model[-2:], script)(r)
 
 
-@pytest.mark.parametrize("drawer", range(4))
-def test_the_drawer_gets_the_word_and_the_guessers_only_the_picture(server, script, drawer):
+def by_drawer(logs):
+    return sorted((int(log.eval.model[-1]), log) for log in logs)
+
+
+def test_the_drawer_gets_the_word_and_the_guessers_only_the_picture(server, script):
     script.decoration = "<title>apple</title><desc>hot dog</desc>"
-    log = run_game(drawer, range(4))
+    logs = run_games(range(4), range(4))
     drawings = [r for r in server.requests if len(script.turn(r) or ()) == 2]
     guesses = [r for r in server.requests if r.images]
-    assert (len(drawings), len(guesses), len({r.protocol for r in guesses})) == (4, 16, 4)
+    assert (script.turns(server), len({r.protocol for r in guesses})) == (
+        script.all_turns(range(4)),
+        4,
+    )
     assert not any(hint in r.text for r in drawings for hint in ("pippin", "regular"))
     for request in guesses:
         picture, text = request.parts
         assert (text.text, request.system, picture.mime) == (GUESS["en"], "", "image/png")
         assert (opened(picture.data).size, opened(picture.data).info) == ((512, 512), {})
     assert not any({"temperature", "top_p"} & r.params.keys() for r in server.requests)
-    draw, _, own = script.scores(drawer, range(4))
-    assert (metrics(log)["draw"], metrics(log)["self_guess"]) == pytest.approx((draw, own))
-    assert sorted(sample.id for sample in log.samples) == sorted(WORDS)
-    assert not any("self-guessing" in tag for tag in log.eval.tags)
+    for drawer, log in by_drawer(logs):
+        draw, _, own = script.scores(drawer, range(4))
+        assert (metrics(log)["draw"], metrics(log)["self_guess"]) == pytest.approx((draw, own))
+        assert sorted(sample.id for sample in log.samples) == sorted(WORDS)
+        assert not any("self-guessing" in tag for tag in log.eval.tags)
+        # Each call keeps its tokens and seconds.
+        call = log.samples[0].store[ROUND]["drawing"]["call"]
+        assert (call["usage"]["output_tokens"], call["usage"]["reasoning_tokens"]) == (900, 300)
+        assert (call["seconds"] > 0, "total_cost" in call["usage"]) == (True, False)
+    # `inspect eval-set` knows the logs of earlier releases by these.
+    assert [(step.solver, [*step.params_passed]) for step in log.plan.steps] == [
+        ("eyechart/draw_prompt", ["table", "rules"]),
+        ("eyechart/draw", ["table", "rules", "folder"]),
+        ("eyechart/render_svg", ["rules"]),
+        ("eyechart/guess_panel", ["table", "rules"]),
+    ]
+    assert log.plan.steps[0].params_passed["table"] == "Lineup"
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
@@ -65,51 +84,42 @@ def test_the_default_words_and_prompts_are_chinese(server):
     assert (metrics(log)["draw"], log.samples[0].metadata["zone"]) == (1, "ai")
 
 
-@pytest.mark.parametrize("foul", ["truncated", "invalid", "embedded", "text", "blank"])
-def test_a_foul_is_a_miss_by_everyone_and_is_not_guessed(server, script, foul):
-    script.skills, script.fouls = [1] * 3, {(0, 1): foul}
+def test_a_foul_is_a_miss_by_everyone_and_is_not_guessed(server):
+    fouls = ["truncated", "invalid", "embedded", "text", "blank"]
+    write_words(words := [*fouls, "apple"])
+    server.reply = script = Script(words, [1] * 3, {(0, n): foul for n, foul in enumerate(fouls)})
     log = run_game()
-    assert (score(log, "hot dog").metadata["foul"], score(log, "apple").metadata["foul"]) == (
-        foul,
-        None,
-    )
-    assert score(log, "hot dog").value == {"draw": 0, "self_guess": 0}
-    assert [metrics(log)[name] for name in ("draw", "fouls", "missing")] == [0.75, 1, 0]
-    assert script.turns(server).total() == 4 + 9
+    assert [score(log, word).metadata["foul"] for word in words] == [*fouls, None]
+    assert all(score(log, foul).value == {"draw": 0, "self_guess": 0} for foul in fouls)
+    assert [metrics(log)[name] for name in ("draw", "fouls", "missing")] == [1 / 6, 5, 0]
+    assert script.turns(server).total() == 6 + 3
 
 
-@pytest.mark.parametrize("player", range(4))
-def test_a_timeout_stands_after_one_try_and_a_wait_is_no_timeout(server, script, player):
-    script.skills, script.fouls, script.timeouts = (
-        [1] * 4,
-        {(player, 0): "timeout"},
-        {(player, player, 1)},
-    )
-    limited = [Reply(status=429, retry_after=3)]
-    server.reply = lambda r: (
-        limited.pop() if script.turn(r) == (player, 2) and limited else script(r)
-    )
-    log = run_game(player, [], {"max_retries": 2, "limit": 3}, time_limit=2)
-    assert score(log, "apple").metadata["foul"] == "timeout"
-    assert [metrics(log)[name] for name in ("fouls", "guess_timeouts", "missing")] == [1, 1, 0]
-    assert score(log, "A/B test").value == {"self_guess": 1}
-    assert script.turns(server)[player, 0] == script.turns(server)[player, player, 1] == 1
+def test_a_timeout_stands_after_one_try_and_a_wait_is_no_timeout(server, script):
+    players = range(4)
+    script.skills, script.fouls = [1] * 4, {(player, 0): "timeout" for player in players}
+    script.timeouts = {(player, player, 1) for player in players}
+    limited = {(player, 2): Reply(status=429, retry_after=3) for player in players}
+    server.reply = lambda request: limited.pop(script.turn(request), None) or script(request)
+    for player, log in by_drawer(
+        run_games(players, [], {"max_retries": 2, "limit": 3}, time_limit=2)
+    ):
+        assert score(log, "apple").metadata["foul"] == "timeout"
+        assert [metrics(log)[name] for name in ("fouls", "guess_timeouts", "missing")] == [1, 1, 0]
+        assert score(log, "A/B test").value == {"self_guess": 1}
+        assert script.turns(server)[player, 0] == script.turns(server)[player, player, 1] == 1
 
 
 def test_queueing_is_not_on_the_clock(server, script):
-    server.reply = lambda r: Reply(svg(0, 0) if not r.images else "apple", delay=0.6)
-    log = run_game(0, [], {"max_connections": 1, "max_samples": 4}, time_limit=2)
-    assert [metrics(log)[name] for name in ("fouls", "guess_timeouts", "self_guess")] == [
-        0,
-        0,
-        0.25,
-    ]
+    server.reply = lambda r: Reply(svg(0, 0) if not r.images else "apple", delay=0.3)
+    found = metrics(run_game(0, [], {"max_connections": 1, "max_samples": 4}, time_limit=1))
+    assert [found[name] for name in ("fouls", "guess_timeouts", "self_guess")] == [0, 0, 0.25]
 
 
 def test_waits_longer_than_the_time_limit_leave_every_retry(server, script, monkeypatch):
     from tenacity import wait_fixed
 
-    monkeypatch.setattr(type(get_model(model(0)).api), "retry_wait", lambda _: wait_fixed(0.7))
+    monkeypatch.setattr(type(get_model(model(0)).api), "retry_wait", lambda _: wait_fixed(0.4))
     refusals = [failure(429)] * 4
     server.reply = lambda request: refusals.pop() if refusals else script(request)
     log = run_game(0, [], {"max_retries": 4, "limit": 1}, time_limit=1)
@@ -209,13 +219,6 @@ def test_a_folder_stands_in_for_the_drawer(server, script, drawer, guessers):
         2,
         1,
     ]
-
-
-def test_each_call_keeps_its_tokens_and_seconds(server, script):
-    for drawer in range(4):
-        call = run_game(drawer, [], {"limit": 1}).samples[0].store[ROUND]["drawing"]["call"]
-        assert (call["usage"]["output_tokens"], call["usage"]["reasoning_tokens"]) == (900, 300)
-        assert (call["seconds"] > 0, "total_cost" in call["usage"]) == (True, False)
 
 
 def test_the_command_writes_a_log_a_drawer_and_amended_synonyms_rescore_it(server, script):

@@ -1,1 +1,3 @@
-from eyechart.cli.season import serve_season as serve_season  # FORWARD
+from eyechart.cli.season import serve
+
+serve_season = serve  # FORWARD

@@ -5,15 +5,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Literal
 
-from inspect_ai.log import (
-    EvalConfig,
-    EvalDataset,
-    EvalLog,
-    EvalSample,
-    EvalSpec,
-    EvalStats,
-    read_eval_log,
-)
+from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec, EvalStats
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
@@ -27,7 +19,7 @@ from eyechart.game.players import NO_MODEL
 from eyechart.game.rounds import Drawing, Guess
 from eyechart.hashes import sha256_of
 from eyechart.store.game import Word
-from eyechart.store.logs import Guard, refusing, write_whole
+from eyechart.store.logs import Guard, refusing, stored_samples, write_whole
 from eyechart.store.sources import JOB
 
 NAME = "person"
@@ -54,9 +46,8 @@ class PersonTurn(BaseModel):
     @property
     def is_open(self) -> bool:
         """Whether it waits for the person."""
-        return (
-            not self.is_skipped and (self.typed if self.kind == "guess" else self.drawing) is None
-        )
+        given = self.typed if self.kind == "guess" else self.drawing
+        return given is None and not self.is_skipped
 
 
 def people_folder(log_dir: str) -> str:
@@ -111,6 +102,6 @@ def turns_in(headers: Sequence[EvalLog], season: str, guard: Guard = refusing) -
     for header in headers:
         if (header.eval.metadata or {}).get(JOB + NAME, {}).get("season") == season:
             with guard(header.location):
-                [sample] = read_eval_log(header.location).samples or []
+                [sample] = stored_samples(header)
                 turns.append(PersonTurn.model_validate(sample.store[_TURN]))
     return sorted(turns, key=lambda turn: turn.dealt)

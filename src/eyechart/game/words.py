@@ -1,21 +1,17 @@
 """The word lists of Draw & Guess: the two that we ship, and users' own."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from eyechart.errors import EyechartError
 from eyechart.files.paths import DATA, user_path
-from eyechart.game.word_table import WordRow, read_word_rows
-from eyechart.game.zones import zone_name
+from eyechart.game.word_table import read_words, zone_name
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names, as_text
 from eyechart.rules.guesses import normalise
 from eyechart.store.game import ANCHOR, Language, Word
-
-_HAN = re.compile(r"[\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -40,14 +36,14 @@ def word_list(words: object = "zh", anchors: object = None, zones: object = None
     else:
         file = _file(location, 'words must be "zh", "en" or a CSV file')
         name, location = file.stem, str(file)
-    entries = [(row, _word(row, zone_name(row.zone))) for row in read_word_rows(file)]
     private = None if anchors is None else _file(as_text(anchors), "anchors must be a CSV file")
+    entries = [(file, line, word) for line, word in read_words(file).items()]
     if private:
-        entries += [(row, _word(row, ANCHOR)) for row in read_word_rows(private, private=True)]
+        entries += [(private, *row) for row in read_words(private, private=True).items()]
     _check_clashes(entries)
-    every = sorted((word for _, word in entries), key=lambda word: word.zone == ANCHOR)
+    every = sorted((word for *_, word in entries), key=lambda word: word.zone == ANCHOR)
     # Judged before `zones`, so that a word gets the same prompt whichever zones are played.
-    chinese = sum(bool(_HAN.search(word.word)) for word in every)
+    chinese = sum(bool(re.search(r"[\u3400-\u9fff]", word.word)) for word in every)
     language: Language = "zh" if 2 * chinese > len(every) else "en"
     kept = _in_zones(every, zones, location)
     return WordList(name, location, str(private) if private else None, kept, language)
@@ -66,38 +62,20 @@ def _file(path: str, expected: str) -> Path:
     return file
 
 
-def _word(row: WordRow, zone: str) -> Word:
-    spellings: dict[str, str] = {}
-    for text in (row.word, *row.synonyms):
-        if not (form := normalise(text)):
-            what = f'the synonym "{text}" of "{row.word}"' if spellings else f'the word "{text}"'
-            lost = "; if it had any, save the sheet again as CSV UTF-8" if "?" in text else ""
-            raise row.error(f"{what} has no letters or digits, so no guess could match it{lost}")
-        spellings.setdefault(form, _tidy(text))
-    word, *synonyms = spellings.values()
-    return Word(word, zone, tuple(synonyms))
-
-
-def _tidy(text: str) -> str:
-    """`text` without the invisible differences that would make another sample id."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
-
-
-def _check_clashes(entries: list[tuple[WordRow, Word]]) -> None:
-    owners: dict[str, tuple[WordRow, Word]] = {}
-    for row, word in entries:
+def _check_clashes(entries: list[tuple[Path, int, Word]]) -> None:
+    owners: dict[str, tuple[Path, int, Word]] = {}
+    for file, line, word in entries:
         for text in word.accepted:
-            first_row, first = owners.setdefault(form := normalise(text), (row, word))
+            its_file, its_line, first = owners.setdefault(normalise(text), (file, line, word))
             if first is word:
                 continue
-            place = f"line {first_row.line}"
-            place = place if first_row.file == row.file else f"{first_row.file}, {place}"
-            if text == word.word and form == normalise(first.word):
-                raise row.error(f'the word "{text}" repeats "{first.word}" ({place})')
-            raise row.error(
-                f'the guess "{text}" would hit both "{word.word}" and "{first.word}" ({place});'
-                " keep it for one of them"
-            )
+            where = f"line {its_line}" if its_file == file else f"{its_file}, line {its_line}"
+            if text == word.word and normalise(text) == normalise(first.word):
+                cause = f'the word "{text}" repeats "{first.word}" ({where})'
+            else:
+                both = f'both "{word.word}" and "{first.word}" ({where})'
+                cause = f'the guess "{text}" would hit {both}; keep it for one of them'
+            raise EyechartError.at(file, f"line {line}", cause)
 
 
 def _in_zones(words: list[Word], zones: object, location: str) -> tuple[Word, ...]:

@@ -26,8 +26,10 @@ from eyechart.store.record import RunRecord
 _TASK_OPTIONS = {"words", "anchors", "zones", "renderer", "lettering", "time_limit"}
 
 
-def play(season: Season, calls: Mapping[str, int], on_turn: Callable[[str], None]) -> list[str]:
-    """Play the rounds that are due, and return the runs' errors. `calls` are by player."""
+def play_due_rounds(
+    season: Season, calls: Mapping[str, int], on_turn: Callable[[str], None]
+) -> list[str]:
+    """Returns the runs' errors. `calls` are how many each player has still to make, if any."""
     entrants, due = season.file.season.players, season.due()
     players = {e.name: _participant(season, n, e.name in calls) for n, e in enumerate(entrants)}
     anyio.run(prepare_models, [players[name].model for name in calls])

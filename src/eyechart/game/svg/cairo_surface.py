@@ -85,7 +85,9 @@ class _Surface(PNGSurface):  # type: ignore[misc]
     def _mask(self, node: Any, definition: Any) -> None:
         if not (area := self._enter(definition, 0)):
             return
-        layer = self._layer(definition.children, Matrix(e=-area.x, f=-area.y) @ self._matrix(), area)
+        layer = self._layer(
+            definition.children, Matrix(e=-area.x, f=-area.y) @ self._matrix(), area
+        )
         if definition["mask-type"] == "luminance":
             pixels = _pixels(layer)
             pixels[..., 3] = (pixels[..., :3] @ _LUMINANCE).round()

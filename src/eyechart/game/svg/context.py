@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from lxml import etree
 
 from eyechart.game.svg.cascade import Style, Stylesheet
-from eyechart.game.svg.geometry import UNIT, Matrix, Outline, Rect, path_data, union
+from eyechart.game.svg.geometry import UNIT, Matrix, Outline, Rect, union
 from eyechart.game.svg.shapes import rectangle
 from eyechart.game.svg.source import Element, linked
 from eyechart.game.svg.values import length, reference
@@ -112,7 +112,7 @@ class Context:
     def clipped(self, drawn: Fragment, shapes: Iterable[tuple[Outline, Matrix, str]]) -> Fragment:
         """Showing only what is inside one of these paths, each with its matrix and fill rule."""
         paths = [
-            etree.Element("path", {"d": path_data(path, m), "clip-rule": rule, "fill-rule": rule})
+            etree.Element("path", {"d": path.data(m), "clip-rule": rule, "fill-rule": rule})
             for path, m, rule in shapes
             if path
         ]

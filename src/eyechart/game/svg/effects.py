@@ -9,7 +9,7 @@ import numpy as np
 from lxml import etree
 
 from eyechart.game.svg.context import Context, Fragment
-from eyechart.game.svg.geometry import UNIT, Matrix, Outline, Rect, bounds, path_data
+from eyechart.game.svg.geometry import UNIT, Matrix, Outline, Rect
 from eyechart.game.svg.paints import css_gradient
 from eyechart.game.svg.shapes import SHAPES, css_shape, outline, point_of, transform
 from eyechart.game.svg.source import Element, linked
@@ -110,8 +110,8 @@ def _clipped_by(context: Context, drawn: Fragment, clip: Element, outer: Matrix)
     # Shapes that are themselves clipped make a mask.
     parts = []
     for path, matrix, rule, own_clip in shapes:
-        if box := bounds(path):
-            node = etree.Element("path", {"d": path_data(path), "fill-rule": rule})
+        if box := path.bounds():
+            node = etree.Element("path", {"d": path.data(), "fill-rule": rule})
             parts.append(_clipped(context, Fragment([node], box, box), own_clip, box).moved(matrix))
     content = Fragment.together(parts)
     return _through(context, drawn, content, content.box or Rect(0, 0, 0, 0), "alpha")
@@ -132,7 +132,7 @@ def _clip_shapes(
             style = context.sheet.style_under(style, shape)
         if style.word("visibility") not in ("hidden", "collapse"):
             path, rule = outline(style, viewport), style.word("clip-rule", "nonzero", "evenodd")
-            matrix @= transform(style, viewport, bounds(path))
+            matrix @= transform(style, viewport, path.bounds())
             yield path, matrix, rule, style.text("clip-path")
 
 

@@ -141,12 +141,51 @@ class Segment(NamedTuple):
     """False inside an arc, where no marker goes."""
 
 
-Outline = list[Segment]
+class Outline(list[Segment]):
+    def data(self, matrix: Matrix | None = None) -> str:
+        parts = []
+        for command, points, _ in self:
+            points = {"M": points, "Z": ()}.get(command, points[1:])
+            moved = map(matrix.point, points) if matrix else points
+            parts.append(command + " ".join(formatted(point.real, point.imag) for point in moved))
+        return "".join(parts)
+
+    def bounds(self) -> Rect | None:
+        """Tight around the curves, not their control points."""
+        points: list[complex] = []
+        for command, controls, _ in self:
+            if command != "M":
+                points += controls[0], controls[-1]
+            if command == "C":
+                for axis in [p.real for p in controls], [p.imag for p in controls]:
+                    points += (_on_curve(controls, t) for t in _extrema(*axis) if 0 < t < 1)
+        return Rect.around(points) if points else None
+
+    def length(self) -> float:
+        lines = (
+            [_on_curve(points, step / 24) for step in range(25)] if command == "C" else points
+            for command, points, _ in self
+        )
+        return sum(abs(end - start) for line in lines for start, end in pairwise(line))
+
+    def vertices(self) -> Iterator[tuple[complex, float]]:
+        """Each vertex, and the direction of the path there in degrees."""
+        opening: Segment | None = None
+        for segment, following in zip(self, [*self[1:], None], strict=True):
+            if segment.command == "M":
+                opening = following
+            elif segment.command == "Z" and (following is None or following.command == "M"):
+                following = opening
+            arriving = -_heading(segment.points[::-1])
+            leaving = _heading(following.points) if following else 0
+            way = arriving + leaving if abs(arriving + leaving) > 1e-9 else arriving * 1j
+            if segment.vertex:
+                yield segment.points[-1], math.degrees(cmath.phase(way)) if way else 0
 
 
 def read_path(data: str) -> Outline:
     """Everything up to the first mistake, as browsers draw it."""
-    path: Outline = []
+    path = Outline()
     pen = start = control = 0j
     previous = ""
     for letter, values in _commands(data):
@@ -182,35 +221,6 @@ def read_path(data: str) -> Outline:
     return path
 
 
-def path_data(path: Outline, matrix: Matrix | None = None) -> str:
-    parts = []
-    for command, points, _ in path:
-        points = {"M": points, "Z": ()}.get(command, points[1:])
-        moved = map(matrix.point, points) if matrix else points
-        parts.append(command + " ".join(formatted(point.real, point.imag) for point in moved))
-    return "".join(parts)
-
-
-def bounds(path: Outline) -> Rect | None:
-    """Tight around the curves, not their control points."""
-    points: list[complex] = []
-    for command, controls, _ in path:
-        if command != "M":
-            points += controls[0], controls[-1]
-        if command == "C":
-            for axis in [p.real for p in controls], [p.imag for p in controls]:
-                points += (_on_curve(controls, t) for t in _extrema(*axis) if 0 < t < 1)
-    return Rect.around(points) if points else None
-
-
-def path_length(path: Outline) -> float:
-    lines = (
-        [_on_curve(points, step / 24) for step in range(25)] if command == "C" else points
-        for command, points, _ in path
-    )
-    return sum(abs(end - start) for line in lines for start, end in pairwise(line))
-
-
 def _commands(data: str) -> Iterator[tuple[str, list[float]]]:
     at, letter = 0, ""
     while True:
@@ -231,7 +241,7 @@ def _commands(data: str) -> Iterator[tuple[str, list[float]]]:
 
 def _arc(
     start: complex, end: complex, rx: float, ry: float, tilt: float, large: float, sweep: float
-) -> Outline:
+) -> list[Segment]:
     if min(abs(rx), abs(ry), abs(end - start)) < 1e-9:
         return [Segment("L", (start, end))]
     # Solved on the unit circle, centred on the middle of the chord.
@@ -269,3 +279,8 @@ def _extrema(p0: float, p1: float, p2: float, p3: float) -> list[float]:
         return [-c / b] if b else []
     square = b * b - 4 * a * c
     return [(-b + sign * math.sqrt(square)) / (2 * a) for sign in (1, -1)] if square >= 0 else []
+
+
+def _heading(points: tuple[complex, ...]) -> complex:
+    steps = (point - points[0] for point in points)
+    return next((step / abs(step) for step in steps if abs(step) > 1e-9), 0j)

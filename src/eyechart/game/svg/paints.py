@@ -9,7 +9,7 @@ from lxml import etree
 
 from eyechart.game.svg.cascade import Style
 from eyechart.game.svg.context import Context, Fragment
-from eyechart.game.svg.geometry import UNIT, Matrix, Rect, fitted, path_data, view_box
+from eyechart.game.svg.geometry import UNIT, Matrix, Rect, fitted, view_box
 from eyechart.game.svg.shapes import position, rectangle, svg_transform
 from eyechart.game.svg.source import Element
 from eyechart.game.svg.values import (
@@ -173,7 +173,7 @@ def css_gradient(context: Context, word: str, box: Rect) -> Fragment | None:
 
 def _filled(box: Rect, value: str, opacity: float) -> Fragment:
     fill = {"fill": value, "fill-opacity": formatted(opacity)}
-    return Fragment([etree.Element("path", fill, d=path_data(rectangle(box)))], box, box)
+    return Fragment([etree.Element("path", fill, d=rectangle(box).data())], box, box)
 
 
 def _line(setup: list[str], box: Rect) -> Matrix:

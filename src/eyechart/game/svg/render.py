@@ -159,8 +159,8 @@ class _Worker:
             raise Died(is_stalled or process.returncode == _OUT_OF_TIME) from None
         finally:
             watchdog.cancel()
-        if isinstance(reply, RenderFailed):
-            raise reply
+        if isinstance(reply, RuntimeError):
+            raise RenderFailed(reply)
         return reply
 
 

@@ -50,7 +50,7 @@ def polyline(points: list[complex], closed: bool = False) -> Outline:
 
 def rectangle(box: Rect, rx: float = 0, ry: float = 0) -> Outline:
     if box.empty:
-        return []
+        return Outline()
     if rx <= 0 or ry <= 0:
         return polyline(box.corners, closed=True)
     rx, ry = min(rx, box.width / 2), min(ry, box.height / 2)
@@ -93,7 +93,7 @@ def css_shape(word: str, box: Rect) -> Outline | None:
 
 def _ellipse(centre: complex, rx: float, ry: float) -> Outline:
     if rx <= 0 or ry <= 0:
-        return []
+        return Outline()
     x, y, arc = centre.real, centre.imag, f"A{rx} {ry} 0 0 1"
     return read_path(f"M{x + rx} {y} {arc} {x - rx} {y} {arc} {x + rx} {y} Z")
 

@@ -4,8 +4,6 @@ The result is built from nothing, out of paths, groups and definitions. Whatever
 here, and so any address of a file, never reaches a renderer.
 """
 
-import cmath
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,17 +13,7 @@ from eyechart.game.svg.cascade import Style, Stylesheet
 from eyechart.game.svg.context import Context, Fragment
 from eyechart.game.svg.drawing import SIDE
 from eyechart.game.svg.effects import with_effects
-from eyechart.game.svg.geometry import (
-    Matrix,
-    Outline,
-    Rect,
-    Segment,
-    bounds,
-    fitted,
-    path_data,
-    path_length,
-    view_box,
-)
+from eyechart.game.svg.geometry import Matrix, Outline, Rect, fitted, view_box
 from eyechart.game.svg.paints import background, paint
 from eyechart.game.svg.shapes import SHAPES, outline, point_of, transform
 from eyechart.game.svg.source import SVG, Element, by_id, linked
@@ -132,13 +120,13 @@ def _viewport(context: Context, element: Element, user: Style | None) -> Fragmen
 def _painted(context: Context) -> Fragment:
     """One shape with its fill, stroke and markers."""
     style, path = context.style, outline(context.style, context.viewport)
-    box = bounds(path)
+    box = path.bounds()
     if not box or style.word("visibility", "visible", "hidden", "collapse") != "visible":
         return Fragment([], box, box)
     width = style.size("stroke-width", context.viewport.diagonal, 1)
     is_in_pixels = style.word("vector-effect") == "non-scaling-stroke" and context.scale
     unit = 1 / context.scale if is_in_pixels else 1
-    data, ink = path_data(path), box
+    data, ink = path.data(), box
     layers: list[Fragment] = []
     asked = [word for word in style.word("paint-order").split() if word in _ORDER]
     for name in dict.fromkeys([*asked, *_ORDER]):
@@ -177,7 +165,7 @@ def _pen(context: Context, path: Outline, width: float, unit: float) -> dict[str
 
     if sum(pattern := style.first("stroke-dasharray", dashes) or []):
         if (claimed := number(style.element.get("pathLength", "")) or 0) > 1e-9:
-            unit *= path_length(path) / claimed or 1
+            unit *= path.length() / claimed or 1
         offset = style.length("stroke-dashoffset", whole) % (2 * sum(pattern))
         pen["stroke-dasharray"] = formatted(*(each * unit for each in pattern))
         pen["stroke-dashoffset"] = formatted(offset * unit)
@@ -197,7 +185,7 @@ def _markers(context: Context, path: Outline, width: float) -> Iterator[Fragment
         anchor = inner.point(point_of(style, viewport, "refX", "refY"))
         size = 1 if marker.get("markerUnits") == "userSpaceOnUse" else width
         orient = marker.get("orient", "")
-        for n, (point, angle) in list(enumerate(_vertices(path)))[part]:
+        for n, (point, angle) in list(enumerate(path.vertices()))[part]:
             if not orient.startswith("auto"):
                 angle = degrees(orient) or 0
             elif orient == "auto-start-reverse" and n == 0:
@@ -208,23 +196,3 @@ def _markers(context: Context, path: Outline, width: float) -> Iterator[Fragment
             if style.word("overflow") not in ("visible", "auto"):
                 drawn = context.cropped(drawn, port)
             yield drawn.moved(outer)
-
-
-def _vertices(path: Outline) -> Iterator[tuple[complex, float]]:
-    """Each vertex, and the direction of the path there in degrees."""
-    opening: Segment | None = None
-    for segment, following in zip(path, [*path[1:], None], strict=True):
-        if segment.command == "M":
-            opening = following
-        elif segment.command == "Z" and (following is None or following.command == "M"):
-            following = opening
-        arriving = -_heading(segment.points[::-1])
-        leaving = _heading(following.points) if following else 0
-        way = arriving + leaving if abs(arriving + leaving) > 1e-9 else arriving * 1j
-        if segment.vertex:
-            yield segment.points[-1], math.degrees(cmath.phase(way)) if way else 0
-
-
-def _heading(points: tuple[complex, ...]) -> complex:
-    steps = (point - points[0] for point in points)
-    return next((step / abs(step) for step in steps if abs(step) > 1e-9), 0j)
