@@ -26,7 +26,7 @@ from eyechart.game.rounds import Call, Drawing, Guess, Round
 from eyechart.game.setup import GUESS, drawing_prompt
 from eyechart.game.svg.drawing import Foul, RenderFailed
 from eyechart.game.svg.render import read_lettering, render_reply
-from eyechart.media.prepare import data_uri
+from eyechart.media.images import data_uri
 from eyechart.rules.guesses import extract_guess, written_answer
 from eyechart.store.game import Rules
 

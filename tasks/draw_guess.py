@@ -4,7 +4,7 @@ from typing import Annotated
 
 from inspect_ai import Task, task
 
-from eyechart.calls.roles import check_roles
+from eyechart.calls.checks import check_roles
 from eyechart.game.players import TIME_LIMIT, Lineup, drawing_folder
 from eyechart.game.setup import rules_here, run_settings, word_dataset
 from eyechart.game.svg.drawing import Renderer

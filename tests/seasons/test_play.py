@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import shutil
@@ -127,10 +126,10 @@ def test_a_slow_player_holds_up_nobody(server, script):
 def buffered_guesses():
     """How many of a running season's guesses are in Inspect's buffers."""
     count = 0
+    query = "SELECT count(*) FROM events WHERE json_type(data, '$.data.guess') = 'object'"
     for file in Path(".data").rglob("*.db"):
         with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as buffer:
-            events = [json.loads(data) for (data,) in buffer.execute("SELECT data FROM events")]
-            count += sum(event["event"] == "info" and "guess" in event["data"] for event in events)
+            count += buffer.execute(query).fetchone()[0]
     return count
 
 

@@ -6,16 +6,15 @@ from pathlib import Path
 
 import click
 
-from eyechart.calls.folders import sole_use
 from eyechart.cli.arguments import max_cost_option
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.terminal import progress, show, tell
 from eyechart.game.people import people_folder
 from eyechart.game.seasons.file import SeasonFile
-from eyechart.game.seasons.play import play_due_rounds
 from eyechart.game.seasons.season import Season
 from eyechart.results.season_tables import remaining_section, standings_sections
 from eyechart.results.tables import money
+from eyechart.store.logs import sole_use
 
 
 @click.group()
@@ -43,7 +42,7 @@ def play(file: Path, dry_run: bool) -> bool:
             most = sum(calls.values())
             tell(f"Making up to {most:,} calls." if most else "Scoring again. No model is called.")
             with progress(calls) as on_turn:
-                errors = play_due_rounds(season, calls, on_turn)
+                errors = season.play(calls, on_turn)
     show(standings_sections(season, file))
     for error in dict.fromkeys(errors):
         tell(f"A run failed: {error}")
@@ -60,7 +59,9 @@ def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
 
     You draw words for its models to guess, and guess their drawings. No model's score changes.
     """
-    from eyechart.site.serve import server  # `play` does without the web server and the site.
+    # Imported here, since `play` does without the web server and the site.
+    from eyechart.site.serve import server
+    from eyechart.site.serve.game import PersonsGame
 
     def warn(text: str) -> None:
         tell(f"WARNING: {text}")
@@ -72,7 +73,7 @@ def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
     given = SeasonFile.read(file)
     with sole_use(people_folder(given.season.log_dir), "`season serve`"):
         with redirect_stdout(sys.stderr):  # Libraries may print.
-            game = server.open_game(given, name.strip(), max_cost, warn)
+            game = PersonsGame(given, name.strip(), max_cost, warn)
         with suppress(KeyboardInterrupt):
             server.serve(game, port, announce, warn)
     if spent := game.guessers.budget.spent:
@@ -80,3 +81,4 @@ def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
 
 
 play_season = play  # FORWARD
+serve_season = serve  # FORWARD

@@ -169,21 +169,3 @@ def _plain_names(cells: list[str]) -> list[str]:
 
 
 Header = HeaderRow  # FORWARD
-
-
-# TEMPORARY
-class Table(CsvFile):
-    def __init__(self, file: Path, max_bytes: int = 0, separators: str = SEPARATORS) -> None:
-        from eyechart.files.text import read_text
-
-        super().__init__(file, separators)
-        read_text(file, max_bytes or MAX_ROW_BYTES)
-
-    def find_header(self, is_header: HeaderTest | None) -> HeaderRow | None:
-        found = super().find_header(is_header)
-        return (
-            found if found and is_header and is_header([n.strip() for n in found.names]) else None
-        )
-
-    def below(self, header: HeaderRow, spill: bool = False) -> Iterator[Record]:
-        return below(header, self.records(header.separator, header.line))

@@ -102,9 +102,6 @@ class SeasonLogs(PaidTurns):
         self.newest: dict[str, EvalLog] = {}
         """Each drawer's newest log."""
 
-    ledger = property(lambda self: self)  # TEMPORARY
-    terms = property(lambda self: self.season)  # TEMPORARY
-
     @classmethod
     def read(cls, log_dir: str, name: str, *, keep_recovered: bool = False) -> Self:
         """With `keep_recovered`, what a killed run left in Inspect's buffer becomes a log."""

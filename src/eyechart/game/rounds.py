@@ -6,7 +6,7 @@ Stored logs depend on the shapes of the models here: add fields, change none.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from inspect_ai.model import ModelUsage
 from pydantic import BaseModel
@@ -126,10 +126,3 @@ def players_in(rounds: Sequence[ScoredRound]) -> list[Player]:
 def words_in(rounds: Iterable[ScoredRound]) -> list[str]:
     """Sorted, so that the order of a list doesn't change the resamples."""
     return sorted({round.word.word for round in rounds})
-
-
-Played = ScoredRound  # FORWARD
-
-
-def season_rounds(season: Any, logs: Any) -> Any:  # TEMPORARY
-    return logs.rounds(season)

@@ -10,8 +10,8 @@ from eyechart.errors import EyechartError
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.scores import by_word, chances_in, mean_rate, zone_order
 from eyechart.game.rounds import ScoredRound, players_in, words_in
-from eyechart.results.paired_entries import BoardRow
-from eyechart.results.paired_records import (
+from eyechart.results.comparison import (
+    BoardRow,
     Compared,
     Comparison,
     Flip,

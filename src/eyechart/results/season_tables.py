@@ -52,7 +52,7 @@ def standings_sections(season: Season, file: Path) -> list[Section]:
     return [section, Section(notes=notes, cautions=[f"the season is incomplete: {turns} missing."])]
 
 
-def standings_grid(table: Sequence[Standing], _: object = None) -> Grid:  # TEMPORARY: _
+def standings_grid(table: Sequence[Standing]) -> Grid:
     headings = "Tier|Player|Total|95% interval|Draw|Guess|Self|Words|Fouls|Missing|Cost"
     return Grid(headings.split("|"), list(map(_cells, table)), (0, 1), names=1)
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, JsonValue
 
+from eyechart.redaction import public
 from eyechart.store.prices import Price
-from eyechart.store.settings import public
 
 Language = Literal["zh", "en"]
 ZONES = ("regular", "action", "meme", "ai", "counterintuitive")

@@ -50,15 +50,6 @@ class GameBoard:
         return standings(self.rounds)
 
     @property
-    def accounts(self):  # type: ignore  # TEMPORARY
-        from types import SimpleNamespace as N
-
-        def one(r):  # type: ignore
-            return N(player=r.player, calls=0, cost=lambda _: r.effort.cost, served=r.effort.served)
-
-        return {r.player.name: one(r) for r in self.standings}  # type: ignore
-
-    @property
     def cautions(self) -> list[Caution]:
         served = ((r.player.name, r.player.model or "", r.effort.served) for r in self.standings)
         return self.run_cautions + [caution for each in served for caution in of_served(*each)]

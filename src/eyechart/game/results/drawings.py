@@ -99,6 +99,3 @@ def wrong_guesses(
         [(usual, _)] = Counter(texts).most_common(1)
         table.append(WrongGuess(usual, len(group), len(set(guessers)), len(set(drawers))))
     return sorted(table, key=lambda guess: (-guess.count, guess.text))
-
-
-Judged = GuessedDrawing  # FORWARD

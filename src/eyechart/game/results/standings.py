@@ -75,11 +75,6 @@ def effort(player: Player, rounds: Sequence[ScoredRound]) -> Effort:
     )
 
 
-def efforts(rounds: Sequence[ScoredRound]) -> dict[str, Effort]:  # TEMPORARY
-    spent = {p.name: effort(p, rounds) for p in players_in(rounds)}
-    return {name: e for name, e in spent.items() if e.drawing.count + e.guessing.count}
-
-
 class Standing:
     """One player's row."""
 
@@ -172,12 +167,3 @@ def _baseline(name: str, turns: Sequence[PersonTurn], rounds: Sequence[ScoredRou
     own = scores_from(sorted(dict(draw + guess)), draw, guess, [])
     fouls, missing = sum(bool(r.foul) for r in drawn), sum(len(r.lacking) for r in drawn)
     return Baseline(name, own, len(drawn), fouls, missing, dict(beside))
-
-
-def word_counts(rounds, players):  # type: ignore  # TEMPORARY
-    table = scores(rounds)
-    return [table[player.name]["total"].resampled for player in players]
-
-
-def resampled_totals(counts):  # type: ignore  # TEMPORARY
-    return counts

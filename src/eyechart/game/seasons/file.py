@@ -8,9 +8,9 @@ from typing import Annotated, Self
 from inspect_ai.model import GenerateConfig, Model
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from eyechart.calls.checks import check_settings
 from eyechart.calls.entries import ModelEntry, Text, beside, check_distinct, given_keys
 from eyechart.calls.faults import plain_message
-from eyechart.calls.sending import check_settings
 from eyechart.files.paths import user_path
 from eyechart.files.yaml import BadValue, YamlFile
 from eyechart.game.players import SAMPLES, TIME_LIMIT, DrawingFolder, drawing_folder
@@ -107,8 +107,6 @@ class SeasonFile:
     @property
     def language(self) -> Language:
         return self.season.language or self.words.language
-
-    terms = property(lambda self: self.record)  # TEMPORARY
 
     def record(self, edition: int) -> SeasonRecord:
         return SeasonRecord(

@@ -1,20 +1,34 @@
-"""A season as it stands: what may not change any more, and which calls it still lacks."""
+"""A season: what may not change any more, which calls it lacks, and making those calls."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
-from eyechart.calls.addresses import refuse_changed_address
-from eyechart.calls.entries import refuse_changed_model
+import anyio
+from inspect_ai import Task, eval, task_with
+from inspect_ai.model import get_model
+from inspect_ai.util import registry_create
+
+from eyechart.calls.entries import address_of, refuse_changed_address, refuse_changed_model
 from eyechart.calls.estimates import Range, Work, image_tokens, reply_tokens, text_tokens, total
+from eyechart.calls.health import Health
+from eyechart.calls.memory import paced_collections
+from eyechart.calls.resume import resuming
 from eyechart.errors import EyechartError
 from eyechart.game.logs import SeasonLogs
+from eyechart.game.players import NO_MODEL, ROLE, Participant, prepare_models, season_players
 from eyechart.game.results.standings import effort
 from eyechart.game.rounds import ScoredRound
-from eyechart.game.seasons.file import SeasonFile
+from eyechart.game.seasons.file import Entrant, SeasonFile, model_of
 from eyechart.game.setup import GUESS, drawing_prompt, prompts_sha256, rules_here
 from eyechart.store.game import Language, Player, Rules
+from eyechart.store.logs import no_room
+from eyechart.store.record import RunRecord
 
 _OR_AFRESH = "or start a new season in another log_dir."
+_TASK_OPTIONS = {"words", "anchors", "zones", "renderer", "lettering", "time_limit"}
 _USUAL_DRAWING, _USUAL_GUESS = 2500, 100
 _FEWEST_VALID = 0.5
 """The share of drawings that an estimate's low end expects to be no foul."""
@@ -85,6 +99,84 @@ class Season:
             borrowed = cost is not None and not all(part.own for part in parts if part.count.high)
             remaining.append(RemainingCalls(name, count, int(guesses[name].high), cost, borrowed))
         return remaining
+
+    def play(self, calls: Mapping[str, int], on_turn: Callable[[str], None]) -> list[str]:
+        """Play what is due, one task for each drawer, and return the runs' errors.
+
+        `calls` are how many each player has still to make, if any.
+        """
+
+        def turn_taken(name: str) -> None:
+            on_turn(name)
+            collect()
+
+        players, due = self._participants(calls, turn_taken), self.due()
+        anyio.run(prepare_models, [players[name].model for name in calls])
+        with resuming(self.logs), ExitStack() as stack:
+            stack.callback(season_players.reset, season_players.set(players))
+            collect = stack.enter_context(paced_collections(sum(calls.values())))
+            tasks = [
+                self._task(entrant, words, players)
+                for entrant in self.file.season.players
+                if (words := {r.word.word for r in due if r.drawer.name == entrant.name})
+            ]
+            logs = eval(
+                tasks,
+                model=None,
+                log_dir=self.log_dir,
+                log_format="eval",
+                # Every round is open at once, so that no call waits behind another player's.
+                max_tasks=len(tasks),
+                max_samples=len(self.record.words),
+                display="none",
+                score_display=False,
+                log_model_api=False,
+                log_header_only=True,
+                fail_on_error=False,
+            )
+        if not logs:  # Ctrl-C.
+            self.logs = SeasonLogs.read(self.log_dir, self.record.name)
+        self.rounds = self.logs.add(logs).rounds(self.record)
+        return [log.error.message for log in logs if log.status == "error" and log.error]
+
+    def _participants(
+        self, busy: Container[str], on_turn: Callable[[str], None]
+    ) -> dict[str, Participant]:
+        found, played, obstacle = {}, self.logs.names(), partial(no_room, self.log_dir)
+        for number, player in enumerate(self.record.players):
+            name, model = player.name, get_model(NO_MODEL)
+            try:
+                if player.model:
+                    model = model_of(self.file, number, is_new=name not in played)
+            except EyechartError:
+                if name in busy:  # A player who has finished needs no key.
+                    raise
+            connections = model.config.max_connections or model.api.max_connections()
+            health = Health(has_answered=name in played)
+            found[name] = Participant(player, model, health, connections, on_turn, obstacle)
+        return found
+
+    def _task(self, drawer: Entrant, words: set[str], players: dict[str, Participant]) -> Task:
+        options = self.file.season.model_dump(include=_TASK_OPTIONS)
+        options |= {"drawings": drawer.drawings, "language": self.file.language}
+        task = registry_create("task", "eyechart/draw_guess", **options)
+        dataset = task.dataset.filter(lambda sample: sample.id in words)
+        for sample in dataset:
+            sample.metadata = (sample.metadata or {}) | {"player": drawer.name}
+        record, logged = RunRecord.from_metadata(task.metadata), self.logs.record
+        assert record is not None
+        record.season, record.address = self.record, address_of(drawer)
+        if logged and self.logs.drawings:  # Replayed results keep their provenance.
+            record.rules, record.prompt_sha256 = logged.rules, logged.prompt_sha256
+        return task_with(
+            task,
+            dataset=dataset,
+            model=players[drawer.name].model,
+            model_roles={ROLE: [each.model for each in players.values() if each.player.model]},
+            early_stopping=None,  # A dead player stops only its own calls.
+            metadata=record.as_metadata(),
+            tags=[*(task.tags or []), f"season={self.record.name}", f"drawer={drawer.name}"],
+        )
 
     def _refuse_changed_rules(self, then: Rules) -> None:
         for key, old, new in (

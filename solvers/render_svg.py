@@ -1,1 +1,0 @@
-from eyechart.solvers.draw_guess import rendered as rendered  # FORWARD

@@ -1,3 +1,0 @@
-from eyechart.cli.season import serve
-
-serve_season = serve  # FORWARD

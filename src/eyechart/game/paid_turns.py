@@ -1,1 +1,0 @@
-from eyechart.game.logs import ROUND as ROUND  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.game.setup import GUESS as GUESS  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.game.results.scores import corrected as corrected  # FORWARD

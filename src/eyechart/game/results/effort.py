@@ -1,2 +1,0 @@
-from eyechart.game.results.standings import Median as Median  # FORWARD
-from eyechart.game.results.standings import efforts as efforts  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.game.results.scores import Rate as Rate  # FORWARD

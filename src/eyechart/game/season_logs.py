@@ -1,1 +1,0 @@
-from eyechart.game.logs import SeasonLogs as SeasonLogs  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.game.seasons.season import guess_cost as guess_cost  # FORWARD
