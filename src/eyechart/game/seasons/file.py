@@ -9,7 +9,7 @@ from inspect_ai.model import GenerateConfig, Model
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from eyechart.calls.checks import check_settings
-from eyechart.calls.entries import ModelEntry, Text, beside, check_distinct, given_keys
+from eyechart.calls.entries import EntryText, ModelEntry, beside, check_distinct, given_keys
 from eyechart.calls.faults import plain_message
 from eyechart.files.paths import user_path
 from eyechart.files.yaml import BadValue, YamlFile
@@ -30,7 +30,7 @@ class Entrant(ModelEntry):
         "batch": "a batch can't keep to the time limit",
     }
 
-    drawings: Text | None = None
+    drawings: EntryText | None = None
     reference: bool = False
 
     @model_validator(mode="after")
@@ -51,17 +51,17 @@ class Entrant(ModelEntry):
 
 
 class SeasonSettings(BaseModel):
-    name: Text
-    words: Text = "zh"
-    anchors: Text | None = None
-    zones: Text | list[Text] | None = None
+    name: EntryText
+    words: EntryText = "zh"
+    anchors: EntryText | None = None
+    zones: EntryText | list[EntryText] | None = None
     language: Annotated[Language | None, BeforeValidator(_lower)] = None
     renderer: Annotated[Renderer, BeforeValidator(_lower)] = "cairosvg"
     lettering: bool = False
     time_limit: int = Field(TIME_LIMIT, ge=1)
     max_retries: int = Field(5, ge=0)
     max_connections: int | None = Field(None, ge=1)
-    log_dir: Text = ""
+    log_dir: EntryText = ""
     players: list[Entrant] = Field(min_length=1)
 
     @model_validator(mode="before")
