@@ -19,7 +19,7 @@ from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 from lxml import html
 
 from benchmarks.measuring import measured
-from eyechart.datasets.sources import Hub
+from eyechart.datasets.hub import Hub
 from eyechart.tasks.catalog import CATALOG
 from tests.commands import eyechart
 from tests.diagnosis.planted import planted, write_questions

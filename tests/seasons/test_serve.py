@@ -237,7 +237,11 @@ def test_a_whole_game_in_a_browser(server, width, listed, stroke):
         assert (sorted(shown), page.is_visible("#no-drawings")) == (sorted(listed), True)
         assert re.fullmatch(r"Reader\t1 (of|/) 2\t1 (of|/) 2", page.inner_text("#scores tr"))
     assert (len(server.requests), scores_in("logs")) == (2, before)
+    if width == WIDE:  # What is stored is the same however it was entered.
+        check_the_persons_standing(before)
 
+
+def check_the_persons_standing(before):
     *models, person = as_json("report", "season.yaml", "--out", "site")["draw_guess"]
     assert (person["name"], person["tier"], person["total"]) == ("Reader", None, 0.5)
     assert {row["name"]: (row["draw"], row["guess"], row["self"]) for row in models} == before

@@ -67,6 +67,12 @@ def folder(tmp_path_factory):
         benchmarks = [{"task": "visual_qa", "dataset": f"{name}.jsonl"} for name in ("own", "few")]
         write_suite(models, benchmarks, judge=None)
         assert eyechart("run", "suite.yaml").exit_code == 0
+        own = [
+            log
+            for log in Path("logs").glob("*.eval")
+            if read_eval_log(log, True).eval.dataset.samples == 12
+        ]
+        assert eyechart("report", *own, "--out", "bare").exit_code == 0
         run("mute")
         run("best", {"circular": True}, limit=2)
         run("best", {"blind": True})
@@ -74,8 +80,8 @@ def folder(tmp_path_factory):
         cut = read_eval_log(location := run("cut").location)
         cut.samples, cut.status, cut.results = cut.samples[:2], "cancelled", None
         write_eval_log(cut, location)
-        for flags in (["--out", "site", "--with-questions"], ["--out", "bare"]):
-            assert eyechart("report", "logs", "--title", TITLE, *flags).exit_code == 0
+        flags = ("--title", TITLE, "--out", "site", "--with-questions")
+        assert eyechart("report", "logs", *flags).exit_code == 0
     return folder
 
 

@@ -43,16 +43,22 @@ REPLIES = {
 }
 
 
+def reply(request):
+    """Enlarged parts of the picture regain some marks."""
+    return "1 0.9" if len(request.images) > 1 else REPLIES[request.model][number(request)]
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("partial")
-    with serving(lambda r: REPLIES[r.model][number(r)], folder, "parts"), chdir(folder):
+    with serving(reply, folder, "parts"), chdir(folder):
         write_questions(4)
         Path("parts.py").write_text(TASK, encoding="utf-8")
         steps = enumerate(REPLIES, 1)
         models = [{"model": f"openai-api/parts/{n}", "name": n, "step": s} for s, n in steps]
         write_suite(models, [{"task": "parts.py"}], judge=None, log_images=True)
         assert eyechart("run", "suite.yaml").exit_code == 0
+        assert eyechart("diagnose", "suite.yaml", "--name", "fair").exit_code == 0
         for flags in (["--out", "site", "--with-questions"], ["--out", "bare"]):
             assert eyechart("report", "logs", *flags).exit_code == 0
     return folder
@@ -81,6 +87,13 @@ def test_a_run_with_no_partial_mark_counts_none_in_the_same_column(folder):
     rows = table(folder / "site/parts.html", "ranking")
     assert [row[4:7] for row in rows[:3]] == [["2", "2", "0"], ["1", "3", "0"], ["2", "0", "2"]]
     assert [row[1].split()[0] for row in rows[3:]] == ["50.0%", "25.0%", "50.0%"]  # Wholly right.
+
+
+def test_a_diagnosis_speaks_of_the_marks_that_were_lost(folder):
+    page = parsed(folder / "site/parts-fair-diagnosis.html")
+    assert "It lost marks on 3 of 4 questions, 30.0 points in all" in words(page)
+    assert "共失 30.0 分" in words(parsed(folder / "site/parts-fair-diagnosis.zh.html"))
+    assert {"◐ 0.9 Partial", "◐ 0.95 Partial"} <= set(map(words, page.xpath("//article//b")))
 
 
 def test_fields_are_published_only_with_the_questions(folder):

@@ -111,10 +111,6 @@ class Case(_MarkedReply):
     experiments: list[Cause] = []
     """Which of resolution and reasoning it is tried for."""
 
-    @property
-    def key(self) -> tuple[str, int | str, int]:  # TEMPORARY
-        return self.run, self.id, self.epoch
-
     def gain(self, made: Try) -> float:
         """The share of its lost marks that a try regains. Below 0 if that does worse."""
         return round((made.mark - self.mark) / (1 - self.mark), 9)

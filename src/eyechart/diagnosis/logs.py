@@ -29,10 +29,6 @@ class PaidTries:
     cases: dict[CaseKey, Examined] = field(default_factory=dict)
     """By the task id of the run's log, and the id and epoch there."""
 
-    @property
-    def places(self) -> dict[CaseKey, str]:  # TEMPORARY
-        return {key: each.logged_at[0] for key, each in self.cases.items() if each.logged_at}
-
     def take(self, log: EvalLog, sample: EvalSample) -> None:
         case = Case.model_validate(sample.metadata[CASE])
         paid = self.cases.setdefault((case.run, case.id, case.epoch), Examined(case))

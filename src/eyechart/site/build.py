@@ -21,7 +21,7 @@ A section is a package here, with a function that adds its pages to the `Site`:
 from pathlib import Path
 
 from eyechart.results.report import Report
-from eyechart.results.scorecard import Scorecard, scorecard
+from eyechart.results.scorecard import scorecard
 from eyechart.site.accuracy.pages import add_accuracy_pages
 from eyechart.site.acuity.pages import add_acuity_pages
 from eyechart.site.diagnosis.pages import add_diagnosis_pages
@@ -39,17 +39,16 @@ def build_site(
     with_questions: bool = False,
     title: str | None = None,
     url: str | None = None,
-    card: Scorecard | None = None,
 ) -> Path:
     """Write the site into `out`, in place of any that is there, and return its `index.html`.
 
-    `url` is where it will be published. `card` is a suite's scorecard, in place of the logs' own.
+    `url` is where it will be published.
     """
     with publishing(out) as staging:
         site = Site(staging, title, url and url.rstrip("/") + "/", with_published, with_questions)
         boards = [*add_accuracy_pages(site, report), *add_acuity_pages(site, report)]
-        add_diagnosis_pages(site, boards, report.skipped)
+        add_diagnosis_pages(boards, report)
         add_game_pages(site, report)
-        add_front_page(site, card or scorecard(report), boards, report.skipped)
+        add_front_page(site, scorecard(report), boards, report.skipped)
         site.render()
     return out / "index.html"

@@ -28,7 +28,7 @@ class Phrase:
     values: Mapping[str, object] = field(hash=False)
 
 
-Text = str | Phrase
+PageText = str | Phrase
 
 
 def say(key: str, /, **values: object) -> Phrase:
@@ -56,23 +56,23 @@ class _Counting(Formatter):
         return super().format_field(value, format_spec)
 
 
-def term(kind: str, name: str) -> Text:
+def term(kind: str, name: str) -> PageText:
     """A name from a log, translated if the site has a string for it."""
     return say(key) if (key := f"{kind}.{name}") in strings() else name
 
 
-def in_each_language(texts: Mapping[str, str], ending: str = "") -> Text:
+def in_each_language(texts: Mapping[str, str], ending: str = "") -> PageText:
     """A benchmark's own words. English stands in for a language that it lacks."""
     english = texts.get("en", "")
     return say("acc.own_words", **{name: texts.get(name, english) + ending for name in LANGUAGES})
 
 
-def joined(texts: Sequence[Text], by: str = "sentences") -> Text:
+def joined(texts: Sequence[PageText], by: str = "sentences") -> PageText:
     first, *rest = texts
     return say(by, first=first, rest=joined(rest, by)) if rest else first
 
 
-def listed(items: Sequence[Text], most: int = 3) -> Text:
+def listed(items: Sequence[PageText], most: int = 3) -> PageText:
     """As in "A, B and C". Beyond `most`, the rest are counted."""
     if len(items) > most + 1:
         items = [*items[:most], say("list.others", n=len(items) - most)]
@@ -87,23 +87,23 @@ def numbered(names: list[str], form: str = "{} #{}") -> list[str]:
     ]
 
 
-def caution_text(caution: Caution) -> Text:
+def caution_text(caution: Caution) -> PageText:
     values = {key: public(v) if isinstance(v, str) else v for key, v in caution.values.items()}
     return say(f"caution.{caution.kind}", name=public(caution.name), **values)
 
 
-def percent(share: float | None, sign: bool = True) -> Text:
+def percent(share: float | None, sign: bool = True) -> PageText:
     return say("unknown") if share is None else f"{100 * share:.1f}" + "%" * sign
 
 
-def number(value: float | None) -> Text:
+def number(value: float | None) -> PageText:
     return say("unknown") if value is None else f"{value:,.0f}"
 
 
-def money(amount: float | None) -> Text:
+def money(amount: float | None) -> PageText:
     """Without a sign: prices name no currency."""
     return say("unknown") if amount is None else figures(amount, 2)
 
 
-def seconds(value: float | None) -> Text:
+def seconds(value: float | None) -> PageText:
     return say("unknown") if value is None else say("seconds", value=figures(value, 1))

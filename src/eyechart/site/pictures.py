@@ -8,8 +8,8 @@ import pybase64
 from inspect_ai.log import EvalSample
 from inspect_ai.model import ContentImage, ContentText
 
-from eyechart.media.prepare import encode, scaled, upright
-from eyechart.media.sniff import BadImage, image_format
+from eyechart.media.images import BadImage, encode, image_format
+from eyechart.media.prepare import scaled, upright
 from eyechart.site.site import Site
 
 LONGEST_SIDE = 900

@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from eyechart.site.language import (
     LANGUAGES,
-    Text,
+    PageText,
     money,
     number,
     percent,
@@ -33,13 +33,13 @@ class NavEntry(NamedTuple):
     """A board, as the navigation and the front page show it."""
 
     page: str
-    title: Text
-    verdict: Text
+    title: PageText
+    verdict: PageText
     """Who leads."""
-    notes: Sequence[Text] = ()
+    notes: Sequence[PageText] = ()
     """What sets it apart from its neighbours, and warnings."""
-    about: Text = ""
-    label: Text = ""
+    about: PageText = ""
+    label: PageText = ""
     """For the navigation, if the title is too long."""
 
 
@@ -47,8 +47,8 @@ class Exhibit(NamedTuple):
     """A picture that the front page may show."""
 
     picture: str
-    title: Text
-    caption: Text
+    title: PageText
+    caption: PageText
     page: str = ""
     fragment: str = ""
 

@@ -15,7 +15,7 @@ from eyechart.site.accuracy.rows import (
     who_leads,
 )
 from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart
-from eyechart.site.language import Text, in_each_language, numbered, say
+from eyechart.site.language import PageText, in_each_language, numbered, say
 from eyechart.site.privacy import public
 from eyechart.site.scatter import scatter_chart
 from eyechart.site.site import NavEntry, Site
@@ -26,7 +26,7 @@ from eyechart.store.figures import SCORE
 class BoardPages:
     """What any board has, the eye chart's too. Each of its templates is given `context`."""
 
-    def __init__(self, site: Site, board: Board, name: str, title: Text) -> None:
+    def __init__(self, site: Site, board: Board, name: str, title: PageText) -> None:
         self.site, self.board, self.page, self.title = site, board, site.page_name(name), title
         self.ranking = ranking_of(board)
         self.rows = rows_of(board, self.ranking)
@@ -47,14 +47,16 @@ class BoardPages:
             "units": {},
         }
 
-    def add_page(self, name: str, template: str, title: Text, **own: object) -> None:
+    def add_page(self, name: str, template: str, title: PageText, **own: object) -> None:
         self.site.add_page(name, template, self.page, title=title, **self.context | own)
 
     def add_run_page(self, row: RunRow, template: str, **own: object) -> None:
         title = say("acc.run_of", name=row.name, board=self.title)
         self.add_page(row.page, template, title, row=row, number=self.rows.index(row), **own)
 
-    def add_board_page(self, template: str, about: Text, label: Text, **own: object) -> None:
+    def add_board_page(
+        self, template: str, about: PageText, label: PageText, **own: object
+    ) -> None:
         """With the page of its questions, and its entry in the navigation."""
         site, board, verdict = self.site, self.board, who_leads(self.ranking.entries)
         logs = {s.location: s for run in board.runs + board.failed for s in run.sources}
@@ -106,7 +108,7 @@ def add_accuracy_pages(site: Site, report: Report) -> Iterator[BoardPages]:
         yield pages
 
 
-def _names(board: Board, number: str) -> tuple[Text, Text]:
+def _names(board: Board, number: str) -> tuple[PageText, PageText]:
     """Its title, and its label in the navigation."""
     benchmark, title = board.description.title, public(board.title.removesuffix(board.subset))
     number = public(board.subset) + number
@@ -139,8 +141,8 @@ def _tradeoffs(site: Site, rows: list[RunRow]) -> Iterator[tuple[str, Chart, lis
             yield kind, chart, [r.short_name for r, x in zip(rows, xs, strict=True) if x is None]
 
 
-def _other_figures(pages: BoardPages, row: RunRow) -> dict[Text, Estimate]:
-    figures: dict[Text, Estimate] = {}
+def _other_figures(pages: BoardPages, row: RunRow) -> dict[PageText, Estimate]:
+    figures: dict[PageText, Estimate] = {}
     if pages.board.has_headline:
         name = "acc.wholly_right" if pages.has_partial_marks else "acc.accuracy"
         figures[say(name)] = row.run.accuracy
@@ -150,7 +152,7 @@ def _other_figures(pages: BoardPages, row: RunRow) -> dict[Text, Estimate]:
     return figures
 
 
-def _figure_notes(pages: BoardPages, figures: list[dict[Text, Estimate]]) -> Iterator[Text]:
+def _figure_notes(pages: BoardPages, figures: list[dict[PageText, Estimate]]) -> Iterator[PageText]:
     board, names = pages.board, {name for own in figures for name in own}
     for name, about in board.description.figures.items():
         if name == SCORE and board.has_headline:

@@ -21,7 +21,7 @@ from eyechart.results.columns import Column
 from eyechart.results.runs import Run
 from eyechart.results.tables import clipped
 from eyechart.site.accuracy.rows import RunRow
-from eyechart.site.language import Text, say
+from eyechart.site.language import PageText, say
 from eyechart.site.pictures import pictures_in
 from eyechart.site.site import Exhibit, Site
 from eyechart.solvers.circular import rotation_outputs
@@ -37,7 +37,7 @@ _WHY_NO_PICTURE = ("none", "unreadable", "unlogged", "imported", "blind", "unsen
 
 
 def question_list(
-    site: Site, ranking: Column, rows: Sequence[RunRow], title: Text, page: str
+    site: Site, ranking: Column, rows: Sequence[RunRow], title: PageText, page: str
 ) -> dict[str, Any]:
     """Writes the page's data, and returns what its template needs."""
     board, runs, skipped = ranking.board, [row.run for row in rows], Skipped()
@@ -164,7 +164,7 @@ def _add_pictures(
 
 
 def _exhibit(
-    question: dict[str, Any], rows: Sequence[RunRow], title: Text, page: str
+    question: dict[str, Any], rows: Sequence[RunRow], title: PageText, page: str
 ) -> list[tuple[float, Exhibit]]:
     """With how dull it is. A question that divides the models is the least so."""
     id, runs = question["id"], [row.run for row in rows if not row.is_control]

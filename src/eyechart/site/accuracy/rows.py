@@ -9,7 +9,7 @@ from eyechart.results.boards import Board
 from eyechart.results.columns import Column, Result, is_control
 from eyechart.results.doubts import Doubt
 from eyechart.results.runs import Run
-from eyechart.site.language import Text, caution_text, joined, listed, numbered, percent, say
+from eyechart.site.language import PageText, caution_text, joined, listed, numbered, percent, say
 from eyechart.site.privacy import file_name, path_from_here, public, public_word
 
 
@@ -28,12 +28,12 @@ class RunRow:
         return is_control(self.run.options)
 
     @property
-    def badges(self) -> list[Text]:
+    def badges(self) -> list[PageText]:
         states = {"partial": self.run.is_partial, "incomplete": self.run.is_incomplete}
         return [say(state) for state, holds in states.items() if holds]
 
     @property
-    def cautions(self) -> list[Text]:
+    def cautions(self) -> list[PageText]:
         return list(map(caution_text, self.run.cautions))
 
     @property
@@ -47,7 +47,7 @@ class RunRow:
         return " ; ".join(self.run.next_steps.commands(public_word))
 
     @property
-    def advice(self) -> Text:
+    def advice(self) -> PageText:
         """What comes before `command`, such as the folder in which it works."""
         steps = self.run.next_steps
         files = [steps.suite] if steps.suite else [source.location for source in self.run.sources]
@@ -102,7 +102,7 @@ def short_names(names: Sequence[str], models: Sequence[str]) -> list[str]:
     return [s if shorts.count(s) == 1 else name for s, name in zip(shorts, names, strict=True)]
 
 
-def who_leads(results: Mapping[str, Result]) -> Text:
+def who_leads(results: Mapping[str, Result]) -> PageText:
     """In a sentence, which says whether the lead is real."""
     scores = {name: result.score.value for name, result in results.items() if result.score}
     if not (ranked := [name for name in scores if results[name].tier]):
@@ -119,8 +119,8 @@ def who_leads(results: Mapping[str, Result]) -> Text:
     return joined([sentence, say("lead.unranked", names=listed(higher))]) if higher else sentence
 
 
-def doubt_text(opening: Text, doubt: Doubt) -> Text:
-    sentences: list[Text] = [
+def doubt_text(opening: PageText, doubt: Doubt) -> PageText:
+    sentences: list[PageText] = [
         say(f"acc.doubt.{kind}", name=public(each.name), n=count)
         for each in doubt.replies
         for kind, count in (("unread", each.unread), ("cut_off", each.cut_off))
@@ -133,9 +133,9 @@ def doubt_text(opening: Text, doubt: Doubt) -> Text:
     return joined([opening, *sentences])
 
 
-def notes_on(board: Board, rows: Sequence[RunRow]) -> list[Text]:
+def notes_on(board: Board, rows: Sequence[RunRow]) -> list[PageText]:
     """For the front page."""
-    notes: list[Text] = [say("acc.n_failed", n=len(board.failed))] if board.failed else []
+    notes: list[PageText] = [say("acc.n_failed", n=len(board.failed))] if board.failed else []
     # A suite has one command for all its runs.
     lacking, partial = defaultdict(list), defaultdict(list)
     for row in rows:

@@ -12,7 +12,7 @@ from eyechart.generated.canvas import Mark, picture
 from eyechart.generated.chart_families import ChartFamily
 from eyechart.generated.probe_families import ProbeScene
 from eyechart.generated.questions import example
-from eyechart.media.prepare import encode
+from eyechart.media.images import encode
 from eyechart.site.site import Site
 
 # Of the picture's width: anything less high is hard to find in a picture shrunk to fit a page.

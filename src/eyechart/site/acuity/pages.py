@@ -5,9 +5,9 @@ from functools import cache, partial
 
 from eyechart.generated.chart_families import CHART_FAMILIES, VERSION
 from eyechart.generated.thresholds import Status
-from eyechart.results.acuity import above_chance, holm_p
 from eyechart.results.report import Report
 from eyechart.results.tables import clipped, p_value
+from eyechart.results.thresholds import above_chance, holm_p
 from eyechart.site.accuracy.pages import BoardPages, titled
 from eyechart.site.acuity import curves, words
 from eyechart.site.acuity.examples import examples

@@ -75,3 +75,13 @@ why.change.enlarged: [With enlarged parts, 加上放大的局部]
 why.change.description: [Its description of the picture, 它对图片的描述]
 why.change.described: [From its description, 只看它的描述]
 why.change.blind: [With no picture, 不给图片]
+
+# In place of the strings with the same key but for ".marks", where there are partial marks.
+why.lead.marks:
+  - "It lost marks on {failed} of {n:question/questions}, {points} points in all, and {examined} of those were asked again with one thing changed at a time."
+  - "{n} 道题中它在 {failed} 道上失分，共失 {points} 分，其中 {examined} 道被重新提问，每次只改变一个条件。"
+why.of_failures.marks: [" of the marks lost, or {points} points.", " 的失分，即 {points} 分。"]
+why.nothing.marks: [No change regains more marks than luck could., 没有哪种改变挽回的失分多于运气所能解释的数量。]
+why.method.marks:
+  - A failure is an answer that lost marks, and each gets one label. Asking again regains some marks by luck, so a share counts only the lost marks that its change regains beyond the controls. The share for unstable counts one exact repeat. Shares can overlap.
+  - 有失分的回答即为一个错误，每个错误只有一个标注。重新提问总会碰巧挽回一些失分，所以比例只计入某种改变超出对照组的部分。“不稳定”的比例只计一次原样重问。各比例可能重叠。

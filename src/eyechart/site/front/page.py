@@ -10,14 +10,15 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from eyechart.datasets.questions import readable_text
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.generated.questions import example
-from eyechart.media.prepare import encode, upright
+from eyechart.media.images import encode
+from eyechart.media.prepare import upright
 from eyechart.results.columns import Column
 from eyechart.results.scorecard import Scorecard
 from eyechart.results.trends import Trend, trend
 from eyechart.site.accuracy.pages import BoardPages
 from eyechart.site.accuracy.rows import doubt_text, short_names, who_leads
 from eyechart.site.charts import PALETTE, draw, fitted, framed
-from eyechart.site.language import Text, listed, numbered, say
+from eyechart.site.language import PageText, listed, numbered, say
 from eyechart.site.privacy import public
 from eyechart.site.site import Exhibit, Site
 from eyechart.store.sources import Skipped
@@ -70,14 +71,14 @@ def add_front_page(
     )
 
 
-def _left_out(card: Scorecard) -> Iterator[Text]:
+def _left_out(card: Scorecard) -> Iterator[PageText]:
     for each in card.left_out:
         if each.kind != "games":  # They have pages of their own.
             rows = listed(list(map(public, each.rows)), len(each.rows))
             yield say(f"front.left_out.{each.kind}", name=public(each.name), rows=rows)
 
 
-def _caveat(column: Column, title: Text) -> Text | None:
+def _caveat(column: Column, title: PageText) -> PageText | None:
     """What it is, if its name could pass for a whole published benchmark's."""
     board, values = column.board, {"name": public(column.name), "title": title}
     fullest = max(column.runs.values(), key=lambda run: len(run.questions))

@@ -14,7 +14,7 @@ from eyechart.game.results.scores import Scores
 from eyechart.game.results.standings import Standing
 from eyechart.game.rounds import ScoredRound
 from eyechart.hashes import sha256_of
-from eyechart.site.language import Text, say
+from eyechart.site.language import PageText, say
 from eyechart.site.privacy import public
 from eyechart.site.site import Site
 from eyechart.store.game import Player, Word
@@ -32,9 +32,9 @@ class PlayerRow(NamedTuple):
     """Its label in a crowded chart. A number would pass for a rank."""
     standing: Standing
     scores: Scores
-    role: Text | None
+    role: PageText | None
     """Why it is unranked."""
-    warnings: list[Text]
+    warnings: list[PageText]
 
 
 def player_rows(board: GameBoard) -> dict[str, PlayerRow]:
@@ -44,7 +44,7 @@ def player_rows(board: GameBoard) -> dict[str, PlayerRow]:
     for n, row in enumerate(sorted(board.standings, key=lambda row: not row.scores)):
         key, player = row.player.name, row.player
         role = None if player.ranked else say("game.reference" if player.model else "game.folder")
-        warnings: list[Text] = [say("partial")] if board.is_partial(row) else []
+        warnings: list[PageText] = [say("partial")] if board.is_partial(row) else []
         warnings += [say("incomplete")] if row.missing else []
         short = shorts[key] if list(shorts.values()).count(shorts[key]) == 1 else public(key)
         letter = ascii_uppercase[n % 26] * (1 + n // 26)

@@ -24,7 +24,7 @@ from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart
 from eyechart.site.game.cards import DrawingCard, PlayerRow, player_rows, word_cards
 from eyechart.site.language import (
     LANGUAGES,
-    Text,
+    PageText,
     caution_text,
     joined,
     listed,
@@ -71,7 +71,7 @@ class GamePages:
         self.words = word_cards(site, self.page, board, report.screen, self.players)
         self.cards = [card for word in self.words for card in word.cards]
 
-    def _add(self, page: str, template: str, tab: str, heading: Text, **own: object) -> None:
+    def _add(self, page: str, template: str, tab: str, heading: PageText, **own: object) -> None:
         own |= {"board": self.board, "players": self.players, "kinds": self.kinds}
         own |= {"game": self.title, "tabs": self.tabs, "tab": tab, "heading": heading}
         title = say("game.page", page=heading, game=self.title)
@@ -123,7 +123,7 @@ class GamePages:
             **self._matrix(),
         )
 
-    def _winners(self) -> Text:
+    def _winners(self) -> PageText:
         """Who won, and who drew and guessed best."""
         ranked, sentences = [p for p in self._having("total") if not p.role], []
         if first := _best(ranked, "total"):
@@ -225,7 +225,7 @@ class GamePages:
         self._add_tab("play", data=quiz and self.site.data("eyechartPlay", quiz))
 
 
-def _title(board: GameBoard, games: Sequence[GameBoard]) -> Text:
+def _title(board: GameBoard, games: Sequence[GameBoard]) -> PageText:
     is_alone = all(round.is_own(guesser) for round in board.rounds for guesser in round.panel)
     key = "game.title.season" if board.season else "game.title.self" if is_alone else "game.title"
     title = say(key, name=public(board.season))
@@ -239,7 +239,7 @@ def _kinds_in(tables: Iterable[Scores]) -> list[ScoreKind]:
     return sorted({kind for scores in tables for kind in scores}, key=KINDS.index)
 
 
-def _basis_terms(keys: Sequence[str]) -> Text:
+def _basis_terms(keys: Sequence[str]) -> PageText:
     return joined([term("basis", key) for key in keys], "list.comma")
 
 
@@ -253,7 +253,7 @@ def _best(players: Sequence[PlayerRow], kind: ScoreKind) -> list[PlayerRow]:
     return [player for player, rank in zip(players, places, strict=True) if rank == 1]
 
 
-def _with_score(key: str, best: Sequence[PlayerRow], kind: ScoreKind) -> Text:
+def _with_score(key: str, best: Sequence[PlayerRow], kind: ScoreKind) -> PageText:
     return say(
         key, names=listed([p.short for p in best]), score=percent(best[0].scores[kind].value)
     )

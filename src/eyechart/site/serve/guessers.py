@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from eyechart.calls.budget import Budget, needs_price
-from eyechart.calls.estimates import MOST_IMAGE, MOST_OUTPUT, Range, tokens_cost
+from eyechart.calls.estimates import MOST_IMAGE, Range, dearest_call
 from eyechart.calls.folders import no_room
 from eyechart.calls.health import Health
 from eyechart.calls.hf_vision import HFVisionAPI
@@ -44,8 +44,7 @@ class Guessers:
             cost = Range() if is_local else guess_cost(player, file.language)
             if max_cost is not None and cost is None:
                 raise file.source.error(("players", number), needs_price(player.name))
-            reply = model.config.max_tokens or MOST_OUTPUT
-            dearest = tokens_cost(player.price, MOST_IMAGE, reply)
+            dearest = dearest_call(player.price, MOST_IMAGE, model.config.max_tokens)
             costs[player.name] = replace(cost, high=dearest) if cost and cost.high else Range()
             connections = model.config.max_connections or model.api.max_connections()
             own = Participant(
