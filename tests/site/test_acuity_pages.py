@@ -191,9 +191,11 @@ def test_questions_keep_their_pixels_their_order_and_their_level(site, browser):
     with opened(browser, site / f"{BOARD}-questions.zh.html", NARROW) as page:
         page.select_option("[name=category]", label="字母")
         page.select_option("[name=model]", label=ODD_NAME)
-        shown = Image.open(site / page.get_attribute("article img", "src")).convert("RGB")
+        shown = Image.open(site / page.get_attribute("article >> nth=0 >> img", "src"))
         [sent] = next(level_questions(LETTERS, 1, 0, 1)).pictures.load()
-        assert shown.tobytes() == Image.open(io.BytesIO(sent)).convert("RGB").tobytes()
+        assert (
+            shown.convert("RGB").tobytes() == Image.open(io.BytesIO(sent)).convert("RGB").tobytes()
+        )
         assert page.locator("article h2 >> nth=0 >> .badge").all_inner_texts() == [
             "字母",
             f"第 1 级：{LETTERS.amounts[0]:g} 像素",

@@ -162,7 +162,7 @@ def test_two_runs_are_set_side_by_side(folder, browser, kind, width, suffix):
         page.select_option("[name=outcome]", "only_b")
         assert shown() == [9, 10]
         assert re.findall(r"\d+", page.inner_text("#pair")) == ["12", "1", "2", "9", "0"]
-        page.wait_for_selector("article .outcome")
+        page.wait_for_selector("article >> nth=0 >> .outcome")
         assert page.locator("article >> nth=0").locator(".outcome").count() == 2
         assert not overflows(page)
         page.press(".skip", "Enter")
@@ -179,7 +179,7 @@ def test_refusals_and_rotations_can_be_read(folder, browser):
         assert page.inner_text("#status:not(:empty)") == "1–10 of 12"
         page.select_option("[name=model]", label="best (circular)")
         page.select_option("[name=outcome]", "correct")
-        page.wait_for_selector(".answer[open]")
+        page.wait_for_selector("article >> nth=0 >> .answer[open]")
         assert (
             page.locator(".answer[open] >> nth=0").locator(".reply").all_inner_texts()
             == ["birch"] * 4

@@ -7,7 +7,6 @@ from functools import partial
 
 from eyechart.calls.budget import Budget, needs_price
 from eyechart.calls.estimates import MOST_IMAGE, Range, dearest_call
-from eyechart.calls.folders import no_room
 from eyechart.calls.health import Health
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.errors import EyechartError
@@ -17,6 +16,7 @@ from eyechart.game.seasons.file import SeasonFile, model_of
 from eyechart.game.seasons.season import guess_cost
 from eyechart.solvers.draw_guess import guess_of
 from eyechart.store.game import Rules
+from eyechart.store.logs import no_room
 
 
 class Guessers:
