@@ -1,13 +1,15 @@
-"""What the Python page shows, run from the page."""
+"""The manual: its examples, run from its pages, and its links."""
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import yaml
 from inspect_ai import eval
 
 import eyechart
@@ -15,11 +17,43 @@ from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
 from tests.api.examples import BENCHMARK, NOTEBOOK, PAGE, WRAPPER, write_signs
 from tests.commands import as_json
-from tests.files import row, write_rows
-from tests.running import JUDGE, STUDENT, asked, command, counts, failure, run, script
+from tests.files import ROOT, picture, row, write_rows
+from tests.running import (
+    JUDGE,
+    STUDENT,
+    asked,
+    command,
+    counts,
+    failure,
+    inspect_eval,
+    is_judge,
+    metrics,
+    run,
+    script,
+)
 from tests.wire_replies import Reply
 
 OTHER = "openai-api/wire/other"
+CODE_BLOCK = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
+NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return [code for each, code in CODE_BLOCK.findall(page(name)) if each == language]
+
+
+def prose(file):
+    return CODE_BLOCK.sub("", file.read_text(encoding="utf-8"))
+
+
+def anchors(file):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", prose(file), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_the_example_runs_is_completed_and_is_reported_without_its_code(server):
@@ -132,3 +166,85 @@ def test_every_public_name_is_documented_and_none_is_imported_until_used():
         assert re.search(rf"`{name}\b", PAGE), name
     program = "import sys, eyechart; print('inspect_ai' in sys.modules, 'pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False False\n"
+
+
+def test_the_worked_scorer_gives_the_metrics_on_its_page(server):
+    Path("receipts.py").write_text(*blocks("own_scorer.md", "python"))
+    Path("receipts.csv").write_text(*blocks("own_scorer.md", "csv"))
+    for n in (1, 2):
+        Path(f"{n}.png").write_bytes(picture(seed=n))
+    replies = {
+        picture(seed=1): 'Here: {"shop": "Acme", "date": "2024-03-05", "total": "7.50"}',
+        picture(seed=2): '{"shop": "Dela", "date": "2024-04-01", "total": "21.00"}',
+    }
+    server.reply = lambda request: replies[request.images[0].data]
+    [log] = eval("receipts.py", STUDENT)
+    table = re.findall(r"^\| `(.+?)` \| ([\d.]+) \|", page("own_scorer.md"), re.MULTILINE)
+    assert len(table) == 4
+    assert {name: round(metrics(log)[name], 3) for name, _ in table} == {
+        name: float(value) for name, value in table
+    }
+    assert list(eyechart.answers_df("logs").set_index("id").fields) == [
+        {"shop": 1, "date": 1, "total": 1},
+        {"shop": 0.75, "date": 1, "total": 0},
+    ]
+
+
+def test_a_system_message_and_no_thinking_reach_the_model_and_not_its_judge(server):
+    Path("no_thinking.yaml").write_text(blocks("providers.md", "yaml")[0])
+    flags = shlex.split(blocks("providers.md", "sh")[0].partition("$MODEL")[2])
+    flags += ["--generate-config", "no_thinking.yaml", "--model-role", f"grader={JUDGE}"]
+    server.reply = script()
+    assert command(*inspect_eval(write_rows(1), *flags))[0] == 0
+    sent = {
+        is_judge(r): (
+            r.system,
+            r.params.get("reasoning_effort"),
+            NO_THINKING.items() <= r.params.items(),
+        )
+        for r in server.requests
+    }
+    assert sent == {False: ("Be brief.", "none", True), True: ("", None, False)}
+
+
+def test_a_suites_entries_set_a_system_message_and_thinking(server):
+    suite = yaml.safe_load(blocks("providers.md", "yaml")[1].replace("/vllm/", "/wire/"))
+    suite["benchmarks"] = [{"task": "visual_qa", "dataset": "example", "limit": 1}]
+    Path("suite.yaml").write_text(yaml.safe_dump(suite))
+    server.reply = lambda request: "ANSWER: 2"
+    assert len(as_json("run", "suite.yaml")) == 3
+    claude = [r for r in server.requests if r.protocol == "anthropic"]
+    assert {r.system: "thinking" in r.params for r in claude} == {"": True, "Be brief.": False}
+    assert [r.params for r in server.requests if r.protocol == "chat"] == [NO_THINKING]
+
+
+def test_every_import_that_the_manual_shows_works():
+    text = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").rglob("*.md"))
+    imports = re.findall(r"from eyechart[\w.]* import [\w, ]+", text)
+    assert imports
+    exec("\n".join(imports), {})
+
+
+def test_a_finished_run_is_named_as_its_page_shows(server):
+    server.reply = script()
+    Path(run(write_rows(1)).location).rename("logs/run.eval")
+    exec(*blocks("report.md", "python"), {})
+    assert [row["name"] for row in as_json("report", "logs")["perceptionbench"]] == ["step-1000"]
+
+
+def test_every_link_resolves_and_the_readme_links_to_every_page():
+    readme, pages = ROOT / "README.md", {ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")}
+    for file in [readme, *pages]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(file)):
+            target = (file.parent / path).resolve() if path else file
+            assert target.exists(), (file.name, path)
+            assert not anchor or anchor in anchors(target), (file.name, path, anchor)
+            if file == readme:
+                pages.discard(target)
+    assert not pages
+
+
+def test_every_listed_benchmark_has_a_page_or_an_entry_in_the_catalog():
+    pages = {file.stem for file in (ROOT / "docs/benchmarks").glob("*.md")} - {"catalog"}
+    entries = re.findall(r"^\| \[`(\w+)`\]\(#", page("benchmarks/catalog.md"), re.MULTILINE)
+    assert {*pages, *entries, "visual_qa"} == {each["task"] for each in as_json("list")}
