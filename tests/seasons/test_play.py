@@ -67,17 +67,18 @@ def test_a_season_gives_the_scripted_scores_and_once_finished_makes_no_call(serv
 
 
 def test_a_late_entrant_and_a_new_word_make_only_the_new_calls(server, script):
-    write_words(WORDS[:3])
+    del script.words[3:]
+    write_words(WORDS[:2])
     write_season([0, 1])
     play(server)
     write_season([2, 0, 1])
     play(server)
-    before = script.all_turns(range(3), range(3))
-    assert script.turns(server) == before - script.all_turns(range(2), range(3))
-    write_words(WORDS[::-1])
+    before = script.all_turns(range(3), range(2))
+    assert script.turns(server) == before - script.all_turns(range(2), range(2))
+    write_words(script.words[::-1])
     late = play(server)[1]
     assert script.turns(server) == script.all_turns(range(3)) - before
-    write_words(WORDS)
+    write_words(script.words)
     write_season([0, 1, 2], log_dir="from the start")
     assert table(play(server)[1]) == table(late)
 
@@ -206,6 +207,7 @@ def test_a_change_is_refused_by_name(server, script):
 
 
 def test_another_version_opens_a_season_but_adds_nothing(server, script, monkeypatch):
+    write_words(WORDS[:1])
     write_season([0])
     play(server)
     for name, value, message in (
@@ -222,6 +224,7 @@ def test_another_version_opens_a_season_but_adds_nothing(server, script, monkeyp
 
 
 def test_a_misspelt_model_and_how_a_player_is_reached_can_be_changed(server, script):
+    write_words(WORDS[:1])
     write_season([0, {"name": "b", "model": model(3)}])
     server.reply = lambda r: failure(404) if r.model.endswith("p3") else script(r)
     assert play(server)[0] == 1
@@ -283,6 +286,7 @@ def test_a_missing_key_or_a_second_play_stops_it_before_any_call(server, script)
 
 
 def test_no_key_in_the_file_reaches_a_log(server, script):
+    write_words(WORDS[:1])
     key = "sk-not-for-the-log"
     write_season([{"model": model(0), "model_args": {"api_key": key}}])
     assert play(server)[0] == 0
@@ -290,6 +294,7 @@ def test_no_key_in_the_file_reaches_a_log(server, script):
 
 
 def test_other_commands_do_not_replay_a_season(server, script):
+    write_words(WORDS[:1])
     write_season([0])
     play(server)
     server.requests.clear()

@@ -20,21 +20,31 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these use Linux
 
 # Within every limit but time, and spent inside the renderer.
 ENDLESS = svg(
-    '<filter id="f">' + '<feGaussianBlur stdDeviation="9"/>' * 4000 + "</filter>"
+    '<filter id="f">' + '<feTurbulence baseFrequency=".1"/>' * 2000 + "</filter>"
     '<rect width="100" height="100" filter="url(#f)"/>'
 )
 
 
-@pytest.fixture
-def own_pool(monkeypatch):
-    """One new worker for each renderer."""
+@pytest.fixture(scope="module")
+def small_pools():
     pools = {name: render.Pool(name, 1) for name in render._POOLS}
-    for each in render._POOLS.values():
-        each.close()
-    monkeypatch.setattr(render, "_POOLS", pools)
-    yield
+    yield pools
     for each in pools.values():
         each.close()
+
+
+@pytest.fixture
+def own_pool(small_pools, monkeypatch):
+    """One worker for each renderer. A test may find the one that the last test left."""
+    for each in render._POOLS.values():
+        each.close()
+    monkeypatch.setattr(render, "_POOLS", small_pools)
+    until(lambda: len(workers("cairosvg")) <= 1)
+
+
+@pytest.fixture
+def no_worker(own_pool, small_pools):
+    small_pools["cairosvg"].close()
 
 
 def workers(renderer, parent=None):
@@ -49,7 +59,8 @@ def running(process):
         return False
 
 
-def until_busy(worker, seconds=0.1):
+def until_busy(worker, seconds=0.25):
+    """By default, until it is past the translation."""
     before = worker.cpu_times().user
     until(lambda: worker.cpu_times().user > before + seconds)
 
@@ -82,9 +93,9 @@ def test_many_callers_and_later_loops_share_workers_and_get_their_own_pictures(c
 def test_a_hang_is_that_drawings_foul_and_waiting_behind_it_is_free(
     renderer, own_pool, monkeypatch
 ):
-    monkeypatch.setattr(render, "MAX_CPU_SECONDS", 0.5)
+    monkeypatch.setattr(render, "MAX_CPU_SECONDS", 0.3)
     hung, after = together([ENDLESS.replace("</svg>", "<text/></svg>"), svg()], renderer)
-    assert (hung.foul, hung.cause) == ("invalid", "not drawn in 0.5 seconds")
+    assert (hung.foul, hung.cause) == ("invalid", "not drawn in 0.3 seconds")
     assert after.png
 
 
@@ -141,6 +152,8 @@ def test_a_drawing_that_exhausts_memory_is_invalid_and_the_next_is_drawn(cairosv
     greedy = svg(f'<filter id="f">{kept}</filter><rect width="99" height="99" filter="url(#f)"/>')
     fouled, after = together([greedy, svg()], cairosvg)
     assert (fouled.foul, fouled.cause, after.foul) == ("invalid", "needs too much memory", None)
+    worker.kill()  # No later test is to have its limit.
+    until(lambda: not running(worker))
 
 
 def test_cancelling_frees_the_worker(cairosvg, own_pool):
@@ -160,13 +173,13 @@ def test_cancelling_frees_the_worker(cairosvg, own_pool):
 
 
 @pytest.mark.parametrize("python", ["no-such-python", "false"])
-def test_a_worker_that_cannot_start_is_not_a_foul(python, own_pool, monkeypatch):
+def test_a_worker_that_cannot_start_is_not_a_foul(python, no_worker, monkeypatch):
     monkeypatch.setattr(sys, "executable", python)
     with pytest.raises(RenderFailed, match="could not start"):
         anyio.run(render_reply, svg(), "cairosvg")
 
 
-def test_a_broken_renderer_is_not_a_foul(own_pool, tmp_path, monkeypatch):
+def test_a_broken_renderer_is_not_a_foul(no_worker, tmp_path, monkeypatch):
     (tmp_path / "cairocffi.py").write_text("raise OSError('no library called cairo')")
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(RenderFailed, match="no library called cairo"):
@@ -192,7 +205,7 @@ except KeyboardInterrupt:
         try:
             parent.stdout.readline()
             (worker,) = workers(renderer, parent.pid)
-            until_busy(worker, 0.5)  # Past the translation.
+            until_busy(worker)
             yield parent, worker
         finally:
             parent.kill()

@@ -46,8 +46,6 @@ def _first_line(documented: ast.FunctionDef | ast.Module) -> str:
 
 
 _COMMANDS = _declarations("eyechart.cli", r"click\.(?:command|group)\((?:'(\w+)')?\)")
-_UNMOVED = _declarations("eyechart.cli", r"main\.(?:command|group)\(\)()")  # TEMPORARY
-_COMMANDS = dict(sorted((_UNMOVED | _COMMANDS).items()))  # TEMPORARY
 
 
 class _LazyCommands(UserDict[str, Any]):

@@ -78,7 +78,3 @@ def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
             server.serve(game, port, announce, warn)
     if spent := game.guessers.budget.spent:
         tell(f"The calls that have a price cost {money(spent)}.")
-
-
-play_season = play  # FORWARD
-serve_season = serve  # FORWARD

@@ -48,7 +48,7 @@ class Rate:
     """The resamples are the same for every player. NaN where one has none of its words."""
 
 
-Scores = dict[ScoreKind, Rate]
+PlayerScores = dict[ScoreKind, Rate]
 """Those that a player has, in the order of `KINDS`."""
 
 
@@ -78,7 +78,7 @@ def hit_rate(words: Sequence[str], *parts: Chances) -> Rate:
     return mean_rate(np.array([by_word(chances, words) for chances in parts]))
 
 
-def scores_from(words: Sequence[str], draw: Chances, guess: Chances, own: Chances) -> Scores:
+def scores_from(words: Sequence[str], draw: Chances, guess: Chances, own: Chances) -> PlayerScores:
     parts = zip(KINDS, ([draw, guess], [draw], [guess], [own]), strict=True)
     return {kind: hit_rate(words, *chances) for kind, chances in parts if all(chances)}
 
@@ -99,7 +99,7 @@ def chances_in(rounds: Sequence[ScoredRound]) -> dict[str, tuple[Chances, Chance
     return {p.name: (draw[p.name], guess[p.name], own[p.name]) for p in players_in(rounds)}
 
 
-def scores(rounds: Sequence[ScoredRound]) -> dict[str, Scores]:
+def scores(rounds: Sequence[ScoredRound]) -> dict[str, PlayerScores]:
     """By player."""
     words = words_in(rounds)
     return {name: scores_from(words, *chances) for name, chances in chances_in(rounds).items()}
@@ -107,7 +107,7 @@ def scores(rounds: Sequence[ScoredRound]) -> dict[str, Scores]:
 
 def by_zone(
     rounds: Sequence[ScoredRound], zones_known: bool = True
-) -> dict[str, dict[str, Scores]]:
+) -> dict[str, dict[str, PlayerScores]]:
     """By zone, then player. Outside a season, a word that was never reached has no known zone."""
     reached = {round.word.word for round in rounds if round.drawing}
     groups = defaultdict(list)
@@ -137,7 +137,7 @@ class SharedAnchors:
     count: int
     amended: int
     """How many of them accept other guesses in one season than in the other."""
-    scores: list[dict[str, Scores]]
+    scores: list[dict[str, PlayerScores]]
 
 
 def shared_anchors(*seasons: Sequence[ScoredRound]) -> SharedAnchors | None:
@@ -239,3 +239,6 @@ def _counts(rounds: Sequence[ScoredRound], names: list[str]) -> tuple[Array, Arr
         for name in round.counted if round.is_valid else ():
             pairs[:, drawer, rows[name], word] += (name in round.hits, 1)
     return pairs, drawn
+
+
+Scores = PlayerScores  # FORWARD

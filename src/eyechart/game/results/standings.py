@@ -8,7 +8,7 @@ from statistics import median
 from inspect_ai.model import ModelUsage
 
 from eyechart.game.people import PersonTurn
-from eyechart.game.results.scores import HitCount, Scores, hit_rate, scores, scores_from
+from eyechart.game.results.scores import HitCount, PlayerScores, hit_rate, scores, scores_from
 from eyechart.game.rounds import Call, ScoredRound, players_in
 from eyechart.game.svg.drawing import Foul
 from eyechart.rules.guesses import is_hit
@@ -78,7 +78,7 @@ def effort(player: Player, rounds: Sequence[ScoredRound]) -> Effort:
 class Standing:
     """One player's row."""
 
-    def __init__(self, player: Player, scores: Scores, rounds: Sequence[ScoredRound]) -> None:
+    def __init__(self, player: Player, scores: PlayerScores, rounds: Sequence[ScoredRound]) -> None:
         self.player, self.scores, self.effort = player, scores, effort(player, rounds)
         self.draw, self.guess, self.own = (
             (kind in scores and scores[kind].share) or HitCount()
@@ -121,13 +121,13 @@ class Baseline:
     """A person's scores. They enter no model's score."""
 
     name: str
-    scores: Scores
+    scores: PlayerScores
     words: int
     """That the person drew."""
     fouls: int
     missing: int
     """Models' guesses on the person's drawings. Each counts as a miss for now."""
-    models: dict[str, Scores]
+    models: dict[str, PlayerScores]
     """On the words that the person drew, and on the drawings that the person guessed."""
 
 
@@ -158,7 +158,7 @@ def _baseline(name: str, turns: Sequence[PersonTurn], rounds: Sequence[ScoredRou
 
     own_words = {round.word.word for round in drawn}
     on_same = scores([round for round in rounds if round.word.word in own_words and round.drawing])
-    beside: dict[str, Scores] = defaultdict(dict)
+    beside: dict[str, PlayerScores] = defaultdict(dict)
     for model in (player.name for player in models):
         if rate := on_same.get(model, {}).get("draw"):
             beside[model]["draw"] = rate

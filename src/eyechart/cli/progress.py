@@ -1,1 +1,0 @@
-from eyechart.cli.terminal import progress as progress  # FORWARD
