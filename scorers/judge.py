@@ -18,8 +18,8 @@ from eyechart.calls.call import CallFailed, call
 from eyechart.calls.faults import Fault, Scope
 from eyechart.calls.health import Health
 from eyechart.calls.jobs import connect
-from eyechart.calls.replay import is_resuming, known_verdict
 from eyechart.calls.replies import is_cut_off, reply_text, served_by, why_no_text
+from eyechart.calls.resume import is_resuming, known_verdict
 from eyechart.calls.signals import Meaning
 from eyechart.calls.watch import health_of
 from eyechart.errors import EyechartError, brief

@@ -8,10 +8,9 @@ from inspect_ai.model import GenerateConfig, ModelUsage, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolChoice
 
-from eyechart.calls.call import CallFailed, call
-from eyechart.calls.replay import failed_before, next_known_output
+from eyechart.calls.call import RESENT, CallFailed, call
 from eyechart.calls.replies import served_by
-from eyechart.calls.sending import RESENT
+from eyechart.calls.resume import failed_before, next_known_output
 from eyechart.solvers.pictures import FITTED, note_fitted
 
 logger = getLogger(__name__)

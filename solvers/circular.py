@@ -87,6 +87,3 @@ def rotation_outputs(store: Store | Mapping[str, Any]) -> list[ModelOutput] | No
     """The final output of each rotation that has one; None if the run is not circular."""
     stored = store.get(_OUTPUTS)
     return None if stored is None else [ModelOutput.model_validate(output) for output in stored]
-
-
-outputs_in_store = rotation_outputs  # FORWARD

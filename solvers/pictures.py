@@ -8,10 +8,9 @@ from inspect_ai.solver import TaskState
 
 from eyechart.datasets.questions import Question
 from eyechart.inspect_internals import uses_responses_api
-from eyechart.media.fit import fit_request
-from eyechart.media.limits import Limits, limits_of
-from eyechart.media.prepare import data_uri, in_worker, prepared
-from eyechart.media.sniff import BadImage
+from eyechart.media.fit import ImageLimits, fit_request, limits_of
+from eyechart.media.images import BadImage, data_uri
+from eyechart.media.prepare import in_worker, prepared
 
 FITTED = "fitted"
 """The sample metadata that lists how images were changed before they were sent."""
@@ -20,7 +19,7 @@ FITTED = "fitted"
 ENVELOPE = 20_000
 
 
-def model_limits() -> Limits:
+def model_limits() -> ImageLimits:
     model = get_model()
     name = ModelName(model)
     return limits_of(name.api, name.name, uses_responses_api(model.api))

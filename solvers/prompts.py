@@ -11,7 +11,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from eyechart.datasets.benchmark import Prompt, TaskOptions
 from eyechart.datasets.questions import PLACEHOLDER, QuestionSet
-from eyechart.media.sniff import BadImage
+from eyechart.media.images import BadImage
 from eyechart.solvers.ask import give_up
 from eyechart.solvers.pictures import attachments
 from eyechart.solvers.zoom import IMAGE_ORDER, room_for_crops

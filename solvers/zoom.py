@@ -10,10 +10,10 @@ from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult
 from eyechart.calls.call import CallFailed
 from eyechart.datasets.benchmark import DEFAULT_ZOOMS
 from eyechart.datasets.questions import Question, QuestionSet
-from eyechart.media.crop import BadBox, Box, crop
+from eyechart.media.crop import BadBox, CropBox, crop
 from eyechart.media.fit import fit
-from eyechart.media.prepare import data_uri, in_worker
-from eyechart.media.sniff import BadImage, header
+from eyechart.media.images import BadImage, data_uri, image_info
+from eyechart.media.prepare import in_worker
 from eyechart.solvers.ask import give_up, next_reply
 from eyechart.solvers.pictures import ENVELOPE, model_limits, note_fitted
 
@@ -84,7 +84,7 @@ class _ZoomTool:
         sent = [part.image for part in state.user_prompt.content_list if part.type == "image"]
         order = state.store.get(IMAGE_ORDER) or range(len(sent))
         self.images = [
-            (index, header(base64.b64decode(uri.partition(",")[2])).size)
+            (index, image_info(base64.b64decode(uri.partition(",")[2])).size)
             for index, uri in zip(order, sent, strict=True)
         ]
         """For each image in the request: which of the question's it is, and its size as sent."""
@@ -107,7 +107,7 @@ class _ZoomTool:
                 if not 1 <= image <= len(self.images):
                     raise BadBox(f"The images are numbered from 1 to {len(self.images)}.")
                 index, sent_size = self.images[image - 1]
-                box = Box.within(sent_size, left, top, right, bottom)
+                box = CropBox.within(sent_size, left, top, right, bottom)
                 text = ContentText(text=f"The box {box}. {status}")
                 return [text, await self._crop(index, box, sent_size)]
             except BadBox as mistake:
@@ -128,7 +128,7 @@ class _ZoomTool:
         description = DESCRIPTION.format(width=width, height=height, zooms=self._zooms)
         return ToolDef(zoom, "zoom", description, _EDGES, parallel=False).as_tool()
 
-    async def _crop(self, index: int, box: Box, sent_size: tuple[int, int]) -> ContentImage:
+    async def _crop(self, index: int, box: CropBox, sent_size: tuple[int, int]) -> ContentImage:
         limits = model_limits()
         # Every request repeats the whole conversation.
         used = self._crop_bytes + sum(map(_size, self._state.messages)) + ENVELOPE

@@ -3,7 +3,7 @@
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Headline, Prompt, Question, Row, by_kind, question_task
-from eyechart.datasets.sources import Hub, shards
+from eyechart.datasets.hub import Hub, shards
 from eyechart.files.rows import as_list
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Headline, Question, Row, by_letter, question_task
-from eyechart.datasets.sources import Hub, shards
+from eyechart.datasets.hub import Hub, shards
 from eyechart.datasets.vlmevalkit_tables import choices_of
 from eyechart.files.columns import loose
 from eyechart.files.paths import user_path

@@ -5,7 +5,7 @@ from dataclasses import replace
 from inspect_ai import Task, task
 
 from eyechart import BadRow, Benchmark, Headline, Prompt, Question, Row, by_kind, question_task
-from eyechart.datasets.sources import Hub, shards
+from eyechart.datasets.hub import Hub, shards
 from eyechart.options import check_choice
 
 _KEYS = ("category", "subcategory", "visual_input", "set_id", "figure_id", "question_id")

@@ -17,7 +17,7 @@ from eyechart import (
     question_task,
 )
 from eyechart.datasets.data_files import names_in
-from eyechart.files.cells import options_in_columns
+from eyechart.datasets.vlmevalkit_tables import options_in_columns
 from eyechart.files.paths import user_path
 from eyechart.options import as_text, check_choice
 

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Choices, Prompt, Question, Row, by_letter, question_task
-from eyechart.datasets.sources import Hub, shards
+from eyechart.datasets.hub import Hub, shards
 from eyechart.files.rows import as_list
 
 # The authors' instruction.

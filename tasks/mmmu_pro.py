@@ -6,8 +6,8 @@ from dataclasses import replace
 from inspect_ai import Task, task
 
 from eyechart import BadRow, Benchmark, Choices, Prompt, Question, Row, by_letter, question_task
-from eyechart.datasets.sources import Hub, shards
-from eyechart.files.cells import options_in_columns
+from eyechart.datasets.hub import Hub, shards
+from eyechart.datasets.vlmevalkit_tables import options_in_columns
 from eyechart.files.rows import as_list, is_empty, numbered_values
 from eyechart.options import as_text, check_choice, parse_options
 

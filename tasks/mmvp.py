@@ -13,8 +13,7 @@ from eyechart import (
     by_letter,
     question_task,
 )
-from eyechart.datasets.vlmevalkit_tables import choices_of
-from eyechart.files.cells import options_in_columns
+from eyechart.datasets.vlmevalkit_tables import choices_of, options_in_columns
 
 
 def to_question(row: Row) -> Question:

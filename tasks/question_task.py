@@ -13,9 +13,9 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 
 from eyechart.calls.call import DEFAULT_CONFIG
+from eyechart.calls.checks import check_roles
 from eyechart.calls.display import Closing, option_labels, sample_list, without_markup
 from eyechart.calls.previews import leave_previews
-from eyechart.calls.roles import check_roles
 from eyechart.calls.watch import Watch
 from eyechart.datasets.benchmark import FINAL_ANSWER, Benchmark, TaskOptions
 from eyechart.datasets.loading import load_questions

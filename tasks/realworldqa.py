@@ -3,9 +3,8 @@
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Prompt, Question, Row, by_kind, question_task
-from eyechart.datasets.sources import Hub, shards
-from eyechart.datasets.vlmevalkit_tables import choices_of
-from eyechart.files.cells import options_in_columns
+from eyechart.datasets.hub import Hub, shards
+from eyechart.datasets.vlmevalkit_tables import choices_of, options_in_columns
 
 
 def to_question(row: Row) -> Question:

@@ -8,8 +8,8 @@ from typing import Any
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Headline, by_kind, question_task
-from eyechart.datasets.own_answers import AnswerIs
 from eyechart.datasets.own_columns import settled_by, sheet_columns
+from eyechart.datasets.own_options import AnswerIs
 from eyechart.datasets.own_questions import to_question
 from eyechart.datasets.vlmevalkit_tables import COPIES
 from eyechart.files.paths import DATA

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from eyechart.datasets.benchmark import Headline as Headline
     from eyechart.datasets.benchmark import Prompt as Prompt
     from eyechart.datasets.choices import Choices as Choices
+    from eyechart.datasets.hub import Hub as Hub
     from eyechart.datasets.questions import Question as Question
-    from eyechart.datasets.sources import Hub as Hub
     from eyechart.errors import EyechartError as EyechartError
     from eyechart.files.rows import BadRow as BadRow
     from eyechart.files.rows import Row as Row

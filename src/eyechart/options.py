@@ -134,6 +134,3 @@ def as_names(value: object) -> list[str]:
     """A list of names, given as one or as comma-separated text."""
     items = value if isinstance(value, list | tuple) else str(value).split(",")
     return [name for item in items if (name := str(item).strip())]
-
-
-Building = BuildContext  # FORWARD

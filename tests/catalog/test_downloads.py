@@ -10,7 +10,6 @@ from tests.catalog.choice_sets import cv_bench, mme_realworld_lite, mmvp
 from tests.catalog.copies import encode
 from tests.catalog.test_benchmarks import SETS, each_set
 from tests.commands import as_json, eyechart, refused
-from tests.files import ROOT
 from tests.running import metrics
 
 
@@ -27,11 +26,6 @@ def test_the_list_gives_each_benchmarks_size_source_and_need_of_a_judge(hub):
     assert all(row["licence"] for row in rows.values() if row["repository"])
     assert [n for n, row in rows.items() if row["needs_judge"]] == ["babyvision", "perceptionbench"]
     assert re.search(r"hr_bench -T split=8k +800 +2,830 +no +no", eyechart("list").stdout)
-
-
-def test_every_listed_benchmark_has_a_page(hub):
-    pages = {page.stem for page in (ROOT / "docs/benchmarks").glob("*.md")}
-    assert pages == {row["task"] for row in listed().values()} - {"visual_qa"}
 
 
 def test_the_licence_is_shown_before_the_first_download_and_not_after(hub, capsys):

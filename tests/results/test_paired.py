@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import TTestPower
 
-from eyechart.results.paired_players import word_gap
+from eyechart.results.compare_players import word_gap
 from eyechart.stats import paired
 
 COUNTS = st.integers(0, 200)

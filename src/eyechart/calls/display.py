@@ -69,9 +69,6 @@ def quoted_location(log: EvalLog) -> str:
     return shlex.quote(log.location.removeprefix("file://").removeprefix(os.getcwd() + os.sep))
 
 
-shown_location = quoted_location  # FORWARD
-
-
 def title_note(log: EvalLog, samples: list[EvalSampleSummary]) -> str:
     """For a score that could be mistaken for the benchmark's own."""
     return f"NOTE: {log.eval.task_display_name}"

@@ -36,7 +36,6 @@ def _as_typed(value: object) -> object:
 EntryText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_as_typed)
 ]
-Text = EntryText  # FORWARD
 
 
 def given_keys(value: object, known: list[str] | None = None) -> dict[str, Any]:

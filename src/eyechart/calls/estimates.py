@@ -1,4 +1,4 @@
-"""What calls will cost, before they are made. docs/reference/suites.md gives the method."""
+"""What calls will cost, before they are made. docs/suites.md gives the method."""
 
 import math
 from collections.abc import Sequence
@@ -62,9 +62,6 @@ def dearest_call(price: Price | None, prompt: float, max_tokens: float | None) -
     """The most that a request of `prompt` tokens could cost. 0 if there is no price."""
     reply = max_tokens or MOST_OUTPUT
     return (prompt * price.input + reply * price.output) * 1e-6 if price else 0
-
-
-tokens_cost = dearest_call  # FORWARD
 
 
 def reply_tokens(usual: int, limit: int | None) -> Range:

@@ -10,8 +10,8 @@ from eyechart.cli.arguments import format_option
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.terminal import output
 from eyechart.datasets.benchmark import TaskOptions
+from eyechart.datasets.hub import Hub
 from eyechart.datasets.loading import is_hub_id, load_questions
-from eyechart.datasets.sources import Hub
 from eyechart.errors import EyechartError
 from eyechart.options import nearest
 from eyechart.results.tables import ABSENT, Grid, Section
@@ -110,7 +110,3 @@ def download(names: Sequence[str], everything: bool, revision: str | None) -> bo
             error.show()
             failed = True
     return not failed
-
-
-print_catalog = list_benchmarks  # FORWARD
-download_ahead = download  # FORWARD

@@ -266,6 +266,3 @@ def _tally(failure: Examined, change: Change) -> str:
     """In words, since a spreadsheet takes "1/3" for a date."""
     marks = [each.mark for each in failure.tries.values() if each.step.change is change]
     return f"{sum(marks):.3g} of {len(marks)}" if marks else ""
-
-
-diagnose_run = diagnose  # FORWARD

@@ -9,7 +9,7 @@ import click
 from eyechart.datasets.questions import PROBES_NAME, Question
 from eyechart.files.text import write_lines
 from eyechart.generated.questions import PER_FAMILY, perception_probes
-from eyechart.media.prepare import data_uri
+from eyechart.media.images import data_uri
 
 
 @click.command()
@@ -37,6 +37,3 @@ def _row(question: Question) -> dict[str, object]:
         "hint": question.hint,
         "error_category": question.category,
     }
-
-
-write_probes = probes  # FORWARD

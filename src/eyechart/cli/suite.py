@@ -16,7 +16,6 @@ from inspect_ai.model import get_model
 from eyechart.calls.budget import needs_price
 from eyechart.calls.estimates import Range
 from eyechart.calls.faults import remedy
-from eyechart.calls.folders import sole_use
 from eyechart.cli.arguments import ALL_FORMATS, format_option, max_cost_option
 from eyechart.cli.dotenv import load_dotenv
 from eyechart.cli.report import print_scorecard
@@ -24,6 +23,7 @@ from eyechart.cli.terminal import progress, show, tell
 from eyechart.errors import EyechartError
 from eyechart.results.suite_file import SuiteFile
 from eyechart.results.tables import counted, money
+from eyechart.store.logs import sole_use
 from eyechart.suites.benchmarks import prepare
 from eyechart.suites.cells import Cell, Cells, JobShare
 from eyechart.suites.changes import refuse_changes

@@ -160,6 +160,3 @@ def _corrected(board: Board, decisions: Decisions) -> tuple[Section, dict[str, A
     row = _names(board) | {"changed": len(keys) - dropped, "dropped": dropped}
     row |= {"ranking_changes": bool(moved), "runs": rows}
     return Section(board.title, [lead], [grid], notes), row
-
-
-print_suspects = suspects  # FORWARD

@@ -12,8 +12,8 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 from inspect_ai.util import registry_info
 
+from eyechart.datasets.hub import Hub
 from eyechart.datasets.questions import Question, Questions, QuestionSet
-from eyechart.datasets.sources import Hub
 from eyechart.errors import EyechartError
 from eyechart.files.columns import Columns
 from eyechart.files.rows import Row
@@ -287,7 +287,3 @@ class Benchmark:
 
 def _by_language(text: str | Mapping[str, str]) -> dict[str, str]:
     return {"en": text} if isinstance(text, str) else dict(text)
-
-
-Judge = JudgeMode  # FORWARD
-Options = TaskOptions  # FORWARD

@@ -222,6 +222,3 @@ class QuestionSet:
             metadata["counts_as"] = as_metadata(shares)
         optional = ("group", "cluster", "rule", "judge_answer")
         return metadata | {n: v for n in optional if (v := getattr(question, n)) not in (None, "")}
-
-
-shown = readable_text  # FORWARD

@@ -26,7 +26,6 @@ from eyechart.hashes import sha256_of
 from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.compare import only_run
-from eyechart.results.paired_entries import run_named
 from eyechart.results.runs import Run
 from eyechart.scorers.judge import JudgePrompt
 from eyechart.scorers.marking import perception_judge, reference_of
@@ -120,7 +119,7 @@ def read_judged(location: str, board: str | None = None) -> Audit:
     assert isinstance(entry.board, Board)
     for file, cause in entry.report.skipped.unreadable.items():
         raise EyechartError(f"{file}: can't be read, and may be part of this run: {cause}")
-    if (run := run_named(entry.board, entry.name)).options.get("circular"):
+    if (run := entry.run).options.get("circular"):
         raise EyechartError(f"{location}: a circular run's verdicts rest on several replies each.")
     marked = samples_of([answer for answer in run.answers if answer.outcome in _MARKED])
     if not (items := [_item(answer, sample, run.model) for answer, sample in marked]):

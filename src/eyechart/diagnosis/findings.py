@@ -7,8 +7,7 @@ from functools import cached_property
 from math import sqrt
 from statistics import fmean, pstdev
 
-from eyechart.diagnosis.design import Cause
-from eyechart.diagnosis.design import Examined as Examined  # FORWARD
+from eyechart.diagnosis.design import Cause, Examined
 from eyechart.results.runs import Run
 from eyechart.stats import weighted
 from eyechart.stats.intervals import Estimate, wilson

@@ -17,7 +17,6 @@ from eyechart.hashes import sha256_of
 from eyechart.results.answers import Answer, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.compare import only_run
-from eyechart.results.paired_entries import run_named
 from eyechart.results.report import read_report
 from eyechart.results.runs import Run
 from eyechart.rules.open_answers import declines
@@ -57,7 +56,7 @@ def read_subject(
     """`moved` has the new places of the run's files."""
     entry = only_run(location, board, name, "give --name or --board")
     assert isinstance(entry.board, Board)
-    report, found, run = entry.report, entry.board, run_named(entry.board, entry.name)
+    report, found, run = entry.report, entry.board, entry.run
     if run.suite and location.endswith((".eval", ".json")):  # That holds only a slice of the run.
         report, own = read_report([folder_of(run.sources[-1].header)]), run.sources[-1].location
         rows = ((b, r) for b in report.boards if b.basis == found.basis for r in b.runs)

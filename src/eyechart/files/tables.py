@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eyechart.errors import EyechartError
-from eyechart.files.columns import UNNAMED, Columns
-from eyechart.files.columns import plain as plain  # FORWARD
+from eyechart.files.columns import UNNAMED, Columns, plain
 from eyechart.files.rows import BadRow, Fields, Row, named_fields
 from eyechart.files.text import MAX_ROW_BYTES, encoding_of, open_binary, read_lines
 
@@ -166,6 +165,3 @@ def unpadded(cells: list[str]) -> list[str]:
 
 def _plain_names(cells: list[str]) -> list[str]:
     return [name for cell in cells if (name := plain(cell[:200]))]
-
-
-Header = HeaderRow  # FORWARD

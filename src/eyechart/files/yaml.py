@@ -15,7 +15,6 @@ from eyechart.options import closest
 Model = TypeVar("Model", bound=BaseModel)
 KeyPath = Sequence[str | int]
 """The keys and the positions in lists that lead to a value, such as ("models", 2, "name")."""
-Place = KeyPath  # FORWARD
 
 
 class BadValue(ValueError):

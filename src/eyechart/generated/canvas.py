@@ -13,7 +13,7 @@ from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING, Literal
 
-from eyechart.media.prepare import encode
+from eyechart.media.images import encode
 
 if TYPE_CHECKING:
     from PIL.Image import Image

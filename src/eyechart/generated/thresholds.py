@@ -204,14 +204,3 @@ def threshold_notice(log: EvalLog, samples: list[EvalSampleSummary]) -> str:
     found = thresholds(LevelAnswer.of(s.id, s.metadata, score_of(log, s)) for s in samples)
     lines = [f"  {name:10}{result}" for name, result in found.items()]
     return "\n".join([f"Thresholds of {log.eval.model}, with 95% intervals:", *lines]) * bool(lines)
-
-
-# FORWARD: these two go, once results/acuity.py makes a LevelAnswer itself.
-class QuestionLevel(NamedTuple):
-    family: str
-    amount: float
-    options: int
-
-
-def LevelResult(id: object, at: tuple[str, float, int], ended: Outcome, stray: bool) -> LevelAnswer:
-    return LevelAnswer(id, *at, ended, stray)

@@ -111,6 +111,3 @@ def _around(box: Region, size: tuple[int, int]) -> Region:
     across, down = min(side, size[0]), min(side, size[1])
     left = min(max(x + (width - across) / 2, 0), size[0] - across)
     return left, min(max(y + (height - down) / 2, 0), size[1] - down), across, down
-
-
-Box = CropBox  # FORWARD

@@ -10,9 +10,15 @@ import anyio
 import pybase64
 from anyio.lowlevel import RunVar
 
-from eyechart.media.images import check_intact, decode, encode_like, image_info, page_count
-from eyechart.media.images import data_uri as data_uri  # FORWARD
-from eyechart.media.images import encode as encode  # FORWARD
+from eyechart.media.images import (
+    check_intact,
+    data_uri,
+    decode,
+    encode,
+    encode_like,
+    image_info,
+    page_count,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -30,9 +30,9 @@ from eyechart.store.outcomes import (
     outcome_of,
     target_text,
 )
+from eyechart.store.prices import billed_output
 from eyechart.store.sources import Source, read_source
 from eyechart.store.suite import ORDER, Ordering, ordering_of
-from eyechart.store.usage import billed_output
 
 QuestionId = int | str
 
@@ -40,7 +40,6 @@ _NOT_LABELS = RESERVED - {"group", "options"}
 _NOT_LABELS |= {"question", "question_sha256", "category", "categories", ORDER}
 # A summary cuts a text, and drops any other value, at a little over this many characters.
 _LONGEST_IN_SUMMARY = 1000
-_LONGEST_GIVEN = 80
 _BY_RULE = "Does not match the reference"
 _LONGEST_ANSWER = 3
 """In words. What is longer may be a whole reply."""
@@ -127,8 +126,6 @@ class Answer(NamedTuple):
     """The marks of its named parts, if its scorer gave any."""
     read: str = ""
     """What was marked."""
-    given: str = ""
-    """The letter that was read, or the end of an open answer."""
     score_name: str = ""
     """A log may hold several scores."""
     stray: bool = False
@@ -272,7 +269,6 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         [(_, whole)] = samples_of([asked._replace(epoch=summary.epoch, log=log)])
         asked = asked._replace(key=target_text(whole.target))
         notes = (score and (whole.scores or {})[name].metadata) or {}
-    read = sys.intern((score and score.answer) or "")
     return asked._replace(
         epoch=summary.epoch,
         outcome=outcome_of(score),
@@ -287,8 +283,7 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         cause=without_keys(str(cause)) if (cause := notes.get("cause") or summary.error) else "",
         partial_mark=mark_of(score) % 1,
         fields=notes.get(FIELDS) or {},
-        read=read,
-        given=read[-_LONGEST_GIVEN:],
+        read=sys.intern((score and score.answer) or ""),
         score_name=name,
         stray=bool(notes.get("stray")),
         unread="unread" in notes,

@@ -6,6 +6,7 @@ from eyechart.errors import EyechartError, brief
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.rounds import players_in
 from eyechart.results.boards import Board
+from eyechart.results.compare_players import compare_players
 from eyechart.results.compare_runs import compare_runs
 from eyechart.results.comparison import BoardRow, Comparison
 from eyechart.results.doubts import is_marked_again
@@ -18,8 +19,6 @@ from eyechart.store.sources import Skipped, Source, find_sources
 
 
 def compare_entries(a: BoardRow, b: BoardRow) -> Comparison:
-    from eyechart.results.paired_players import compare_players  # TEMPORARY
-
     benchmark = a.board.benchmark
     if b.board.benchmark != benchmark:
         raise EyechartError(f"These are different benchmarks:\n  A: {a.label}\n  B: {b.label}")

@@ -138,18 +138,21 @@ def _suite_at(path: Path, folder: str) -> SuiteFile | None:
 
 
 def follow_data(plans: Sequence[Plan], logs: Logs) -> None:
-    """Take out the logs of suites' earlier data, and join the rest to the data as it is now."""
-    current = {log.record.data.sha256 for plan in plans for log in plan.current.values()}
+    """Take out the logs of suites' earlier data and scorers, and join the rest to today's data."""
+    current = [log for plan in plans for log in plan.current.values()]
+    data, versions = {log.record.data.sha256 for log in current}, set(map(version_of, current))
     for plan in plans:
         plan.replaced = [log for log in plan.logs if _is_replaced(plan, log, logs)]
     for plan in plans:
         for log in plan.replaced:
-            if log.record.data.sha256 not in current:
+            has_other_rule = log.record.rule != plan.newest[cell_of(log).benchmark].record.rule
+            is_unused = has_other_rule and version_of(log) not in versions
+            if is_unused or log.record.data.sha256 not in data:
                 logs.pop(log, None)
     for plan in (each for each in plans if not each.has_just_run):
         own = [(log, log.record.data.sha256) for log in plan.logs if log in logs]
         for sha256, today in dict(_data_now(plan)).items():
-            _join(today, {log: logs[log] for log, data in own if data == sha256})
+            _join(today, {log: logs[log] for log, then in own if then == sha256})
 
 
 def _is_replaced(plan: Plan, log: Source, logs: Logs) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from eyechart.errors import brief
 from eyechart.game.results.boards import GameBoard
-from eyechart.results import acuity
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
@@ -22,6 +21,7 @@ from eyechart.results.tables import (
     percent,
     with_interval,
 )
+from eyechart.results.thresholds import above_chance, holm_p, thresholds_of
 from eyechart.stats.intervals import Estimate
 from eyechart.store.description import Description
 from eyechart.store.figures import SCORE
@@ -146,7 +146,7 @@ def _add_figures(section: Section, board: Board) -> None:
 
 def _add_thresholds(section: Section, runs: Sequence[Run]) -> None:
     for run in runs:
-        corrected = acuity.holm_p(found := acuity.thresholds_of(run))
+        corrected = holm_p(found := thresholds_of(run))
         headings = ["Family", "Threshold (95% interval)", "Questions", "No answer", "Missing"]
         rows = [
             [name, r, r.count, r.no_answer, r.missing, p_value(corrected[name])]
@@ -154,7 +154,7 @@ def _add_thresholds(section: Section, runs: Sequence[Run]) -> None:
         ]
         section.grids.append(Grid([*headings, "Holm p"], rows, (0, 1), caption=f"{run.name}:"))
         if run.options.get("blind"):
-            names = ", ".join(acuity.above_chance(found)) or "no family"
+            names = ", ".join(above_chance(found)) or "no family"
             section.notes.append(f"{run.name}: above chance in {names} (Holm p under 0.05).")
     section.notes.append(
         "A threshold is the difficulty at which accuracy has fallen halfway from the model's best "

@@ -6,11 +6,11 @@ from typing import Any
 
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import Baseline, Standing
-from eyechart.results import acuity
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
 from eyechart.results.tables import Grid
+from eyechart.results.thresholds import threshold_rows
 from eyechart.stats.intervals import Estimate
 from eyechart.store.description import Description
 from eyechart.store.figures import SCORE
@@ -108,7 +108,7 @@ def _run_row(board: Board, run: Run) -> JsonRow:
         "judged": sum(answer.unread for answer in run.answers),
         "by": {column: _breakdown(run.by(column), strict.by(column)) for column in board.columns},
         "fields": _estimates(run.fields),
-        **({"thresholds": acuity.threshold_rows(run)} if is_chart else {}),
+        **({"thresholds": threshold_rows(run)} if is_chart else {}),
     }
 
 

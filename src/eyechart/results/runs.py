@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, Self
 
-from eyechart.calls.addresses import address_variable
+from eyechart.calls.entries import address_in
 from eyechart.calls.faults import remedy
 from eyechart.results.answers import Answer, QuestionId, Spent
 from eyechart.results.figures import Figures, accuracy_of, breakdown, by_column, mean_mark
@@ -142,7 +142,13 @@ class Run:
     def addresses(self) -> int:
         """How many servers gave the answers that count."""
         logs = {a.log for a in self.answers if not a.is_missing}
-        return len({_address(source) for source in self.sources if source.location in logs})
+        return len(
+            {
+                address_in(source.header, source.record)
+                for source in self.sources
+                if source.location in logs
+            }
+        )
 
     @property
     def is_partial(self) -> bool:
@@ -293,7 +299,13 @@ def _overruled(
     """`lost` has the answers that don't count, each with the one that does."""
     # Suites that keep their logs apart may give one name to different models.
     places = {
-        source.location: (n, (_address(source), source.record.suite and folder_of(source.header)))
+        source.location: (
+            n,
+            (
+                address_in(source.header, source.record),
+                source.record.suite and folder_of(source.header),
+            ),
+        )
         for n, source in enumerate(sources)
     }
     found = defaultdict(list)
@@ -302,12 +314,6 @@ def _overruled(
         if age > winners_age or (place != winners and not answer.is_missing):
             found[place].append(answer)
     return list(found.values())
-
-
-def _address(source: Source) -> str:
-    spec = source.header.eval
-    variable = source.record.endpoints.get(address_variable(f"{spec.model}/"), "")
-    return (spec.model_base_url or variable).rstrip("/")
 
 
 def _prefer(answers: dict[tuple[QuestionId, int], Answer], later: Answer) -> None:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, Self
 from inspect_ai.model import GenerateConfig
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from eyechart.calls.addresses import refuse_changed_address
 from eyechart.calls.entries import (
+    EntryText,
     ModelEntry,
-    Text,
     beside,
     check_distinct,
     given_keys,
+    refuse_changed_address,
     refuse_changed_model,
 )
 from eyechart.datasets.benchmark import DEPARTURES
@@ -35,19 +35,19 @@ if TYPE_CHECKING:
 
 
 class SuiteJudge(ModelEntry):
-    model: Text
+    model: EntryText
 
 
 class SuiteModel(ModelEntry):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    model: Text
+    model: EntryText
     step: int | float | None = None
 
 
 class BenchmarkEntry(BaseModel):
-    task: Text
-    name: Text = ""
+    task: EntryText
+    name: EntryText = ""
     limit: int | None = Field(None, ge=1)
     epochs: int = Field(1, ge=1)
     arguments: dict[str, Any] = {}
@@ -70,9 +70,9 @@ class BenchmarkEntry(BaseModel):
 
 
 class Suite(BaseModel):
-    log_dir: Text = ""
+    log_dir: EntryText = ""
     judge: SuiteJudge | None = None
-    baseline: Text | None = None
+    baseline: EntryText | None = None
     max_retries: int = Field(5, ge=0)
     max_connections: int | None = Field(None, ge=1)
     workers: int | None = Field(None, ge=1)

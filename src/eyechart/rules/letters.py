@@ -1,7 +1,7 @@
 """Reading which option a reply chooses.
 
 Reasoning, markup and echoes of the prompt are removed first. Then the first rule that applies
-decides, and may decide that there is no answer. docs/reference/marking.md lists them in order.
+decides, and may decide that there is no answer. docs/marking.md lists them in order.
 """
 
 import re

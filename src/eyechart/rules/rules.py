@@ -65,8 +65,6 @@ class Rule:
             return None if match.is_inferred or is_cut_short else match
         return match
 
-    told = mark  # FORWARD
-
 
 def final_answer(question: str, answers: Sequence[str], reply: str) -> Match | None:
     """Right by any accepted answer, and wrong only by all of them."""

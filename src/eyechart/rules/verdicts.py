@@ -28,9 +28,6 @@ class JudgeVerdict(NamedTuple):
     reason: str
 
 
-Verdict = JudgeVerdict  # FORWARD
-
-
 def read_verdict(reply: str, response: str = "") -> JudgeVerdict | None:
     """The judge's verdict, or None if it gave none that is clear.
 

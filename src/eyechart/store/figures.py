@@ -50,6 +50,8 @@ def cluster_of(metadata: Mapping[str, Any]) -> int | str | None:
 
 
 class Scored(NamedTuple):
+    """As much of an answer as a figure needs."""
+
     id: Hashable
     epoch: int
     value: float

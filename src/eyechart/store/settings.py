@@ -9,7 +9,7 @@ from inspect_ai.model import GenerateConfig, ModelConfig
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from eyechart.redaction import public as public  # FORWARD
+from eyechart.redaction import public
 
 JUDGE_TEMPERATURE = 0.3
 # How a model is reached, which may differ from one machine or day to the next.

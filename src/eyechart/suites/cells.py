@@ -9,9 +9,8 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
 from pydantic_core import to_jsonable_python
 
-from eyechart.calls.addresses import address_of
-from eyechart.calls.replay import AnswerKey, History
-from eyechart.calls.resume import gather, warn_of_lost_calls, without_recovered
+from eyechart.calls.entries import address_of
+from eyechart.calls.resume import AnswerKey, History, gather, warn_of_lost_calls, without_recovered
 from eyechart.datasets.questions import REQUEST
 from eyechart.results.answers import Answer, QuestionId, read_answers
 from eyechart.results.current_data import latest_labels

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from eyechart.calls.addresses import refuse_changed_address
-from eyechart.calls.entries import refuse_changed_model
+from eyechart.calls.entries import refuse_changed_address, refuse_changed_model
 from eyechart.inspect_internals import task_arguments
 from eyechart.results.answers import Answer
 from eyechart.results.plans import cell_of

@@ -7,16 +7,16 @@ from uuid import uuid4
 import anyio
 from inspect_ai.dataset import Sample
 
+from eyechart.calls.checks import check_settings
 from eyechart.calls.entries import ModelEntry
 from eyechart.calls.faults import plain_message
-from eyechart.calls.folders import no_room
-from eyechart.calls.sending import check_settings
 from eyechart.errors import EyechartError
 from eyechart.results.pairs import sequential_evidence
 from eyechart.results.suite_file import SuiteFile
 from eyechart.scorers.judge import judge_failure
 from eyechart.stats.paired import ALPHA
 from eyechart.stats.sequential import Evidence
+from eyechart.store.logs import no_room
 from eyechart.suites.benchmarks import Prepared
 from eyechart.suites.cells import Cell, Cells
 from eyechart.suites.costs import Pending

@@ -239,6 +239,3 @@ def _counts(rounds: Sequence[ScoredRound], names: list[str]) -> tuple[Array, Arr
         for name in round.counted if round.is_valid else ():
             pairs[:, drawer, rows[name], word] += (name in round.hits, 1)
     return pairs, drawn
-
-
-Scores = PlayerScores  # FORWARD

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from eyechart.game.results.anchors import HIDDEN, AnchorFilter
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.drawings import GuessedDrawing, WrongGuess, judged, wrong_guesses
-from eyechart.game.results.scores import Scores
+from eyechart.game.results.scores import PlayerScores
 from eyechart.game.results.standings import Standing
 from eyechart.game.rounds import ScoredRound
 from eyechart.hashes import sha256_of
@@ -31,7 +31,7 @@ class PlayerRow(NamedTuple):
     letter: str
     """Its label in a crowded chart. A number would pass for a rank."""
     standing: Standing
-    scores: Scores
+    scores: PlayerScores
     role: PageText | None
     """Why it is unranked."""
     warnings: list[PageText]

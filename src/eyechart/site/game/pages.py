@@ -9,9 +9,9 @@ from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.scores import (
     KINDS,
+    PlayerScores,
     Rate,
     ScoreKind,
-    Scores,
     by_zone,
     corrected,
     matrix,
@@ -234,7 +234,7 @@ def _title(board: GameBoard, games: Sequence[GameBoard]) -> PageText:
     return say("game.title.numbered", title=title, n=number) if len(namesakes) > 1 else title
 
 
-def _kinds_in(tables: Iterable[Scores]) -> list[ScoreKind]:
+def _kinds_in(tables: Iterable[PlayerScores]) -> list[ScoreKind]:
     """The scores that anybody has."""
     return sorted({kind for scores in tables for kind in scores}, key=KINDS.index)
 

@@ -18,8 +18,6 @@ from eyechart.site.serve.app import HOST, application
 from eyechart.site.serve.game import PersonsGame
 from eyechart.site.site import Site
 
-open_game = PersonsGame  # FORWARD
-
 Printer = Callable[[str], None]
 
 

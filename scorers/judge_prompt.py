@@ -1,1 +1,0 @@
-from eyechart.scorers.judge import JudgePrompt as JudgePrompt  # FORWARD

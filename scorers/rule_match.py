@@ -1,1 +1,0 @@
-from eyechart.scorers.marking import rule_match as rule_match  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.solvers.prompts import interleave as interleave  # FORWARD

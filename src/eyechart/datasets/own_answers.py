@@ -1,1 +1,0 @@
-from eyechart.datasets.own_options import AnswerIs as AnswerIs  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.tasks.perceptionbench import PUBLISHED as PUBLISHED  # FORWARD

@@ -1,2 +1,0 @@
-from eyechart.datasets.hub import Hub as Hub  # FORWARD
-from eyechart.datasets.hub import shards as shards  # FORWARD

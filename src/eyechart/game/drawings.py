@@ -1,1 +1,0 @@
-from eyechart.game.players import SAMPLES as SAMPLES  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.generated.canvas import picture as picture  # FORWARD

@@ -1,3 +1,0 @@
-from eyechart.generated.probe_families import ProbeScene
-
-Scene = ProbeScene  # FORWARD

@@ -1,2 +1,0 @@
-from eyechart.media.crop import Region as Region  # FORWARD
-from eyechart.media.crop import enlarged_parts as enlarged_parts  # FORWARD

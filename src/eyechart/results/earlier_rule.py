@@ -1,1 +1,0 @@
-from eyechart.results.regrouping import brought_up_to_date as brought_up_to_date  # FORWARD

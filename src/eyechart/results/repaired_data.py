@@ -1,1 +1,0 @@
-from eyechart.results.regrouping import data_hashes as data_hashes  # FORWARD

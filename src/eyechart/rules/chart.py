@@ -1,1 +1,0 @@
-from eyechart.rules.eye_chart import read_answer as read_answer  # FORWARD

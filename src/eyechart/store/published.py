@@ -1,3 +1,0 @@
-from eyechart.store.description import Published as Published  # FORWARD
-
-read_published = Published  # FORWARD

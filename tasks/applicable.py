@@ -1,1 +1,0 @@
-from eyechart.tasks.question_task import rule_version as rule_version  # FORWARD
