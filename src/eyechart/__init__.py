@@ -28,7 +28,7 @@ _PUBLIC = {
     "datasets.benchmark": ["Benchmark", "Headline", "Prompt"],
     "datasets.choices": ["Choices"],
     "datasets.questions": ["Question"],
-    "datasets.sources": ["Hub"],
+    "datasets.hub": ["Hub"],
     "errors": ["EyechartError"],
     "files.rows": ["BadRow", "Row"],
     "results.frames": ["answers_df", "runs_df"],
