@@ -7,7 +7,7 @@ from inspect_ai.solver import TaskState
 
 from eyechart.calls.replies import reply_text
 from eyechart.generated.chart_families import CHART_FAMILIES
-from eyechart.generated.thresholds import LevelAnswer, thresholds
+from eyechart.rules.eye_chart import read_answer
 from eyechart.scorers.metrics import incomplete, outcomes
 from eyechart.scorers.scores import rescorable, scored, unanswered
 from eyechart.store.outcomes import Outcome
@@ -18,6 +18,8 @@ def family_thresholds() -> Metric:
     """Each family's threshold in its own unit; or NaN, and a flag such as `count_at_chance`."""
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
+        from eyechart.generated.thresholds import LevelAnswer, thresholds  # It loads NumPy.
+
         answers = (LevelAnswer.of(s.sample_id, s.sample_metadata or {}, s.score) for s in scores)
         found = thresholds(answers)
         values = {name: result.value or math.nan for name, result in found.items()}
@@ -29,7 +31,6 @@ def family_thresholds() -> Metric:
 @rescorable([accuracy(), stderr(), incomplete(), family_thresholds(), outcomes()])
 def acuity_match() -> Scorer:
     """Read which answer the reply gives, by rule, and compare it with the exact one."""
-    from eyechart.rules.eye_chart import read_answer
 
     async def score(state: TaskState, target: Target) -> Score:
         if settled := unanswered(state):
@@ -39,9 +40,8 @@ def acuity_match() -> Scorer:
         if answer is None:
             why = "No answer: the reply gives none that could be right, or several."
             return scored(state, Outcome.NO_ANSWER, "", why, reason="invalid_response_format")
-        outcome = Outcome.CORRECT if answer == target.text else Outcome.WRONG
         stray = not CHART_FAMILIES[family].offers(state.metadata["amount"], question, answer)
         explanation = f"Read as {answer}; the answer is {target.text}."
-        return scored(state, outcome, answer, explanation, stray=stray)
+        return scored(state, answer == target.text, answer, explanation, stray=stray)
 
     return score

@@ -85,8 +85,7 @@ One or two sentences.
 [judge]
 True if the response is right, False if it is not: that one word alone.
 """
-_REQUIRED = ("problem", "assistant_answer", "reference_answer")
-_SLOT = re.compile(r"\{(problem|assistant_answer|reference_answer|tag)\}")
+_REQUIRED = ("{problem}", "{assistant_answer}", "{reference_answer}")
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ class JudgePrompt:
             return cls(None, TEMPLATE)
         path = user_path(as_text(file))
         template = read_text(path)
-        if absent := [f"{{{name}}}" for name in _REQUIRED if f"{{{name}}}" not in template]:
+        if absent := [slot for slot in _REQUIRED if slot not in template]:
             raise EyechartError(f"{path}: the judge's prompt lacks {' and '.join(absent)}.")
         return cls(str(path), template)
 
@@ -117,8 +116,8 @@ class JudgePrompt:
         """Substitute in one pass, so that a placeholder inside the response stays text."""
         values = dict(zip(_REQUIRED, (problem, response, reference), strict=True))
         # A response can't contain its own hash, so it can't close its own tag.
-        values["tag"] = hashlib.sha256(response.encode(errors="replace")).hexdigest()[:12]
-        return _SLOT.sub(lambda slot: values[slot[1]], self.template)
+        values["{tag}"] = hashlib.sha256(response.encode(errors="replace")).hexdigest()[:12]
+        return re.sub(r"\{\w+\}", lambda slot: values.get(slot[0], slot[0]), self.template)
 
 
 def on_openai_endpoint(name: str) -> str:
@@ -218,9 +217,8 @@ async def _call(
 async def check_grader(prompt: JudgePrompt) -> None:
     """As a run starts: raise unless its judge gives a readable verdict. A rate limit will pass."""
     judge = grader()
-    if is_resuming():  # Its answers are paid for already, and the watch will notice a dead judge.
-        return
-    if (failure := await _trial(judge, prompt)) and failure.fault.scope is not Scope.TEMPORARY:
+    # A resumed run's answers are paid for already, and the watch will notice a dead judge.
+    if not is_resuming() and (failure := await _trial(judge, prompt, None, Scope.TEMPORARY)):
         raise EyechartError(f"Stopped before the first question: {failure}\n{_HOW_TO_BIND}")
 
 
@@ -234,8 +232,7 @@ async def judge_failure(prompt: JudgePrompt, judge: Model) -> CallFailed | None:
     """Outside a run: why `judge` can't be used."""
     judge = get_model(role="grader", default=judge)  # A copy.
     judge.config = _CONFIG.merge(judge.config)
-    failure = await _trial(judge, prompt, Health(served=None))
-    return failure if failure and failure.fault.scope is not Scope.TEMPORARY else None
+    return await _trial(judge, prompt, Health(served=None), Scope.TEMPORARY)
 
 
 def tried_judge(model: ModelConfig | str, prompt: JudgePrompt) -> Model:
@@ -246,11 +243,11 @@ def tried_judge(model: ModelConfig | str, prompt: JudgePrompt) -> Model:
 
 
 async def _trial(
-    judge: Model, prompt: JudgePrompt, health: Health | None = None
+    judge: Model, prompt: JudgePrompt, health: Health | None, excused: Scope | None = None
 ) -> CallFailed | None:
     question = prompt.fill("How many sides has a triangle?", "Three.", "3")
     try:
         await _ask(judge, question, "Three.", GenerateConfig(max_retries=2, cache=False), health)
     except CallFailed as failure:
-        return failure
+        return None if failure.fault.scope is excused else failure
     return None

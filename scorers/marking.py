@@ -15,14 +15,16 @@ from eyechart.datasets.choices import Choices, rotated, rotated_letter
 from eyechart.rules.letters import read_letter
 from eyechart.rules.rules import RULES, Rule
 from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
-from eyechart.scorers.metrics import judged, question_metrics
+from eyechart.scorers.metrics import PARTIAL_MARKS, WHOLE_MARKS, judged
 from eyechart.scorers.own_scorer import fingerprint, own_rule
 from eyechart.scorers.scores import missing, rescorable, scored, unanswered, unasked, verbatim
 from eyechart.solvers.circular import rotation_outputs
 from eyechart.store.outcomes import Outcome, outcome_for
 
-_LONGEST_ANSWER = 200
+RECORDED = "eyechart:recorded"
+"""The store key with the mark, from 0 to 1, that another harness gave an imported reply."""
 _UNREADABLE = "invalid_response_format"
+_LONGEST_ANSWER = 200
 
 
 def by_letter() -> Marking:
@@ -49,59 +51,64 @@ def by_kind(default: JudgeMode = "match") -> Marking:
     return Marking(default, letter_or_rule, question_judge, rule_or_judge, reads_letters=True)
 
 
-@rescorable(question_metrics())
+@rescorable(WHOLE_MARKS)
 def letter_match() -> Scorer:
     """Read the letter by rule, never by guessing. In a circular run, all must be right."""
     return _scorer(_mark_letters)
 
 
-@rescorable([*question_metrics(), judged()])
+@rescorable([*WHOLE_MARKS, judged()])
 def letter_or_judge(judge_prompt: str | None = None) -> Scorer:
     """Like `letter_match`, but the `grader` role marks a reply in which no rule finds a letter."""
     return _scorer(_mark_letters, JudgePrompt.load(judge_prompt))
 
 
-@rescorable(question_metrics())
+@rescorable(WHOLE_MARKS)
 def rule_match() -> Scorer:
     """Compare the response's final answer with the reference, by rule."""
     return _scorer(_mark_by_rule)
 
 
-@rescorable(question_metrics(), name="question_match")
+@rescorable(WHOLE_MARKS, name="question_match")
 def letter_or_rule() -> Scorer:
     """Read the letter of a multiple-choice question, and mark an open one by its rule."""
     return _scorer(_mark_by_kind)
 
 
-@rescorable([*question_metrics(), judged()])
+@rescorable([*WHOLE_MARKS, judged()])
 def rule_or_judge(judge_prompt: str | None = None) -> Scorer:
     """Like `letter_or_rule`, but the `grader` role marks the replies that no rule can tell."""
     return _scorer(_mark_by_kind, JudgePrompt.load(judge_prompt))
 
 
-@rescorable([*question_metrics(), judged()])
+@rescorable([*WHOLE_MARKS, judged()])
 def question_judge(judge_prompt: str | None = None) -> Scorer:
     """The `grader` role marks open answers, and any reply in which no rule finds a choice."""
-
-    async def mark(state: TaskState, prompt: JudgePrompt | None) -> Score:
-        if not prompt or "options" in state.metadata or _rule_of(state).comes_first:
-            return await _mark_by_kind(state, prompt)
-        return await _mark_by_judge(state, prompt)
-
-    return _scorer(mark, JudgePrompt.load(judge_prompt))
+    return _scorer(partial(_mark_by_kind, judge_first=True), JudgePrompt.load(judge_prompt))
 
 
-@rescorable(question_metrics())
+@rescorable(WHOLE_MARKS)
 def perception_judge(judge_prompt: str | None = None) -> Scorer:
-    """Ask the `grader` role whether the response gives the reference answer.
-
-    Args:
-        judge_prompt: A file with another prompt, such as the authors'.
-    """
+    """Ask the `grader` role whether the reply is right. `judge_prompt` is a file, if not ours."""
     prompt = JudgePrompt.load(judge_prompt)
 
     async def score(state: TaskState, target: Target) -> Score:
         return await _mark_by_judge(state, prompt)
+
+    return score
+
+
+@rescorable(PARTIAL_MARKS)
+def recorded_verdict() -> Scorer:
+    """Give an imported reply the mark that its file records."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if settled := unanswered(state):
+            return settled
+        answer = reply_text(state.output)[-_LONGEST_ANSWER:]
+        if (mark := state.store.get(RECORDED)) is None or not 0 <= mark <= 1:
+            return missing(state, "the file has no verdict on this reply", "scoring_failed", answer)
+        return scored(state, mark, answer, "This is the verdict that the file records.")
 
     return score
 
@@ -122,8 +129,14 @@ def _scorer(
     return score
 
 
-async def _mark_by_kind(state: TaskState, prompt: JudgePrompt | None) -> Score:
-    return await (_mark_letters if "options" in state.metadata else _mark_by_rule)(state, prompt)
+async def _mark_by_kind(
+    state: TaskState, prompt: JudgePrompt | None, judge_first: bool = False
+) -> Score:
+    if "options" in state.metadata:
+        return await _mark_letters(state, prompt)
+    if prompt and judge_first and not _rule_of(state).comes_first:
+        return await _mark_by_judge(state, prompt)
+    return await _mark_by_rule(state, prompt)
 
 
 async def _mark_by_rule(state: TaskState, prompt: JudgePrompt | None) -> Score:
@@ -132,9 +145,7 @@ async def _mark_by_rule(state: TaskState, prompt: JudgePrompt | None) -> Score:
     if settled := unanswered(state):
         marked = settled
     elif match := rule.mark(_question_of(state), keys, reply, is_cut_off(state.output)):
-        verdict = (
-            "Matches" if match.correct else "Partly matches" if match.mark else "Does not match"
-        )
+        verdict = {1.0: "Matches", 0.0: "Does not match"}.get(match.mark, "Partly matches")
         explanation = f"{verdict} the reference ({match.rule}). Scored by rule, with no judge."
         marked = scored(state, match.mark, match.answer, explanation)
     elif prompt:
@@ -189,12 +200,12 @@ async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
     """One reply, or one for each rotation of the options."""
     if lacking := unasked(state):
         return lacking
-    choices, rotations = Choices.of(state.metadata), rotation_outputs(state.store)
-    if rotations is not None and len(rotations) < len(choices.options):
+    rotations = rotation_outputs(state.store)
+    if rotations is not None and len(rotations) < state.metadata["options"]:
         return missing(state, "a sample limit was reached before the last rotation")
     outputs = rotations or [state.output]
     try:
-        marks = [await _mark_letter(state, prompt, choices, *each) for each in enumerate(outputs)]
+        marks = [await _mark_letter(state, prompt, *each) for each in enumerate(outputs)]
     except CallFailed as failure:
         return missing(state, str(failure), "grader_failed")
     found = {mark.outcome for mark in marks}
@@ -212,15 +223,12 @@ async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
 
 
 async def _mark_letter(
-    state: TaskState,
-    prompt: JudgePrompt | None,
-    choices: Choices,
-    rotation: int,
-    output: ModelOutput,
+    state: TaskState, prompt: JudgePrompt | None, rotation: int, output: ModelOutput
 ) -> _LetterMark:
     if why := why_no_text(output):
         return _LetterMark(Outcome.NO_ANSWER, "no text", f"No answer: {why}.")
-    reply, options, key = reply_text(output), rotated(choices.options, rotation), state.target.text
+    reply, choices, key = reply_text(output), Choices.of(state.metadata), state.target.text
+    options = rotated(choices.options, rotation)
     right = rotated_letter(key, len(options), rotation)
     read = read_letter(reply, options, choices.stem, cut_off=is_cut_off(output))
     if read.letter:

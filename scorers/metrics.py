@@ -11,29 +11,12 @@ from inspect_ai.scorer import Metric, SampleScore, accuracy, metric
 from eyechart.calls.display import without_markup
 from eyechart.capabilities import SHORT_NAMES
 from eyechart.stats import weighted
+from eyechart.store import outcomes as counting
 from eyechart.store.figures import SCORE, Scored, cluster_of, count, weightings_of
-from eyechart.store.outcomes import (
-    FIELDS,
-    Outcome,
-    categories_of,
-    count_outcomes,
-    mark_of,
-    outcome_of,
-)
+from eyechart.store.outcomes import FIELDS, Outcome, categories_of, mark_of, outcome_of
 
 _RESERVED = {"accuracy", "stderr", "incomplete", "cut_off", "fitted", "zooms", *Outcome}
 _RESERVED |= {"score_stderr", "authors_score", "broken_groups", "judged", "mean_mark"}
-
-
-def question_metrics() -> list[Metric]:
-    """For a scorer whose marks are 0 or 1."""
-    return [accuracy(), error(), incomplete(), categories(), headline(), outcomes(), zooms()]
-
-
-def mark_metrics() -> list[Metric]:
-    """For a scorer whose marks may be partial."""
-    in_all_epochs = [any_missing(), wholly_right(), headline(), field_means(), outcomes(), zooms()]
-    return [reduced_marks(), categories(), *in_all_epochs]
 
 
 def _metric(scores: Literal["auto", "unreduced"]) -> Callable[[Any], Callable[[], Metric]]:
@@ -139,7 +122,7 @@ def field_means(scores: list[SampleScore]) -> dict[str, float]:
 @_metric("unreduced")
 def outcomes(scores: list[SampleScore]) -> dict[str, float]:
     """In all epochs: how many ended each way, hit the token limit or had an image fitted."""
-    counts = count_outcomes(outcome_of(sample.score) for sample in scores)
+    counts = counting.count_outcomes(outcome_of(sample.score) for sample in scores)
     return {outcome.value: count for outcome, count in counts.items()} | {
         flag: sum(bool(note.get(flag)) for note in _notes(scores)) for flag in ("cut_off", "fitted")
     }
@@ -161,15 +144,16 @@ def zooms(scores: list[SampleScore]) -> dict[str, float]:
 @_metric("auto")
 def incomplete(scores: list[SampleScore]) -> dict[str, float]:
     """Present only if something is missing. The viewer's header has room for means, not counts."""
-    return _incomplete(scores)
+    return {"incomplete": 1} if Outcome.MISSING in (outcome_of(s.score) for s in scores) else {}
 
 
 @_metric("unreduced")
 def any_missing(scores: list[SampleScore]) -> dict[str, float]:
     """The same beside `score`: the header shows only metrics of the headline's kind."""
-    return _incomplete(scores)
+    return {"incomplete": 1} if Outcome.MISSING in (outcome_of(s.score) for s in scores) else {}
 
 
-def _incomplete(scores: list[SampleScore]) -> dict[str, float]:
-    lacks_any = any(outcome_of(sample.score) is Outcome.MISSING for sample in scores)
-    return {"incomplete": 1} if lacks_any else {}
+# For scorers whose marks are 0 or 1, and for those whose marks may be partial.
+WHOLE_MARKS = [accuracy(), error(), incomplete(), categories(), headline(), outcomes(), zooms()]
+_IN_ALL_EPOCHS = [any_missing(), wholly_right(), headline(), field_means(), outcomes(), zooms()]
+PARTIAL_MARKS = [reduced_marks(), categories(), *_IN_ALL_EPOCHS]

@@ -23,35 +23,25 @@ from eyechart.calls.watch import stop_run
 from eyechart.errors import EyechartError, brief
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import task_arguments
-from eyechart.scorers.metrics import mark_metrics
-from eyechart.scorers.scores import (
-    MarkValue,
-    missing,
-    rescorable,
-    scored,
-    scorer_name,
-    unanswered,
-    verbatim,
-)
+from eyechart.scorers import scores
+from eyechart.scorers.metrics import PARTIAL_MARKS
+from eyechart.scorers.scores import MarkValue, rescorable, scorer_name, unanswered, verbatim
 
 # What Inspect's `value_to_float` understands. It makes 0 of anything else.
 _GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 _WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
-_WRONG_REPLY = "I don't know."
 _FAILURES_IN_A_ROW = 5
-_ADDRESS = re.compile(r" at 0x\w+")
 
 
 class NotAMark(EyechartError):
     def __init__(self, scorer: Scorer, gave: str) -> None:
         super().__init__(
-            f"The scorer {scorer_name(scorer)} gave {brief(gave, 100)}, which is not a mark. It "
-            "must return a Score whose value is a number from 0 to 1, or a mapping from the names "
-            "of fields to such numbers."
+            f"The scorer {scorer_name(scorer)} gave {brief(gave, 60)}, which is not a mark: a "
+            "Score whose value is a number from 0 to 1, or a mapping of such numbers."
         )
 
 
-@rescorable(mark_metrics())
+@rescorable(PARTIAL_MARKS)
 def own_rule(rule: Scorer) -> Scorer:
     """Any Inspect scorer, which sees only replies that have text, and none of their reasoning."""
     failures = 0
@@ -68,9 +58,9 @@ def own_rule(rule: Scorer) -> Scorer:
             cause = str(error) if is_no_mark else brief(f"the scorer failed: {error!r}")
             if is_no_mark or failures >= _FAILURES_IN_A_ROW:
                 stop_run(cause)
-            return missing(state, cause)
+            return scores.missing(state, cause)
         failures = 0
-        return scored(state, mark, given.answer or "", verbatim(given.explanation or ""))
+        return scores.scored(state, mark, given.answer or "", verbatim(given.explanation or ""))
 
     return score
 
@@ -105,52 +95,46 @@ def _number(value: Any) -> float:
     return number
 
 
-async def _try(rule: Scorer, sample: Sample, reply: str | None = None) -> bool:
-    """Whether it marks a made-up reply, by default the key. Raises if it gives no mark.
+async def _try(rule: Scorer, sample: Sample, reply: str) -> bool:
+    """Whether it marks a made-up reply. Raises if it gives something else than a mark.
 
     An exception of its own proves nothing: it may expect replies in a form that we can't guess.
     """
     target, metadata = Target(sample.target), deepcopy(sample.metadata or {})
-    output = ModelOutput.from_content("made-up", reply or target[0])
+    output = ModelOutput.from_content("made-up", reply)
     messages: list[ChatMessage] = [ChatMessageUser(content=metadata["question"]), output.message]
     state = TaskState(ModelName("none/none"), sample.id or 0, 1, sample.input, messages, target)
     state.output, state.metadata = output, metadata
     try:
-        await _marked(rule, state, target)
+        return bool(await _marked(rule, state, target))
     except NotAMark as error:
-        trial = f"It was tried on question {sample.id}, with the reply {brief(output.completion)!r}"
-        raise EyechartError(f"{error.message} {trial}.") from None
+        trial = f"It was tried on question {sample.id}, with the reply {brief(reply, 40)!r}."
+        raise EyechartError(f"{error.message} {trial}") from None
     except Exception:
         return False
-    return True
-
-
-def _try_offline(rule: Scorer, sample: Sample, reply: str | None) -> bool:
-    """With no event loop, so a scorer that awaits a model fails before it makes the call."""
-    with closing(_try(rule, sample, reply)) as trial:
-        try:
-            trial.send(None)
-        except StopIteration as end:
-            return bool(end.value)
-    return False
 
 
 def check_scorer(rule: Scorer, sample: Sample) -> Callable[[], Awaitable[None]]:
-    """Try it now on a right and a wrong reply, and raise if it gives something else than a mark.
+    """Try it now on a right and a wrong reply. Returns the check for the start of a run, where a
+    scorer that calls a model is tried on one reply for which it does."""
 
-    Returns the check for the start of a run, where a scorer that calls a model is tried once.
-    """
+    def is_marked_offline(reply: str) -> bool:
+        """With no event loop, so a scorer that awaits a model fails before it makes the call."""
+        with closing(_try(rule, sample, reply)) as trial:
+            try:
+                trial.send(None)
+            except StopIteration as end:
+                return bool(end.value)
+        return False
+
+    replies = (Target(sample.target)[0], "I don't know.")
     with ThreadPoolExecutor(1) as thread:  # This one may have a loop running.
-        marked = [
-            thread.submit(_try_offline, rule, sample, r).result() for r in (None, _WRONG_REPLY)
-        ]
-    is_tried = any(marked)
+        untried = [each for each in replies if not thread.submit(is_marked_offline, each).result()]
 
     async def check() -> None:
-        nonlocal is_tried
-        if not is_tried:
-            await _try(rule, sample)
-            is_tried = True
+        if untried:
+            await _try(rule, sample, untried[0])
+            untried.clear()
 
     return check
 
@@ -170,31 +154,30 @@ def _code_of(value: Any, seen: set[int]) -> Iterator[str]:
     if not (callable(value) or inspect.ismodule(value)):
         if not isinstance(value, list | dict):  # It may be a cache, which changes as it runs.
             plain = sorted(map(repr, value)) if isinstance(value, Set) else value
-            yield _ADDRESS.sub("", repr(plain))
-        return
-    if id(value) in seen:
-        return
-    seen.add(id(value))
-    with suppress(OSError, SyntaxError, TypeError):  # It has no source: it was typed, or is in C.
-        if _is_library_code(value := inspect.unwrap(value)):
-            return
-        if inspect.isfunction(value):
-            yield from _code_used_by(value, seen)
-        else:
-            yield ast.unparse(ast.parse(dedent(inspect.getsource(value))))
+            yield re.sub(r" at 0x\w+", "", repr(plain))
+    elif id(value) not in seen:
+        seen.add(id(value))
+        with suppress(OSError, SyntaxError, TypeError):  # It has no source: it was typed, or is C.
+            if _is_library_code(value := inspect.unwrap(value)):
+                return
+            if inspect.isfunction(value):
+                yield from _code_used_by(value, seen)
+            else:
+                yield ast.unparse(ast.parse(dedent(inspect.getsource(value))))
 
 
 def _code_used_by(function: FunctionType, seen: set[int]) -> Iterator[str]:
     """The top-level statement that holds it, and all that this names, in its file or imported."""
-    for value in inspect.getclosurevars(function).nonlocals.values():
-        yield from _code_of(value, seen)
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # The variable has no value yet.
+            yield from _code_of(cell.cell_contents, seen)
     lines, start = inspect.findsource(function)
     statements = ast.parse("".join(lines)).body
     used = [each for each in statements if start < (each.end_lineno or 0)][:1]
     for statement in used:  # The list grows.
         yield ast.unparse(statement)
         for name in _names(statement, ast.Load):
-            defining = [each for each in statements if _defines(each, name)]
+            defining = [each for each in statements if name in _defined_by(each)]
             used += [each for each in defining if each not in used]
             if not defining and name in function.__globals__ and not name.startswith("__"):
                 yield from _code_of(function.__globals__[name], seen)
@@ -206,10 +189,8 @@ def _is_library_code(value: Any) -> bool:
     return is_installed or str(module).partition(".")[0] in ("eyechart", "inspect_ai")
 
 
-def _defines(statement: ast.stmt, name: str) -> bool:
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return statement.name == name
-    return name in _names(statement, ast.Store)
+def _defined_by(statement: ast.stmt) -> list[str]:
+    return [statement.name] if hasattr(statement, "name") else _names(statement, ast.Store)
 
 
 def _names(statement: ast.stmt, use: type[ast.expr_context]) -> list[str]:

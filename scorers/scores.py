@@ -14,15 +14,13 @@ from eyechart.calls.replies import is_cut_off, is_refusal, reply_text, why_no_te
 from eyechart.datasets.choices import Choices
 from eyechart.inspect_internals import outside_any_package
 from eyechart.rules.authors import AUTHORS_RULES, Reply
-from eyechart.solvers.ask import MISSING, SPENT
-from eyechart.solvers.pictures import FITTED
+from eyechart.solvers.ask import FITTED, MISSING, SPENT
 from eyechart.solvers.zoom import ZOOMS
 from eyechart.store.outcomes import FIELDS, Outcome, outcome_for
 
 P = ParamSpec("P")
 MarkValue = float | Mapping[str, float]
 """From 0 to 1, or such a number for each of an answer's fields."""
-
 INCOMPLETE = "Missing, so the run is incomplete. `eyechart complete LOG` tries again."
 NEEDS_A_CHANGE = "Missing, so the run is incomplete. It will fail again until this is changed:"
 
@@ -51,13 +49,13 @@ def scored(
     mark: MarkValue | Outcome,
     answer: str,
     explanation: str,
-    *,
     reason: str | None = None,
     **metadata: object,
 ) -> Score:
     if isinstance(mark, Mapping):
         metadata[FIELDS], mark = dict(mark), fmean(mark.values())
     outcome = mark if isinstance(mark, Outcome) else outcome_for(mark)
+    is_right = outcome is Outcome.CORRECT
     if fitted := state.metadata.get(FITTED):
         explanation += f"\n\nChanged before sending: {'; '.join(fitted)}."
         metadata[FITTED] = True
@@ -66,23 +64,18 @@ def scored(
     metadata |= state.store.get(SPENT, {})
     if "counts_as" in state.metadata:  # A metric isn't told, and must pair a group's answers.
         metadata["epoch"] = state.epoch
-    if "authors_rule" in state.metadata:
-        metadata["authors_correct"] = _by_authors(state, outcome)
+    if rule := state.metadata.get("authors_rule"):
+        options = Choices.of(state.metadata).by_letter if "options" in state.metadata else {}
+        reply = Reply(reply_text(state.output), state.target[0], options, is_right)
+        has_reply = not (outcome is Outcome.MISSING or state.output.empty)
+        metadata["authors_correct"] = has_reply and AUTHORS_RULES[rule](reply)
     return Score(
-        value=mark if outcome is Outcome.PARTIAL else int(outcome is Outcome.CORRECT),
+        value=mark if outcome is Outcome.PARTIAL else int(is_right),
         answer=answer,
         explanation=explanation,
         reason=reason,
         metadata={"outcome": outcome.value, "cut_off": is_cut_off(state.output), **metadata},
     )
-
-
-def _by_authors(state: TaskState, outcome: Outcome) -> bool:
-    if outcome is Outcome.MISSING or state.output.empty:
-        return False
-    options = Choices.of(state.metadata).by_letter if "options" in state.metadata else {}
-    reply = Reply(reply_text(state.output), state.target[0], options, outcome is Outcome.CORRECT)
-    return AUTHORS_RULES[state.metadata["authors_rule"]](reply)
 
 
 def missing(
@@ -94,10 +87,8 @@ def missing(
 
 def unasked(state: TaskState) -> Score | None:
     """The score of a question that got no reply; None if it got one."""
-    if cause := state.store.get(MISSING):
-        return missing(state, cause)
-    if state.output.empty:
-        return missing(state, "a sample limit was reached before the reply")
+    if (cause := state.store.get(MISSING)) or state.output.empty:
+        return missing(state, cause or "a sample limit was reached before the reply")
     return None
 
 

@@ -11,7 +11,6 @@ from inspect_ai.tool import Tool, ToolChoice
 from eyechart.calls.call import RESENT, CallFailed, call
 from eyechart.calls.replies import served_by
 from eyechart.calls.resume import failed_before, next_known_output
-from eyechart.solvers.pictures import FITTED, note_fitted
 
 logger = getLogger(__name__)
 
@@ -21,14 +20,19 @@ SPENT = "eyechart:spent"
 """The store key with the `seconds` and `usage` of the model's replies, and who `served` them."""
 TOKEN_LIMIT = "eyechart:max_tokens"
 """The store key of a limit on a reply's tokens, in place of the run's."""
+FITTED = "fitted"
+"""The sample metadata that lists how images were changed before they were sent."""
+
+
+def note_fitted(state: TaskState, change: str) -> None:
+    state.metadata[FITTED] = [*state.metadata.get(FITTED, []), change]
 
 
 def give_up(state: TaskState, cause: object) -> TaskState:
     """End the sample as missing. An exception would leave it out of the score."""
     if "question_sha256" not in state.metadata:  # Its scorer may know nothing of missing answers.
-        logger.warning(
-            f"Sample {state.sample_id} has no reply, and may be scored as wrong: {cause}"
-        )
+        lack = f"Sample {state.sample_id} has no reply"
+        logger.warning(f"{lack}, and may be scored as wrong: {cause}")
     state.store.set(MISSING, str(cause))
     state.completed = True
     return state
@@ -36,23 +40,22 @@ def give_up(state: TaskState, cause: object) -> TaskState:
 
 async def next_reply(
     state: TaskState, tools: Sequence[Tool] = (), tool_choice: ToolChoice | None = None
-) -> None:
-    """Add the model's reply, from an earlier log of this run if one has it. Raises `CallFailed`."""
-    known = next_known_output(state)
-    again = failed_before(state.sample_id, state.epoch)
+) -> bool:
+    """Add the model's reply, from an earlier log of this run if one has it. Whether one came."""
+    known, again = next_known_output(state), failed_before(state.sample_id, state.epoch)
     config = GenerateConfig(max_tokens=state.store.get(TOKEN_LIMIT))
-    state.output = known or await call(
-        get_model(), list(state.messages), tools, tool_choice, config, failed_before=again
-    )
+    try:
+        state.output = known or await call(
+            get_model(), list(state.messages), tools, tool_choice, config, failed_before=again
+        )
+    except CallFailed as failure:
+        give_up(state, failure)
+        return False
     state.messages.append(state.output.message)
     for change in (state.output.metadata or {}).get(RESENT, []):
         if change not in state.metadata.get(FITTED, []):  # Each turn sends the images again.
             note_fitted(state, change)
-    _count_spending(state)
-
-
-def _count_spending(state: TaskState) -> None:
-    """Inspect's own totals leave out replayed and cached answers, and include the judge."""
+    # Inspect's own totals leave out replayed and cached answers, and include the judge.
     spent: dict[str, Any] = state.store.get(SPENT, {})
     spent = spent | {"seconds": round(spent.get("seconds", 0) + (state.output.time or 0), 3)}
     if usage := state.output.usage:
@@ -61,6 +64,7 @@ def _count_spending(state: TaskState) -> None:
     if served := served_by(state.output):
         spent["served"] = sorted({served, *spent.get("served", [])})
     state.store.set(SPENT, spent)
+    return True
 
 
 @solver
@@ -68,10 +72,7 @@ def ask() -> Solver:
     """Ask the model once."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        try:
-            await next_reply(state)
-        except CallFailed as failure:
-            return give_up(state, failure)
+        await next_reply(state)
         return state
 
     return solve

@@ -13,8 +13,7 @@ from inspect_ai.util import Store, span
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.questions import PLACEHOLDER
 from eyechart.errors import EyechartError
-from eyechart.solvers.prompts import interleave
-from eyechart.solvers.zoom import IMAGE_ORDER
+from eyechart.solvers.prompts import IMAGE_ORDER, interleave
 
 _OUTPUTS = "eyechart:rotations"
 _UNLISTED = "-T circular needs a request that lists the question's options unchanged."
@@ -53,12 +52,17 @@ def every_rotation(answer: Solver) -> Solver:
     return solve
 
 
+def _listing(choices: Choices, rotation: int) -> str:
+    """The text from the first option to the last."""
+    return choices.text(rotation).removeprefix(choices.frame[0]).removesuffix(choices.frame[-1])
+
+
 def _rotated(parts: Sequence[Content], choices: Choices, rotation: int) -> list[Content]:
-    listing = choices.listing()
+    listing = _listing(choices, 0)
     for n, part in reversed(list(enumerate(parts))):
         if part.type == "text" and listing in part.text:
             before, _, after = part.text.rpartition(listing)
-            text = ContentText(text=before + choices.listing(rotation) + after)
+            text = ContentText(text=before + _listing(choices, rotation) + after)
             return [*parts[:n], text, *parts[n + 1 :]]
     raise EyechartError(_UNLISTED)
 
@@ -78,7 +82,7 @@ def _with_pictures_rotated(
     pattern = replace(choices, options=patterns, frame=(start, *between, "")).text()
     if not (found := re.search(pattern, text)):
         raise EyechartError(_UNLISTED)
-    listing = replace(choices, options=found.groups()).listing(rotation)
+    listing = _listing(replace(choices, options=found.groups()), rotation)
     text = text[: found.start(1)] + listing + text[found.end() :]
     return interleave(text, images), [int(number) - 1 for number in PLACEHOLDER.findall(text)]
 

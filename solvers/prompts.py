@@ -3,18 +3,26 @@
 `inspect eval-set` knows a log by its solvers' names and by the arguments that they were given.
 """
 
-from collections.abc import Sequence
-from typing import Any
+import json
+from collections.abc import Iterator, Sequence
 
+from inspect_ai import model as models
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content, ContentImage, ContentText
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from eyechart.datasets.benchmark import Prompt, TaskOptions
-from eyechart.datasets.questions import PLACEHOLDER, QuestionSet
-from eyechart.media.images import BadImage
-from eyechart.solvers.ask import give_up
-from eyechart.solvers.pictures import attachments
-from eyechart.solvers.zoom import IMAGE_ORDER, room_for_crops
+from eyechart.datasets.benchmark import Prompt
+from eyechart.datasets.questions import PLACEHOLDER, Question, QuestionSet
+from eyechart.inspect_internals import uses_responses_api
+from eyechart.media.fit import ImageLimits, fit_request, limits_of
+from eyechart.media.images import BadImage, data_uri
+from eyechart.media.prepare import in_worker, prepared
+from eyechart.solvers.ask import give_up, note_fitted
+
+IMAGE_ORDER = "eyechart:image_order"
+"""The store key that says which of the question's images each one in the request is."""
+ENVELOPE = 20_000
+"""The bytes of a request's JSON, its instruction and any tool's description."""
+_BYTES_KEPT_FOR_A_CROP = 500_000
 
 # evalscope's instruction, so that scores compare with its own. The paper had other prompts.
 VSTAR_PROMPT = Prompt(
@@ -92,12 +100,6 @@ def vstar_prompt(
     return question_prompt(questions, VSTAR_PROMPT, False, image_first, blind, max_side, zooms)
 
 
-def prompt_arguments(options: TaskOptions, *always: str) -> dict[str, Any]:
-    """For `perception_prompt`: those that are on, and those that a task's logs `always` have."""
-    names = ("hint", "blind", "max_side", "image_first", "zooms")
-    return {name: value for name in names if (value := getattr(options, name)) or name in always}
-
-
 def interleave(
     text: str, images: Sequence[ContentImage | None], unnamed_first: bool = False
 ) -> list[Content]:
@@ -118,3 +120,43 @@ def _layout(text: str, count: int, unnamed_first: bool) -> list[str | int]:
     parts.append(text[start:])
     unnamed = [index for index in range(count) if index not in parts]
     return [*unnamed, *parts] if unnamed_first else [*parts, *unnamed]
+
+
+def model_limits() -> ImageLimits:
+    name = models.ModelName(model := models.get_model())
+    return limits_of(name.api, name.name, uses_responses_api(model.api))
+
+
+def room_for_crops(left: int, zooms: int) -> float:
+    """The bytes of a request to keep free while `left` of `zooms` crops may still come."""
+    return left and left * min(_BYTES_KEPT_FOR_A_CROP, model_limits().request_bytes / 4 / zooms)
+
+
+async def attachments(
+    state: TaskState,
+    question: Question,
+    max_side: int | None,
+    copies: Sequence[int],
+    reserved: float = 0,
+) -> list[ContentImage]:
+    """The images of a request that holds `copies` of each, and keeps `reserved` bytes free.
+
+    Raises `BadImage` if any is unreadable: half a question is not worth paying for.
+    """
+    limits, changes = model_limits(), list(question.pictures.changes)
+
+    def load() -> Iterator[bytes]:
+        for number, data in enumerate(question.pictures.load(), 1):
+            try:
+                image, notes = prepared(data, max_side)
+            except BadImage as fault:
+                raise BadImage(f"image {number} {fault}") from None
+            changes.extend([f"image {number}: {' and '.join(notes)}"] if notes else [])
+            yield image
+
+    reserved += ENVELOPE + len(json.dumps(question.text + question.hint))
+    fitted = await in_worker(lambda: fit_request(list(load()), limits, copies, reserved))
+    changes += [f"image {n}: {each.change}" for n, each in enumerate(fitted, 1) if each.change]
+    for change in changes:
+        note_fitted(state, change)
+    return [ContentImage(image=data_uri(image.data), detail=limits.detail) for image in fitted]

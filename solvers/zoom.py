@@ -3,26 +3,20 @@
 import base64
 from dataclasses import replace
 
-from inspect_ai.model import ChatMessage, ContentImage, ContentText, execute_tools
+from inspect_ai.model import ContentImage, ContentText, execute_tools
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult
 
-from eyechart.calls.call import CallFailed
-from eyechart.datasets.benchmark import DEFAULT_ZOOMS
 from eyechart.datasets.questions import Question, QuestionSet
 from eyechart.media.crop import BadBox, CropBox, crop
 from eyechart.media.fit import fit
 from eyechart.media.images import BadImage, data_uri, image_info
 from eyechart.media.prepare import in_worker
-from eyechart.solvers.ask import give_up, next_reply
-from eyechart.solvers.pictures import ENVELOPE, model_limits, note_fitted
+from eyechart.solvers.ask import give_up, next_reply, note_fitted
+from eyechart.solvers.prompts import ENVELOPE, IMAGE_ORDER, model_limits, room_for_crops
 
-IMAGE_ORDER = "eyechart:image_order"
-"""The store key that says which of the question's images each one in the request is."""
 ZOOMS = "eyechart:zooms"
 """The store key that counts the crops that the model got."""
-
-
 DESCRIPTION = (
     "Look closer at part of the question's image: returns that box at full resolution. The image "
     "is {width} pixels wide and {height} high, and (0, 0) is its top left corner. Every box is in "
@@ -34,44 +28,28 @@ _SEVERAL = (
     "left corner. Every box is in those pixels, never in an earlier crop's. You can zoom up to "
     "{zooms} times."
 )
-_EDGES = {
-    "left": "The x of the box's left edge.",
-    "top": "The y of the box's top edge.",
-    "right": "The x of the box's right edge.",
-    "bottom": "The y of the box's bottom edge.",
-}
+_AXES = {"left": "x", "top": "y", "right": "x", "bottom": "y"}
+_EDGES = {edge: f"The {axis} of the box's {edge} edge." for edge, axis in _AXES.items()}
 _NO_MORE = "No zooms are left. Give your answer now."
-_BYTES_KEPT_FOR_A_CROP = 500_000
-
-
-def room_for_crops(left: int, zooms: int) -> float:
-    """The bytes of a request to keep free while `left` of `zooms` crops may still come."""
-    return left and left * min(_BYTES_KEPT_FOR_A_CROP, model_limits().request_bytes / 4 / zooms)
 
 
 @solver
-def zoom_and_answer(questions: QuestionSet, zooms: int = DEFAULT_ZOOMS) -> Solver:
+def zoom_and_answer(questions: QuestionSet, zooms: int) -> Solver:
     """Let the model zoom up to `zooms` times. Every tool call counts, so a bad box does too."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         tool = _ZoomTool(state, questions.questions[state.sample_id], zooms)
         tools = [tool.for_inspect()] if tool.images else []
         state.store.set(ZOOMS, state.store.get(ZOOMS, 0))
-        calls = 0
-        while True:
-            try:
-                await next_reply(
-                    state, tools, ("auto" if calls < zooms else "none") if tools else None
-                )
-            except CallFailed as failure:
-                return give_up(state, failure)
-            if calls >= zooms or not state.output.message.tool_calls:
-                return state
-            tool.left = zooms - calls
-            calls += len(state.output.message.tool_calls)
+        left = zooms
+        while await next_reply(state, tools, ("auto" if left else "none") if tools else None):
+            if not (left and (calls := state.output.message.tool_calls)):
+                break
+            tool.left, left = left, max(left - len(calls), 0)
             state.messages += (await execute_tools(state.messages, tools)).messages
             if tool.fault:
                 return give_up(state, tool.fault)
+        return state
 
     return solve
 
@@ -88,8 +66,7 @@ class _ZoomTool:
             for index, uri in zip(order, sent, strict=True)
         ]
         """For each image in the request: which of the question's it is, and its size as sent."""
-        self._crop_bytes = 0
-        self.left = zooms
+        self.left, self._crop_bytes = zooms, 0
         self.fault: BadImage | None = None
 
     def for_inspect(self) -> Tool:
@@ -130,8 +107,9 @@ class _ZoomTool:
 
     async def _crop(self, index: int, box: CropBox, sent_size: tuple[int, int]) -> ContentImage:
         limits = model_limits()
-        # Every request repeats the whole conversation.
-        used = self._crop_bytes + sum(map(_size, self._state.messages)) + ENVELOPE
+        # Every request repeats the whole conversation. Crops are counted as they are made.
+        said = (each.model_dump_json() for each in self._state.messages if each.role != "tool")
+        used = self._crop_bytes + sum(map(len, said)) + ENVELOPE
         room = limits.request_bytes - used - room_for_crops(self.left, self._zooms)
         limits = replace(limits, image_bytes=min(limits.image_bytes, room))
         fitted = await in_worker(
@@ -143,8 +121,3 @@ class _ZoomTool:
         image = ContentImage(image=data_uri(fitted.data), detail=limits.detail)
         self._crop_bytes += len(image.image)
         return image
-
-
-def _size(message: ChatMessage) -> int:
-    """Roughly its bytes in a request. Crops are counted as they are made."""
-    return 0 if message.role == "tool" else len(message.model_dump_json())

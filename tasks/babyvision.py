@@ -2,8 +2,7 @@
 
 from inspect_ai import Task, task
 
-from eyechart import BadRow, Benchmark, Choices, Prompt, Question, Row, by_kind, question_task
-from eyechart.datasets.hub import Hub, shards
+from eyechart import BadRow, Benchmark, Choices, Hub, Prompt, Question, Row, by_kind, question_task
 from eyechart.files.rows import as_list
 
 # The authors' instruction.
@@ -37,20 +36,18 @@ def to_question(row: Row) -> Question:
 BABYVISION = Benchmark(
     "babyvision",
     "BabyVision",
-    about={
-        "en": "Visual puzzles that young children solve: mazes, shadows, blocks, the odd one out.",
-        "zh": "幼儿就能解答的视觉谜题：迷宫、影子、积木和找不同。",
-    },
+    about="Visual puzzles that young children solve: mazes, shadows, blocks, the odd one out.",
+    about_zh="幼儿就能解答的视觉谜题：迷宫、影子、积木和找不同。",
     source=Hub(
         "UnipatAI/BabyVision",
-        shards("data/train", 1),
+        "data/train-00000-of-00001.parquet",
         revision="849cbeea2b1d00ad334e9e1e2b49a1960c9ff3f3",
         rows=388,
         megabytes=51,
     ),
     licence='MIT on the hub; its repository says "for research purposes"',
     columns=("taskid", "type", "image", "question", "anstype", "options", "choiceans", "blankans"),
-    spellings={"taskid": ["index"], "type": ["category"], "image": ["image_path"]},
+    spellings={"taskid": "index", "type": "category", "image": "image_path"},
     question=to_question,
     grouping="type",
     prompt=Prompt(PROMPT, image_first=True),
@@ -63,5 +60,4 @@ BABYVISION = Benchmark(
 
 @task
 def babyvision(dataset: str | None = None, **options: object) -> Task:
-    """A judge marks open answers. docs/options.md explains the arguments."""
     return question_task(BABYVISION, dataset, **options)

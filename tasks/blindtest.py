@@ -2,8 +2,7 @@
 
 from inspect_ai import Task, task
 
-from eyechart import Benchmark, Headline, Prompt, Question, Row, by_kind, question_task
-from eyechart.datasets.hub import Hub, shards
+from eyechart import Benchmark, Headline, Hub, Prompt, Question, Row, by_kind, question_task
 from eyechart.files.rows import as_list
 
 
@@ -24,29 +23,25 @@ def to_question(row: Row) -> Question:
 BLINDTEST = Benchmark(
     "blindtest",
     "BlindTest",
-    about={
-        "en": "Very simple geometry: crossing lines, touching circles, counting shapes.",
-        "zh": "极简单的几何题：线条相交、圆是否相切、数图形。",
-    },
+    about="Very simple geometry: crossing lines, touching circles, counting shapes.",
+    about_zh="极简单的几何题：线条相交、圆是否相切、数图形。",
     source=Hub(
         "XAI/vlmsareblind",
-        shards("data/valid", 1),
+        "data/valid-00000-of-00001.parquet",
         revision="8c9b35b2b1e5f718c29f683306a8885b32be9c66",
         rows=8016,
         megabytes=84,
     ),
     licence="MIT",
     columns=("task", "image", "prompt", "groundtruth"),
-    spellings={"task": ["category"], "prompt": ["question"], "groundtruth": ["answers", "answer"]},
+    spellings={"task": "category", "prompt": "question", "groundtruth": ["answers", "answer"]},
     question=to_question,
     grouping="task",
     prompt=Prompt(image_first=True),  # Each row has its own instruction.
     marking=by_kind(),
     headline=Headline(
-        {
-            "en": "the mean of the tasks, with the two kinds of grid as one",
-            "zh": "各任务的平均分（两种网格题合为一项）",
-        },
+        "the mean of the tasks, with the two kinds of grid as one",
+        "各任务的平均分（两种网格题合为一项）",
         mean_of="column",
     ),
     cluster_by="image",  # Each is asked about in two wordings.
@@ -57,5 +52,4 @@ BLINDTEST = Benchmark(
 
 @task
 def blindtest(dataset: str | None = None, **options: object) -> Task:
-    """Read the answer in the form asked for. docs/options.md explains the arguments."""
     return question_task(BLINDTEST, dataset, **options)

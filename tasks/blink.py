@@ -5,12 +5,11 @@ from functools import partial
 
 from inspect_ai import Task, task
 
-from eyechart import Benchmark, Headline, Question, Row, by_letter, question_task
-from eyechart.datasets.hub import Hub, shards
-from eyechart.datasets.vlmevalkit_tables import choices_of
+from eyechart import Benchmark, Headline, Hub, Question, Row, by_letter, question_task
+from eyechart.datasets.choices import choices_of
 from eyechart.files.columns import loose
 from eyechart.files.paths import user_path
-from eyechart.files.rows import as_list, numbered_values
+from eyechart.files.rows import numbered_values
 from eyechart.files.text import read_text
 from eyechart.options import as_text
 
@@ -36,7 +35,7 @@ def to_question(row: Row, disclaimer: str = DISCLAIMER) -> Question:
         id=row.identifier("idx"),
         text=text,
         images=numbered_values(row, "image") or None,
-        choices=choices_of(row, text, as_list(row.get("choices"))),
+        choices=choices_of(row, text, row.get("choices")),
         answer=row["answer"],
         category=name,
     )
@@ -45,28 +44,21 @@ def to_question(row: Row, disclaimer: str = DISCLAIMER) -> Question:
 BLINK = Benchmark(
     "blink",
     "BLINK",
-    about={
-        "en": "Classic vision tasks that people solve at a glance, often across several images.",
-        "zh": "人类一眼就能完成的经典视觉任务，常涉及多张图片。",
-    },
+    about="Classic vision tasks that people solve at a glance, often across several images.",
+    about_zh="人类一眼就能完成的经典视觉任务，常涉及多张图片。",
     source=Hub(
         "BLINK-Benchmark/BLINK",
-        [file for name in TASKS for file in shards(f"{name}/val", 1)],
+        [f"{name}/val-00000-of-00001.parquet" for name in TASKS],
         revision="a3666eb249237ba3d5eca8db21176cc47967e040",
         rows=1901,
     ),
     licence="Apache-2.0",
     columns=("idx", "sub_task", "prompt", "image_1", "answer"),
-    spellings={
-        "idx": ["index"],
-        "sub_task": ["category"],
-        "prompt": ["question"],
-        "image_1": ["image"],
-    },
+    spellings={"idx": "index", "sub_task": "category", "prompt": "question", "image_1": "image"},
     question=to_question,
     grouping="task",
     marking=by_letter(),
-    headline=Headline({"en": "the mean of the tasks", "zh": "各任务的平均分"}, mean_of="category"),
+    headline=Headline("the mean of the tasks", "各任务的平均分", mean_of="category"),
     published={"People": 0.957, "GPT-4o": 0.600, "GPT-4 Turbo": 0.546},
     published_by="the README of BLINK's authors, on the validation split",
 )
@@ -74,13 +66,7 @@ BLINK = Benchmark(
 
 @task
 def blink(dataset: str | None = None, disclaimer: str | bool = True, **options: object) -> Task:
-    """Send each row's own prompt, then its images, and read the letter chosen.
-
-    Args:
-        dataset: A local copy.
-        disclaimer: A file with another disclaimer, such as the authors'; or false, for none.
-        options: Those of every benchmark (docs/options.md).
-    """
+    """`disclaimer` is a file with another one, such as the authors'; or false, for none."""
     is_file = not isinstance(disclaimer, bool)
     text = read_text(user_path(as_text(disclaimer))) if is_file else DISCLAIMER * bool(disclaimer)
     benchmark = replace(BLINK, question=partial(to_question, disclaimer=text))

@@ -3,10 +3,7 @@
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Headline, Hub, Prompt, Question, Row, by_letter, question_task
-from eyechart.datasets.vlmevalkit_tables import choices_of
-from eyechart.files.rows import as_list
-
-WEIGHTS = {"ADE20K": 1 / 4, "COCO": 1 / 4, "Omni3D": 1 / 2}
+from eyechart.datasets.choices import choices_of
 
 
 def to_question(row: Row) -> Question:
@@ -14,7 +11,7 @@ def to_question(row: Row) -> Question:
         id=row.identifier("filename"),  # `idx` may start again in the second file.
         text=row["prompt"],
         images=row["image"],
-        choices=choices_of(row, row.text("prompt"), as_list(row.get("choices"))),
+        choices=choices_of(row, row.text("prompt"), row.get("choices")),
         answer=row["answer"],
         category=row["task"],
         details={name: row.label(name) for name in ("source", "type", "source_filename")},
@@ -28,10 +25,8 @@ def _is_3d(question: Question) -> bool:
 CV_BENCH = Benchmark(
     "cv_bench",
     "CV-Bench",
-    about={
-        "en": "Counting and spatial relations in 2D, and depth order and distance in 3D.",
-        "zh": "二维的计数与空间关系，以及三维的深度顺序与距离。",
-    },
+    about="Counting and spatial relations in 2D, and depth order and distance in 3D.",
+    about_zh="二维的计数与空间关系，以及三维的深度顺序与距离。",
     source=Hub(
         "nyu-visionx/CV-Bench",
         ["test_2d.parquet", "test_3d.parquet"],
@@ -40,23 +35,25 @@ CV_BENCH = Benchmark(
     ),
     licence="Apache-2.0; the images keep their sources' terms",
     columns=("filename", "task", "image", "prompt", "answer", "source"),
-    spellings={"filename": ["index"], "task": ["category"], "prompt": ["question"]},
+    spellings={"filename": "index", "task": "category", "prompt": "question"},
     question=to_question,
     grouping="task",
     prompt=Prompt(image_first=True),  # Each row lists its own options.
     marking=by_letter(),
     headline=Headline(
-        {"en": "the mean of 2D and 3D", "zh": "2D 与 3D 的平均分"},
+        "the mean of 2D and 3D",
+        "2D 与 3D 的平均分",
         mean_of="source",
-        weights=WEIGHTS,
+        weights={"ADE20K": 1 / 4, "COCO": 1 / 4, "Omni3D": 1 / 2},
     ),
     figures={
         "2D": Headline(
-            {"en": "the mean of ADE20K and COCO", "zh": "ADE20K 与 COCO 的平均分"},
+            "the mean of ADE20K and COCO",
+            "ADE20K 与 COCO 的平均分",
             mean_of="source",
             only=lambda question: not _is_3d(question),
         ),
-        "3D": Headline({"en": "the accuracy on Omni3D", "zh": "Omni3D 上的准确率"}, only=_is_3d),
+        "3D": Headline("the accuracy on Omni3D", "Omni3D 上的准确率", only=_is_3d),
     },
     cluster_by="source_filename",
     published={"Cambrian-1-34B": 0.7685, "Cambrian-1-8B": 0.7215, "GPT-4V": 0.6905},
@@ -66,5 +63,4 @@ CV_BENCH = Benchmark(
 
 @task
 def cv_bench(dataset: str | None = None, **options: object) -> Task:
-    """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(CV_BENCH, dataset, **options)

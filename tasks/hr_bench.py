@@ -5,19 +5,10 @@ from dataclasses import replace
 
 from inspect_ai import Task, task
 
-from eyechart import (
-    Benchmark,
-    Choices,
-    EyechartError,
-    Hub,
-    Prompt,
-    Question,
-    Row,
-    by_letter,
-    question_task,
-)
+from eyechart import Benchmark, Choices, Hub, Prompt, Question, Row, by_letter, question_task
+from eyechart.datasets.choices import options_in_columns
 from eyechart.datasets.data_files import names_in
-from eyechart.datasets.vlmevalkit_tables import options_in_columns
+from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.options import as_text, check_choice
 
@@ -39,20 +30,15 @@ def to_question(row: Row) -> Question:
     )
 
 
-def _data(split: str, megabytes: int | None = None) -> Hub:
-    revision = "83b9013d6293b85dc507e87199ca52517536939c"
-    file = f"hr_bench_{split}.parquet"
-    return Hub("DreamMr/HR-Bench", file, revision=revision, rows=800, megabytes=megabytes)
-
-
+DATA_4K = Hub(
+    "DreamMr/HR-Bench", "hr_bench_4k.parquet", "83b9013d6293b85dc507e87199ca52517536939c", rows=800
+)
 HR_BENCH = Benchmark(
     "hr_bench",
     "HR-Bench 4K",
-    about={
-        "en": "Small details in very large photographs, each question in four orders.",
-        "zh": "超高分辨率照片中的微小细节，每道题按四种选项顺序各问一次。",
-    },
-    source=_data("4k"),
+    about="Small details in very large photographs, each question in four orders.",
+    about_zh="超高分辨率照片中的微小细节，每道题按四种选项顺序各问一次。",
+    source=DATA_4K,
     licence='"Other", with no terms given',
     columns=("index", "question", *"abcd", "answer", "category", "cycle_category", "image"),
     question=to_question,
@@ -67,33 +53,21 @@ HR_BENCH_8K = replace(
     name="hr_bench_8k",
     title="HR-Bench 8K",
     chosen_by={"split": "8k"},
-    source=_data("8k", 2830),
+    source=replace(DATA_4K, files="hr_bench_8k.parquet", megabytes=2830),
     published={"People": 0.868, "Gemini 1.5 Flash": 0.628, "GPT-4o": 0.555},
 )
 
 
 @task
 def hr_bench(dataset: str | None = None, split: str | None = None, **options: object) -> Task:
-    """Ask each question in the four orders that the data has, and read the letter chosen.
-
-    Args:
-        dataset: A local copy.
-        split: `4k` or `8k`. The default is `4k`, unless the local copy is only of the other.
-        options: Those of every benchmark (docs/options.md).
-    """
-    present = _sizes_in(dataset)
+    """`split` is `4k` or `8k`. The default is `4k`, unless `dataset` is only of the other."""
+    present = set[str]()
+    if dataset is not None:  # The splits have the same columns and rows: only a file's name tells.
+        names = names_in(path, 0) if (path := user_path(as_text(dataset))).is_dir() else [path.name]
+        present = set(re.findall(r"(?<!\d)[48]k", " ".join(names).lower()))
     size = as_text(split or min(present, default="4k")).lower().removeprefix("hrbench_")
     check_choice("split", size, ("4k", "8k"))
     if present and size not in present:
         raise EyechartError(f"-T split={size}: {dataset} is named as the {min(present)} split.")
     benchmark = HR_BENCH if size == "4k" else HR_BENCH_8K
     return question_task(benchmark, dataset, data_arguments=["split"], **options)
-
-
-def _sizes_in(dataset: object) -> set[str]:
-    """Both splits have the same columns and rows, so only a file's name tells them apart."""
-    if dataset is None:
-        return set()
-    path = user_path(as_text(dataset))
-    names = " ".join(names_in(path, 0) if path.is_dir() else [path.name]).lower()
-    return set(re.findall(r"(?<!\d)[48]k", names))

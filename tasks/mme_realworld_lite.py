@@ -4,8 +4,7 @@ from string import ascii_uppercase
 
 from inspect_ai import Task, task
 
-from eyechart import Benchmark, Choices, Prompt, Question, Row, by_letter, question_task
-from eyechart.datasets.hub import Hub, shards
+from eyechart import Benchmark, Choices, Hub, Prompt, Question, Row, by_letter, question_task
 from eyechart.files.rows import as_list
 
 # The authors' instruction.
@@ -24,7 +23,9 @@ def to_question(row: Row) -> Question:
         option.removeprefix(f"({letter})").strip()
         for letter, option in zip(ascii_uppercase, labelled, strict=False)
     ]
-    skill = row.label("l2-category").lower()
+    # The authors count each object's attributes as one task.
+    if "attribute" in (skill := row.label("l2-category").lower()):
+        skill = f"{skill.split('/')[0]}/attribute"
     return Question(
         id=row.identifier("index"),
         text=text,
@@ -32,29 +33,24 @@ def to_question(row: Row) -> Question:
         choices=Choices.find(text, options),
         answer=row["answer"],
         categories=[row.label("category"), row.label("category").partition("/")[0]],
-        # The authors count each object's attributes as one task.
-        details={
-            "l2_category": f"{skill.split('/')[0]}/attribute" if "attribute" in skill else skill
-        },
+        details={"l2_category": skill},
     )
 
 
 MME_REALWORLD_LITE = Benchmark(
     "mme_realworld_lite",
     "MME-RealWorld-Lite",
-    about={
-        "en": "Perception and reasoning on large images: signs, charts, satellites, roads, CCTV.",
-        "zh": "针对大尺寸真实图像的感知与推理：标牌、图表、遥感、驾驶和监控。",
-    },
+    about="Perception and reasoning on large images: signs, charts, satellites, roads, CCTV.",
+    about_zh="针对大尺寸真实图像的感知与推理：标牌、图表、遥感、驾驶和监控。",
     source=Hub(
         "yifanzhang114/MME-RealWorld-lite-lmms-eval",
-        shards("data/train", 4),
+        "data/train-*-of-00004.parquet",
         revision="f6b0dc81ba4d3c39bd9b4e544578198d365ac084",
         rows=1919,
     ),
     licence="Academic research only: no commercial use, and no redistribution without approval",
     columns=("index", "bytes", "question", "multi-choice options", "answer", "category"),
-    spellings={"bytes": ["image"], "l2-category": []},
+    spellings={"bytes": "image", "l2-category": []},
     question=to_question,
     prompt=Prompt(PROMPT, image_first=True),
     marking=by_letter(),
@@ -66,5 +62,4 @@ MME_REALWORLD_LITE = Benchmark(
 
 @task
 def mme_realworld_lite(dataset: str | None = None, **options: object) -> Task:
-    """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(MME_REALWORLD_LITE, dataset, **options)

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from inspect_ai import Task, task
 
-from eyechart import BadRow, Benchmark, Choices, Prompt, Question, Row, by_letter, question_task
-from eyechart.datasets.hub import Hub, shards
-from eyechart.datasets.vlmevalkit_tables import options_in_columns
-from eyechart.files.rows import as_list, is_empty, numbered_values
+from eyechart import Benchmark, Choices, Hub, Prompt, Question, Row, by_letter, question_task
+from eyechart.datasets.choices import options_in_columns
+from eyechart.files.rows import BadRow, as_list, is_empty, numbered_values
 from eyechart.options import as_text, check_choice, parse_options
 
 # These two are the authors'.
@@ -72,27 +71,26 @@ def _question(row: Row, choices: Choices, images: object) -> Question:
     )
 
 
-def _data(config: str, files: int, megabytes: int | None = None) -> Hub:
-    revision = "0d7426df4ccb3d8704a992fe6850abee7c262127"
-    names = shards(f"{config}/test", files)
-    return Hub("MMMU/MMMU_Pro", names, revision=revision, rows=1730, megabytes=megabytes)
-
-
+STANDARD = Hub(
+    "MMMU/MMMU_Pro",
+    "standard (10 options)/test-*-of-00002.parquet",
+    revision="0d7426df4ccb3d8704a992fe6850abee7c262127",
+    rows=1730,
+    megabytes=682,
+)
 MMMU_PRO = Benchmark(
     "mmmu_pro",
     "MMMU-Pro",
-    about={
-        "en": "College exam questions in 30 subjects, most of them with ten options.",
-        "zh": "涵盖 30 个学科的大学考试题，多数有十个选项。",
-    },
-    source=_data("standard (10 options)", 2, 682),
+    about="College exam questions in 30 subjects, most of them with ten options.",
+    about_zh="涵盖 30 个学科的大学考试题，多数有十个选项。",
+    source=STANDARD,
     licence="Apache-2.0",
     columns=("id", "question", "image_1", "answer", "subject"),
-    spellings={"id": ["index"], "subject": ["category"], "image_1": ["image"]},
+    spellings={"id": "index", "subject": "category", "image_1": "image"},
     question=to_question,
     categories={name: name for name in DISCIPLINES},
     grouping="subject",
-    prompt=Prompt(f"{{question}}\n{DIRECT}"),
+    prompt=f"{{question}}\n{DIRECT}",
     marking=by_letter(),
     authors_rule="mmmu_pro",
     published={"GPT-4o, reasoning": 0.5503, "GPT-4o, direct": 0.4012},
@@ -103,13 +101,11 @@ MMMU_PRO_VISION = replace(
     name="mmmu_pro_vision",
     title="MMMU-Pro vision",
     chosen_by={"config": "vision"},
-    about={
-        "en": "The same exam questions, each wholly inside a screenshot or a photograph.",
-        "zh": "同一套考试题，整道题都在一张截图或照片里。",
-    },
-    source=_data("vision", 4),
+    about="The same exam questions, each wholly inside a screenshot or a photograph.",
+    about_zh="同一套考试题，整道题都在一张截图或照片里。",
+    source=replace(STANDARD, files="vision/test-*-of-00004.parquet", megabytes=None),
     columns=("id", "image", "answer", "subject"),
-    spellings={"id": ["index"], "subject": ["category"]},
+    spellings={"id": "index", "subject": "category"},
     question=to_vision_question,
     prompt=Prompt(DIRECT_ON_PICTURE, alone=True),
     published={"GPT-4o, reasoning": 0.5006, "GPT-4o, direct": 0.4243},
@@ -120,14 +116,7 @@ MMMU_PRO_VISION = replace(
 def mmmu_pro(
     dataset: str | None = None, config: str = "standard", reasoning: bool = False, **options: object
 ) -> Task:
-    """Send the text and then the images, and read the letter chosen.
-
-    Args:
-        dataset: A local copy.
-        config: `standard`, with ten options, or `vision`, where the question is in the picture.
-        reasoning: Ask for step-by-step thought, in place of a direct answer.
-        options: Those of every benchmark (docs/options.md).
-    """
+    """`config` is `standard` or `vision`. `reasoning` asks for step-by-step thought."""
     config = as_text(config).removesuffix(" (10 options)")
     check_choice("config", config, ("standard", "vision"))
     parse_options(mmmu_pro, {"reasoning": reasoning})

@@ -3,7 +3,7 @@
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Hub, Prompt, Question, Row, by_letter, question_task
-from eyechart.datasets.vlmevalkit_tables import choices_of
+from eyechart.datasets.choices import choices_of
 
 
 def to_question(row: Row) -> Question:
@@ -21,10 +21,8 @@ def to_question(row: Row) -> Question:
 MMSTAR = Benchmark(
     "mmstar",
     "MMStar",
-    about={
-        "en": "Multiple-choice questions on six skills, chosen because they need the image.",
-        "zh": "考查六项能力的选择题，每道题都必须看图才能作答。",
-    },
+    about="Multiple-choice questions on six skills, chosen because they need the image.",
+    about_zh="考查六项能力的选择题，每道题都必须看图才能作答。",
     source=Hub(
         "Lin-Chen/MMStar",
         "mmstar.parquet",
@@ -45,5 +43,4 @@ MMSTAR = Benchmark(
 
 @task
 def mmstar(dataset: str | None = None, **options: object) -> Task:
-    """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(MMSTAR, dataset, **options)

@@ -2,18 +2,9 @@
 
 from inspect_ai import Task, task
 
-from eyechart import (
-    BadRow,
-    Benchmark,
-    Headline,
-    Hub,
-    Prompt,
-    Question,
-    Row,
-    by_letter,
-    question_task,
-)
-from eyechart.datasets.vlmevalkit_tables import choices_of, options_in_columns
+from eyechart import Benchmark, Headline, Hub, Prompt, Question, Row, by_letter, question_task
+from eyechart.datasets.choices import choices_of, options_in_columns
+from eyechart.files.rows import BadRow
 
 
 def to_question(row: Row) -> Question:
@@ -35,21 +26,20 @@ def to_question(row: Row) -> Question:
 MMVP = Benchmark(
     "mmvp",
     "MMVP",
-    about={
-        "en": "Telling apart two images that CLIP sees as alike, by one question on each.",
-        "zh": "区分两张在 CLIP 看来相似的图片，两张图问同一道题。",
-    },
+    about="Telling apart two images that CLIP sees as alike, by one question on each.",
+    about_zh="区分两张在 CLIP 看来相似的图片，两张图问同一道题。",
     source=Hub(
         "MMVP/MMVP", "Questions.csv", revision="37eafecab8a3940c50c2ade5b36de69dbc99a8cf", rows=300
     ),
     licence="MIT",
     columns=("index", "question", "answer"),
-    spellings={"answer": ["correct answer"]},
+    spellings={"answer": "correct answer"},
     question=to_question,
     prompt=Prompt(image_first=True),  # The authors add no instruction.
     marking=by_letter(),
     headline=Headline(
-        {"en": "the share of pairs with both answers right", "zh": "两题都答对的图片对所占比例"},
+        "the share of pairs with both answers right",
+        "两题都答对的图片对所占比例",
         all_of="group",
         group_size=2,
     ),
@@ -60,5 +50,4 @@ MMVP = Benchmark(
 
 @task
 def mmvp(dataset: str | None = None, **options: object) -> Task:
-    """Read the letter chosen. docs/options.md explains the arguments."""
     return question_task(MMVP, dataset, **options)

@@ -2,8 +2,7 @@
 
 from inspect_ai import Task, task
 
-from eyechart import Benchmark, Prompt, Question, Row, by_rule, question_task
-from eyechart.datasets.hub import Hub, shards
+from eyechart import Benchmark, Hub, Prompt, Question, Row, by_rule, question_task
 from eyechart.files.rows import as_list, is_empty
 
 _FORMULAS = "Handwritten Mathematical Expression Recognition"
@@ -30,23 +29,21 @@ def to_question(row: Row) -> Question:
 OCRBENCH = Benchmark(
     "ocrbench",
     "OCRBench",
-    about={
-        "en": "Reading words, scenes, documents, forms and handwritten formulas.",
-        "zh": "识别图片中的文字：单词、场景、文档、表单和手写公式。",
-    },
+    about="Reading words, scenes, documents, forms and handwritten formulas.",
+    about_zh="识别图片中的文字：单词、场景、文档、表单和手写公式。",
     source=Hub(
         "echo840/OCRBench",
-        shards("data/test", 1),
+        "data/test-00000-of-00001.parquet",
         revision="92a54bd1384387c178d5a07140a2d85e0a3d12e1",
         rows=1000,
     ),
     licence="MIT in its repository; none stated on the hub",
     columns=("question", "question_type", "answer", "image"),
     spellings={
-        "dataset": ["dataset_name"],
+        "dataset": "dataset_name",
         "question_type": ["type", "category"],
-        "answer": ["answers"],
-        "image": ["image_path"],
+        "answer": "answers",
+        "image": "image_path",
     },
     question=to_question,
     prompt=Prompt(image_first=True),  # The authors add no instruction.
@@ -58,5 +55,4 @@ OCRBENCH = Benchmark(
 
 @task
 def ocrbench(dataset: str | None = None, **options: object) -> Task:
-    """A reply must contain an answer. docs/options.md explains the arguments."""
     return question_task(OCRBENCH, dataset, **options)

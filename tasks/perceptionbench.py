@@ -7,8 +7,8 @@ from eyechart.capabilities import SHORT_NAMES, canonical_category
 from eyechart.generated.questions import perception_probes
 from eyechart.options import logged_in_order
 from eyechart.scorers.marking import perception_judge
-from eyechart.solvers.prompts import perception_prompt, prompt_arguments
-from eyechart.tasks.question_task import QuestionTask, prepare_run
+from eyechart.solvers.prompts import perception_prompt
+from eyechart.tasks.question_task import PreparedRun, QuestionTask
 
 # The revision and hash are a third party's report, and are not confirmed.
 PUBLISHED = Hub(
@@ -39,14 +39,12 @@ PERCEPTIONBENCH = Benchmark(
     "PerceptionBench",
     source=PUBLISHED,
     licence="CC BY-NC 4.0: no commercial use",
-    spellings={"problem": ["question"], "error_category": ["category"]},
+    spellings={"problem": "question", "error_category": "category"},
     question=to_question,
-    id_column="index",
-    category_column="error_category",
     cache_index=True,
     categories=SHORT_NAMES,
-    probes=perception_probes,
-    marking=by_judge(),
+    probes=perception_probes,  # For `-T dataset=probes`.
+    marking=by_judge(),  # For `-T judge=match` and `fallback`, which depart from the paper.
 )
 
 
@@ -59,12 +57,14 @@ def perceptionbench(dataset: str | None = None, **options: object) -> Task:
 
     Only the defaults are the paper's protocol. docs/options.md explains the arguments.
     """
-    run = prepare_run(PERCEPTIONBENCH, dataset, options)
-    sending = prompt_arguments(run.options, "hint", "blind", "max_side")
+    run = PreparedRun(PERCEPTIONBENCH, dataset, options)
     return QuestionTask(
         run,
-        dataset=run.samples(),
-        setup=perception_prompt(run.questions, **sending),  # The paper adds no instruction.
-        solver=ask(),
+        dataset=run.samples(),  # Each row of PUBLISHED, or of `dataset`, through `to_question`.
+        solver=[
+            # The problem with its images in place. The paper adds no instruction.
+            perception_prompt(run.questions, **run.sending("hint", "blind", "max_side")),
+            ask(),
+        ],
         scorer=perception_judge(run.judge_file),
     )

@@ -2,9 +2,8 @@
 
 from inspect_ai import Task, task
 
-from eyechart import Benchmark, Prompt, Question, Row, by_kind, question_task
-from eyechart.datasets.hub import Hub, shards
-from eyechart.datasets.vlmevalkit_tables import choices_of, options_in_columns
+from eyechart import Benchmark, Hub, Prompt, Question, Row, by_kind, question_task
+from eyechart.datasets.choices import choices_of, options_in_columns
 
 
 def to_question(row: Row) -> Question:
@@ -24,13 +23,11 @@ def to_question(row: Row) -> Question:
 REALWORLDQA = Benchmark(
     "realworldqa",
     "RealWorldQA",
-    about={
-        "en": "Everyday spatial sense in photographs, many of them taken from cars.",
-        "zh": "考查对真实照片的日常空间理解，其中许多拍自车内。",
-    },
+    about="Everyday spatial sense in photographs, many of them taken from cars.",
+    about_zh="考查对真实照片的日常空间理解，其中许多拍自车内。",
     source=Hub(
         "xai-org/RealworldQA",
-        shards("data/test", 2),
+        "data/test-*-of-00002.parquet",
         revision="17e7f75e092e47169732462ea3cdfebe911105dd",
         rows=765,
     ),
@@ -53,5 +50,4 @@ REALWORLDQA = Benchmark(
 
 @task
 def realworldqa(dataset: str | None = None, **options: object) -> Task:
-    """Mark letters and short answers by rule. docs/options.md explains the arguments."""
     return question_task(REALWORLDQA, dataset, **options)

@@ -3,19 +3,16 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Headline, by_kind, question_task
+from eyechart.datasets.data_files import COPIES
+from eyechart.datasets.own_cells import AnswerIs
 from eyechart.datasets.own_columns import settled_by, sheet_columns
-from eyechart.datasets.own_options import AnswerIs
 from eyechart.datasets.own_questions import to_question
-from eyechart.datasets.vlmevalkit_tables import COPIES
 from eyechart.files.paths import DATA
 from eyechart.options import as_text, parse_options
-
-EXAMPLE = DATA / "examples" / "questions.csv"
 
 VISUAL_QA = Benchmark(
     "visual_qa",
@@ -23,13 +20,10 @@ VISUAL_QA = Benchmark(
     is_users_own=True,
     question=to_question,
     columns=sheet_columns(None),
-    category_column="",  # Some rows may have none.
     marking=by_kind(),
     headline=Headline(
-        {
-            "en": "the share of questions that are right in every order of their options",
-            "zh": "在每种选项顺序下都答对的题目所占比例",
-        },
+        "the share of questions that are right in every order of their options",
+        "在每种选项顺序下都答对的题目所占比例",
         all_of=COPIES,
     ),
 )
@@ -39,7 +33,7 @@ VISUAL_QA = Benchmark(
 def visual_qa(
     dataset: str | None = None,
     title: str | None = None,
-    columns: dict[str, Any] | list[str] | str | None = None,
+    columns: dict[str, object] | list[str] | str | None = None,
     answer_is: AnswerIs | None = None,
     **options: object,
 ) -> Task:
@@ -53,7 +47,7 @@ def visual_qa(
         options: Those of every benchmark (docs/options.md).
     """
     parse_options(visual_qa, {"answer_is": answer_is})
-    dataset = str(EXAMPLE) if dataset == "example" else dataset
+    dataset = str(DATA / "examples" / "questions.csv") if dataset == "example" else dataset
     name = Path(as_text(dataset)).name if dataset is not None and title is None else title
     benchmark = replace(
         VISUAL_QA,

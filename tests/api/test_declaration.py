@@ -222,4 +222,4 @@ TEXT = st.text("ab (A)\n:", min_size=1, max_size=12).filter(str.strip)
 @given(TEXT, st.lists(TEXT, min_size=2, max_size=5))
 def test_a_samples_choices_are_those_that_were_written(stem, options):
     choices = Choices.write(stem, options)
-    assert Choices.of({"question": choices.text(), "option_spans": choices.spans}) == choices
+    assert Choices.of({"question": choices.text()} | choices.as_metadata()) == choices

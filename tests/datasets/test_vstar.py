@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.datasets.choices import Choices, rotated_letter
-from eyechart.datasets.vstar import PUBLISHED
 from eyechart.errors import EyechartError
+from eyechart.tasks.vstar_bench import PUBLISHED
 from tests.loading import vstar_questions
 from tests.vstar import (
     LAYOUTS,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from string import ascii_uppercase
@@ -13,25 +13,20 @@ from inspect_ai.solver import Solver
 from inspect_ai.util import registry_info
 
 from eyechart.datasets.hub import Hub
-from eyechart.datasets.questions import Question, Questions, QuestionSet
+from eyechart.datasets.questions import Question, QuestionSet
 from eyechart.errors import EyechartError
 from eyechart.files.columns import Columns
-from eyechart.files.rows import Row
+from eyechart.files.rows import Row, as_list
 from eyechart.hashes import sha256_of
 from eyechart.options import Between
 from eyechart.store.description import Description, Published, released_description
 from eyechart.store.figures import SCORE, Weighting
 
 DEFAULT_ZOOMS = 6
-# With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.
-MOST_ZOOMS = 19
+MOST_ZOOMS = 19  # With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.
 HARDEST = 6
-"""The highest difficulty of generated questions."""
-
 DEPARTURES = ("hint", "image_first", "circular", "zoom", "blind", "max_zooms", "max_side")
-
 FINAL_ANSWER = 'End your reply with a line of the form "ANSWER: your final answer".'
-_SLOT = re.compile(r"\{(question|letters)\}")
 
 JudgeMode = Literal["model", "match", "fallback"]
 
@@ -93,14 +88,14 @@ class Prompt:
     """A last line for questions that have no options."""
 
     def fill(self, question: str, options: int = 0) -> str:
-        """In one pass, so that braces in a question stay text."""
+        """The question goes in last, so that braces in it stay text."""
         template = self.text
         if "{question}" not in template and not self.alone:
             template = "\n\n".join(filter(None, [template, "{question}"]))
         if self.closing and not options:
             template += f"\n{self.closing}"
         letters = ", ".join(ascii_uppercase[: max(options, self.least_letters)])
-        return _SLOT.sub(lambda slot: question if slot[1] == "question" else letters, template)
+        return question.join(template.replace("{letters}", letters).split("{question}"))
 
     @property
     def sha256(self) -> str | None:
@@ -114,6 +109,7 @@ class Headline:
     """docs/python.md describes each field. The default is the share of questions that are right."""
 
     about: str | Mapping[str, str] = ""
+    about_zh: str = ""
     _: KW_ONLY
     mean_of: str | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
@@ -122,54 +118,20 @@ class Headline:
     only: Callable[[Question], bool] = lambda _: True
 
     def weightings(
-        self, questions: Questions, lost: Sequence[Question] = ()
-    ) -> dict[int | str, Weighting]:
-        """`lost` can't be asked, and still belong to their groups."""
-        counted = list(filter(self.only, questions.values()))
-        groups = [_label(question, self.all_of) for question in counted]
-        sizes, weightings = Counter(groups), {}
-        sizes.update(_label(question, self.all_of) for question in filter(self.only, lost))
-        for question, group in zip(counted, groups, strict=True):
-            part = _label(question, self.mean_of) or ""
+        self, questions: Sequence[Question], lost: Sequence[Question]
+    ) -> Iterator[tuple[int | str, Weighting]]:
+        """By id, for the questions that count. `lost` can't be asked, but belong to groups."""
+        sizes = Counter(each.label(self.all_of) for each in filter(self.only, [*questions, *lost]))
+        weights = {name.casefold(): weight for name, weight in self.weights.items()}
+        for question in filter(self.only, questions):
+            part, group = question.label(self.mean_of) or "", question.label(self.all_of)
+            if weights and part.casefold() not in weights:
+                raise EyechartError(
+                    f"Question {question.id} has the {self.mean_of} {part!r}, and the score has "
+                    f"weights only for {', '.join(self.weights)}."
+                )
             size = 1 if group is None else max(sizes[group], self.group_size)
-            weightings[question.id] = Weighting(part, self._weight(question, part), group, size)
-        return weightings
-
-    def _weight(self, question: Question, part: str) -> float:
-        if not self.weights:
-            return 1
-        known = {name.casefold(): weight for name, weight in self.weights.items()}
-        if part.casefold() not in known:
-            raise EyechartError(
-                f"Question {question.id} has the {self.mean_of} {part!r}, and the score has "
-                f"weights only for {', '.join(self.weights)}."
-            )
-        return known[part.casefold()]
-
-
-def _label(question: Question, name: str | None) -> str | None:
-    """`name` is "category", "group", "image" or a key of the question's details."""
-    if name == "image":
-        return None if question.lacks_images else sha256_of(question.pictures.identities)[:16]
-    own = {"category": question.category, "group": question.group}
-    value = {**question.details, **own}.get(name or "")
-    return None if value in (None, "") else str(value)
-
-
-def with_weightings(
-    questions: Questions,
-    figures: Mapping[str, Headline],
-    cluster_by: str | None,
-    lost: Sequence[Question] = (),
-) -> Questions:
-    """`questions`, each with its cluster and its weighting in each of `figures`."""
-    by_figure = {name: figure.weightings(questions, lost) for name, figure in figures.items()}
-    weighted = {}
-    for id, question in questions.items():
-        weightings = {name: each[id] for name, each in by_figure.items() if id in each}
-        cluster = _label(question, cluster_by)
-        weighted[id] = replace(question, weightings=weightings, cluster=cluster)
-    return weighted
+            yield question.id, Weighting(part, weights.get(part.casefold(), 1), group, size)
 
 
 @dataclass(frozen=True)
@@ -188,17 +150,11 @@ class Marking:
     own: Scorer | None = None
     """The benchmark's own scorer, if `by_rule` wraps one. `rule` is its fingerprint."""
 
-    def scorer(self, judge: JudgeMode | None, prompt_file: str | None = None) -> Scorer:
-        judged = self.judged(judge)
-        return judged(prompt_file) if judged else self.by_rule()
-
-    @property
-    def takes_named_judge(self) -> bool:
-        """Whether naming a judge is enough. A benchmark of letters alone keeps to its protocol."""
-        return self.default == "match" and self.by_both is not None and not self.needs_choices
-
     def judged(self, judge: JudgeMode | None) -> Callable[[str | None], Scorer] | None:
         return self.by_judge if judge == "model" else self.by_both if judge == "fallback" else None
+
+    def scorer(self, judge: JudgeMode | None, prompt_file: str | None = None) -> Scorer:
+        return judged(prompt_file) if (judged := self.judged(judge)) else self.by_rule()
 
 
 @dataclass(frozen=True)
@@ -210,6 +166,7 @@ class Benchmark:
     _: KW_ONLY
     marking: Marking
     about: str | Mapping[str, str] = ""
+    about_zh: str = ""
     version: int = 1
     chosen_by: Mapping[str, str] = field(default_factory=dict)
     """The `-T` arguments that choose it, if it is a variant of its file's task."""
@@ -217,22 +174,16 @@ class Benchmark:
     source: Hub | Path | str | None = None
     licence: str = ""
     columns: Sequence[str] | Columns = ()
-    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    spellings: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     question: Callable[[Row], Question] | None = None
     rows: Callable[[Path, Sequence[str]], Iterable[Row]] | None = None
-    """The rows at a path, given the categories that were asked for."""
     is_users_own: bool = False
     """Its data is the user's, so it has the bare title, and its images are sent as they look."""
     only: Callable[[Question], bool] = lambda _: True
-    """Which of the data's questions it asks."""
     is_rotated: bool = False
     """Its data already asks each question in every order of the options."""
-    id_column: str = "the id"
-    category_column: str = "category"
-    """Both are for messages about a row."""
     cache_index: bool = False
-    """Read the data as JSON Lines, and keep a large file's index if its `image` field holds data
-    URIs. The cache doesn't notice a change to `question`."""
+    """Cache a large JSON Lines file's rows. `question` must pass their `image` on as it is."""
     probes: Callable[[int, int], QuestionSet] | None = None
     """Generated questions for `-T dataset=probes`, from a seed and a difficulty."""
     categories: Mapping[str, str] = field(default_factory=dict)
@@ -259,24 +210,33 @@ class Benchmark:
 
     @property
     def layout(self) -> Columns:
+        spellings = {name: as_list(others) for name, others in self.spellings.items()}
         given = self.columns
-        return given if isinstance(given, Columns) else Columns(given, self.spellings)
+        return given if isinstance(given, Columns) else Columns(given, spellings)
 
-    @property
-    def all_figures(self) -> dict[str, Headline]:
-        return {SCORE: self.headline, **self.figures}
+    def asked_of(self, data: QuestionSet) -> QuestionSet:
+        """The questions that it asks, each with its cluster and its weighting in each figure."""
+        asked = {id: each for id, each in data.questions.items() if self.only(each)}
+        lost = [each for each in data.lost if each.id not in asked and self.only(each)]
+        figures = {SCORE: self.headline, **self.figures}
+        counted = {n: dict(f.weightings(list(asked.values()), lost)) for n, f in figures.items()}
+        for id, question in asked.items():
+            own = {name: each[id] for name, each in counted.items() if id in each}
+            asked[id] = replace(question, weightings=own, cluster=question.label(self.cluster_by))
+        return replace(data, questions=asked, short_names=self.categories)
 
     def describe(self) -> Description:
         scoring = registry_info(self.marking.scorer(self.marking.default)).name.rpartition("/")[2]
         first = released_description(self.name)
         if first and (first.title, first.scoring) == (self.title, scoring):
             return first
+        figures = {SCORE: self.headline, **self.figures}
         best_first = sorted(self.published.items(), key=lambda item: -item[1])
         return Description(
             title=self.title,
             scoring=scoring,
-            about=_by_language(self.about),
-            figures={n: _by_language(f.about) for n, f in self.all_figures.items() if f.about},
+            about=_by_language(self),
+            figures={name: _by_language(each) for name, each in figures.items() if each.about},
             is_users_own=self.is_users_own,
             grouping=self.grouping,
             categories=list(self.categories.values()),
@@ -285,5 +245,6 @@ class Benchmark:
         )
 
 
-def _by_language(text: str | Mapping[str, str]) -> dict[str, str]:
-    return {"en": text} if isinstance(text, str) else dict(text)
+def _by_language(described: Benchmark | Headline) -> dict[str, str]:
+    texts = {"en": described.about} if isinstance(described.about, str) else dict(described.about)
+    return texts | ({"zh": described.about_zh} if described.about_zh else {})

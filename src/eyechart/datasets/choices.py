@@ -6,14 +6,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
-from string import ascii_uppercase
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-from eyechart.files.rows import BadRow
+from eyechart.files.rows import BadRow, Row, as_list
 
-# As in the published rows.
-CLOSING = "Answer with the option's letter from the given choices directly."
-
+_CLOSING = "\nAnswer with the option's letter from the given choices directly."  # As V*Bench's.
 MARKERS = (
     re.compile(r"^[^\S\n]*[(（]([A-Za-z])[)）][^\S\n]*", re.MULTILINE),
     re.compile(r"^[^\S\n]*([A-Za-z])[).:][^\S\n]+", re.MULTILINE),
@@ -23,6 +21,8 @@ MARKERS = (
 # MMStar's "Options: A: x, B: y".
 _AFTER_HEADING = re.compile(r"(?:(?<=Options: )|, )([A-Z]): ")
 _IMAGE_MARK = re.compile(r"<image[ _]?\d*>")
+_LETTER_COLUMN = re.compile(r"(?:(?:option|choice|answer|opt|选项)[ _-]?)?\(?([a-z])[).]?")
+_NUMBERED_OPTION = re.compile(r"(?:option|choice|opt|选项)[ _-]?(\d{1,2})")
 _USUAL_COUNT = 4
 
 
@@ -36,12 +36,12 @@ class Choices:
 
     @classmethod
     def write(cls, stem: str, options: Sequence[str]) -> "Choices":
-        """Laid out as the published rows are."""
+        """Laid out as V*Bench's rows are."""
         for letter, option in zip(ascii_uppercase, options, strict=False):
             if not option.strip():
                 raise BadRow(f"option {letter} is empty")
         stripped = [option.strip() for option in options]
-        return cls.lettered(stem.strip(), stripped, "({}) ", after=f"\n{CLOSING}")
+        return cls.lettered(stem.strip(), stripped, "({}) ", after=_CLOSING)
 
     @classmethod
     def lettered(
@@ -112,20 +112,20 @@ class Choices:
         return self.is_listed and not bare and not any(map(_IMAGE_MARK.search, self.options))
 
     @property
+    def letters(self) -> str:
+        return ascii_uppercase[: len(self.options)]
+
+    @property
     def by_letter(self) -> dict[str, str]:
         return dict(zip(self.letters, self.options, strict=True))
 
     def as_metadata(self) -> dict[str, Any]:
-        if self.is_listed:
-            return {"options": len(self.options), "option_spans": self.spans}
-        return {"options": len(self.options), "unlisted_options": list(self.options)}
-
-    @property
-    def spans(self) -> list[list[int]]:
-        """Where each option starts and ends in `text()`."""
+        """With where each option starts and ends in `text()`."""
+        if not self.is_listed:
+            return {"options": len(self.options), "unlisted_options": list(self.options)}
         pieces = chain.from_iterable(zip(self.frame, self.options, strict=False))
-        edges = list(accumulate(map(len, pieces)))
-        return [edges[n : n + 2] for n in range(0, len(edges), 2)]
+        spans = list(map(list, pairwise(accumulate(map(len, pieces)))))
+        return {"options": len(self.options), "option_spans": spans[::2]}
 
     def letter_of(self, answer: str, field: str = "answer") -> str:
         """The option that `answer` names, by its letter in either case or by its text."""
@@ -138,15 +138,6 @@ class Choices:
             listed = ", ".join(self.letters)
             raise BadRow(f"the {field} {answer[:40]!r} is not one of the options ({listed})")
         return named[0]
-
-    def listing(self, rotation: int = 0) -> str:
-        """The text from the first option to the last."""
-        text = self.text(rotation)
-        return text[len(self.frame[0]) : len(text) - len(self.frame[-1])]
-
-    @property
-    def letters(self) -> str:
-        return ascii_uppercase[: len(self.options)]
 
     def text(self, rotation: int = 0) -> str:
         options = (*rotated(self.options, rotation), "") if self.is_listed else ("",)
@@ -167,3 +158,31 @@ def _from_last_a(marker: re.Pattern[str], text: str) -> list[re.Match[str]]:
     marks = list(marker.finditer(text))
     starts = [i for i, mark in enumerate(marks[:-1]) if mark[1] in "Aa"]
     return marks[starts[-1] :] if starts else []
+
+
+def option_columns(row: Row) -> list[str]:
+    """Those like "A", "Option B" or "choice_3", in order. A lone "x" or "y" is none."""
+    lettered = {found[1]: found[0] for c in row.fields if (found := _LETTER_COLUMN.fullmatch(c))}
+    # One letter may be skipped, so that a row which lacks an option is seen to.
+    gaps = (n for n in range(26) if lettered.keys().isdisjoint(ascii_lowercase[n : n + 2]))
+    if letters := ascii_lowercase[: next(gaps, 26)]:
+        return [lettered.get(letter, letter) for letter in letters]
+    numbered = filter(None, map(_NUMBERED_OPTION.fullmatch, row.fields))
+    return [found[0] for found in sorted(numbered, key=lambda found: int(found[1]))]
+
+
+def options_in_columns(row: Row) -> list[str]:
+    """Without the unused ones at the end."""
+    options = [row.optional_text(column).strip() for column in option_columns(row)]
+    while options and not options[-1]:
+        options.pop()
+    return options
+
+
+def choices_of(row: Row, text: str, options: object = None) -> Choices:
+    """Those that `text` lists. Where VLMEvalKit has moved them into columns, they are added."""
+    in_columns = options_in_columns(row)
+    found = Choices.find(text, as_list(options) or in_columns, row.optional_text("answer"))
+    if found.is_listed or not in_columns:
+        return found
+    return Choices.lettered(text, in_columns, "({}) ", after=_CLOSING)

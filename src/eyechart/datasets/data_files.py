@@ -1,17 +1,29 @@
-"""Which of a folder's or a repository's files hold its questions."""
+"""Which of a folder's or a repository's files hold its questions, and the rows of those files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from functools import partial
+from itertools import product
+from pathlib import Path
+from posixpath import basename
 
 from eyechart.errors import EyechartError
+from eyechart.files.columns import Columns
 from eyechart.files.paths import entries
-from eyechart.files.readers import SUFFIXES
+from eyechart.files.readers import SUFFIXES, format_of, read_rows
+from eyechart.files.rows import Fields, Row
 
+COPIES = "g_index"
+"""The column that a question's rotated copies share, in VLMEvalKit's tables."""
+_BETWEEN_COPIES = 1_000_000
 _SHARD = re.compile(r"-\d+-of-(\d+)(?:-[0-9a-f]{8,})?")
-_SPLITS = ("test", "val|validation|valid|dev")
-_ABOUT_THE_DATA = re.compile(r"dataset_(?:infos?|dict)\.json|state\.json")
+# Both are in order of preference.
+_FORMATS = ((".parquet",), (".tsv",), (".jsonl", ".csv", ".xlsx"), (".json",))
+_SPLITS = (r"(?i)(?:^|/)test(?![a-z])", r"(?i)(?:^|/)(?:val|validation|valid|dev)(?![a-z])", "")
+_ABOUT_THE_DATA = re.compile(r"(?:^|/)(?:dataset_(?:infos?|dict)|state)\.json$")
 
 
 def names_in(folder: Path, depth: int = 2) -> Iterator[str]:
@@ -22,50 +34,45 @@ def names_in(folder: Path, depth: int = 2) -> Iterator[str]:
             yield from (f"{entry.name}/{name}" for name in names_in(entry, depth - 1))
 
 
-def data_files(place: object, names: Sequence[str], pattern: str | None = None) -> list[str]:
+def data_files(place: object, names: Iterable[str], pattern: str | None = None) -> list[str]:
     """The one data file among `names`, or all the shards of one, or those that match `pattern`."""
-    names = [n for n in names if _suffix(n) in SUFFIXES and not _ABOUT_THE_DATA.fullmatch(_last(n))]
+    names = [n for n in names if n.lower().endswith(SUFFIXES) and not _ABOUT_THE_DATA.search(n)]
     if pattern:
         if not (matching := [name for name in names if fnmatch(name, pattern)]):
             raise EyechartError(f"-T files: {place} has no {pattern}. It has {_listed(names)}.")
         return sorted(matching)
-    for suffixes in ((".parquet",), (".tsv",), (".jsonl", ".csv", ".xlsx"), (".json",)):
-        files = [name for name in names if _suffix(name) in suffixes]
-        splits = (
-            [n for n in files if re.search(rf"(?i)(?:^|/)(?:{s})(?![a-z])", n)] for s in _SPLITS
-        )
-        if files := next(filter(None, splits), files):
-            if len({_SHARD.sub("", name) for name in files}) > 1:
+    for suffixes, split in product(_FORMATS, _SPLITS):
+        if files := [n for n in names if n.lower().endswith(suffixes) and re.search(split, n)]:
+            if len(_by_whole_file(files)) > 1:
                 advice = "Pass the one that you mean, or choose with -T files=PATTERN."
                 raise EyechartError(f"{place}: it has {_listed(files)}. {advice}")
-            return _whole(place, files)
+            if (count := _shard_count(files)) != len(files):
+                have = f"it has {len(files)} of the {count} parts of {basename(files[0])}"
+                raise EyechartError(f"{place}: {have}.")
+            return sorted(files)
     return []
 
 
 def copies_of(folder: Path, declared: Sequence[str]) -> tuple[list[str], list[str]]:
     """The `declared` files in a copy of their repository or of one of its folders, and the rest."""
-    present, found, absent = list(names_in(folder)), [], []
-    for name in dict.fromkeys(_SHARD.sub("", name) for name in declared):
-        whole = [each for each in present if _SHARD.sub("", each).lower() == name.lower()]
-        inside = f"/{name}".lower().endswith(f"/{folder.name}/{_last(name)}".lower())
-        if not whole and (inside or _is_only_file(name, declared)):
-            whole = [each for each in present if _SHARD.sub("", each) == _last(name)]
-        found += sorted(whole)
-        if not whole or _shard_count(whole) != len(whole):
-            parts = (each for each in declared if _SHARD.sub("", each) == name)
-            absent += [each for each in parts if _last(each) not in map(_last, whole)]
+    present, wanted = _by_whole_file(names_in(folder)), _by_whole_file(declared)
+    found, absent = [], []
+    for name, parts in wanted.items():
+        own = [each for file in present if file.lower() == name.lower() for each in present[file]]
+        inside = f"/{name}".lower().endswith(f"/{folder.name}/{basename(name)}".lower())
+        if not own and (inside or list(map(basename, wanted)).count(basename(name)) == 1):
+            own = present.get(basename(name), [])
+        found += sorted(own)
+        if not own or _shard_count(own) != len(own):
+            absent += [each for each in parts if basename(each) not in map(basename, own)]
     return found, absent
 
 
-def _is_only_file(name: str, declared: Sequence[str]) -> bool:
-    return sum(_last(each) == _last(name) for each in {_SHARD.sub("", n) for n in declared}) == 1
-
-
-def _whole(place: object, shards: list[str]) -> list[str]:
-    if (count := _shard_count(shards)) != len(shards):
-        have = f"it has {len(shards)} of the {count} parts of {_last(shards[0])}"
-        raise EyechartError(f"{place}: {have}.")
-    return sorted(shards)
+def _by_whole_file(names: Iterable[str]) -> dict[str, list[str]]:
+    shards = defaultdict(list)
+    for name in names:
+        shards[_SHARD.sub("", name)].append(name)
+    return shards
 
 
 def _shard_count(shards: Sequence[str]) -> int:
@@ -73,14 +80,44 @@ def _shard_count(shards: Sequence[str]) -> int:
     return int(shard[1]) if (shard := _SHARD.search(shards[0])) else len(shards)
 
 
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
-
-
-def _last(name: str) -> str:
-    return name.rpartition("/")[2]
-
-
 def _listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - 20} more" * (len(names) > 20)
     return ", ".join(names[:20]) + more or "no file of rows"
+
+
+def file_rows(file: Path, layout: Columns, sheet: str | None = None) -> Iterator[Row]:
+    """A row that can't be read has a `fault`."""
+    rows = read_rows(file, layout, sheet, keep_going=True)
+    if format_of(file) == "table":
+        return with_shared_images(rows, layout.ours("index"), layout.ours("image"))
+    return rows
+
+
+def with_shared_images(
+    rows: Iterable[Row], id: str = "index", image: str = "image"
+) -> Iterator[Row]:
+    """VLMEvalKit's image may be the index of the row that holds it. Copies get their `COPIES`."""
+    held, by_index = [], {}
+    for row in rows:
+        index = _as_index(row.get("index", row.get(id)))
+        is_choice = index.isascii() and index.isdigit() and row.get("b")
+        original = (int(index) % _BETWEEN_COPIES, row.get("question")) if is_choice else None
+        by_index[index] = replace(row, fields={})  # They hold the images.
+        held.append((by_index[index], original))
+    copies = Counter(original for _, original in held)
+    for row, original in held:
+        fields = row.reread()
+        if (index := _as_index(fields.get(image))) and index in by_index:
+            row = replace(row, reread=partial(_borrowing, row, by_index[index], image))
+            fields = row.reread()
+        if original and copies[original] > 1 and str(original[0]) in by_index:
+            fields.setdefault(COPIES, original[0])
+        yield replace(row, fields=fields)
+
+
+def _as_index(cell: object) -> str:
+    return str(cell or "")[:100].strip().removesuffix(".0")
+
+
+def _borrowing(row: Row, source: Row, image: str) -> Fields:
+    return row.reread() | {image: source.reread().get(image)}

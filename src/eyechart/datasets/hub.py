@@ -12,7 +12,7 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from logging import getLogger
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from urllib.parse import quote, urlsplit
 
 from eyechart.datasets.data_files import data_files
 from eyechart.errors import EyechartError, brief
+from eyechart.files.rows import as_list
 from eyechart.files.text import write_whole
 from eyechart.media.images import BadImage
 from eyechart.options import as_text
@@ -37,18 +38,22 @@ class Hub:
 
     repo: str
     files: str | Sequence[str]
-    _: KW_ONLY
     revision: str = "main"
     rows: int | None = None
-    megabytes: int | None = None
     sha256: str | None = None
+    megabytes: int | None = None
     moved_to: str | None = None
     other_names: Sequence[str] = ()
     """Besides `files`, the files and folders by which a copy in another layout is known."""
 
     @property
     def names(self) -> list[str]:
-        return [self.files] if isinstance(self.files, str) else list(self.files)
+        """A name such as "data/test-*-of-00002.parquet" stands for all of its shards."""
+        names = []
+        for name in as_list(self.files):
+            count = int(shards[1]) if (shards := re.search(r"-\*-of-(\d+)", name)) else 1
+            names += [name.replace("-*-of-", f"-{n:05}-of-") for n in range(count)]
+        return names
 
     def is_downloaded(self, revision: object = None) -> bool:
         commit = _last_commit(self, as_text(revision or self.revision))
@@ -91,11 +96,6 @@ class Download:
             _cache(self.source.repo, self.revision, ".unfinished").unlink()
 
 
-def shards(prefix: str, count: int) -> list[str]:
-    """The names that the hub gives to the parts of a split, such as "data/test"."""
-    return [f"{prefix}-{n:05}-of-{count:05}.parquet" for n in range(count)]
-
-
 def is_commit(revision: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{40}", revision))
 
@@ -121,16 +121,15 @@ def find_on_hub(repo: str, revision: str, pattern: str | None) -> tuple[Hub, str
         commit, names = info.sha, [file.rfilename for file in info.siblings or []]
     except Exception as error:  # The hub client raises its own types, httpx's and OSError.
         if not last_seen.is_file():
-            cause = brief(_first_line(error))
             raise EyechartError(
                 f"{repo}: no such file or folder here, and the Hugging Face hub gave no dataset "
-                f"of that name ({cause}). For a private one, set HF_TOKEN."
+                f"of that name ({brief(_first_line(error))}). For a private one, set HF_TOKEN."
             ) from None
         logger.warning(f"The hub can't be reached; using {repo} as it was last seen.")
         commit, licence, names = json.loads(last_seen.read_text())
     with suppress(OSError):
         write_whole(last_seen, [json.dumps([commit, licence, names]).encode()])
-    if not (files := data_files(repo, list(filter(_is_inside, names)), pattern)):
+    if not (files := data_files(repo, filter(_is_inside, names), pattern)):
         raise EyechartError(f"The Hugging Face dataset {repo} has no file of rows to read.")
     return Hub(repo, files, revision=commit or revision), brief(str(licence))
 

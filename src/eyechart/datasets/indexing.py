@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 from logging import getLogger
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from eyechart.datasets.benchmark import Benchmark
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.pictures import ImageRules, are_optional, known_pictures, pictures_in
-from eyechart.datasets.questions import RESERVED, UNCATEGORISED, Question, QuestionSet
+from eyechart.datasets.questions import RESERVED, Question, QuestionSet
 from eyechart.errors import EyechartError
 from eyechart.files.cache import Cached
 from eyechart.files.columns import MissingColumns
@@ -21,7 +21,6 @@ from eyechart.files.rows import BadRow, Row, as_filled_text, as_id, as_label, as
 logger = getLogger(__name__)
 
 SMALLEST_CACHED = 50_000_000
-_CACHED_FIELDS = ("id", "text", "answer", "category", "hint", "details")
 _MOST_ALIKE = 20
 
 
@@ -31,33 +30,35 @@ def index_questions(
     """Every row as a question, in a set with no name. Bad rows stop the run before any call."""
     if not (to_question := benchmark.question):
         raise EyechartError(f"{benchmark.title} is generated, and reads no file.")
-    questions, lost = {}, []
+    questions, lost, spellings = {}, [], dict[str, str]()
     good: dict[int | str, Row] = {}
     bad: list[Row] = []
-    spellings: dict[str, str] = {}
     try:
         for row in (replace(row, number=number) for number, row in enumerate(rows)):
             try:
                 question = _checked(row, to_question, rules)
-                if first := good.get(question.id):
+                if first := good.get(id := question.id):
+                    name = "index" if str(row.get("index")) == str(id) else "the id"
                     where = f"{first.file}, " * (first.file != row.file) + first.place
-                    raise BadRow(f"{benchmark.id_column} {question.id} is already used on {where}")
+                    raise BadRow(f"{name} {id} is already used on {where}")
             except BadRow as cause:
                 bad.append(Row(row.file, row.place, {}, dict, fault=str(cause)))
                 with suppress(Exception):  # It shows which group is no longer whole, if it can.
                     lost += [replace(to_question(row), images=())] if skip_bad else []
                 continue
             names = [spellings.setdefault(name.casefold(), name) for name in question.categories]
-            category, *others = names or [UNCATEGORISED]
-            questions[question.id] = replace(question, category=category, categories=tuple(others))
-            good[question.id] = replace(row, fields=dict.fromkeys(row.fields))
+            category, *others = names or ["uncategorised"]
+            questions[id] = replace(question, category=category, categories=tuple(others))
+            good[id] = replace(row, fields=dict.fromkeys(row.fields))
     except EyechartError as fatal:
         if not bad or isinstance(fatal, MissingColumns):
             raise
         raise EyechartError(f"{_listed(bad)}\nThe reading stopped here:\n  {fatal}") from None
-    lacking = [row for row in good.values() if benchmark.category_column not in row.fields]
-    if 0 < len(lacking) < len(good):  # A file may do without categories, but not by accident.
-        fault = f'the field "{benchmark.category_column}" is missing'
+    # A benchmark's file may do without categories, but not by accident.
+    column = benchmark.layout.ours("category")
+    lacking = [row for row in good.values() if column not in row.fields]
+    if 0 < len(lacking) < len(good) and not benchmark.is_users_own:
+        fault = f'the field "{column}" is missing'
         raise EyechartError(_listed([*bad, replace(lacking[0], fault=fault)]))
     if bad and not (skip_bad and questions):
         advice = "\nTo ask the other questions without them, add -T skip_bad=true."
@@ -128,35 +129,26 @@ def _items(value: object) -> list[object]:
 
 
 def cached_index(file: Path, index: Callable[[Iterable[Row]], QuestionSet]) -> QuestionSet:
-    """`index` of a JSON file's rows. A large file's is kept, so the next run needn't read it."""
-    cached = Cached.of(file, SMALLEST_CACHED)
-    if cached and (entries := cached.read()):
-        return QuestionSet("", "file", "", {e["id"]: _restored(file, **e) for e in entries})
-    lines = []
+    """`index` of a JSON file's rows. A large file's are kept, with their images' hashes."""
+    cached, kept = Cached.of(file, SMALLEST_CACHED), []
+
+    def restored(identities: list[str], line: list[int], fields: dict[str, object]) -> Row:
+        row = Row(file, f"line {line[0]}", fields, JsonLine(file, *line))
+        fields["image"] = known_pictures(row, identities, itemgetter("image"), ImageRules(), {})
+        return row
 
     def noted(row: Row) -> Row:
         # An image in another file could change without this one.
         is_inline = all(str(image).startswith("data:") for image in _items(row.get("image")))
         if is_inline and isinstance(row.reread, JsonLine):
-            lines.append(astuple(row.reread)[1:])
+            kept.append((astuple(row.reread)[1:], row.fields | {"image": None}))
         return row
 
+    if cached and (entries := cached.read()):
+        return index(restored(*entry) for entry in entries)
     found = index(map(noted, json_rows(file)))
     # Optional images are not examined, so their identities may not be those of a run.
-    if cached and len(lines) == len(found.questions) and not (found.skipped or are_optional.get()):
-        entries = list(map(_entry, found.questions.values(), lines))
-        cached.write(entries if all(entries) else None)
+    if cached and len(kept) == len(found.questions) and not (found.skipped or are_optional.get()):
+        pairs = zip(found.questions.values(), kept, strict=True)
+        cached.write([(question.pictures.identities, *row) for question, row in pairs])
     return found
-
-
-def _entry(question: Question, line: object) -> dict[str, Any] | None:
-    """None for a question that has more to it than the cache keeps."""
-    fields = {name: getattr(question, name) for name in _CACHED_FIELDS}
-    is_whole = question == Question(pictures=question.pictures, **fields)
-    return fields | {"identities": question.pictures.identities, "line": line} if is_whole else None
-
-
-def _restored(file: Path, identities: list[str], line: list[int], **fields: Any) -> Question:
-    row = Row(file, f"line {line[0]}", {}, JsonLine(file, *line))
-    pictures = known_pictures(row, identities, lambda again: again["image"], ImageRules(), {})
-    return Question(pictures=pictures, **fields)

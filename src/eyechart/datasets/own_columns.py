@@ -36,7 +36,6 @@ OPTIONS = "mapped options"
 CONTEXT = "mapped context"
 """A column that happens to be called "context" may be only a label."""
 _MAPPED = {"group": GROUP, "options": OPTIONS, "context": CONTEXT}
-_NONE = "none"
 _REMARK = re.compile(
     r"(?:\w*(?:explanation|rationale|reasoning|caption|description|prediction|credit|licen[cs]e"
     r"|attribution|(?<!re)source)|topic|photographer|author|coco|flickr|备注|解析|来源)(?:url|link)?"
@@ -55,7 +54,7 @@ def sheet_columns(given: object) -> Columns:
     chosen: dict[str, str] = {}
     for ours, theirs in _pairs(given):
         names = [str(name) for name in as_list(theirs)]
-        if _is_left_out(ours, theirs):
+        if ours in ("options", "context") and str(theirs).lower() == "none":
             continue
         if ours == "options" and len(names) > 1:
             chosen |= dict(zip(ascii_lowercase, names, strict=False))
@@ -87,10 +86,6 @@ def settled_by(given: object) -> set[str]:
         for ours, theirs in _pairs(given)
         if ours != "image" or isinstance(theirs, list) or loose(str(theirs)) in usual
     }
-
-
-def _is_left_out(ours: str, theirs: object) -> bool:
-    return ours in ("options", "context") and str(theirs).lower() == _NONE
 
 
 def _pairs(given: object) -> Iterator[tuple[str, object]]:

@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, takewhile
 
-from eyechart.datasets import own_options
-from eyechart.datasets.choices import Choices
+from eyechart.datasets import own_cells
+from eyechart.datasets.choices import Choices, option_columns
+from eyechart.datasets.data_files import COPIES
+from eyechart.datasets.own_cells import AnswerIs, OptionList, cell_items, cell_text, options_named
 from eyechart.datasets.own_columns import CONTEXT, GROUP, OPTIONS, SPELLINGS, is_remark
-from eyechart.datasets.own_options import AnswerIs, OptionList, cell_items, cell_text, options_named
-from eyechart.datasets.own_pictures import images_of, new_pictures, with_picture_options
 from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import RESERVED, Question
-from eyechart.datasets.vlmevalkit_tables import COPIES, option_columns
 from eyechart.files.columns import SET_ASIDE, UNNAMED, loose
 from eyechart.files.rows import BadRow, Fields, Row, as_list, is_empty
 from eyechart.files.workbook import PASTED, SheetCell
@@ -32,6 +31,8 @@ _OF_CONTEXT = re.compile(
     r"background|stem|hint|prompt|question|text|input|上下文|材料|背景|题干|提示)s?"
     r"(?:text|info|information)?\d?"
 )
+# Such as the number of options, or whether they were shuffled.
+_FIGURE = re.compile(r"(?i)\s*(?:[\d.]+|true|false|yes|no|n/a|none|-|\[\])\s*")
 _IN_TEXT = re.compile(r"""!\[[^]\n]*\]\(([^)\s]+)|<img\b[^>]*?\bsrc=["']([^"']+)""")
 
 
@@ -44,9 +45,10 @@ def to_question(
     text = _text(row)
     if not (answers := [each for cell in cells for each in cell_items(cell, "answer")]):
         raise BadRow('the field "answer" is empty')
-    forms = [form for cell in cells for form in _forms_of(cell)]
-    images = images_of(row, others, "image" in settled)
-    listed = own_options.options_of(row)
+    # A workbook's number or date is accepted both as it is shown and by its value.
+    forms = [f for cell in cells for f in getattr(cell, "forms", ()) or cell_items(cell, "answer")]
+    images = own_cells.images_of(row, others, "image" in settled)
+    listed = own_cells.options_of(row)
     joined = " | ".join(answers)  # An option's text may hold a bar.
     if not (listed.texts or "options" in settled or _in_text(text, joined, answer_is)):
         listed = _options_elsewhere(row, others, joined)
@@ -55,11 +57,9 @@ def to_question(
     if choices:
         whole_keys = [joined, *forms] if len(answers) == 1 else [joined]
         naming = [key for key in whole_keys if options_named(choices, key, answer_is)]
-        keys = naming[:1] or answers
-        may_count = listed.is_numbered or _is_number_among_texts(row)
-        answers = [own_options.letter_named(choices, key, answer_is, may_count) for key in keys]
-        forms = answers
-        choices, images = with_picture_options(row, choices, images, "image" in settled)
+        keys, may_count = naming[:1] or answers, listed.is_numbered or _is_number_among_texts(row)
+        forms = answers = [own_cells.letter_named(choices, k, answer_is, may_count) for k in keys]
+        choices, images = own_cells.with_picture_options(row, choices, images, "image" in settled)
     elif len(numbers := as_list(row.get("answer"))) > 1 and all(type(n) is int for n in numbers):
         cause = "it could be one answer, such as a point, or several accepted ones"
         raise BadRow(f"the answer {str(numbers)[:40]} is ambiguous: {cause}. Write it as text")
@@ -90,11 +90,6 @@ def _text(row: Row) -> str:
     return "\n".join([*filter(None, lines), cell_text(row.get("question"), "question")])
 
 
-def _forms_of(cell: object) -> Sequence[str]:
-    """A workbook's number or date is accepted both as it is shown and by its value."""
-    return (isinstance(cell, SheetCell) and cell.forms) or cell_items(cell, "answer")
-
-
 def _with_placeholders(texts: Sequence[str], images: int) -> list[str]:
     """MMMU's "<image 2>" and LLaVA's "<image>" say where an image stands."""
     unnumbered = count(1)
@@ -109,7 +104,7 @@ def _with_placeholders(texts: Sequence[str], images: int) -> list[str]:
 
 def _with_options(text: str, options: Sequence[str]) -> Choices:
     """The question may list them already."""
-    if found := own_options.options_in_text(text):
+    if found := own_cells.options_in_text(text):
         given, listed = ([each.casefold() for each in own] for own in (options, found.options))
         if given in (listed, list(found.letters.lower())):
             return found
@@ -120,7 +115,7 @@ def _with_options(text: str, options: Sequence[str]) -> Choices:
 
 def _in_text(text: str, answer: str, answer_is: AnswerIs | None) -> Choices | None:
     """None for an open question, which may have lettered parts of its own: "(a) How many…?"."""
-    if not (found := own_options.options_in_text(text)):
+    if not (found := own_cells.options_in_text(text)):
         return None
     on_lines = re.search(r"(?m)^\W*A\W*\Z", found.frame[0])
     is_plainly_choice = on_lines and not any(option.endswith("?") for option in found.options)
@@ -152,7 +147,7 @@ def _details(others: Fields) -> Iterator[tuple[str, object]]:
     for name, value in others.items():
         if name.startswith(UNNAMED) or isinstance(value, bytes | dict):
             continue
-        labels = [own_options.without_point_zero(str(item).strip()) for item in as_list(value)]
+        labels = [own_cells.without_point_zero(str(item).strip()) for item in as_list(value)]
         if sum(map(len, labels)) <= _LONGEST_DETAIL:
             kept = labels[0] if len(labels) == 1 else labels
             yield SET_ASIDE.format(name) if name in _TAKEN else name, kept
@@ -164,9 +159,9 @@ def _options_elsewhere(row: Row, others: Fields, answer: str) -> OptionList:
     needed = max(ord(letter[1].lower()) - ord("a") + 1, 2) if letter else 2
     others, suspects = {name: cell for name, cell in others.items() if not is_remark(name)}, []
     for name, cell in _flat(others):
-        if _WRONG_OPTIONS.search(loose(name)) and not _is_figure(cell):
+        if _WRONG_OPTIONS.search(loose(name)) and not _FIGURE.fullmatch(str(cell)):
             suspects.append([name])
-        elif _ALL_OPTIONS.search(loose(name)) and not _is_figure(cell):
+        elif _ALL_OPTIONS.search(loose(name)) and not _FIGURE.fullmatch(str(cell)):
             listed = _as_options(cell)
             if letter and len(listed.texts) >= needed and name in others:
                 return listed
@@ -194,12 +189,12 @@ def _refuse_dropped_parts(
                 cause = "a picture is pasted on this row, and would not be sent"
                 advice = f"Save it as a file, and give its path. To leave it out, add {only_those}"
                 raise row.error(f"{cause}. {advice}")
-            if new_pictures(row, name.rpartition(".")[2], cell, images):
+            if own_cells.new_pictures(row, name.rpartition(".")[2], cell, images):
                 raise _dropped(row, [name], "holds a picture", "image")
         if "context" not in settled and _is_context(name, cell, text):
             raise _dropped(row, [name], "may be a part of the question", "context")
     for link in _IN_TEXT.finditer(text) if "image" not in settled else ():
-        if new_pictures(row, "", link[1] or link[2], images):
+        if own_cells.new_pictures(row, "", link[1] or link[2], images):
             raise BadRow(
                 f"its text links to the picture {(link[1] or link[2])[:60]!r}. Add that to its "
                 f"images, or if the link is only text, add {only_those}"
@@ -237,13 +232,8 @@ def _flat(cells: Fields, prefix: str = "") -> Iterator[tuple[str, object]]:
 
 def _as_options(cell: object) -> OptionList:
     with suppress(BadRow):
-        return own_options.options_in_cell(cell)
+        return own_cells.options_in_cell(cell)
     return OptionList([])
-
-
-def _is_figure(cell: object) -> bool:
-    """Such as the number of options, or whether they were shuffled."""
-    return bool(re.fullmatch(r"(?i)[\d.]+|true|false|yes|no|n/a|none|-|\[\]", str(cell).strip()))
 
 
 def _is_list(cell: object) -> bool:

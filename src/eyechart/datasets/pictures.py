@@ -70,19 +70,18 @@ def pictures_in(
     row: Row, given: object, find: Callable[[Row], object], rules: ImageRules
 ) -> Pictures:
     """Check each of the images `given` in `row`. `find` gets them from the row again."""
+    if isinstance(given, Pictures):  # An earlier run has checked them.
+        return given
+    identities, changes = [], {}
     try:
-        found = _read_all(given, row.file, rules)
+        for number, data in enumerate(_read_all(given, row.file, rules), 1):
+            changes[number], is_rescued = ("", False) if are_optional.get() else _check(data, rules)
+            identities.append(hashlib.sha256(data).hexdigest() + _RESCUED * is_rescued)
+    except BadImage as fault:
+        raise BadRow(f"image {number} {fault}") from None
     except BadRow:
         if not are_optional.get():
             raise
-        found = []
-    identities, changes = [], {}
-    for number, data in enumerate(found, 1):
-        try:
-            changes[number], is_rescued = ("", False) if are_optional.get() else _check(data, rules)
-        except BadImage as fault:
-            raise BadRow(f"image {number} {fault}") from None
-        identities.append(hashlib.sha256(data).hexdigest() + _RESCUED * is_rescued)
     return known_pictures(row, identities, find, rules, {n: c for n, c in changes.items() if c})
 
 

@@ -1,17 +1,19 @@
 """Questions, whichever file or generator they came from."""
 
+import random
 import re
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any
 
 from inspect_ai.dataset import MemoryDataset, Sample
 
 from eyechart.capabilities import SHORT_NAMES
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.pictures import Pictures
-from eyechart.datasets.whole_groups import WholeGroups
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
@@ -20,7 +22,6 @@ from eyechart.store.figures import PLAIN, Weightings, as_metadata
 from eyechart.store.outcomes import categories_of
 from eyechart.store.record import DataRecord
 
-UNCATEGORISED = "uncategorised"
 PLACEHOLDER = re.compile(r"<\|image_([0-9]{1,9})\|>")
 PROBES_NAME = "eyechart probes"
 PROBES_SOURCE = "eyechart-probes"
@@ -32,11 +33,8 @@ RESERVED = frozenset(
     | {"rule", "authors_rule", "judge_answer", "fitted", REQUEST}
 )
 """Names in a sample's metadata that a question's details can't have."""
-
 BOXES = "bbox"
 """The detail that says where a question's targets are: x, y, width and height for each."""
-
-NO_PICTURES = Pictures((), list)
 
 
 @dataclass(frozen=True)
@@ -46,14 +44,13 @@ class Question:
     id: int | str
     text: str
     answer: str
-    """A declaration may give a list. Its other items become `other_answers`."""
+    """The first of those accepted."""
     category: str = ""
     """The first of its categories."""
-    pictures: Pictures = NO_PICTURES
+    pictures: Pictures = field(default=Pictures((), list))
     """Its `images`, known by their hashes and read again only when it is asked."""
     hint: str = ""
     details: Mapping[str, object] = field(default_factory=dict)
-    """The dataset's other fields, kept as sample metadata."""
     _: KW_ONLY
     images: object = ()
     choices: Sequence[str] | Choices = ()
@@ -61,8 +58,7 @@ class Question:
     group: int | str | None = None
     other_answers: Sequence[str] = ()
     known_by: Sequence[str] = ()
-    """Stands for the answers in `digest`, if they are only forms of these, as a workbook's cell
-    has a value and is shown in another form."""
+    """Stands for the answers in `digest` if they are only forms of these, as a workbook's are."""
     rule: str = ""
     """The name of the rule that marks an open answer, if not the usual one."""
     judge_answer: str = ""
@@ -84,24 +80,23 @@ class Question:
     def lacks_images(self) -> bool:
         return not self.pictures.identities
 
+    def label(self, name: str | None) -> str | None:
+        """`name` is "category", "group", "image" or a key of its details."""
+        if name == "image":
+            return None if self.lacks_images else sha256_of(self.pictures.identities)[:16]
+        value = {**self.details, "category": self.category, "group": self.group}.get(name or "")
+        return None if value in (None, "") else str(value)
+
     @cached_property
     def digest(self) -> str:
         """Changes with anything that could change this question's score or where it counts."""
-        answer, *other_answers = self.known_by or (self.answer, *self.other_answers)
+        answer, *more_answers = self.known_by or (self.answer, *self.other_answers)
         pictures, others = self.pictures.identities, self.all_categories[1:]
         parts: list[object] = [self.text, answer, self.category, self.hint, pictures]
         parts += [others, self.group] if others or self.group is not None else []
         counted = [(name, each.part, each.group) for name, each in self.weightings.items()]
-        marking = [
-            other_answers,
-            self.rule,
-            self.judge_answer,
-            self.weightings != PLAIN and counted,
-        ]
+        marking = [more_answers, self.rule, self.judge_answer, self.weightings != PLAIN and counted]
         return sha256_of([*parts, marking] if any(marking) else parts)
-
-
-Questions = dict[int | str, Question]
 
 
 def readable_text(question: Question) -> str:
@@ -114,23 +109,20 @@ def readable_text(question: Question) -> str:
 
 @dataclass(frozen=True)
 class QuestionSet:
+    """`DataRecord` describes the fields that it stores."""
+
     name: str
     origin: Origin
     location: str
     questions: Mapping[int | str, Question]
     revision: str | None = None
     short_names: Mapping[str, str] = field(default_factory=SHORT_NAMES.copy)
-    """What to show in place of a category's name."""
     chosen: list[str] | None = None
-    """The categories that were asked for, if not all."""
     expected: int | None = None
-    """How many rows the benchmark has, if this copy has another number."""
-    skipped: int = 0
-    """Bad rows that the user chose to leave out."""
-    lost: Sequence[Question] = ()
-    """What could be made of those rows."""
     departure: str | None = None
-    """How it differs from the published data."""
+    skipped: int = 0
+    lost: Sequence[Question] = ()
+    """What could be made of the bad rows that were skipped."""
 
     def record(self) -> DataRecord:
         digests = [(question.id, question.digest) for question in self.questions.values()]
@@ -162,56 +154,29 @@ class QuestionSet:
         kept = {id: q for id, q in self.questions.items() if wanted.intersection(q.all_categories)}
         return replace(self, questions=kept, chosen=names)
 
-    def requests(self, hint: bool = False, blind: bool = False) -> dict[int | str, str]:
-        """A hash of what each question sends. Repeats are numbered, so each has its own reply."""
-        repeats: Counter[str] = Counter()
-        hashes = {}
-        for id, question in self.questions.items():
-            pictures = () if blind else question.pictures.identities
-            options = question.options.options if question.options else ()
-            sent = sha256_of([question.text, options, question.hint * hint, pictures])
-            repeats[sent] += 1
-            hashes[id] = sha256_of([sent, repeats[sent]])[:32]
-        return hashes
-
-    def dataset(
-        self,
-        listed_as: Callable[[Question], str] = readable_text,
-        hint: bool = False,
-        blind: bool = False,
-        **common: object,
-    ) -> MemoryDataset:
-        """Samples without images. `listed_as` gives a question's text in the viewer's list.
-
-        `common` is metadata for every sample.
-        """
-        asked = self.questions.values()
+    def dataset(self, hint: bool = False, blind: bool = False, **common: object) -> MemoryDataset:
+        """Samples without images. `common` is metadata for every sample."""
+        asked, samples, repeats = self.questions.values(), [], Counter[str]()
         parts = {(name, p.part): p.weight for q in asked for name, p in q.weightings.items()}
         totals = {name: sum(w for (own, _), w in parts.items() if own == name) for name, _ in parts}
-        requests = self.requests(hint, blind)
-        samples = [
-            Sample(
-                id=q.id,
-                input=listed_as(q),
-                target=[q.answer, *q.other_answers] if q.other_answers else q.answer,
-                metadata=self._metadata(q, totals) | {REQUEST: requests[q.id]} | common,
-            )
-            for q in asked
-        ]
+        for q in asked:
+            options, pictures = q.options.options if q.options else (), q.pictures.identities
+            sent = sha256_of([q.text, options, q.hint * hint, () if blind else pictures])
+            repeats[sent] += 1  # Repeats are numbered, so that each has a reply of its own.
+            request = {REQUEST: sha256_of([sent, repeats[sent]])[:32]}
+            metadata = self._metadata(q, totals) | request | common
+            target = [q.answer, *q.other_answers] if q.other_answers else q.answer
+            samples.append(Sample(readable_text(q), target=target, id=q.id, metadata=metadata))
         if any(question.group is not None for question in asked):
-            return WholeGroups(samples, self.name, self.location)
-        return MemoryDataset(samples, name=self.name, location=self.location)
+            return WholeGroups(list(chain(*_groups(samples))), self.name, self.location)
+        return MemoryDataset(samples, self.name, self.location)
 
     def _short(self, category: str) -> str:
         return self.short_names.get(category, category)
 
     def _metadata(self, question: Question, totals: Mapping[str, float]) -> dict[str, object]:
-        metadata = {
-            **question.details,
-            "category": question.category,
-            "question": question.text,
-            "question_sha256": question.digest,
-        }
+        metadata = {**question.details, "category": question.category, "question": question.text}
+        metadata["question_sha256"] = question.digest
         if (names := list(map(self._short, question.all_categories))) != categories_of(metadata):
             metadata["categories"] = names
         if choices := question.options:
@@ -222,3 +187,29 @@ class QuestionSet:
             metadata["counts_as"] = as_metadata(shares)
         optional = ("group", "cluster", "rule", "judge_answer")
         return metadata | {n: v for n in optional if (v := getattr(question, n)) not in (None, "")}
+
+
+class WholeGroups(MemoryDataset):
+    """A dataset in which `--limit` and `--sample-shuffle` keep related questions together."""
+
+    def __getitem__(self, index: int | slice) -> Any:
+        """A slice has the groups that start in it, so slices that meet still share no question."""
+        if isinstance(index, int):
+            return self.samples[index]
+        groups, wanted = _groups(self.samples), range(len(self.samples))[index]
+        starts = accumulate(map(len, groups), initial=0)
+        kept = [group for group, start in zip(groups, starts, strict=False) if start in wanted]
+        return MemoryDataset(list(chain(*kept)), self.name, self.location, self.shuffled)
+
+    def shuffle(self, seed: int | None = None) -> None:
+        groups = _groups(self.samples)
+        super().shuffle(seed)  # Only so that it counts as shuffled.
+        random.Random(seed).shuffle(groups)
+        self.samples = list(chain(*groups))
+
+
+def _groups(samples: Sequence[Sample]) -> list[list[Sample]]:
+    groups: dict[Hashable, list[Sample]] = defaultdict(list)
+    for sample in samples:
+        groups[(sample.metadata or {}).get("group", (sample.id,))].append(sample)
+    return list(groups.values())

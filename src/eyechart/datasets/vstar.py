@@ -1,4 +1,4 @@
-"""V*Bench's rows as questions, in any of its four layouts."""
+"""V*Bench's rows, from any of its four layouts, and its targets' boxes."""
 
 import os
 import unicodedata
@@ -11,14 +11,12 @@ from logging import getLogger
 from pathlib import Path
 
 from eyechart.datasets.choices import Choices
-from eyechart.datasets.data_files import data_files, names_in
-from eyechart.datasets.hub import Hub
-from eyechart.datasets.questions import BOXES, Question
-from eyechart.datasets.vlmevalkit_tables import options_in_columns, with_shared_images
+from eyechart.datasets.data_files import data_files, file_rows, names_in
+from eyechart.datasets.questions import BOXES
 from eyechart.errors import EyechartError
 from eyechart.files.columns import Columns
 from eyechart.files.paths import entries
-from eyechart.files.readers import format_of, read_json_object, read_rows
+from eyechart.files.readers import read_json_object
 from eyechart.files.rows import BadRow, Fields, Row, as_filled_text
 from eyechart.hashes import sha256_of
 
@@ -26,44 +24,8 @@ logger = getLogger(__name__)
 
 CATEGORIES = ("direct_attributes", "relative_position")
 LISTING = "test_questions.jsonl"
-PUBLISHED = Hub(
-    "lmms-lab/vstar-bench",
-    "data/test-00000-of-00001.parquet",
-    revision="b44023b4dca749ed8a76b85eb576627d05a1c174",
-    rows=191,
-    moved_to="lmms-lab-encoder/vstar-bench",
-    other_names=(*CATEGORIES, LISTING),
-)
 _EXTRAS = {"ocr", "gpt4v-hard"}
 _IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff"}
-
-
-def to_question(row: Row) -> Question:
-    if "text" not in row.fields and not {"question", "index"}.isdisjoint(row.fields):  # VLMEvalKit.
-        text = Choices.write(row.text("question"), options_in_columns(row)).text()
-        id, key = row.identifier("index"), "answer"
-    else:
-        text, id, key = row.text("text"), row.identifier("question_id"), "label"
-    choices, category = Choices.parse(text), row.label("category")
-    if type(images := row["image"]) is list and len(images) != 1:
-        raise BadRow(f"a question needs one image, and this has {len(images)}")
-    return Question(
-        id=id,
-        text=choices.text(),
-        images=images,
-        choices=choices,
-        answer=choices.letter_of(row.text(key), key),
-        category=category.lower() if category.lower() in CATEGORIES else category,
-        details={"question_id": str(id)} | ({BOXES: boxes} if (boxes := _boxes(row)) else {}),
-    )
-
-
-def _boxes(row: Row) -> object:
-    """A copy that lists its questions in one file keeps each one's boxes beside its image."""
-    with suppress(EyechartError, OSError, ValueError):
-        if isinstance(image := row["image"], str) and BOXES not in row.fields and len(image) < 999:
-            return read_json_object((row.file.parent / image).with_suffix(".json")).get(BOXES)
-    return row.get(BOXES)
 
 
 def vstar_rows(path: Path, categories: Collection[str] = ()) -> Iterator[Row]:
@@ -99,15 +61,14 @@ def _without_extras(folders: list[Path], categories: Collection[str]) -> list[Pa
 
 def _data_files(folder: Path) -> list[Path]:
     names = (n for n in names_in(folder, 1) if n.rpartition("/")[0] in ("", "data", "test"))
-    return [folder / n for n in data_files(folder, [n for n in names if not n.endswith(".json")])]
+    return [folder / n for n in data_files(folder, (n for n in names if not n.endswith(".json")))]
 
 
 def _file_rows(file: Path) -> Iterator[Row]:
-    format, folder, name = format_of(file), file.parent, file.stem
+    folder, name = file.parent, file.stem
     if file.suffix.lower() == ".json" and (folder.name in CATEGORIES or _pairs(folder)[name][1]):
         return _category_rows(folder, only=name)
-    rows = read_rows(file, Columns(["image"]), keep_going=True)
-    return with_shared_images(rows) if format == "table" else rows
+    return file_rows(file, Columns(["image"]))
 
 
 def _is_category(folder: Path) -> bool:
@@ -128,12 +89,8 @@ def _category_rows(folder: Path, only: str | None = None) -> Iterator[Row]:
         row = read_json_object(notes[0])
         category = os.path.basename(os.path.abspath(folder))
         with row.naming_errors():
-            fields = _shuffled(row, name) | {
-                "image": f"./{images[0].name}",
-                "category": category,
-                BOXES: row.get(BOXES),
-                "question_id": f"{category}/{name}",
-            }
+            fields = _shuffled(row, name) | {"image": f"./{images[0].name}", BOXES: row.get(BOXES)}
+        fields |= {"category": category, "question_id": f"{category}/{name}"}
         yield replace(row, fields=fields, reread=fields.copy)
 
 
@@ -157,3 +114,11 @@ def _shuffled(row: Row, name: str) -> Fields:
     order = sorted(range(len(options)), key=lambda place: sha256_of([*seed, place]))
     choices = Choices.write(stem, [options[place] for place in order])
     return {"text": choices.text(), "label": choices.letters[order.index(0)]}
+
+
+def target_boxes(row: Row) -> object:
+    """A copy that lists its questions in one file keeps each one's boxes beside its image."""
+    with suppress(EyechartError, OSError, ValueError):
+        if isinstance(image := row["image"], str) and BOXES not in row.fields and len(image) < 999:
+            return read_json_object((row.file.parent / image).with_suffix(".json")).get(BOXES)
+    return row.get(BOXES)
