@@ -248,3 +248,12 @@ def test_every_listed_benchmark_has_a_page_or_an_entry_in_the_catalog():
     pages = {file.stem for file in (ROOT / "docs/benchmarks").glob("*.md")} - {"catalog"}
     entries = re.findall(r"^\| \[`(\w+)`\]\(#", page("benchmarks/catalog.md"), re.MULTILINE)
     assert {*pages, *entries, "visual_qa"} == {each["task"] for each in as_json("list")}
+
+
+def test_every_source_file_that_the_manual_names_is_there():
+    text = "".join(prose(file) for file in (ROOT / "docs").rglob("*.md"))
+    files = re.findall(r"`(?:python |pytest )?(\w+/[\w/]+\.(?:py|csv))", text)
+    files += [f"benchmarks/{name}.py" for name in re.findall(r"-m benchmarks\.(\w+)", text)]
+    assert files
+    folders = (ROOT, ROOT / "src/eyechart")
+    assert not [file for file in files if not any((each / file).exists() for each in folders)]
