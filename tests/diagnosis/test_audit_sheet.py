@@ -1,11 +1,11 @@
 import csv
-from dataclasses import replace
+from copy import copy
 from pathlib import Path
 
 import pytest
 
 from eyechart.cli.audit import findings_of
-from eyechart.diagnosis.audit import read_judged, read_sheet, write_sheet
+from eyechart.diagnosis.audit import Audit, read_sheet, write_sheet
 from eyechart.errors import EyechartError
 from tests.diagnosis.auditing import audited, refusal
 from tests.files import row, write_rows
@@ -22,7 +22,7 @@ def log(server, tmp_path):
         server.reply = script(ANSWERS)
         data = write_rows([*map(row, range(5)), row(5, index="1e5")])
         _made["log"] = run(data, log_dir=str(tmp_path / "logs")).location
-        _made["judged"] = read_judged(_made["log"])
+        _made["judged"] = Audit(_made["log"])
     return _made["log"]
 
 
@@ -39,7 +39,9 @@ def rows(judged):
 
 
 def read_filled(judged, file):
-    read_sheet(audit := replace(judged, opinions={}, warnings=[]), file)
+    audit = copy(judged)
+    audit.opinions, audit.warnings = {}, []
+    read_sheet(audit, file)
     return findings_of(audit)[1]
 
 

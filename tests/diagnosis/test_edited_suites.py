@@ -48,8 +48,22 @@ def test_no_job_shows_a_deleted_row_or_pays_again_for_one_that_moved(server):
     write(2, 1, q1="delta")
     assert as_json(*DIAGNOSE)["questions"] == {"right": 0, "failed": 1, "missing": 1}
     as_json("run", "suite.yaml")
+    plan = as_json(*DIAGNOSE, "--dry-run")
+    assert (plan["questions"], plan["calls"]["likely"]) == (1, 0)
     assert labels(as_json(*DIAGNOSE, "--sheet", "failures.csv"))[2] == "option_order"
     assert ("1 of 3" in Path("failures.csv").read_text(), server.requests) == (True, [])
+
+
+def test_tries_that_are_made_after_a_row_has_moved_stay_with_its_question(server):
+    write(0, 3)  # They have one key.
+    write_suite([1], [{"task": "visual_qa", "dataset": "sheet.jsonl"}], judge=None)
+    server.reply = planted({0: "unexplained", 3: "option_order"})
+    as_json("run", "suite.yaml")
+    write(3, 0)
+    assert labels(as_json(*DIAGNOSE)) == {1: "option_order", 2: "unexplained"}
+    server.requests.clear()
+    assert labels(as_json(*DIAGNOSE)) == {1: "option_order", 2: "unexplained"}
+    assert not server.requests
 
 
 def test_suspects_are_among_todays_rows(server):

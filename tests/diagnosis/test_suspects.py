@@ -157,3 +157,11 @@ def test_a_clear_vote_is_listed_even_if_every_key_is_one_letter():
     runs = [Run(f"m{m}", {}, {}, 40, answers=[attempt(m, n) for n in range(40)]) for m in range(3)]
     found = suspects_in(Panel([Board("quiz", "Quiz", "file", {}, runs)]))
     assert [(each.id, each.proposed) for each in found] == [(0, "B")]
+
+
+def test_a_run_with_every_answer_missing_is_not_among_the_able():
+    answers = [Answer(n, 1, Outcome.MISSING, "all", sha256="hash", options=4) for n in range(4)]
+    runs = [Run(f"m{m}", {}, {}, 4, answers=answers) for m in range(3)]
+    assert (
+        "have 3, and 0 of them do" in Panel([Board("quiz", "Quiz", "file", {}, runs)]).cannot_tell
+    )

@@ -1,8 +1,8 @@
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.files.columns import Columns
 from eyechart.files.readers import read_rows
+from eyechart.files.rows import Columns
 
 TABLE = 'image~question~answer\na.png~"Red, or; blue?"~red\nb.png~"Two\nlines"~3\n'
 FIELDS = [

@@ -13,7 +13,7 @@ from PIL import Image, TiffImagePlugin
 from eyechart.errors import EyechartError
 from eyechart.media.crop import CropBox, crop, enlarged_parts
 from eyechart.media.fit import ImageLimits, fit
-from eyechart.media.prepare import upright
+from eyechart.media.images import upright
 from eyechart.tasks.visual_qa import visual_qa
 from tests.catalog.choice_sets import mmstar
 from tests.files import encoded, noise, opened, outside, uri, write_rows

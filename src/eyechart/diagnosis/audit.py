@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -16,17 +16,15 @@ from inspect_ai.scorer import Score
 
 from eyechart.calls.jobs import Job, Verdicts, connect
 from eyechart.calls.replies import reply_text
-from eyechart.diagnosis.logs import first_id
+from eyechart.diagnosis.findings import first_id
 from eyechart.errors import EyechartError
-from eyechart.files import sheets
-from eyechart.files.columns import plain
-from eyechart.files.rows import BadRow
-from eyechart.files.sheets import ITEM, LONGEST_CELL, NOTE, VERDICT, text_cell
+from eyechart.files.readers import read_rows
+from eyechart.files.rows import UNNAMED, BadRow, Columns, Fields, Row, plain
+from eyechart.files.tables import LONGEST_CELL, refuse_to_overwrite, text_cell, write_csv
 from eyechart.hashes import sha256_of
-from eyechart.results.answers import Answer, QuestionId, samples_of
+from eyechart.results.answers import Answer, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.compare import only_run
-from eyechart.results.runs import Run
 from eyechart.scorers.judge import JudgePrompt
 from eyechart.scorers.marking import perception_judge, reference_of
 from eyechart.stats.intervals import Estimate
@@ -35,10 +33,15 @@ from eyechart.store.logs import folder_of, sole_use
 from eyechart.store.outcomes import Outcome, mark_of
 
 PERSON = "a person"
+ITEM, VERDICT, NOTE = "item", "verdict", "note"
 _MARKED = (Outcome.CORRECT, Outcome.PARTIAL, Outcome.WRONG)
 _OURS = (ITEM, "id", "question", "reference", "response")
 # A row's `item` names the sample too, so that a deleted row is noticed.
 _ITEM = re.compile(r"no(\d{1,9})-of(\d{1,9})-seed(\d{1,99})-([0-9a-f]{16})")
+# With TRUE and FALSE as Excel rewrites them in other languages.
+_RIGHT = "1 yes y true t right correct 对 對 是 正确 正確 ✓ ✔ √ wahr vrai verdadero vero waar"
+_WRONG = "0 no n false f wrong incorrect 错 錯 否 错误 錯誤 不对 ✗ ✘ × falsch faux falso onwaar"
+_VERDICTS = dict.fromkeys(_RIGHT.split(), True) | dict.fromkeys(_WRONG.split(), False)
 
 
 class Opinion(NamedTuple):
@@ -59,25 +62,27 @@ class AuditItem(NamedTuple):
     """Of what is judged, so that a second opinion outlives a retry or a rescoring."""
 
 
-@dataclass
 class Audit:
-    board: Board
-    run: Run
-    items: list[AuditItem]
-    """Every answer that has a mark from a judge or a rule, in all epochs."""
-    seed: int = 0
-    size: int = 0
-    sample: list[AuditItem] = field(default_factory=list)
-    """Without the rows that were deleted from a sheet."""
-    second_judge: str = PERSON
-    opinions: dict[str, Opinion] = field(default_factory=dict)
-    causes: dict[str, str] = field(default_factory=dict)
-    """Why there is no opinion. Both are by an item's digest."""
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def first_judge(self) -> str:
-        return self.board.basis.get("judge") or self.board.basis["scoring"]
+    def __init__(self, location: str, board: str | None = None) -> None:
+        entry = only_run(location, board)
+        assert isinstance(entry.board, Board)
+        self.board, self.run = entry.board, (run := entry.run)
+        for file, cause in entry.report.skipped.unreadable.items():
+            raise EyechartError(f"{file}: can't be read, and may be part of this run: {cause}")
+        if run.options.get("circular"):
+            cause = "a circular run's verdicts rest on several replies each"
+            raise EyechartError(f"{location}: {cause}.")
+        marked = samples_of([answer for answer in run.answers if answer.outcome in _MARKED])
+        self.items = [_item(answer, sample, run.model) for answer, sample in marked]
+        """Every answer that has a mark from a judge or a rule, in all epochs."""
+        if not self.items:
+            raise EyechartError(f"{location}: no answer in this run was judged.")
+        self.first_judge = self.board.basis.get("judge") or self.board.basis["scoring"]
+        self.second_judge = PERSON
+        self.opinions: dict[str, Opinion] = {}
+        self.causes: dict[str, str] = {}
+        """Why there is no opinion. Both are by an item's digest."""
+        self.warnings: list[str] = []
 
     @property
     def pairs(self) -> list[tuple[AuditItem, Opinion]]:
@@ -114,17 +119,7 @@ class Audit:
         return before, Estimate(value, low, high, len(changes))
 
 
-def read_judged(location: str, board: str | None = None) -> Audit:
-    entry = only_run(location, board)
-    assert isinstance(entry.board, Board)
-    for file, cause in entry.report.skipped.unreadable.items():
-        raise EyechartError(f"{file}: can't be read, and may be part of this run: {cause}")
-    if (run := entry.run).options.get("circular"):
-        raise EyechartError(f"{location}: a circular run's verdicts rest on several replies each.")
-    marked = samples_of([answer for answer in run.answers if answer.outcome in _MARKED])
-    if not (items := [_item(answer, sample, run.model) for answer, sample in marked]):
-        raise EyechartError(f"{location}: no answer in this run was judged.")
-    return Audit(entry.board, run, items)
+read_judged = Audit  # FORWARD
 
 
 def _item(answer: Answer, sample: EvalSample, model: str) -> AuditItem:
@@ -142,7 +137,7 @@ def _opinion(score: Score) -> Opinion:
 
 def write_sheet(audit: Audit, file: Path) -> None:
     """It holds nothing of the first judge's."""
-    sheets.refuse_to_overwrite(file, _OURS, ITEM, VERDICT)
+    refuse_to_overwrite(file, _OURS, ITEM, VERDICT)
     starts = range(0, max(len(item.response) for item in audit.sample) or 1, LONGEST_CELL)
     rows = [[*_OURS, *(f"response {n + 1}" for n in range(1, len(starts))), VERDICT, NOTE]]
     for n, item in enumerate(audit.sample, 1):
@@ -150,41 +145,61 @@ def write_sheet(audit: Audit, file: Path) -> None:
         pieces = (item.response[start : start + LONGEST_CELL] for start in starts)
         texts = (str(item.answer.id), item.question, item.reference, *pieces)
         rows.append([name, *(text and text_cell(text) for text in texts), "", ""])
-    sheets.write_csv(file, rows)
+    write_csv(file, rows)
 
 
 def read_sheet(audit: Audit, file: Path) -> None:
     """After a person and a spreadsheet have been at it."""
     known = {item.digest: item for item in audit.items}
-    places, numbers = dict[QuestionId, str](), dict[str, int]()
-    for row in (rows := sheets.filled_rows(file)):
+    numbers, first = dict[str, int](), ""
+    read_mark = _mark_in if audit.run.figures.has_partial_marks else verdict_in
+    for row in filled_rows(file):
         with row.naming_errors():
             name = _ITEM.fullmatch(plain(cell := row[ITEM]))
             if not (name and 0 < int(name[1]) <= int(name[2])):
                 raise BadRow(f"the {ITEM} {cell[:60]!r} is not one that `eyechart audit` wrote")
-            if not (item := known.get(name[4])):
+            if (digest := name[4]) not in known:
                 raise BadRow("this run has no such answer; the sheet is another log's")
-            if places.setdefault(item.answer.id, row.place) != row.place:
-                raise BadRow(f"the same question is on {places[item.answer.id]}")
-            if numbers and (audit.size, audit.seed) != (int(name[2]), int(name[3])):
-                raise BadRow(f"this row and {rows[0].place} are of different samples")
-            numbers[item.digest], audit.size, audit.seed = map(int, name.groups()[:3])
+            if first and (audit.size, audit.seed) != (int(name[2]), int(name[3])):
+                raise BadRow(f"this row and {first} are of different samples")
+            first = first or row.place
+            numbers[digest], audit.size, audit.seed = map(int, name.groups()[:3])
             if row[VERDICT]:
-                audit.opinions[item.digest] = Opinion(_mark_in(row[VERDICT], audit.run), row[NOTE])
+                audit.opinions[digest] = Opinion(read_mark(row[VERDICT]), row[NOTE])
     audit.sample = [known[digest] for digest in sorted(numbers, key=numbers.__getitem__)]
     audit.causes = dict.fromkeys(numbers, "unfilled")
-    if deleted := audit.size - len(rows):
+    if deleted := audit.size - len(numbers):
         audit.warnings.append(f"{deleted:,} of the sample's rows are not in the sheet.")
 
 
-def _mark_in(cell: str, run: Run) -> float:
-    if not run.figures.has_partial_marks:
-        return sheets.verdict_in(cell)
-    if number := re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", plain(cell)):
-        mark = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
-        if mark <= 1:
-            return mark
-    return sheets.verdict_in(cell, "a mark from 0 to 1, yes or no, or a blank")
+def filled_rows(file: Path) -> Iterator[Row]:
+    """The rows of a sheet that a person has filled in, with their cells stripped."""
+    places: dict[str, str] = {}
+    for row in read_rows(file, Columns((ITEM, VERDICT), {NOTE: ()}, keeps_unnamed=True)):
+        cells: Fields = dict.fromkeys((ITEM, VERDICT, NOTE), "")
+        cells |= {name: row.optional_text(name).strip() for name in row.fields}
+        if stray := "".join(str(cell) for name, cell in cells.items() if name.startswith(UNNAMED)):
+            raise row.error(f"{stray[:60]!r} is in a column that has no heading")
+        digest = plain(str(cells[ITEM])).rpartition("-")[2]
+        if places.setdefault(digest, row.place) != row.place:
+            raise row.error(f"the same question is on {places[digest]}")
+        yield replace(row, fields=cells)
+    if not places:
+        raise EyechartError(f"{file}: there is no row below the header.")
+
+
+def verdict_in(cell: str, expected: str = "1 or 0, yes or no, or a blank") -> bool:
+    word = re.sub(r"^([01])[.,]0+$", r"\1", plain(cell).rstrip(".。!\ufe0f"))
+    if word not in _VERDICTS:
+        raise BadRow(f"the {VERDICT} is {cell[:60]!r}; expected {expected}")
+    return _VERDICTS[word]
+
+
+def _mark_in(cell: str) -> float:
+    number = re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", plain(cell))
+    if number and (mark := float(number[1].replace(",", ".")) / (100 if number[2] else 1)) <= 1:
+        return mark
+    return verdict_in(cell, "a mark from 0 to 1, yes or no, or a blank")
 
 
 def ask_judge(audit: Audit, model: str, say: Callable[[str], None], **options: Any) -> None:

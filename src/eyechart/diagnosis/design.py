@@ -4,7 +4,7 @@ It makes no call. Logs keep each `Case` and `Try`, so add fields to those, and c
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -97,6 +97,8 @@ class Case(_MarkedReply):
     run: str
     """The task id of the log that has it. Two checkpoints can be alike in everything else."""
     id: int | str
+    logged_id: int | str | None = None
+    """Its id in that log, if its row has since moved."""
     epoch: int = 1
     question: str = ""
     answer: str = ""
@@ -123,6 +125,11 @@ class Case(_MarkedReply):
     def rotations(self) -> int:
         return self.options if self.rotates else 1
 
+    @property
+    def tries_needed(self) -> int:
+        """A change rescues it if it does better this many times running."""
+        return 4 if self.options == 2 else 3
+
 
 @dataclass
 class CaseEvidence:
@@ -137,10 +144,6 @@ class CaseEvidence:
     harm: dict[Cause, float] = field(default_factory=dict)
     """The opposite of a rescue. Of a right answer, the chance of moving to one given other."""
     is_right_blind: bool = False
-
-    def shows(self, cause: Cause, is_clear: bool) -> "CaseEvidence":
-        self.cause, self.is_clear = cause, is_clear
-        return self
 
 
 @dataclass
@@ -171,41 +174,44 @@ class Examined:
 
 
 def examine(case: Case, ask: Ask) -> CaseEvidence:
-    return _right_answer(case, ask) if case.is_right else _failure(case, ask)
-
-
-def _failure(case: Case, ask: Ask) -> CaseEvidence:
+    if case.is_right:
+        return _right_answer(case, ask)
     found = CaseEvidence()
+    found.cause, found.is_clear = _failure(case, ask, found)
+    return found
+
+
+def _failure(case: Case, ask: Ask, found: CaseEvidence) -> tuple[Cause, bool]:
     if case.higher_limit:
         found.controls[Cause.CUT_OFF, "plain"] = again = _held(case, [ask(Step(Change.SAME_LIMIT))])
         if gain := _held(case, [ask(Step(Change.HIGHER_LIMIT, case.higher_limit))]):
             found.rescued = {Cause.CUT_OFF: gain, Cause.UNSTABLE: again}
-            return found.shows(Cause.CUT_OFF, again < gain / 2)
+            return Cause.CUT_OFF, again < gain / 2
     if case.may_be_unread:
         gain = _held(case, [restated := ask(Step(Change.RESTATED))])
         has_none = restated.reply.strip(" .*\"'").upper() == NO_ANSWER_GIVEN
         if gain or (case.outcome is Outcome.NO_ANSWER and not has_none):
             found.rescued = {Cause.UNREAD: gain or 1}
             # Among options, a model that ignores its own reply can hit the right one by luck.
-            return found.shows(Cause.UNREAD, bool(gain) and not case.options)
+            return Cause.UNREAD, bool(gain) and not case.options
 
     repeats = list(_tries(ask, Change.REPEAT, _REPEATS))
-    varied = _varied(ask, tries_needed(case))
+    varied = list(_tries(ask, Change.VARIED, case.tries_needed))
     plain = [*repeats, *varied]
     found.rescued[Cause.UNSTABLE] = _held(case, repeats[:1])
     # A model that never varies fails each exact repeat, so those would flatter any change.
     found.controls |= {(cause, "plain"): _held(case, varied) for cause in case.experiments}
     if causes := [cause for cause in case.experiments if _helps(case, ask, cause, plain, found)]:
-        return found.shows(causes[0], True)
+        return causes[0], True
 
     if case.rotates and case.letter:
         found.controls[Cause.OPTION_ORDER, "chance"] = case.options**-3
         if all(each.letter == case.letter for each in plain):
             found.rescued[Cause.OPTION_ORDER] = 1
-            return found.shows(Cause.OPTION_ORDER, True)
+            return Cause.OPTION_ORDER, True
     if any(case.gain(each) > 0 for each in plain):
-        return found.shows(Cause.UNSTABLE, any(case.gain(each) > 0 for each in repeats))
-    return found.shows(Cause.UNEXPLAINED, not any(found.rescued.values()))
+        return Cause.UNSTABLE, any(case.gain(each) > 0 for each in repeats)
+    return Cause.UNEXPLAINED, not any(found.rescued.values())
 
 
 def _held(case: Case, tries: Iterable[Try], sign: int = 1) -> float:
@@ -218,16 +224,13 @@ def _held(case: Case, tries: Iterable[Try], sign: int = 1) -> float:
 
 
 def _tries(ask: Ask, change: Change, times: int) -> Iterator[Try]:
-    return (ask(Step(change, n)) for n in range(times))
-
-
-def _varied(ask: Ask, times: int) -> list[Try]:
-    return [ask(Step(Change.VARIED, n + 1)) for n in range(times)]
+    first = int(change is Change.VARIED)  # Variant 0 would be a repeat.
+    return (ask(Step(change, first + n)) for n in range(times))
 
 
 def _helps(case: Case, ask: Ask, cause: Cause, plain: list[Try], found: CaseEvidence) -> bool:
     """Whether the change does better so many times running that plain tries can't explain it."""
-    needed, change, blind = tries_needed(case), _CHANGES[cause], 0.0
+    needed, change, blind = case.tries_needed, _CHANGES[cause], 0.0
     if cause is Cause.REASONING:
         found.controls[cause, "blind"] = blind = _held(case, _tries(ask, Change.BLIND, needed))
         if not ask(Step(Change.DESCRIPTION)).reply:
@@ -235,27 +238,19 @@ def _helps(case: Case, ask: Ask, cause: Cause, plain: list[Try], found: CaseEvid
     found.harm[cause] = _held(case, _tries(ask, change, needed), -1)
     found.rescued[cause] = gain = _held(case, _tries(ask, change, needed))
 
-    def as_good(tries: Iterable[Try]) -> list[bool]:
-        return [case.gain(each) >= gain / 2 for each in tries]
+    def differs(streak: int, plain: list[Try]) -> bool:
+        """By Fisher's exact test, one-sided at 5%."""
+        as_good = sum(case.gain(each) >= gain / 2 for each in plain)
+        return 20 * comb(streak + as_good, streak) < comb(streak + len(plain), streak)
 
-    if blind >= gain / 2 or as_good(plain).count(False) < 2:
+    if blind >= gain / 2 or sum(case.gain(each) < gain / 2 for each in plain) < 2:
         return False
     for streak in range(needed, _MOST_TRIES + 1):
         if _held(case, _tries(ask, change, streak)) < gain / 2:
             return False
-        if _differs(streak, as_good(plain)):
+        if differs(streak, plain):
             return True
-    return _differs(_MOST_TRIES, as_good([*plain[:_REPEATS], *_varied(ask, _MOST_TRIES)]))
-
-
-def tries_needed(case: Case) -> int:
-    """A change rescues a question if it does better this many times running."""
-    return 4 if case.options == 2 else 3
-
-
-def _differs(streak: int, plain: list[bool]) -> bool:
-    """By Fisher's exact test, one-sided at 5%."""
-    return 20 * comb(streak + sum(plain), streak) < comb(streak + len(plain), streak)
+    return differs(_MOST_TRIES, [*plain[:_REPEATS], *_tries(ask, Change.VARIED, _MOST_TRIES)])
 
 
 def _right_answer(case: Case, ask: Ask) -> CaseEvidence:
@@ -274,45 +269,35 @@ def _right_answer(case: Case, ask: Ask) -> CaseEvidence:
         first = ask(Step(_CHANGES[cause]))
         moved = first.outcome in (Outcome.WRONG, Outcome.PARTIAL)
         moved &= not (anyway and first.option == blind.option)
-        later = _tries(ask, _CHANGES[cause], tries_needed(case))
+        later = _tries(ask, _CHANGES[cause], case.tries_needed)
         stays = moved and all((t.outcome, t.option) == (first.outcome, first.option) for t in later)
         found.harm[cause] = stays / others
     return found
 
 
-def calls_left(case: Case, tries: Tries) -> tuple[Counter[Change], ...]:
-    """By change: the fewest, those if every reply is as the run's was, and the most."""
+def calls_left(case: Case, tries: Tries, free: Collection[Step] = ()) -> list[Counter[Change]]:
+    """By change: the fewest, the likely ones and the most. The tries in `free` take no call."""
 
-    def count(is_right: Callable[[Step], bool]) -> Counter[Change]:
+    def count(*right: Step | Change) -> Counter[Change]:
+        """If only these tries, and those with these changes, turn out right."""
         asked = set()
 
         def ask(step: Step) -> Try:
-            if step in tries:
-                return tries[step]
             asked.add(step)
-            outcome = Outcome.CORRECT if is_right(step) else Outcome.WRONG
             reply = NO_ANSWER_GIVEN if step.change is Change.RESTATED else "?"
-            made = Try(step=step, outcome=outcome, reply=reply, option=step.change)
-            made.partial_mark = 0 if made.is_right else case.partial_mark
-            return made
+            made = Try(step=step, outcome=Outcome.CORRECT, reply=reply, option=step.change)
+            if step not in right and step.change not in right:
+                made.outcome, made.partial_mark = Outcome.WRONG, case.partial_mark
+            return tries.get(step, made)
 
         examine(case, ask)
-        return Counter(step.change for step in asked)
+        return Counter(step.change for step in asked.difference(tries, free))
 
-    def longest(plainly_right: int) -> Counter[Change]:
-        if case.is_right:
-            return count(lambda step: step.change is Change.BLIND)
-        return count(
-            lambda step: (
-                step.change in _CHANGES.values()
-                or (step.change is Change.VARIED and step.number <= plainly_right)
-                or (step.change is Change.BLIND and step.number < tries_needed(case) - 1)
-            )
-        )
-
-    hopeful = count(lambda step: step.change in (Change.HIGHER_LIMIT, Change.RESTATED))
-    as_before = count(lambda _: case.is_right)
-    soonest = count(lambda step: case.is_right and step.change is not Change.BLIND)
-    ways = [hopeful, as_before, soonest, *map(longest, range(tries_needed(case) + 1))]
-    likely = as_before if case.is_right else hopeful
-    return min(ways, key=Counter.total), likely, max(ways, key=Counter.total)
+    if case.is_right:
+        ways = [count(*Change), count(), count(*_CHANGES.values()), count(Change.BLIND)]
+    else:
+        blind = [Step(Change.BLIND, n) for n in range(case.tries_needed - 1)]
+        varied = [Step(Change.VARIED, n + 1) for n in range(case.tries_needed)]
+        ways = [count(Change.HIGHER_LIMIT, Change.RESTATED), count()]
+        ways += [count(*_CHANGES.values(), *blind, *varied[:n]) for n in range(len(varied) + 1)]
+    return [min(ways, key=Counter.total), ways[0], max(ways, key=Counter.total)]

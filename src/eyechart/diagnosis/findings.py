@@ -1,22 +1,96 @@
-"""What the examined questions show of the whole run."""
+"""The tries that the logs of diagnoses hold, and what they show of the whole run."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from statistics import fmean, pstdev
 
-from eyechart.diagnosis.design import Cause, Examined
+from inspect_ai.event import InfoEvent, SpanBeginEvent
+from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments
+
+from eyechart.calls.resume import gather, outputs_among
+from eyechart.diagnosis.design import Case, Cause, Examined, Try
+from eyechart.results.answers import Answer, QuestionId, read_answers
+from eyechart.results.markings import own_marking
 from eyechart.results.runs import Run
 from eyechart.stats import weighted
 from eyechart.stats.intervals import Estimate, wilson
 from eyechart.stats.paired import Differences, who_is_ahead
+from eyechart.store.logs import Guard
 from eyechart.store.outcomes import Outcome
+from eyechart.store.sources import JOB, Source
+
+NAME = "diagnosis"
+CASE, TRIES = "case", "eyechart:tries"
+"""A sample's metadata key, and its store's."""
+SPAN, LANDED = "try", "eyechart/try"
+"""In the transcript, which survives a kill: a try's span, and the note that it has landed."""
 
 _TESTED = (Cause.CUT_OFF, Cause.OPTION_ORDER, Cause.RESOLUTION, Cause.REASONING)
 # That leaves 1% on the side that matters, so all four tests together err in under 5% of runs.
 _CORRECTION = 2.5
+
+
+@dataclass
+class PaidTries:
+    cases: dict[tuple[str, QuestionId, int], Examined] = field(default_factory=dict)
+    """By the task id of the run's log, and the id and epoch there."""
+
+    def take(self, log: EvalLog, sample: EvalSample) -> None:
+        case = Case.model_validate(sample.metadata[CASE])
+        paid = self.cases.setdefault((case.run, logged_id(case), case.epoch), Examined(case))
+        paid.case, made = case, list(sample.store.get(TRIES, []))
+        if sample.scores:
+            paid.logged_at = log.location, sample.id
+        else:
+            events = resolve_sample_attachments(sample, "core").events
+            made += [e.data for e in events if isinstance(e, InfoEvent) and e.source == LANDED]
+            spans = [e for e in events if isinstance(e, SpanBeginEvent) and e.type == SPAN]
+            for last in spans[-1:]:  # Only that try can be unfinished.
+                outputs = outputs_among(events[events.index(last) :])
+                paid.unmarked[last.name] = max(paid.unmarked.get(last.name, []), outputs, key=len)
+        paid.tries = {each.step: each for each in map(Try.model_validate, made)} | paid.tries
+
+    def on(self, run: Run, sources: Sequence[Source]) -> dict[tuple[QuestionId, int], Examined]:
+        """By today's id and epoch. `sources` may have logs that its suite copied replies from."""
+        logs = {source.header.eval.task_id: source for source in (*sources, *run.sources)}
+        hashes = {(h, a.epoch): a for a in run.answers for h in (a.sha256, a.request) if h}
+        answers = {}  # Each under every key that its reply has had.
+        for task_id, log in logs.items():
+            cell, suite = log.record.suite, run.suite
+            if suite and cell and (log.label, cell.asking) == (run.label, suite.asking):
+                for old in (each for _, own in read_answers(log).values() for each in own):
+                    same = (hashes.get((each, old.epoch)) for each in (old.request, old.sha256))
+                    answers[task_id, old.id, old.epoch] = next(filter(None, same), None)
+        ids = {source.location: source.header.eval.task_id for source in run.sources}
+        answers |= {(ids[a.log], logged_id(a), a.epoch): a for a in run.answers if a.log in ids}
+        found: dict[tuple[QuestionId, int], Examined] = {}
+        for key, paid in self.cases.items():
+            if not (answer := answers.get(key)):
+                continue
+            own = found.setdefault((answer.id, answer.epoch), replace(paid, tries={}, outdated={}))
+            own.unmarked = own.unmarked | paid.unmarked
+            own.logged_at = paid.logged_at or own.logged_at
+            if paid.case.answer == answer.key and _rule(logs[key[0]]) == _rule(run.sources[-1]):
+                own.case, own.tries = paid.case, paid.tries | own.tries
+            else:
+                own.outdated |= paid.tries
+        return found
+
+
+def _rule(source: Source) -> object:
+    return own_marking(source), source.record.rule
+
+
+def logged_id(answer: Answer | Case) -> QuestionId:
+    return answer.id if answer.logged_id is None else answer.logged_id
+
+
+def first_id(answer: Answer) -> str:
+    """What samples are drawn by. It outlasts a move of the question's row in a suite's data."""
+    drawn_as = answer.ordering.drawn_as if answer.ordering else None
+    return str(logged_id(answer) if drawn_as is None else drawn_as)
 
 
 @dataclass(frozen=True)
@@ -39,50 +113,33 @@ class Findings:
         replies = (r for each in self.failures for r in (each.case, *each.tries.values()))
         self.has_partial_marks = any(reply.partial_mark for reply in replies)
         self._lost = [1 - each.case.mark for each in self.failures]
-
-    @cached_property
-    def shares(self) -> dict[Cause, CauseShare]:
-        """For each cause that any failure was tried for."""
-        if not self.failures:
-            return {}
         tried = {cause for each in self.failures for cause, _ in each.evidence.controls}
         tried |= {Cause.UNREAD for each in self.failures if each.case.may_be_unread}
-        tried.add(Cause.UNSTABLE)
-        return {c: self._tested(c) if c in _TESTED else self._seen(c) for c in Cause if c in tried}
-
-    @property
-    def claimed(self) -> dict[Cause, CauseShare]:
-        """Largest first."""
-        ordered = sorted(self.shares.items(), key=lambda item: -item[1].value)
-        return {cause: share for cause, share in ordered if share.is_claimed}
+        tried |= {Cause.UNSTABLE} if self.failures else set()
+        causes = (cause for cause in Cause if cause in tried)
+        self.shares = {c: self._tested(c) if c in _TESTED else self._seen(c) for c in causes}
+        largest_first = sorted(self.shares.items(), key=lambda item: -item[1].value)
+        self.claimed = {cause: share for cause, share in largest_first if share.is_claimed}
+        self.labels = Counter(each.evidence.cause for each in self.failures)
+        listed = [(name, e.evidence.cause) for e in self.failures for name in e.case.categories]
+        self.by_category: dict[str, Counter[Cause]] = {}
+        for category, cause in sorted(listed):
+            self.by_category.setdefault(category, Counter())[cause] += 1
 
     def is_firm(self, failure: Examined) -> bool:
         """Among many questions some look clear by luck, so the run must bear the cause out too."""
         cause = failure.evidence.cause
         return failure.evidence.is_clear and (cause not in _TESTED or cause in self.claimed)
 
-    @cached_property
-    def labels(self) -> Counter[Cause]:
-        return Counter(each.evidence.cause for each in self.failures)
-
-    @cached_property
-    def by_category(self) -> dict[str, Counter[Cause]]:
-        found: dict[str, Counter[Cause]] = defaultdict(Counter)
-        for each in self.failures:
-            for category in each.case.categories:
-                found[category][each.evidence.cause] += 1
-        return dict(sorted(found.items()))
-
-    @cached_property
+    @property
     def blind(self) -> Estimate | None:
         """The share of right answers that needed no picture, beyond what guessing gets."""
         if not self.right:
             return None
         hits = _mean_of(self.right, [each.evidence.is_right_blind for each in self.right])
         chance = fmean(1 / each.case.options if each.case.options else 0 for each in self.right)
-        value, low, high = (
-            max((share - chance) / (1 - chance), 0) for share in (hits.value, hits.low, hits.high)
-        )
+        shares = (hits.value, hits.low, hits.high)
+        value, low, high = (max((share - chance) / (1 - chance), 0) for share in shares)
         return Estimate(value, low, high, len(self.right))
 
     def _seen(self, cause: Cause) -> CauseShare:
@@ -104,10 +161,9 @@ class Findings:
         luck = [each.evidence.harm[cause] for each in self.right if cause in each.evidence.harm]
         if luck or any(each.harm.get(cause) for each in evidence):
             mean, error = (fmean(luck), pstdev(luck) / sqrt(len(luck))) if luck else (0, 0)
-            tried = [
-                (each.harm.get(cause, 0), (cause, "plain") in each.controls) for each in evidence
-            ]
-            controls.append(([own + mean * is_tried for own, is_tried in tried], error))
+            plain = cause, "plain"  # A failure that was tried for this cause has that control.
+            harm = [each.harm.get(cause, 0) + mean * (plain in each.controls) for each in evidence]
+            controls.append((harm, error))
         rescued, found = [each.rescued.get(cause, 0) for each in evidence], []
         for control, error in controls:
             gains = [ours - theirs for ours, theirs in zip(rescued, control, strict=True)]
@@ -135,6 +191,23 @@ def _mean_of(examined: Sequence[Examined], results: Sequence[float]) -> Estimate
 
 def _cluster(examined: Examined) -> Hashable:
     return (examined.case.id,) if examined.case.cluster is None else examined.case.cluster
+
+
+def diagnoses_in(jobs: Sequence[EvalLog], guard: Guard) -> PaidTries:
+    """All that the diagnoses among `jobs` hold, of any run."""
+    own = [log for log in jobs if JOB + NAME in (log.eval.metadata or {})]
+    return gather(PaidTries(), sorted(own, key=lambda log: log.eval.created), guard=guard)
+
+
+def findings_on(run: Run, paid: PaidTries, sources: Sequence[Source] = ()) -> Findings | None:
+    """None if it has not been diagnosed. A mark that has changed since takes its question out."""
+    answers, cases = {(answer.id, answer.epoch): answer for answer in run.answers}, []
+    for key, each in paid.on(run, sources).items() if paid.cases else ():
+        answer, case = answers[key], each.case
+        if (case.outcome, case.mark, case.answer) == (answer.outcome, answer.score, answer.key):
+            labels = {"categories": list(answer.shown_categories), "cluster": answer.cluster}
+            cases.append(replace(each, case=case.model_copy(update=labels | {"id": answer.id})))
+    return Findings(cases) if cases else None
 
 
 def question_counts(run: Run) -> dict[str, int]:

@@ -1,10 +1,11 @@
-"""Questions whose key may be wrong, by several models' votes, and those that need no picture."""
+"""Keys that models' votes put in doubt, a person's decisions on them, and the corrected scores."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 from random import Random
 from statistics import fmean
 from string import ascii_uppercase
@@ -13,100 +14,85 @@ from typing import NamedTuple
 import numpy as np
 
 from eyechart.calls.replies import reply_text
+from eyechart.datasets.questions import PLACEHOLDER
+from eyechart.diagnosis.audit import ITEM, NOTE, VERDICT, filled_rows, verdict_in
+from eyechart.errors import EyechartError
+from eyechart.files.rows import BadRow, Row, plain
+from eyechart.files.tables import LONGEST_CELL, refuse_to_overwrite, text_cell, write_csv
+from eyechart.hashes import sha256_of
 from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.columns import is_control
 from eyechart.results.figures import accuracy_of
 from eyechart.results.runs import Run
 from eyechart.rules.open_answers import declines, match_answer
+from eyechart.rules.rules import RULES
+from eyechart.stats.ranking import ranks
 from eyechart.stats.votes import NO_VOTE, WRONG_KEYS, true_answers
-from eyechart.store.outcomes import Outcome
+from eyechart.store.outcomes import Outcome, outcome_for
 
 _FEWEST_MODELS, _FEWEST_ABLE = 3, 2
 _LONGEST_VOTE = 80
+_ANSWER_IS = re.compile(r"(?i)answer(?: is|:)")
 _OPEN_ANSWERS = 4
 """An open question is taken as a choice among its key and the commonest other answers."""
+_PROPOSED, _ANSWER, _DROP = "proposed", "answer", "drop"
+_MARKED = (Outcome.CORRECT, Outcome.WRONG)
+_OURS = (ITEM, "benchmark", "id", "question", "key", _PROPOSED, "for proposed", "for key")
 
 
-@dataclass
 class Panel:
     """The runs on the same questions. A prompt or a judge doesn't matter to a key."""
 
-    boards: list[Board] = field(default_factory=list)
-
-    @property
-    def title(self) -> str:
-        return self.boards[0].title
-
-    @property
-    def benchmark(self) -> str:
-        return self.boards[0].benchmark
-
-    @cached_property
-    def runs(self) -> list[Run]:
-        return [run for board in self.boards for run in board.runs]
-
-    @cached_property
-    def questions(self) -> dict[QuestionId, Answer]:
+    def __init__(self, boards: Sequence[Board]) -> None:
+        self.boards, self.title, self.benchmark = boards, boards[0].title, boards[0].benchmark
+        runs = [run for board in boards for run in board.runs]
+        self.questions = {each.id: each for run in runs for each in run.answers if each.sha256}
         """One answer to each, for its key, its options and its category."""
-        return {each.id: each for run in self.runs for each in run.answers if each.sha256}
-
-    @cached_property
-    def sighted(self) -> list[Run]:
-        """One run for each model: its others would be the same opinion again."""
-        return _one_each([run for run in self.runs if not is_control(run.options)])
-
-    @cached_property
-    def blind(self) -> list[Run]:
-        return _one_each([run for run in self.runs if "blind" in run.options])
-
-    @cached_property
-    def able(self) -> list[Run]:
-        """Those that are shown to do better than guessing."""
-
-        def beats_chance(run: Run) -> bool:
-            settled = [a for a in run.answers if not a.is_missing]
-            return accuracy_of(settled).low > fmean(map(chance_of, settled)) + 1e-9
-
-        return list(filter(beats_chance, self.sighted))
+        self.sighted = _one_each([run for run in runs if not is_control(run.options)])
+        self.blind = _one_each([run for run in runs if "blind" in run.options])
+        self.able = list(filter(_beats_chance, self.sighted))
+        self.cannot_tell = ""
+        """Why its models' choices say nothing of its keys. Empty if they do."""
+        start = f"Can't tell which keys of {self.title} are wrong."
+        if any(run.figures.has_partial_marks for run in runs):
+            cause = "It has partial marks, which are no votes for a key or against it."
+            self.cannot_tell = f"{start} {cause}"
+        elif len(self.sighted) < _FEWEST_MODELS or len(self.able) < _FEWEST_ABLE:
+            needs = f"{_FEWEST_MODELS} models, of which {_FEWEST_ABLE} do better than guessing"
+            has = f"{len(self.sighted)}, and {len(self.able)} of them do"
+            self.cannot_tell = f"{start} That takes {needs}. These logs have {has}."
 
     @cached_property
     def unread(self) -> dict[tuple[str, QuestionId, int], str]:
         """By log, id and epoch: whole replies to open questions that the rule couldn't tell."""
         answers = (each for run in self.sighted for each in run.answers)
-        found = samples_of([a for a in answers if is_unread(a) and not a.cut_off])
+        found = samples_of([a for a in answers if _is_unread(a) and not a.cut_off])
         return {(a.log, a.id, a.epoch): reply_text(sample.output) for a, sample in found}
-
-    @property
-    def cannot_tell(self) -> str:
-        """Why its models' choices say nothing of its keys. Empty if they do."""
-        start = f"Can't tell which keys of {self.title} are wrong."
-        if any(run.figures.has_partial_marks for run in self.runs):
-            return f"{start} It has partial marks, which are no votes for a key or against it."
-        if len(self.sighted) >= _FEWEST_MODELS and len(self.able) >= _FEWEST_ABLE:
-            return ""
-        return (
-            f"{start} That takes {_FEWEST_MODELS} models, of which {_FEWEST_ABLE} do better than "
-            f"guessing. These logs have {len(self.sighted)}, and {len(self.able)} of them do."
-        )
 
 
 def panels_of(boards: Sequence[Board]) -> list[Panel]:
-    found: dict[object, Panel] = defaultdict(Panel)
+    found = defaultdict(list)
     for board in (board for board in boards if board.runs):
-        found[board.benchmark, board.runs[0].sources[-1].record.data.sha256].boards.append(board)
-    return list(found.values())
+        found[board.benchmark, board.runs[0].sources[-1].record.data.sha256].append(board)
+    return list(map(Panel, found.values()))
 
 
-def is_unread(answer: Answer) -> bool:
+def _is_unread(answer: Answer) -> bool:
     return answer.outcome is Outcome.NO_ANSWER and answer.has_unread_text and not answer.options
 
 
-def chance_of(answer: Answer) -> float:
+def _chance_of(answer: Answer) -> float:
     return 1 / answer.options if answer.options else 0.5 * (answer.key.lower() in ("yes", "no"))
 
 
+def _beats_chance(run: Run) -> bool:
+    settled = [a for a in run.answers if not a.is_missing]
+    return bool(settled) and accuracy_of(settled).low > fmean(map(_chance_of, settled)) + 1e-9
+
+
 def _one_each(runs: Sequence[Run]) -> list[Run]:
+    """One run for each model: its others would be the same opinion again."""
     best_last = sorted(runs, key=lambda run: (run.counts["correct"], run.name))
     return list({run.label or run.model: run for run in best_last}.values())[::-1]
 
@@ -155,7 +141,7 @@ def _ballot(question: Answer, panel: Panel) -> tuple[list[str], list[int]]:
     if question.options and question.key in (letters := [*ascii_uppercase[: question.options]]):
         answers = letters
     else:
-        size = 2 if chance_of(question) == 0.5 else _OPEN_ANSWERS
+        size = 2 if _chance_of(question) == 0.5 else _OPEN_ANSWERS
         said = _merged(said, question.key)
         others = Counter(each for each in said if each not in ("", question.key))
         answers = [question.key, *(each for each, _ in others.most_common(size - 1))]
@@ -166,7 +152,7 @@ def _ballot(question: Answer, panel: Panel) -> tuple[list[str], list[int]]:
 
 def _said(question: Answer, epochs: list[Answer], panel: Panel) -> str:
     """A model's commonest answer. Empty if it gave none."""
-    marked = (each for each in epochs if each.outcome in (Outcome.CORRECT, Outcome.WRONG))
+    marked = (each for each in epochs if each.outcome in _MARKED)
     given = [question.key if each.score else each.read[-_LONGEST_VOTE:] for each in marked]
     if not question.options:  # "Maroon" may or may not be "red", and is still a vote.
         unread = (panel.unread.get((each.log, each.id, each.epoch)) for each in epochs)
@@ -176,19 +162,14 @@ def _said(question: Answer, epochs: list[Answer], panel: Panel) -> str:
 
 def _merged(said: list[str], key: str) -> list[str]:
     """Open answers that say the same, each in the shortest of their wordings."""
-    bare = {each: _bare(each) for each in said if each not in ("", key)}
+    last_lines = {each: each.strip().rpartition("\n")[2] for each in said if each not in ("", key)}
+    bare = {each: _ANSWER_IS.split(line)[-1].strip(" *.。") for each, line in last_lines.items()}
     wordings = sorted(set(filter(None, bare.values())), key=lambda each: (len(each), each))
-    same = {own: next((w for w in wordings if _agrees(w, own)), own) for own in wordings}
+    same = {}
+    for n, own in enumerate(wordings):
+        agreeing = (w for w in wordings[:n] if (m := match_answer("", w, own)) and m.correct)
+        same[own] = next(agreeing, own)
     return [same.get(bare[each], "") if each in bare else each for each in said]
-
-
-def _bare(answer: str) -> str:
-    return re.split(r"(?i)answer(?: is|:)", answer.strip().rpartition("\n")[2])[-1].strip(" *.。")
-
-
-@lru_cache(10_000)
-def _agrees(short: str, long: str) -> bool:
-    return short == long or bool((match := match_answer("", short, long)) and match.correct)
 
 
 class BlindRight(NamedTuple):
@@ -207,6 +188,113 @@ def right_blind(panel: Panel) -> BlindRight:
         if all(answers) and Outcome.MISSING not in outcomes:
             asked += 1
             tries = sum((a.options or 1) if a.rotated else 1 for own in answers for a in own)
-            by_chance += chance_of(question) ** tries
+            by_chance += _chance_of(question) ** tries
             ids += [id] * (outcomes == {Outcome.CORRECT})
     return BlindRight(ids, asked, by_chance)
+
+
+def _item(question: Answer) -> str:
+    """It starts with letters, so that no spreadsheet takes it for a number."""
+    return f"key-{sha256_of([str(question.id), question.sha256])[:16]}"
+
+
+def write_sheet(file: Path, suspects: Sequence[Suspect]) -> None:
+    refuse_to_overwrite(file, _OURS, ITEM, VERDICT)
+    asked = [each.panel.questions[each.id] for each in suspects]
+    texts = {_item(a): sample.metadata.get("question", "") for a, sample in samples_of(asked)}
+    rows = [[*_OURS, VERDICT, _ANSWER, NOTE]]
+    for each, item in zip(suspects, map(_item, asked), strict=True):
+        question = PLACEHOLDER.sub("", texts[item]).strip()[:LONGEST_CELL]
+        cells = [each.panel.title, str(each.id), question, each.key, each.proposed]
+        cells += [", ".join(each.for_proposed), ", ".join(each.for_key)]
+        rows.append([item, *map(text_cell, cells), "", "", ""])
+    write_csv(file, rows)
+
+
+@dataclass
+class Decisions:
+    keys: dict[tuple[QuestionId, str], str | None] = field(default_factory=dict)
+    """By a question's id and hash: its right answer, or None to leave it out."""
+    kept: int = 0
+    undecided: int = 0
+
+
+def read_decisions(file: Path, panels: Sequence[Panel]) -> Decisions:
+    known = {_item(each): each for panel in panels for each in panel.questions.values()}
+    found = Decisions()
+    for row in filled_rows(file):
+        with row.naming_errors():
+            if not (question := known.get(plain(row[ITEM]))):
+                raise BadRow(f"these logs have no question with the {ITEM} {row[ITEM][:60]!r}")
+            if not (row[VERDICT] or _typed(row, _ANSWER)):
+                found.undecided += 1
+            elif (key := _decided(row, question)) == question.key:
+                found.kept += 1
+            else:
+                found.keys[question.id, question.sha256] = key
+    return found
+
+
+def _typed(row: Row, column: str) -> str:
+    """A cell's text, with or without the mark that `text_cell` puts before it."""
+    return row.optional_text(column).removeprefix("'").strip()
+
+
+def _decided(row: Row, question: Answer) -> str | None:
+    verdict, answer = row[VERDICT], _typed(row, _ANSWER)
+    if plain(verdict) == _DROP:
+        return None
+    expected = f"1 if the key is right, 0 if it is wrong, {_DROP}, or a blank"
+    stands = verdict_in(verdict, expected) if verdict else None
+    key = answer or (question.key if stands else _typed(row, _PROPOSED))
+    if question.options and len(question.key) == 1:
+        letters = list(ascii_uppercase[: question.options])
+        if (key := plain(key).strip("(). ").upper()) not in letters:
+            raise BadRow(f"the {_ANSWER} {answer[:60]!r} is not one of {', '.join(letters)}")
+    if not key:
+        raise BadRow(f"the key is marked as wrong, and there is no {_ANSWER}")
+    is_same = key.casefold() == question.key.casefold()
+    if stands is not None and stands != is_same:
+        said = "right" if stands else "wrong"
+        raise BadRow(
+            f"the key {question.key[:60]!r} is marked as {said}, and the {_ANSWER} is {key[:60]!r}"
+        )
+    return question.key if is_same else key
+
+
+class CorrectedBoard(NamedTuple):
+    runs: list[tuple[Run, Run]]
+    """Each as it is, and as it would be. One letter doesn't say what a circular run chose."""
+    keys: dict[QuestionId, str | None]
+    """The decisions that bear on it."""
+    by_rule: int
+    """Replies that were matched with their new key by rule."""
+
+
+def corrected(board: Board, decisions: Decisions) -> CorrectedBoard:
+    pairs, by_rule, keys = [], 0, dict[QuestionId, str | None]()
+    for run in (run for run in board.runs if "circular" not in run.options):
+        asked = {(answer.id, answer.sha256) for answer in run.answers}
+        own = {id: key for (id, sha), key in decisions.keys.items() if (id, sha) in asked}
+        keys |= own
+        if any(own.values()) and run.figures.has_partial_marks:
+            raise EyechartError(
+                f"{board.title} has partial marks, so only its own scorer can apply a new key. "
+                "Correct the key in its data, and run it again."
+            )
+        kept = [a for a in run.answers if own.get(a.id, "") is not None]
+        again = [a for a in kept if a.id in own and (a.outcome in _MARKED or _is_unread(a))]
+        letters = (a for a in again if a.options and len(a.read) == 1)
+        outcomes = {a[:2]: outcome_for(a.read == own[a.id]) for a in letters}
+        for each, sample in samples_of([a for a in again if a[:2] not in outcomes]):
+            question, reply = sample.metadata.get("question", ""), reply_text(sample.output)
+            rule = RULES[sample.metadata.get("rule", "")]
+            match = rule.mark(question, [own[each.id] or ""], reply, each.cut_off)
+            outcomes[each[:2]] = outcome_for(match.correct) if match else Outcome.NO_ANSWER
+            by_rule += 1
+        if answers := [a._replace(outcome=outcomes.get(a[:2], a.outcome)) for a in kept]:
+            pairs.append((replace(run), replace(run, answers=answers)))
+    for side in zip(*(pair for pair in pairs if pair[0].rank), strict=True):
+        for run, rank in zip(side, ranks([run.score.value for run in side]), strict=True):
+            run.rank = rank
+    return CorrectedBoard(pairs, keys, by_rule)

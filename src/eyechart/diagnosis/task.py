@@ -1,61 +1,69 @@
-"""Making the tries that a diagnosis lacks, and what they should cost.
+"""Making the tries that a diagnosis lacks. In its task, a sample is a question with all its tries.
 
-In its task, a sample is one question with all its tries.
+A try is the run's own request with one thing changed, marked by the run's own scorer.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from statistics import fmean
+from functools import cache, cached_property, partial
+from typing import cast
 
-import numpy as np
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
-from inspect_ai.event import Event, ModelEvent
 from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessageUser, Content, ContentText, ModelName, ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
 from eyechart.calls.budget import Budget
-from eyechart.calls.estimates import (
-    MOST_IMAGE,
-    MOST_OUTPUT,
-    Range,
-    Work,
-    dearest_call,
-    text_tokens,
-    total,
-)
 from eyechart.calls.jobs import Job, connect
 from eyechart.calls.previews import leave_previews
+from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.calls.resume import History, resuming
 from eyechart.calls.watch import Watch
-from eyechart.diagnosis.asking import MOST_IMAGES, Asking, TryFailed
-from eyechart.diagnosis.design import Case, Change, Examined, Step, Try, calls_left
-from eyechart.diagnosis.logs import CASE, LANDED, NAME, SPAN, TRIES
-from eyechart.diagnosis.subject import Subject
+from eyechart.datasets.choices import Choices, rotated, rotated_letter
+from eyechart.datasets.pictures import Pictures
+from eyechart.diagnosis.design import NO_ANSWER_GIVEN, Case, Change, Examined, Step, Try
+from eyechart.diagnosis.findings import CASE, LANDED, NAME, SPAN, TRIES
+from eyechart.diagnosis.subject import MOST_IMAGES, BadBoxes, Subject, boxes_of, estimate
 from eyechart.errors import EyechartError, brief
-from eyechart.results.answers import Spent
-from eyechart.results.costs import (
-    JudgeRates,
-    PendingCalls,
-    calls_per_reply,
-    usages,
-    verdicts_per_reply,
-)
+from eyechart.media.crop import enlarged_parts
+from eyechart.media.images import BadImage, in_worker
 from eyechart.scorers.judge import tried_judge
 from eyechart.scorers.scores import in_table
+from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
+from eyechart.solvers.pictures import attachments
+from eyechart.solvers.prompts import interleave
 from eyechart.store.logs import no_room
+from eyechart.store.outcomes import Outcome, mark_of, outcome_of
 from eyechart.store.prices import Price
+from eyechart.tasks.question_task import request_solver
+
+RESTATE = (
+    "Here are a question and a reply to it.\n\n<question>\n{question}\n</question>\n\n"
+    "<reply>\n{reply}\n</reply>\n\nWhich answer does the reply give? Write only that answer, or "
+    "its letter if there are options. Don't work out the answer yourself. If the reply gives "
+    f"none, write {NO_ANSWER_GIVEN}."
+)
+DESCRIBE = (
+    "Someone who can't see the picture will be asked this:\n{question}\n\nDon't answer it. "
+    "Describe the picture for them, with every detail that they will need, in at most 150 words."
+)
+DESCRIBED = "You can't see the picture. This is a description of it:\n\n{description}\n\n"
+ENLARGED = "\nThe next images are enlarged parts of the same picture{order}."
+COURTESIES = ("", "\nThank you.", "\nMany thanks.", "\nThanks for your help.")
+"""Changes that should not matter. They show what luck does to a model that never varies."""
 
 _OPEN_QUESTIONS = 16
-_DESCRIPTION = Range(1, 250, 1024)
-"""In tokens."""
-_INPUT = dict.fromkeys((Change.BLIND, Change.DESCRIBED, Change.RESTATED), Range(0, 0.3, 1.5))
-_INPUT[Change.ENLARGED] = Range(1, 5, 12)
-"""Beside the run's mean request."""
+_ROOM_TO_DESCRIBE = 1024
+_OUR_OWN = (Change.RESTATED, Change.DESCRIPTION)
+
+
+class TryFailed(Exception):
+    """A call failed. The try can be made again."""
 
 
 class Examiner:
@@ -68,13 +76,8 @@ class Examiner:
         prices: Mapping[str, Price],
         max_cost: float | None,
     ) -> None:
-        """A price is from `prices`, from the run's suite, or from the costs that Inspect logged."""
-        self._subject, self._cases, run = subject, cases, subject.run
-        given = prices.get(run.label or run.model) or prices.get(run.model) or run.price
-        self._price = given or _logged_price([a.spent for a in run.answers])
-        given = prices.get(run.judge or "") or run.judge_price
-        self._judge_price = given or _logged_price([a.judge_spent for a in run.answers])
-        self.pending, try_costs = _estimate(subject, cases, self._price, self._judge_price)
+        self._subject, self._cases, self._prices = subject, cases, subject.prices(prices)
+        self.pending, try_costs = estimate(subject, cases, *self._prices)
         self.budget, self._under_way = Budget(max_cost, try_costs), Counter[Change]()
         self.faults: dict[int | str, tuple[Change, str]] = {}
         """By question: the try that failed, and why."""
@@ -118,40 +121,33 @@ class Examiner:
 
     async def _examine(self, examined: Examined, state: TaskState, generate: Generate) -> bool:
         """Whether it is finished."""
-        asking, tries = Asking(self._subject, examined, generate), examined.tries
+        asking, tries = _Asking(self._subject, examined, generate), examined.tries
+        price, judge_price = self._prices
         while step := examined.next_step:
             if not await self.budget.allows(step.change, self._under_way):
                 self.is_over_budget = True
             if self.is_over_budget:
                 return False
+            self._under_way[step.change] += 1
+            start = len(transcript().events)
             try:
-                tries[step] = await self._make(asking, step)
-            except TryFailed as failure:
+                async with span(str(step), type=SPAN):
+                    tries[step] = await asking.make(step)
+            except (TryFailed, BadImage) as failure:
                 self.faults[examined.case.id] = step.change, str(failure)
                 return False
+            finally:
+                calls = (event for event in transcript().events[start:] if event.event == "model")
+                used = ((judge_price if call.role else price, call.output.usage) for call in calls)
+                self.budget.spend(step.change, sum(p.of(usage) for p, usage in used if p and usage))
+                self._under_way[step.change] -= 1
             state.store.set(TRIES, [each.model_dump(mode="json") for each in tries.values()])
             transcript().info(tries[step].model_dump(mode="json"), source=LANDED)
         if not examined.case.is_right:  # The viewer and the site show these pictures.
             step = Step(Change.ENLARGED if Step(Change.ENLARGED) in tries else Change.REPEAT)
-            with suppress(TryFailed):
+            with suppress(TryFailed, BadImage):
                 state.messages = (await asking.request(step)).messages
         return True
-
-    async def _make(self, asking: Asking, step: Step) -> Try:
-        self._under_way[step.change] += 1
-        start = len(transcript().events)
-        try:
-            async with span(str(step), type=SPAN):
-                return await asking.make(step)
-        finally:
-            self.budget.spend(step.change, sum(map(self._cost, transcript().events[start:])))
-            self._under_way[step.change] -= 1
-
-    def _cost(self, event: Event) -> float:
-        if not (isinstance(event, ModelEvent) and event.output.usage):
-            return 0
-        price = self._judge_price if event.role else self._price
-        return price.of(event.output.usage) if price else 0
 
 
 def _sample(case: Case) -> Sample:
@@ -181,58 +177,100 @@ def cause() -> Scorer:
     return score
 
 
-def _logged_price(logged: Sequence[Spent | None]) -> Price | None:
-    """A log has each call's cost, and not the rates that gave it."""
-    if not (spending := list(filter(None, logged))) or any(
-        spent.cost is None for spent in spending
-    ):
-        return None
-    tokens = np.array([[s.tokens - s.output, s.output] for s in spending]) / 1e6
-    rates = np.linalg.lstsq(tokens, np.array([s.cost for s in spending], float))[0].clip(0)
-    return Price(input=rates[0], output=rates[1])
+class _Asking:
+    """The tries on one question. Its pictures are read and cut once."""
 
+    def __init__(self, subject: Subject, examined: Examined, generate: Generate) -> None:
+        self._subject, self._examined, self._generate = subject, examined, generate
+        self._task, self._case = subject.task, examined.case
+        question = subject.question(examined.case.id)
+        pictures = replace(question.pictures, load=cache(question.pictures.load))
+        self._question = replace(question, pictures=pictures)
 
-def _estimate(
-    subject: Subject, cases: Sequence[Examined], price: Price | None, judge_price: Price | None
-) -> tuple[PendingCalls, dict[Change, Range]]:
-    """With the cost of one try of each kind, as far as that is known. Its top is the worst case."""
-    counts, verdicts, task = defaultdict[Change, Range](Range), Range(), subject.task
-    for each in cases:
-        left = calls_left(each.case, each.tries)
-        for change in set().union(*left):
-            counts[change] += Range(*(own[change] for own in left))
-        if subject.judge:
-            marked = Range(*((own - Counter([Change.DESCRIPTION])).total() for own in left))
-            verdicts += marked * verdicts_per_reply(task, subject.question(each.case.id))
-    spent = [answer.spent for answer in subject.run.answers if answer.spent]
-    longest = max((each.case.higher_limit or 0 for each in cases), default=0)
-    costs = {c: _one_try(c, spent, longest).cost(price) if spent else None for c in Change}
-    limit = subject.judge.config.max_tokens if subject.judge else None
-    judge = JudgeRates(task.judge_prompt, judge_price if subject.judge else None, limit)
-    judged = text_tokens(max((e.case.question + e.case.reply for e in cases), key=len, default=""))
-    seen = usages(answer.judge_spent for answer in subject.run.answers)
-    verdict = judge.cost(Range.exactly(1), judged, seen) or Range()
-    reply = max(subject.model.config.max_tokens or MOST_OUTPUT, longest, _DESCRIPTION.high)
-    largest = max((each.tokens for each in spent), default=0) + _DESCRIPTION.high
-    tries = {}
-    for change, cost in costs.items():
-        prompt = largest + MOST_IMAGES * MOST_IMAGE * (change is Change.ENLARGED)
-        dearest = dearest_call(price, prompt, reply) * calls_per_reply(task).high
-        dearest += judge.dearest(largest + reply)
-        tries[change] = replace((cost or Range()) + verdict, high=dearest)
-    calls = sum(counts.values(), Range()) * calls_per_reply(task)
-    cost = total([(own := costs[change]) and own * count for change, count in counts.items()])
-    judge_cost = judge.cost(verdicts, judged, seen)
-    return PendingCalls(len(cases), calls, verdicts, cost, judge_cost), tries
+    async def make(self, step: Step) -> Try:
+        state, own = await self.request(step), self._subject.model.config.max_tokens
+        # If a higher limit was not enough, the other changes are tried with it.
+        limit = None if step.change is Change.SAME_LIMIT else self._case.higher_limit
+        if not limit and step.change in _OUR_OWN and own and own < _ROOM_TO_DESCRIBE:
+            limit = _ROOM_TO_DESCRIBE
+        state.store.set(TOKEN_LIMIT, limit)
+        generate = partial(self._generate, max_tokens=limit) if limit else self._generate
+        # The zoom tool knows only the question's own images.
+        has_parts = step.change is Change.ENLARGED and self._task.options.zoom
+        solve = ask() if step.change in _OUR_OWN or has_parts else self._task.solver
+        if known := self._examined.outdated.get(step):
+            state.output = ModelOutput.from_content(str(state.model), known.reply)
+            state.output.choices[0].stop_reason = "max_tokens" if known.cut_off else "stop"
+        else:
+            state = await solve(state, cast(Generate, generate))
+        if cause := state.store.get(MISSING):
+            raise TryFailed(cause)
+        made = Try(step=step, reply=reply_text(state.output), cut_off=is_cut_off(state.output))
+        if step.change is Change.DESCRIPTION:
+            return made
+        score = await (self._task.scorer or [])[0](state, state.target)
+        made.outcome, made.partial_mark = outcome_of(score), mark_of(score) % 1
+        if not score or made.outcome is Outcome.MISSING:
+            raise TryFailed(((score and score.metadata) or {}).get("cause", "it was not marked"))
+        if (choices := self._question.options) and score.answer in list(choices.letters):
+            made.letter, turns = score.answer or "", -(step.variant % self._case.rotations)
+            made.option = rotated_letter(made.letter, len(choices.options), turns)
+        return made
 
+    async def request(self, step: Step) -> TaskState:
+        case, question = self._case, self._question
+        if (turns := step.variant % case.rotations) and (choices := question.options):
+            moved = replace(choices, options=tuple(rotated(choices.options, turns)))
+            answer = rotated_letter(question.answer, len(choices.options), turns)
+            question = replace(question, choices=moved, text=moved.text(), answer=answer)
+        questions = replace(self._task.questions, questions={case.id: question})
+        [sample] = questions.dataset()
+        model = ModelName(self._subject.model.model)
+        state = TaskState(model, case.id, case.epoch, sample.input, [], Target(sample.target))
+        state.metadata = (sample.metadata or {}) | {"question_sha256": case.replay_key(step)[2]}
+        if step.change in _OUR_OWN:
+            state.messages = [ChatMessageUser(content=await self._our_own(step, state))]
+            return state
+        options, blind = self._task.options, step.change in (Change.BLIND, Change.DESCRIBED)
+        if blind or step.change is Change.ENLARGED:
+            options = replace(options, blind=blind, zoom=False, max_zooms=None)
+        write_request = request_solver(self._task.benchmark, questions, options)
+        state = await write_request(state, self._generate)
+        if cause := state.store.get(MISSING):
+            raise TryFailed(cause)
+        state.user_prompt.content = content = list(state.user_prompt.content_list)
+        if step.change is Change.DESCRIBED:
+            description = self._examined.tries[Step(Change.DESCRIPTION)].reply
+            content.insert(0, ContentText(text=DESCRIBED.format(description=description)))
+        if step.change is Change.ENLARGED:
+            parts, order = await in_worker(lambda: self._parts)
+            cut = replace(self._question, pictures=Pictures(("",) * len(parts), lambda: parts))
+            used = sum(len(part.image) for part in content if part.type == "image")
+            content.append(ContentText(text=ENLARGED.format(order=order)))
+            content += await attachments(state, cut, options.max_side, [1] * len(parts), used)
+        if courtesy := COURTESIES[step.variant // case.rotations % len(COURTESIES)]:
+            content.append(ContentText(text=courtesy))
+        return state
 
-def _one_try(change: Change, spent: Sequence[Spent], longest: int) -> Work:
-    prompt = _INPUT.get(change, Range(0.8, 1, 1.5)) * fmean(s.tokens - s.output for s in spent)
-    reply = Range(0.5, 1, 3) * fmean(s.output for s in spent)
-    if change is Change.DESCRIBED:
-        prompt += _DESCRIPTION
-    if change is Change.DESCRIPTION:
-        reply += _DESCRIPTION
-    if change is Change.HIGHER_LIMIT:
-        reply = Range(reply.low, max(reply.likely, longest / 4), max(reply.high, longest))
-    return Work(Range.exactly(1), prompt, reply)
+    async def _our_own(self, step: Step, state: TaskState) -> list[Content]:
+        question = self._question
+        if step.change is Change.RESTATED:
+            text = RESTATE.format(question=self._case.question, reply=self._case.reply)
+            return [ContentText(text=text)]
+        listed = question.options if question.options and question.options.is_listed else None
+        text = DESCRIBE.format(question=(listed or Choices.find(question.text)).stem)
+        copies = [1] * len(question.pictures.identities)
+        images = await attachments(state, question, self._task.options.max_side, copies)
+        return interleave(text, images, unnamed_first=True)
+
+    @cached_property
+    def _parts(self) -> tuple[list[bytes], str]:
+        """And words for their order. Of very many pictures, only the first get any."""
+        pictures = self._question.pictures.load()
+        room = max(MOST_IMAGES - len(pictures), 4)
+        with suppress(BadBoxes):  # The user was told before the first call.
+            if boxes := boxes_of(self._question):
+                return enlarged_parts(pictures[0], boxes, room), ""
+        each = room // len(pictures)
+        tiles = [part for data in pictures[: room // 4] for part in enlarged_parts(data, [], each)]
+        return tiles, "s, in their order" * (len(pictures) > 1) + ", row by row from the top left"

@@ -25,6 +25,7 @@ SETTLING_SECONDS = 2
 @dataclass(frozen=True)
 class Cached:
     file: Path
+    kept_at: Path
     stamp: str
     """Changes with the file, and with the code that reads it."""
 
@@ -39,12 +40,13 @@ class Cached:
             return None
         # The change time moves even when an editor restores the modification time.
         changes = [stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns]
-        return cls(file, sha256_of([_installed(), *changes]))
+        kept_at = user_cache_path("eyechart") / f"{sha256_of(os.path.realpath(file))}.json"
+        return cls(file, kept_at, sha256_of([_installed(), *changes]))
 
     def read(self) -> Any:
         """None if nothing valid is kept."""
         with suppress(OSError):
-            seal, _, body = self._path.read_bytes().partition(b"\n")
+            seal, _, body = self.kept_at.read_bytes().partition(b"\n")
             if seal == self._seal(body):
                 return json.loads(body)
         return None
@@ -53,14 +55,10 @@ class Cached:
         if self.of(self.file, 0) == self:  # It has not changed while it was read.
             body = json.dumps(value, separators=(",", ":")).encode()
             with suppress(OSError):
-                write_whole(self._path, [self._seal(body), b"\n", body])
+                write_whole(self.kept_at, [self._seal(body), b"\n", body])
 
     def _seal(self, body: bytes) -> bytes:
         return hashlib.sha256(self.stamp.encode() + body).hexdigest().encode()
-
-    @property
-    def _path(self) -> Path:
-        return user_cache_path("eyechart") / f"{sha256_of(os.path.realpath(self.file))}.json"
 
 
 @cache

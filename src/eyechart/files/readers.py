@@ -1,7 +1,4 @@
-"""The rows of a file, in whichever format its content and its name show.
-
-A format is one function that yields `Row`s, and a branch in `read_rows`.
-"""
+"""The rows of a file, in whichever format its content and its name show."""
 
 import hashlib
 import json
@@ -19,17 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from eyechart.errors import EyechartError
-from eyechart.files.columns import Columns
-from eyechart.files.rows import BadRow, Fields, Row, named_fields
-from eyechart.files.tables import WORKBOOKS, csv_rows
-from eyechart.files.text import (
-    MAX_ROW_BYTES,
-    check_length,
-    encoding_of,
-    open_binary,
-    read_start,
-    read_text,
-)
+from eyechart.files import text
+from eyechart.files.rows import BadRow, Columns, Fields, Row, named_fields
+from eyechart.files.tables import WORKBOOKS, CsvFile
 from eyechart.files.workbook import workbook_rows
 
 SUFFIXES = (".parquet", ".tsv", ".jsonl", ".csv", ".xlsx", ".json")
@@ -49,7 +38,7 @@ def read_rows(
         case "parquet":
             rows = map(_Spool().keep, _parquet_rows(file))
         case _:
-            rows = map(_Spool().keep, csv_rows(file, columns))
+            rows = map(_Spool().keep, CsvFile(file).rows(columns))
     for row in columns.renamed(file, rows):
         if row.fault and not keep_going:
             raise row.error(row.fault)
@@ -58,11 +47,11 @@ def read_rows(
 
 def format_of(file: Path) -> str:
     """ "parquet", "workbook", "json" or "table"."""
-    with open_binary(file) as stream:
+    with text.open_binary(file) as stream:
         mark = stream.read(4)
     if mark in WORKBOOKS:
         return "workbook"
-    start = "" if mark == b"PAR1" else read_start(file)
+    start = "" if mark == b"PAR1" else text.read_start(file)
     if start.startswith("version https://git-lfs"):
         raise EyechartError(f"{file}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
     if mark == b"PAR1" or file.suffix.lower() == ".parquet":
@@ -109,7 +98,7 @@ def _parquet_rows(file: Path) -> Iterator[Row]:
     import pyarrow.parquet
 
     number = 1
-    with open_binary(file) as stream:
+    with text.open_binary(file) as stream:
         try:
             reader = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             classes = _class_names(reader.schema_arrow.metadata)
@@ -163,7 +152,7 @@ class JsonLine:
     length: int
 
     def __call__(self) -> Fields:
-        with open_binary(self.file) as stream:
+        with text.open_binary(self.file) as stream:
             stream.seek(self.offset)
             return _json_fields(self.file, self.number, stream.read(self.length))
 
@@ -182,37 +171,31 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_JsonObject, parse_float=str)
 
 def json_rows(file: Path) -> Iterator[Row]:
     """The rows of a JSON Lines file, or of a JSON array, which may be the value of a key."""
-    if file.suffix.lower() == ".json" and (rows := _wrapped_rows(file)):
-        return iter(rows)
-    if re.match(r"\s*\[\s*\{", read_start(file)) or encoding_of(file) != "utf-8":
+    whole: Fields = {}
+    with suppress(EyechartError):
+        whole = read_json_object(file).fields if file.suffix.lower() == ".json" else {}
+    # As in {"version": 2, "questions": […]}. An image's record has only two keys.
+    lists = [v for v in whole.values() if isinstance(v, list) and v]
+    lists = [v for v in lists if all(isinstance(item, dict) for item in v) and len(v[0]) > 2]
+    if len(lists) == 1:
+        items = ({key.strip().lower(): value for key, value in item.items()} for item in lists[0])
+        return (Row(file, f"item {n}", fields, fields.copy) for n, fields in enumerate(items, 1))
+    if re.match(r"\s*\[\s*\{", text.read_start(file)) or text.encoding_of(file) != "utf-8":
         return _held_rows(file)
     return _streamed_rows(file)
 
 
 def read_json_object(file: Path) -> Row:
     """A file that is one JSON object."""
-    fields = _json_fields(file, 1, read_text(file, MAX_ROW_BYTES))
+    fields = _json_fields(file, 1, text.read_text(file, text.MAX_ROW_BYTES))
     return Row(file, "line 1", fields, fields.copy)
-
-
-def _wrapped_rows(file: Path) -> list[Row]:
-    """Of a file like {"version": 2, "questions": […]}. An image's record has only two keys."""
-    try:
-        lists = [v for v in read_json_object(file).fields.values() if isinstance(v, list) and v]
-    except EyechartError:
-        return []
-    lists = [v for v in lists if all(isinstance(item, dict) for item in v) and len(v[0]) > 2]
-    if len(lists) != 1:
-        return []
-    items = ({key.strip().lower(): value for key, value in item.items()} for item in lists[0])
-    return [Row(file, f"item {n}", fields, fields.copy) for n, fields in enumerate(items, 1)]
 
 
 def _streamed_rows(file: Path) -> Iterator[Row]:
     offset = number = 0
-    with open_binary(file) as stream:
-        while chunk := stream.readline(MAX_ROW_BYTES + 1):
-            check_length(file, number + 1, chunk)
+    with text.open_binary(file) as stream:
+        while chunk := stream.readline(text.MAX_ROW_BYTES + 1):
+            text.check_length(file, number + 1, chunk)
             for line in chunk.splitlines(keepends=True) if b"\r" in chunk else [chunk]:
                 number += 1
                 reread = JsonLine(file, number, offset, len(line))
@@ -228,29 +211,28 @@ def _streamed_rows(file: Path) -> Iterator[Row]:
 
 def _held_rows(file: Path) -> Iterator[Row]:
     """An array, or a file that is not UTF-8, is held whole, up to the size of one row."""
-    text = read_text(file, MAX_ROW_BYTES).rstrip()
-    position, end, number, counted = 0, len(text), 1, 0
-    if text.lstrip().startswith("["):
-        if not text.endswith("]"):
-            last = text.count("\n") + 1
+    content = text.read_text(file, text.MAX_ROW_BYTES).rstrip()
+    position, end, number, counted = 0, len(content), 1, 0
+    if content.lstrip().startswith("["):
+        if not content.endswith("]"):
+            last = content.count("\n") + 1
             raise EyechartError.at(file, f"line {last}", 'broken JSON: the closing "]" is missing')
-        position, end = text.index("[") + 1, end - 1
-    while (gap := re.compile(r"[\s,]*").match(text, position)) and gap.end() < end:
-        number += text.count("\n", counted, gap.end())
+        position, end = content.index("[") + 1, end - 1
+    while (gap := re.compile(r"[\s,]*").match(content, position)) and gap.end() < end:
+        number += content.count("\n", counted, gap.end())
         counted = gap.end()
         try:
-            position = _DECODER.raw_decode(text, counted)[1]
+            position = _DECODER.raw_decode(content, counted)[1]
         except (ValueError, RecursionError):
             position = end  # Parsing it below names the fault.
-        fields = _json_fields(file, number, text[counted:position])
+        fields = _json_fields(file, number, content[counted:position])
         yield Row(file, f"line {number}", fields, fields.copy)
 
 
-def _json_fields(file: Path, number: int, text: str | bytes) -> Fields:
+def _json_fields(file: Path, number: int, content: str | bytes) -> Fields:
     try:
-        value = _DECODER.decode(
-            text if isinstance(text, str) else text.decode("utf-8-sig").rstrip()
-        )
+        content = content if isinstance(content, str) else content.decode("utf-8-sig").rstrip()
+        value = _DECODER.decode(content)
         if not isinstance(value, _JsonObject):
             raise BadRow("a row must be a JSON object, in { }")
         return named_fields(value.pairs)

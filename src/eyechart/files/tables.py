@@ -1,17 +1,17 @@
-"""CSV and TSV as spreadsheets, pandas and people write them, and the header of any table."""
+"""CSV and TSV as spreadsheets, pandas and people write and open them, and any table's header."""
 
 import csv
+import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 from eyechart.errors import EyechartError
-from eyechart.files.columns import UNNAMED, Columns, plain
-from eyechart.files.rows import BadRow, Fields, Row, named_fields
-from eyechart.files.text import MAX_ROW_BYTES, encoding_of, open_binary, read_lines
+from eyechart.files.rows import UNNAMED, BadRow, Columns, Fields, Row, is_empty, named_fields, plain
+from eyechart.files.text import MAX_ROW_BYTES, encoding_of, open_binary, read_lines, write_lines
 
 Record = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
@@ -21,10 +21,15 @@ SEPARATORS = "\t,;|"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 """How Excel's files start."""
 SAMPLE_ROWS = 40
+LONGEST_CELL = 16_000
+"""Excel's cells hold 32,767 UTF-16 units, and a character can take two."""
 _SAMPLE_CHARACTERS = 1_000_000
 # Not a number, a date, a file, a question, or what follows a comma in a sentence.
 _NAME = re.compile(r"[^\W\d][\w ()/#-]{0,39}|#|Unnamed: \d+|")
 _FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Where Excel expects semicolons, it starts a cell after each, and a row after each line break.
+_INNER_FORMULA = re.compile(r'([;\t\n][ "]*)(?=[=@]|[+-][^\s\d]|[+-]\d+[^\w\s.,])')
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
@@ -61,23 +66,27 @@ class CsvFile:
         return self._split(self.lines(), separator, first_line)
 
     def find_header(self, is_header: HeaderTest | None) -> HeaderRow | None:
-        if not (found := find_header(self._top_rows(), is_header)):
+        def top() -> Iterator[HeaderRow]:
+            """From each line afresh, so that a stray quotation mark in a title hides nothing."""
+            for line, separator in product(range(1, SAMPLE_ROWS + 1), self.separators):
+                with suppress(EyechartError):
+                    for record in islice(self._split(self._top, separator, line, trims=False), 1):
+                        yield HeaderRow(*record, separator)
+
+        if not (found := find_header(top(), is_header)):
             return None
         return HeaderRow(*next(self.records(found.separator, found.line)), found.separator)
 
-    def has_blank_last_cells(self, header: HeaderRow) -> bool:
-        """If so, a stray separator can shift a row along and push only a blank off its end."""
+    def rows(self, columns: Columns) -> Iterator[Row]:
+        header = self.find_header(columns.is_header if columns.required else None)
+        if not header:
+            return table_rows(self.file, "line", header, (), columns)
+        # If a last cell is blank, a stray separator can push only that blank off the row's end.
+        is_exact, top = False, self._split(self._top, header.separator, header.line + 1)
         with suppress(EyechartError):
-            rows = self._split(self._top, header.separator, header.line + 1)
-            return any(len(cells) == len(header.names) and not cells[-1] for _, cells in rows)
-        return False
-
-    def _top_rows(self) -> Iterator[HeaderRow]:
-        """From each line afresh, so that a stray quotation mark in a title hides nothing."""
-        for line, separator in product(range(1, SAMPLE_ROWS + 1), self.separators):
-            with suppress(EyechartError):
-                for record in islice(self._split(self._top, separator, line, trims=False), 1):
-                    yield HeaderRow(*record, separator)
+            is_exact = any(len(cells) == len(header.names) and not cells[-1] for _, cells in top)
+        records = self.records(header.separator, header.line)
+        return table_rows(self.file, "line", header, records, columns, is_exact)
 
     def _split(
         self, lines: Iterable[str], separator: str, first_line: int, trims: bool = True
@@ -123,14 +132,6 @@ def below(header: HeaderRow, records: Iterable[Record]) -> Iterator[Record]:
     return ((n, cells) for n, cells in records if n > header.line and _plain_names(cells) != names)
 
 
-def csv_rows(file: Path, columns: Columns) -> Iterator[Row]:
-    table = CsvFile(file)
-    header = table.find_header(columns.is_header if columns.required else None)
-    records = table.records(header.separator, header.line) if header else ()
-    is_exact = bool(header and table.has_blank_last_cells(header))
-    return table_rows(file, "line", header, records, columns, is_exact)
-
-
 def table_rows(
     file: Path,
     unit: str,
@@ -165,3 +166,27 @@ def unpadded(cells: list[str]) -> list[str]:
 
 def _plain_names(cells: list[str]) -> list[str]:
     return [name for cell in cells if (name := plain(cell[:200]))]
+
+
+def text_cell(text: str) -> str:
+    """Marked always: what a spreadsheet takes for a date or a number depends on its language."""
+    return "'" + _INNER_FORMULA.sub(r"\1'", _CONTROL.sub("", re.sub("\r\n?", "\n", text)))
+
+
+def write_csv(file: Path, rows: Iterable[Sequence[str]]) -> None:
+    """With a byte-order mark, by which Excel knows that it is UTF-8."""
+    csv.writer(out := io.StringIO()).writerows(rows)
+    write_lines(file, ["\ufeff" + out.getvalue().removesuffix("\n")])
+
+
+def refuse_to_overwrite(file: Path, ours: Collection[str], *required: str) -> None:
+    """Only a sheet on which nobody has written may be replaced. We fill the columns `ours`."""
+    if not file.exists() or (file.is_file() and not file.stat().st_size):
+        return
+    try:
+        rows = list(CsvFile(file).rows(Columns(required, keeps_unnamed=True)))
+    except EyechartError:
+        raise EyechartError(f"{file} exists and is not a blank sheet. Name another file.") from None
+    filled = {name for row in rows for name, cell in row.fields.items() if not is_empty(cell)}
+    if any(row.fault for row in rows) or {n.rstrip(" 0123456789") for n in filled} - set(ours):
+        raise EyechartError(f"{file} has verdicts or notes in it. Name another file.")

@@ -1,7 +1,8 @@
-"""Reading and writing users' files, with errors that name them."""
+"""Finding, reading and writing users' files, with errors that name them."""
 
 import codecs
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,11 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from eyechart.errors import EyechartError
+from eyechart.inspect_internals import task_file_being_built
+from eyechart.options import as_text
 
+DATA = Path(__file__).parent.parent / "data"
+"""The files that ship with eyechart."""
 MAX_ROW_BYTES = 550_000_000
 """Room for the largest image, in base64."""
 
@@ -25,6 +30,36 @@ _ENCODINGS = (
 _SAMPLE_LINES = 500
 _START = 4096
 _ASCII = bytes(range(1, 128))
+
+
+def launch_folder() -> Path:
+    """The user's working directory, even while Inspect stands in a task file's folder."""
+    building = task_file_being_built()
+    return building.launch_folder if building else Path.cwd()
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """`path` made absolute. Links stay unresolved, so that a file's neighbours stay its own.
+
+    A path that was typed after `-T` starts where the user stands, and one that is written in a
+    task file starts beside that file. If it isn't there, the other place is tried.
+    """
+    relative = Path(path).expanduser()
+    if not (building := task_file_being_built()):
+        return Path.cwd() / relative
+    places = [building.launch_folder / relative, Path.cwd() / relative]
+    if relative not in (Path(as_text(value)) for value in building.arguments.values()):
+        places.reverse()
+    return next(filter(os.path.exists, places), places[0])
+
+
+def entries(folder: Path) -> list[Path]:
+    """What `folder` holds, in order, without what git, the hub and macOS leave behind."""
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError as error:
+        raise EyechartError(f"{folder}: {error.strerror}.") from None
+    return [folder / name for name in names if not name.startswith((".", "__MACOSX"))]
 
 
 @contextmanager
@@ -42,13 +77,18 @@ def encoding_of(file: Path, within: int = 100_000_000) -> str:
     """As chardet finds it from the first `within` bytes."""
     import chardet
 
-    lines = _sample(file, within)
+    # What is not ASCII, with a little of its setting. Among all the rest, chardet misses it.
+    unusual: dict[bytes, bytes] = {}
+    with open_binary(file) as stream:
+        while len(unusual) < _SAMPLE_LINES and (line := stream.readline(within - stream.tell())):
+            if not line.isascii() or b"\0" in line:
+                unusual.setdefault(line.translate(None, _ASCII), _trimmed(line, 40))
+        stream.seek(0)
+        head, lines = stream.readline(80), list(unusual.values())
     sample = b"".join(lines)
     if re.search(rb"[\x80-\xff]{2}|\0", sample):  # English around another script would drown it.
         sample = _trimmed(sample, 6)
     else:  # With too few plain letters around its accent, "café" passes for Greek.
-        with open_binary(file) as stream:
-            head = stream.readline(80)
         sample = head * head.isascii() + sample
     found = chardet.detect(sample, compat_names=False, include_encodings=_ENCODINGS.split())
     encoding = (found["encoding"] or "utf-8").removesuffix("-sig")
@@ -56,16 +96,6 @@ def encoding_of(file: Path, within: int = 100_000_000) -> str:
     damaged = sum(_BAD in line.decode("utf-8", "eyechart") for line in lines)
     is_utf8 = 2 * damaged <= len(lines) or lines[0].startswith(codecs.BOM_UTF8)
     return "utf-8" if is_utf8 and not encoding.startswith("utf") else encoding
-
-
-def _sample(file: Path, within: int) -> list[bytes]:
-    """What is not ASCII, with a little of its setting. Among all the rest, chardet misses it."""
-    lines: dict[bytes, bytes] = {}
-    with open_binary(file) as stream:
-        while len(lines) < _SAMPLE_LINES and (line := stream.readline(within - stream.tell())):
-            if not line.isascii() or b"\0" in line:
-                lines.setdefault(line.translate(None, _ASCII), _trimmed(line, 40))
-    return list(lines.values())
 
 
 def _trimmed(data: bytes, kept: int) -> bytes:

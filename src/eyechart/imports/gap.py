@@ -1,21 +1,38 @@
-"""The steps from another harness's score to ours. Each changes one thing, so they add up."""
+"""Our marks of saved replies, and the steps to them from another harness's score.
+
+Each step changes one thing, so they add up.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
-from eyechart.calls.replies import why_no_text
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ModelName, ModelOutput, ModelUsage, StopReason
+from inspect_ai.scorer import Score, Scorer, Target
+from inspect_ai.solver import TaskState
+
+from eyechart.calls.replies import whole_characters, why_no_text
+from eyechart.datasets.questions import Question
+from eyechart.hashes import sha256_of
 from eyechart.imports.harnesses import LMMS_EVAL
-from eyechart.imports.marking import MarkedReply
-from eyechart.imports.questions import Joined, ReplyKey, has_other_key, is_the_answer
-from eyechart.imports.saved import SavedReply, SavedRun
-from eyechart.imports.tables import PLAIN
+from eyechart.imports.questions import has_other_key, is_the_answer
+from eyechart.imports.saved import PLAIN, SavedReply, SavedRun
+from eyechart.scorers.recorded import RECORDED
+from eyechart.scorers.scores import INCOMPLETE
+from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.stats import weighted
 from eyechart.store.figures import Scored, count
-from eyechart.store.outcomes import Outcome
+from eyechart.store.imported import IMPORTED_LOG
+from eyechart.store.outcomes import Outcome, mark_of, outcome_of
+from eyechart.tasks.question_task import QuestionTask
 
+ReplyKey = tuple[int | str, int]
+"""A question's id, and an epoch."""
 TheirMarks = dict[Hashable, float]
 """By `ReplyKey`. A row that has no question of its own has a number."""
 
@@ -34,9 +51,71 @@ CAUSES = {
     "other_average": "A different average",
 }
 """In the order of the steps."""
+_SHARE, _HEADLINE = "the share of questions", "the benchmark's own average"
 # The column whose means a harness averages, where it departs from the share of questions.
 _MEAN_OF = {(LMMS_EVAL, "mmstar"): "l2_category", (LMMS_EVAL, "blink"): "category"}
 _NOTHING = 1e-9
+_ABSENT = "the file has no row for this question"
+_STOPS: dict[str, StopReason] = {
+    **dict.fromkeys(("length", "max_tokens", "model_length", "max_output_tokens"), "max_tokens"),
+    **dict.fromkeys(("content_filter", "safety", "refusal"), "content_filter"),
+}
+
+
+@dataclass
+class MarkedReply:
+    sample: Sample
+    question: Question
+    saved: SavedReply | None
+    state: TaskState
+    score: Score
+    judge_usage: ModelUsage | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.score)
+
+    @property
+    def mark(self) -> float:
+        return mark_of(self.score)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of what a judge sees. That is not the images, which one copy of the data may lack."""
+        own, output = self.question, self.state.output
+        asked = [own.id, own.text, self.sample.target, own.judge_answer, own.rule]
+        return sha256_of([asked, self.state.epoch, output.completion, output.stop_reason])[:24]
+
+
+async def mark_replies(
+    task: QuestionTask, replies: Mapping[ReplyKey, SavedReply | None], scorer: Scorer, model: str
+) -> dict[ReplyKey, MarkedReply]:
+    """The scorer is called directly, which is much quicker than an `eval`."""
+    samples, marked = {sample.id: sample for sample in task.dataset}, {}
+    for (id, epoch), saved in replies.items():
+        sample = samples[id]
+        state = TaskState(ModelName(model), id, epoch, sample.input, [], Target(sample.target))
+        state.metadata = sample.metadata or {}
+        if saved and not saved.failure:
+            _replay(saved, state)
+        else:
+            state.store.set(MISSING, saved.failure if saved else _ABSENT)
+        score = await scorer(state, state.target)
+        assert score is not None
+        score.explanation = (score.explanation or "").replace(INCOMPLETE, IMPORTED_LOG)
+        marked[id, epoch] = MarkedReply(sample, task.questions.questions[id], saved, state, score)
+    return marked
+
+
+def _replay(saved: SavedReply, state: TaskState) -> None:
+    stop = _STOPS.get(saved.stop.lower(), "stop")
+    state.output = ModelOutput.from_content(str(state.model), whole_characters(saved.reply), stop)
+    if saved.output_tokens is not None:
+        usage = ModelUsage(input_tokens=saved.input_tokens, output_tokens=saved.output_tokens)
+        usage.total_tokens, state.output.usage = usage.input_tokens + usage.output_tokens, usage
+        state.store.set(SPENT, {"usage": usage.model_dump(exclude_none=True)})
+    if saved.mark is not None:
+        state.store.set(RECORDED, saved.mark)
 
 
 class MarkDifference(NamedTuple):
@@ -53,11 +132,6 @@ class GapStep(NamedTuple):
     questions: Sequence[MarkDifference] = ()
 
 
-class Average(NamedTuple):
-    name: str
-    of: Callable[[TheirMarks], float]
-
-
 class Explanation(NamedTuple):
     whose: str
     score: float
@@ -65,91 +139,83 @@ class Explanation(NamedTuple):
     steps: list[GapStep]
 
 
+@dataclass
 class ScoreGap:
-    """Between a saved run's marks and ours."""
+    run: SavedRun
+    benchmark: str
+    marked: Mapping[ReplyKey, MarkedReply]
+    extra: Sequence[tuple[int | str, SavedReply]]
+    """Rows that have no question of their own, each with its id."""
 
-    def __init__(
-        self, run: SavedRun, joined: Joined, marked: Mapping[ReplyKey, MarkedReply]
-    ) -> None:
-        self._run, self._benchmark, self._marked = run, joined.task.benchmark.name, marked
-        self._extra = [*((saved.name, saved) for saved in joined.unknown), *joined.duplicates]
-        self._headline = Average("the benchmark's own average", self._by_headline)
-        self.score = self._by_headline({key: each.mark for key, each in marked.items()})
+    @cached_property
+    def score(self) -> float:
+        return self._average({key: each.mark for key, each in self.marked.items()}, _HEADLINE)
 
     @cached_property
     def explanations(self) -> list[Explanation]:
         """From the file's own score, or else from the rule of the benchmark's authors."""
-        run, found = self._run, []
-        if recorded := self._recorded():
+        run, given, found = self.run, self.run.total, []
+        first = next(iter(self.marked.values())).question
+        columns = ["category", *(name for name, value in first.details.items() if value != "")]
+        total = given / 100 if given and given > 1 else given
+        if theirs := self._recorded():
+            usual = _HEADLINE if run.harness == PLAIN else _SHARE
+            usual = _MEAN_OF.get((run.harness, self.benchmark), usual)
             whose = "the file" if run.harness == PLAIN else run.harness
-            return [self._explain(whose, recorded, *self._fitting(recorded))]
-        if run.total is not None:
-            total = run.total / 100 if run.total > 1 else run.total
+            # Its total shows which average it took, and whether that is in percent.
+            for average, scale in product((usual, _SHARE, _HEADLINE, *columns), (1, 100)):
+                if given is not None and _rounds_to(self._average(theirs, average) * scale, given):
+                    return [self._explain(whose, theirs, average, given / scale)]
+            return [self._explain(whose, theirs, usual, total)]
+        if total is not None:
             step = GapStep("unexplained", self.score - total)
             found.append(Explanation(run.harness, total, "its own total", [step]))
-        notes = {key: each.score.metadata or {} for key, each in self._marked.items() if each.saved}
+        notes = {key: each.score.metadata or {} for key, each in self.marked.items() if each.saved}
         if authors := {k: n["authors_correct"] for k, n in notes.items() if "authors_correct" in n}:
-            found.append(self._explain("the authors' rule", dict(authors), self._headline))
+            found.append(self._explain("the authors' rule", dict(authors), _HEADLINE))
             for (harness, benchmark), column in _MEAN_OF.items():
-                if benchmark == self._benchmark and column in self._columns():
+                if benchmark == self.benchmark and column in columns:
                     whose = f"the authors' rule and {harness}'s average"
-                    found.append(self._explain(whose, dict(authors), self._mean_of(column)))
+                    found.append(self._explain(whose, dict(authors), column))
         return found
 
     def _recorded(self) -> TheirMarks:
-        saved = {key: each.saved for key, each in self._marked.items() if each.saved}
+        saved = {key: each.saved for key, each in self.marked.items() if each.saved}
         marks: TheirMarks = {key: each.mark for key, each in saved.items() if each.mark is not None}
-        if not marks and self._run.harness == PLAIN:  # The answers that it read will do.
+        if not marks and self.run.harness == PLAIN:  # The answers that it read will do.
             read = {key: each.read for key, each in saved.items() if each.read is not None}
-            marks = {k: is_the_answer(text, self._marked[k].question) for k, text in read.items()}
-        return marks | {n: s.mark for n, (_, s) in enumerate(self._extra) if s.mark is not None}
+            marks = {k: is_the_answer(text, self.marked[k].question) for k, text in read.items()}
+        return marks | {n: s.mark for n, (_, s) in enumerate(self.extra) if s.mark is not None}
 
-    def _fitting(self, marks: TheirMarks) -> tuple[Average, float | None]:
-        """The average that gives the harness's total, and that total as a fraction."""
-        plain = Average("the share of questions", lambda own: fmean(own.values()) if own else 0)
-        usual = self._headline if self._run.harness == PLAIN else plain
-        if column := _MEAN_OF.get((self._run.harness, self._benchmark)):
-            usual = self._mean_of(column)
-        if (total := self._run.total) is None:
-            return usual, None
-        for average in (usual, plain, self._headline, *map(self._mean_of, self._columns())):
-            for scale in (1, 100):
-                if abs(average.of(marks) * scale - total) <= _rounding(total):
-                    return average, total / scale
-        return usual, total / 100 if total > 1 else total
-
-    def _columns(self) -> list[str]:
-        first = next(iter(self._marked.values())).question
-        return ["category", *(name for name, value in first.details.items() if value != "")]
-
-    def _mean_of(self, column: str) -> Average:
-        def mean(marks: TheirMarks) -> float:
-            parts = defaultdict(list)
-            for key, own in self._marked.items():
-                if key in marks:
-                    parts[str((own.sample.metadata or {}).get(column))].append(marks[key])
-            return fmean(map(fmean, parts.values())) if parts else 0
-
-        return Average(f"the mean over {column}", mean)
-
-    def _by_headline(self, marks: TheirMarks) -> float:
-        known = ((key, own) for key, own in self._marked.items() if key in marks)
-        units = count(Scored(*key, marks[key], own.question.weightings) for key, own in known).units
-        return weighted.mean(units) if units else 0
+    def _average(self, marks: TheirMarks, average: str) -> float:
+        """`average` is `_SHARE`, `_HEADLINE`, or a column over whose values it is the mean."""
+        known = [(key, own) for key, own in self.marked.items() if key in marks]
+        if average == _SHARE:
+            return fmean(marks.values()) if marks else 0
+        if average == _HEADLINE:
+            scored = (Scored(*key, marks[key], own.question.weightings) for key, own in known)
+            return weighted.mean(units) if (units := count(scored).units) else 0
+        parts = defaultdict(list)
+        for key, own in known:
+            parts[str(own.state.metadata.get(average))].append(marks[key])
+        return fmean(map(fmean, parts.values())) if parts else 0
 
     def _explain(
-        self, whose: str, theirs: TheirMarks, average: Average, total: float | None = None
+        self, whose: str, theirs: TheirMarks, average: str, total: float | None = None
     ) -> Explanation:
-        marks, score = dict(theirs), average.of(theirs)
-        before = score if total is None else total
-        found = Explanation(whose, before, average.name, [])
         by_cause: dict[str, dict[Hashable, MarkDifference]] = defaultdict(dict)
-        for cause, key, difference in self._differences(theirs):
-            by_cause[cause][key] = difference
-        if (gap := abs(score - before)) > _rounding(before):
-            found.steps.append(GapStep("unexplained", score - before))
+        for n, (id, saved) in enumerate(self.extra):
+            if n in theirs:
+                by_cause["extra_rows"][n] = MarkDifference(str(id), saved, None, theirs[n])
+        for place, ours in self.marked.items():
+            if cause := _cause(ours, mark := theirs.get(place)):
+                by_cause[cause][place] = MarkDifference(place[0], ours.saved, ours, mark)
+        marks, score, steps = dict(theirs), self._average(theirs, average), []
+        start = before = score if total is None else total
+        if not _rounds_to(score, start):
+            steps.append(GapStep("unexplained", score - start))
             before = score
-        elif gap > _NOTHING:
+        elif abs(score - start) > _NOTHING:
             by_cause.setdefault("rounding", {})
         for cause in filter(by_cause.__contains__, CAUSES):
             for key, difference in by_cause[cause].items():
@@ -157,20 +223,13 @@ class ScoreGap:
                     marks[key] = difference.ours.mark
                 else:
                     del marks[key]
-            score = average.of(marks)
-            found.steps.append(GapStep(cause, score - before, list(by_cause[cause].values())))
+            score = self._average(marks, average)
+            steps.append(GapStep(cause, score - before, list(by_cause[cause].values())))
             before = score
         if abs(self.score - score) > _NOTHING:
-            found.steps.append(GapStep("other_average", self.score - score))
-        return found
-
-    def _differences(self, theirs: TheirMarks) -> Iterator[tuple[str, Hashable, MarkDifference]]:
-        for n, (id, saved) in enumerate(self._extra):
-            if n in theirs:
-                yield "extra_rows", n, MarkDifference(str(id), saved, None, theirs[n])
-        for key, ours in self._marked.items():
-            if cause := _cause(ours, mark := theirs.get(key)):
-                yield cause, key, MarkDifference(key[0], ours.saved, ours, mark)
+            steps.append(GapStep("other_average", self.score - score))
+        name = average if average in (_SHARE, _HEADLINE) else f"the mean over {average}"
+        return Explanation(whose, start, name, steps)
 
 
 def _cause(ours: MarkedReply, theirs: float | None) -> str | None:
@@ -192,7 +251,7 @@ def _cause(ours: MarkedReply, theirs: float | None) -> str | None:
     return "misread" if ours.question.options else "other_verdict"
 
 
-def _rounding(total: float) -> float:
-    """Half of the last decimal place that it shows. A round number may have had four."""
+def _rounds_to(score: float, total: float) -> bool:
+    """To the last decimal place that `total` shows. A round number may have had four."""
     places = len(f"{total:.8f}".rstrip("0").partition(".")[2])
-    return 0.5 * 10 ** -max(places, 1 if total > 1 else 3) + _NOTHING
+    return abs(score - total) <= 0.5 * 10 ** -max(places, 1 if total > 1 else 3) + _NOTHING

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,10 +11,10 @@ from typing import Any
 
 from eyechart.errors import EyechartError
 from eyechart.files.readers import format_of, read_json_object, read_rows
-from eyechart.files.rows import BadRow, Row, as_id, named_fields
+from eyechart.files.rows import BadRow, Fields, Row, as_id, named_fields
 from eyechart.files.text import read_text
+from eyechart.imports import saved
 from eyechart.imports.saved import SavedReply, SavedRun, count_of, number_of, recognise, text_of
-from eyechart.imports.tables import name_its_harness, read_table, vlmevalkit_files, without_images
 
 LMMS_EVAL = "lmms-eval"
 _LMMS_FILE = re.compile(r"(?P<stamp>.*?)_?samples_(?P<task>.+)\.jsonl")
@@ -30,13 +30,42 @@ def read_runs(
     path: Path, benchmark: str | None, columns: Mapping[str, str], sheet: str | None
 ) -> list[SavedRun]:
     """Of a folder's runs, only those of `benchmark`, if their names tell."""
-    if not path.is_dir():
-        return [_read_file(path, columns, sheet)]
-    # VLMEvalKit links each file of its latest run from the folder above.
-    files = {os.path.realpath(f): f for f in sorted(path.rglob("*"), key=Path.is_symlink)[::-1]}
-    if not (readers := dict(_runs_among(sorted(filter(Path.is_file, files.values()))))):
+    if path.is_dir():
+        return _read_folder(path, benchmark)
+    if path.suffix.lower() in (".pkl", ".pickle"):
         raise EyechartError(
-            f"{path}: found no run of VLMEvalKit, lmms-eval or evalscope in this folder. "
+            f"{path}: a pickle can run code, so it is never opened. Name the .xlsx file beside it."
+        )
+    if path.suffix.lower() != ".gz" and format_of(path) == "json" and not columns:
+        fields = next((row.fields for row in read_rows(path)), {})
+        has_output = isinstance(fields.get("model_output", ""), dict | None)
+        if _is_lmms_row(fields):
+            return [_read_lmms([path])]
+        if (has_output and "messages" in fields) or "sample_score" in fields or _is_too_old(fields):
+            return [_read_evalscope([path])]
+    return [saved.read_table(path, columns, sheet)]
+
+
+def _read_folder(folder: Path, benchmark: str | None) -> list[SavedRun]:
+    # VLMEvalKit links each file of its latest run from the folder above.
+    real = {os.path.realpath(f): f for f in sorted(folder.rglob("*"), key=Path.is_symlink)[::-1]}
+    files = sorted(filter(Path.is_file, real.values()))
+    # A run may have a file for each part, as BLINK's has for each of its tasks.
+    lmms, evalscope, tables = defaultdict(list), defaultdict(list), [*saved.vlmevalkit_files(files)]
+    for file in files:
+        if named := _LMMS_FILE.fullmatch(file.name):
+            task = named["task"]
+            lmms[file.parent, named["stamp"], recognise(task)[0] or task].append(file)
+        elif file.suffix == ".jsonl" and _twins(file)[:1] == [first := file.absolute()]:
+            evalscope[first.parent, _benchmark_of(file)[0]].append(first)
+        elif file.suffix == ".jsonl" and file.name.startswith("PerceptionBench_"):
+            tables.append(file)
+    readers = {own[0]: partial(_read_lmms, own) for own in lmms.values()}
+    readers |= {own[0]: partial(_read_evalscope, own) for own in evalscope.values()}
+    readers |= {file: partial(saved.read_table, file, {}) for file in tables}
+    if not readers:
+        raise EyechartError(
+            f"{folder}: found no run of VLMEvalKit, lmms-eval or evalscope in this folder. "
             "To import a table, name its file."
         )
     names = {file: recognise(file.stem)[0] or "" for file in readers}
@@ -45,40 +74,8 @@ def read_runs(
     return [readers[file]() for file in wanted or unnamed or readers]
 
 
-def _runs_among(files: Sequence[Path]) -> Iterator[tuple[Path, Callable[[], SavedRun]]]:
-    yield from ((own[0], partial(_read_lmms, own)) for own in _lmms_runs(files))
-    yield from ((own[0], partial(_read_evalscope, own)) for own in _evalscope_runs(files))
-    scripts = (f for f in files if f.name.startswith("PerceptionBench_") and f.suffix == ".jsonl")
-    for file in (*vlmevalkit_files(files), *scripts):
-        yield file, partial(_read_file, file, {}, None)
-
-
-def _read_file(file: Path, columns: Mapping[str, str], sheet: str | None) -> SavedRun:
-    if file.suffix.lower() in (".pkl", ".pickle"):
-        raise EyechartError(
-            f"{file}: a pickle can run code, so it is never opened. Name the .xlsx file beside it."
-        )
-    if file.suffix.lower() != ".gz" and format_of(file) == "json" and not columns:
-        fields = next((row.fields for row in read_rows(file)), {})
-        if _is_lmms_row(fields):
-            return _read_lmms([file])
-        if _is_evalscope_row(fields):
-            return _read_evalscope([file])
-    return name_its_harness(read_table(file, columns, sheet))
-
-
-def _is_lmms_row(fields: Mapping[str, object]) -> bool:
+def _is_lmms_row(fields: Fields) -> bool:
     return "doc_id" in fields and not {"filtered_resps", "resps"}.isdisjoint(fields)
-
-
-def _lmms_runs(files: Sequence[Path]) -> list[list[Path]]:
-    """A group such as BLINK has a file for each of its tasks."""
-    runs = defaultdict(list)
-    for file in files:
-        if named := _LMMS_FILE.fullmatch(file.name):
-            task = named["task"]
-            runs[file.parent, named["stamp"], recognise(task)[0] or task].append(file)
-    return list(runs.values())
 
 
 def _read_lmms(files: Sequence[Path]) -> SavedRun:
@@ -92,26 +89,19 @@ def _read_lmms(files: Sequence[Path]) -> SavedRun:
         for row in read_rows(file):
             with row.naming_errors():
                 replies.append(_lmms_reply(row, subset))
-    limits = {
-        count_of(_at(results, "configs", task, "generation_kwargs", "max_new_tokens"))
-        for task in tasks
-    }
+    is_model_folder = bool(named and named["stamp"])
+    model = str(_at(results, "model_name") or first.absolute().parent.name * is_model_folder)
+    run = SavedRun(LMMS_EVAL, first, replies, model or None, tasks[0], _lmms_total(results, tasks))
+    settings = (_at(results, "configs", task, "generation_kwargs") for task in tasks)
+    limits = {count_of(_at(each, "max_new_tokens")) for each in settings}
     # The command's own value outranks the task's. Nothing else is taken from its settings.
     given = re.search(r"max_new_tokens\W+(\d+)", str(_at(results, "config", "gen_kwargs")))
-    is_model_folder = bool(named and named["stamp"])
-    return SavedRun(
-        LMMS_EVAL,
-        first,
-        replies,
-        str(_at(results, "model_name") or first.absolute().parent.name * is_model_folder) or None,
-        tasks[0],
-        _lmms_total(results, tasks),
-        int(given[1]) if given else limits.pop() if len(limits) == 1 else None,
-        is_limited=bool(number_of(_at(results, "config", "limit"))),
-    )
+    run.token_limit = int(given[1]) if given else limits.pop() if len(limits) == 1 else None
+    run.is_limited = bool(number_of(_at(results, "config", "limit")))
+    return run
 
 
-def _lmms_total(results: Mapping[str, Any], tasks: Sequence[str]) -> float | None:
+def _lmms_total(results: Fields, tasks: Sequence[str]) -> float | None:
     groups = (_at(results, "group_subtasks") or {}).items()
     whole = [name for name, members in groups if set(members) == set(tasks)]
     for name in whole or (tasks if len(tasks) == 1 else ()):
@@ -136,7 +126,7 @@ def _lmms_reply(row: Row, subset: str) -> SavedReply:
     doc = row.get("doc") if isinstance(row.get("doc"), dict) else {}
     read = (found for each in metrics for name in _READ if (found := _at(each, name)) is not None)
     return SavedReply(
-        replace(row, fields=without_images(named_fields(doc.items()))),
+        replace(row, fields=saved.without_images(named_fields(doc.items()))),
         reply,
         _id_in(doc, *metrics),
         _position_in(row, "doc_id"),
@@ -169,12 +159,7 @@ def _lmms_mark(metrics: Sequence[object]) -> float | None:
     return None
 
 
-def _is_evalscope_row(fields: Mapping[str, object]) -> bool:
-    is_prediction = isinstance(fields.get("model_output", ""), dict | None) and "messages" in fields
-    return is_prediction or "sample_score" in fields or _is_too_old(fields)
-
-
-def _is_too_old(fields: Mapping[str, object]) -> bool:
+def _is_too_old(fields: Fields) -> bool:
     return "raw_input" in fields and not {"answer_id", "choices"}.isdisjoint(fields)
 
 
@@ -183,6 +168,11 @@ def _beside(file: Path, kind: str, name: str | None = None) -> Path | None:
     model = file.absolute().parent
     twin = model.parent.parent / kind / model.name / (name or file.name)
     return twin if model.parent.name in _EVALSCOPE_FOLDERS and twin.exists() else None
+
+
+def _twins(file: Path) -> list[Path]:
+    """Its predictions and its reviews, if it is in a run's folder."""
+    return [twin for kind in _EVALSCOPE_FOLDERS if (twin := _beside(file, kind))]
 
 
 def _benchmark_of(file: Path) -> tuple[str, str]:
@@ -196,27 +186,21 @@ def _benchmark_of(file: Path) -> tuple[str, str]:
     return file.stem.removesuffix(subset).rstrip("_") or file.stem, subset
 
 
-def _evalscope_runs(files: Sequence[Path]) -> list[list[Path]]:
-    runs: dict[tuple[Path, str], dict[Path, None]] = defaultdict(dict)
-    for file in files:
-        if file.suffix == ".jsonl" and file.absolute().parent.parent.name in _EVALSCOPE_FOLDERS:
-            first = _beside(file, "predictions") or file.absolute()
-            runs[first.parent, _benchmark_of(file)[0]][first] = None
-    return list(map(list, runs.values()))
-
-
 def _read_evalscope(files: Sequence[Path]) -> SavedRun:
-    first, models = files[0], set[str]()
-    replies = [saved for file in files for saved in _evalscope_replies(file, models)]
-    benchmark = _benchmark_of(first)[0]
-    in_run = first.absolute().parent.parent.name in _EVALSCOPE_FOLDERS
-    model = first.absolute().parent.name if in_run else min(models, default=None)
-    run = SavedRun("evalscope", first, replies, model, benchmark)
-    every = (f for f in first.parent.glob("*.jsonl") if _benchmark_of(f)[0] == benchmark)
-    report = _beside(first, "reports", f"{benchmark}.json")
-    if report and len(files) >= len(list(every)):
-        run.total = _evalscope_total(read_json_object(report).fields)
-    for settings in first.absolute().parents[2].glob("configs/*.yaml") if in_run else ():
+    first, replies = files[0], [each for file in files for each in _evalscope_replies(file)]
+    folder, benchmark = first.absolute().parent, _benchmark_of(first)[0]
+    if not _twins(first):
+        models = (each.row["model"] for each in replies if each.row.fields)
+        return SavedRun("evalscope", first, replies, min(models, default=None), benchmark)
+    run = SavedRun("evalscope", first, replies, folder.name, benchmark)
+    every = [file for file in folder.glob("*.jsonl") if _benchmark_of(file)[0] == benchmark]
+    if len(files) >= len(every) and (file := _beside(first, "reports", f"{benchmark}.json")):
+        report = read_json_object(file)
+        metrics, primary = report.get("metrics"), report.get("primary_metric_identity")
+        listed = metrics if primary and isinstance(metrics, list) else ()
+        scores = (_at(metric, "score") for metric in listed if _at(metric, "identity") == primary)
+        run.total = number_of(next(scores, report.get("score", _at(metrics, 0, "score"))))
+    for settings in folder.parents[1].glob("configs/*.yaml"):
         text = read_text(settings)  # Only these two numbers are taken from its settings.
         run.is_limited |= bool(re.search(r"(?m)^limit: [\d.]+$", text))
         limit = re.search(r"(?m)^generation_config:\n(?: .*\n)*?  max_tokens: (\d+)$", text)
@@ -224,19 +208,10 @@ def _read_evalscope(files: Sequence[Path]) -> SavedRun:
     return run
 
 
-def _evalscope_total(report: Mapping[str, object]) -> float | None:
-    metrics, primary = report.get("metrics"), report.get("primary_metric_identity")
-    for metric in metrics if primary and isinstance(metrics, list) else ():
-        if _at(metric, "identity") == primary:
-            return number_of(_at(metric, "score"))
-    return number_of(report.get("score", _at(metrics, 0, "score")))
-
-
-def _evalscope_replies(file: Path, models: set[str]) -> Iterator[SavedReply]:
+def _evalscope_replies(file: Path) -> Iterator[SavedReply]:
     """The two files are joined on `index`. A row of either holds its images, so none is kept."""
     subset, found = _benchmark_of(file)[1], dict[int, SavedReply]()
-    twins = [twin for kind in _EVALSCOPE_FOLDERS if (twin := _beside(file, kind))] or [file]
-    for row in (row for twin in twins for row in read_rows(twin)):
+    for row in (row for twin in _twins(file) or [file] for row in read_rows(twin)):
         if _is_too_old(row.fields):
             raise EyechartError(
                 f"{row.file}: this is from an evalscope older than 1.0, whose files can't be read. "
@@ -244,16 +219,12 @@ def _evalscope_replies(file: Path, models: set[str]) -> Iterator[SavedReply]:
             )
         with row.naming_errors():
             index = _position_in(row, "index")
-            if "sample_score" in row.fields:
-                group = count_of(_at(row.fields, "sample_score", "group_id"))
-                found[index] = replace(_reviewed(row, found.get(index)), position=group)
-            else:
-                found[index] = _predicted(row)
-                models.add(row.label("model"))
+            is_review = "sample_score" in row.fields
+            found[index] = _reviewed(row, found.get(index)) if is_review else _predicted(row)
     repeats: Counter[int] = Counter()
-    for index, saved in sorted(found.items()):
-        repeats[position := index if saved.position is None else saved.position] += 1
-        yield replace(saved, position=position, subset=subset, epoch=repeats[position])
+    for index, reply in sorted(found.items()):
+        repeats[position := index if reply.position is None else reply.position] += 1
+        yield replace(reply, position=position, subset=subset, epoch=repeats[position])
 
 
 def _predicted(row: Row) -> SavedReply:
@@ -262,10 +233,10 @@ def _predicted(row: Row) -> SavedReply:
     output = row["model_output"]
     choice = _at(output, "choices", 0)
     return SavedReply(
-        replace(row, fields={}),
+        replace(row, fields={"model": row.label("model")}),
         _text(_at(choice, "message", "content")),
         _id_in(row.get("metadata")),
-        failure="the harness recorded a failed call" * bool(not choice or _at(output, "error")),
+        failure=saved.FAILED_CALL * bool(not choice or _at(output, "error")),
         prompt=_prompt(row),
         stop=str(_at(choice, "stop_reason") or ""),
         input_tokens=count_of(_at(output, "usage", "input_tokens")) or 0,
@@ -273,24 +244,21 @@ def _predicted(row: Row) -> SavedReply:
     )
 
 
-def _reviewed(row: Row, saved: SavedReply | None) -> SavedReply:
-    score = _at(row.fields, "sample_score", "score")
-    if saved is None:
-        reply = _at(score, "prediction")
-        id = _id_in(_at(row.fields, "sample_score", "sample_metadata"))
-        failure = "the review has no reply" * (reply is None)
-        saved = SavedReply(replace(row, fields={}), _text(reply), id, failure=failure)
+def _reviewed(row: Row, reply: SavedReply | None) -> SavedReply:
+    review, key = row["sample_score"], row.get("target")
+    score = _at(review, "score")
+    if reply is None:
+        text, id = _at(score, "prediction"), _id_in(_at(review, "sample_metadata"))
+        failure = "the review has no reply" * (text is None)
+        reply = SavedReply(replace(row, fields={}), _text(text), id, failure=failure)
     values = _at(score, "value") or {}
     value = values.get(_at(score, "main_score_name"), next(iter(values.values()), None))
-    statuses = (_at(score, "status"), _at(row.fields, "sample_score", "status"), row.get("status"))
-    key = row.get("target")
-    return replace(
-        saved,
-        key=text_of(key[0] if isinstance(key, list) and len(key) == 1 else key),
-        prompt=saved.prompt or _prompt(row),
-        mark=number_of(value) if all(status in _USABLE_STATUSES for status in statuses) else None,
-        read=text_of(_at(score, "extracted_prediction")),
-    )
+    is_usable = all(_at(each, "status") in _USABLE_STATUSES for each in (score, review, row.fields))
+    reply.position, reply.prompt = count_of(_at(review, "group_id")), reply.prompt or _prompt(row)
+    reply.key = text_of(key[0] if isinstance(key, list) and len(key) == 1 else key)
+    reply.mark = number_of(value) if is_usable else None
+    reply.read = text_of(_at(score, "extracted_prediction"))
+    return reply
 
 
 def _prompt(row: Row) -> str:

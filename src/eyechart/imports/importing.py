@@ -1,36 +1,51 @@
 """Importing one saved run: checked and marked first, and only then paid for and written."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property
+from importlib.metadata import version
 from typing import Any
+from uuid import uuid4
 
 import anyio
+from inspect_ai import log as inspect_log
+from inspect_ai.log import EvalLog, EvalSample
+from inspect_ai.model import ChatMessageUser, GenerateConfig, ModelConfig
+from inspect_ai.util import registry_info
 
 from eyechart.calls.call import LEAN
+from eyechart.calls.display import sample_list, without_markup
 from eyechart.calls.estimates import Range, text_tokens
 from eyechart.calls.jobs import Job, Verdicts
 from eyechart.calls.replies import why_no_text
 from eyechart.datasets.benchmark import JudgeMode
 from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
-from eyechart.imports.gap import ScoreGap
-from eyechart.imports.marking import MarkedReply, mark_replies
+from eyechart.imports.gap import MarkedReply, ReplyKey, ScoreGap, mark_replies
 from eyechart.imports.questions import join
-from eyechart.imports.saved import SavedRun
+from eyechart.imports.saved import SavedReply, SavedRun
+from eyechart.results.answers import read_answers
 from eyechart.results.costs import JudgeRates, has_rule_first
 from eyechart.results.tables import counted, printable
 from eyechart.rules.rules import RULES
 from eyechart.scorers.judge import JudgePrompt, tried_judge
 from eyechart.scorers.recorded import recorded_verdict
-from eyechart.scorers.scores import scorer_name
+from eyechart.scorers.scores import missing, scorer_name
+from eyechart.solvers.ask import SPENT
+from eyechart.store.figures import SCORE
 from eyechart.store.imported import PROVIDER, ImportRecord
+from eyechart.store.logs import logs_in, refusing, write_whole
 from eyechart.store.outcomes import Outcome
 from eyechart.store.prices import Price
 from eyechart.store.record import RunRecord
+from eyechart.store.settings import JUDGE_TEMPERATURE, judge_role
+from eyechart.store.sources import source_of
 from eyechart.tasks.question_task import rule_version
 
 MATCH, RECORDED = "match", "recorded"
+_IN_NAME = "_imported-"
 
 
 @dataclass(frozen=True)
@@ -59,56 +74,63 @@ class Import:
         run.flag_failed_and_cut_off()
         self.run, self.options = run, options
         self.model = f"{PROVIDER}/{name.removeprefix(f'{PROVIDER}/')}"
-        self.joined = join(run, options.benchmark, options.arguments, options.allow_other_keys)
-        self.task, self._marking = self.joined.task, self.joined.task.benchmark.marking
-        self.is_partial = options.partial or run.is_limited
+        self.task, pairs = join(run, options.benchmark, options.arguments, options.allow_other_keys)
+        self.unknown = [(saved.name, saved) for saved, question in pairs if not question]
+        self.duplicates: list[tuple[int | str, SavedReply]] = []
+        self.replies: dict[ReplyKey, SavedReply] = {}
+        for saved, id in ((saved, question.id) for saved, question in pairs if question):
+            # Of two replies to one question the later stands, unless its call failed.
+            if earlier := self.replies.get((id, saved.epoch)):
+                saved, earlier = (earlier, saved) if saved.failure else (saved, earlier)
+                self.duplicates.append((id, earlier))
+            self.replies[id, saved.epoch] = saved
+        self.epochs = range(1, max(epoch for _, epoch in self.replies) + 1)
+        self.is_partial, present = options.partial or run.is_limited, {id for id, _ in self.replies}
+        ids = [id for id in self.task.questions.questions if id in present or not self.is_partial]
+        asked = {(id, epoch): self.replies.get((id, epoch)) for epoch in self.epochs for id in ids}
         [by_rule] = self.task.scorer or []
         self.scorer = recorded_verdict() if options.judge == RECORDED else by_rule
-        self.marked = anyio.run(mark_replies, self.joined, self.scorer, self.model, self.is_partial)
-        self._for_judge = list(filter(self._needs_judge, self.marked.values()))
-        self._has_verdicts = any(saved.mark is not None for saved in self.joined.replies.values())
-        must_choose = self._marking.default == "model" and self._for_judge
-        self.judge = options.judge or (None if must_choose else MATCH)
-        self.judge_model = None if self.judge in (MATCH, RECORDED) else self.judge
-        if self.judge_model and not self._marking.by_judge:
-            raise EyechartError(f"--judge: {self.task.benchmark.title} is marked by rule.")
-        if self.judge == RECORDED and not self._has_verdicts:
-            raise EyechartError(f"{run.file}: it has no verdicts, which --judge recorded needs.")
-        self._how: JudgeMode = self._judge_marks if self.judge_model else "match"
-        if self.judge_model:
-            self.scorer = self._marking.scorer(self._how, options.judge_prompt)
+        self.marked = anyio.run(mark_replies, self.task, asked, self.scorer, self.model)
+        self._choose_judge()
 
-    @cached_property
-    def _judge_marks(self) -> JudgeMode:
-        """`fallback` if a judge would get only the open answers that the rule can't tell."""
+    def _choose_judge(self) -> None:
+        options, marking = self.options, self.task.benchmark.marking
+        # With `fallback`, a judge would get only the open answers that the rule can't tell.
+        self._mode = options.judged or ("model" if marking.default == "model" else "fallback")
         rules = (RULES[q.rule] for q in self.task.questions.questions.values() if not q.options)
-        if not self._marking.by_both or all(r.comes_first or r.always_tells for r in rules):
-            return "model"
-        return self.options.judged or ("model" if self._marking.default == "model" else "fallback")
+        if not marking.by_both or all(rule.comes_first or rule.always_tells for rule in rules):
+            self._mode = "model"
+        is_free = (options.judge or marking.default) in (MATCH, RECORDED, "fallback")
+        self._for_judge = [] if is_free else list(filter(self._needs_judge, self.marked.values()))
+        self.judge = options.judge or (None if self._for_judge else MATCH)
+        self.judge_model = None if self.judge in (MATCH, RECORDED) else self.judge
+        if self.judge_model and not marking.by_judge:
+            raise EyechartError(f"--judge: {self.task.benchmark.title} is marked by rule.")
+        self._has_verdicts = any(saved.mark is not None for saved in self.replies.values())
+        if self.judge == RECORDED and not self._has_verdicts:
+            raise EyechartError(
+                f"{self.run.file}: it has no verdicts, which --judge recorded needs."
+            )
+        if self.judge_model:
+            self.scorer = marking.scorer(self._mode, options.judge_prompt)
+        self.prompt = JudgePrompt.load(None if is_free else options.judge_prompt)
+        # A judge's calls get logs of their own, so that none is made twice.
+        record = {"judge": self.judge, "judge_prompt_sha256": self.prompt.sha256}
+        job = Job("verdicts", f"{options.log_dir}/verdicts", record)
+        self._verdicts = Verdicts(job, lambda sample: str(sample.id))
+        if self._for_judge:
+            job.gather(self._verdicts, keep_recovered=False)
 
     def _has_rule_first(self, reply: MarkedReply) -> bool:
-        return has_rule_first(self._marking, self._judge_marks, reply.question)
+        return has_rule_first(self.task.benchmark.marking, self._mode, reply.question)
 
     def _needs_judge(self, reply: MarkedReply) -> bool:
         is_told = reply.outcome is not Outcome.NO_ANSWER and self._has_rule_first(reply)
         return not (is_told or reply.outcome is Outcome.MISSING or why_no_text(reply.state.output))
 
-    @cached_property
-    def prompt(self) -> JudgePrompt:
-        return JudgePrompt.load(self.options.judge_prompt)
-
-    @cached_property
-    def _verdicts(self) -> Verdicts:
-        """A judge's calls get logs of their own, so that none is made twice."""
-        record = {"judge": self.judge, "judge_prompt_sha256": self.prompt.sha256}
-        job = Job("verdicts", f"{self.options.log_dir}/verdicts", record)
-        return job.gather(Verdicts(job, lambda sample: str(sample.id)), keep_recovered=False)
-
     @property
     def unjudged(self) -> list[MarkedReply]:
         """The replies on which a judge has yet to give a verdict."""
-        if self.judge in (MATCH, RECORDED):
-            return []
         return [each for each in self._for_judge if each.digest not in self._verdicts.known]
 
     def judge_cost(self, price: Price | None) -> Range | None:
@@ -139,38 +161,155 @@ class Import:
             judge = tried_judge(self.judge_model, self.prompt)
             self._verdicts.ask(replies, self.scorer, judge, **LEAN | limits)
         for each in self._for_judge:
-            each.take_verdict(self._verdicts, self._has_rule_first(each))
+            if each.digest not in self._verdicts.known:
+                cause = self._verdicts.causes.get(each.digest, "the judge was not asked")
+                each.score = missing(each.state, cause, "grader_failed")
+                continue
+            score, each.judge_usage = self._verdicts.known[each.digest]
+            notes = (score.metadata or {}) | each.state.store.get(SPENT, {}) | {"unread": True}
+            if not self._has_rule_first(each):
+                del notes["unread"]
+            if "epoch" in notes:
+                notes["epoch"] = each.state.epoch
+            each.score = score.model_copy(update={"metadata": notes})
 
     @cached_property
     def gap(self) -> ScoreGap:
-        return ScoreGap(self.run, self.joined, self.marked)
+        extra = [*self.unknown, *self.duplicates]
+        return ScoreGap(self.run, self.task.benchmark.name, self.marked, extra)
 
-    @cached_property
-    def record(self) -> RunRecord:
+    def run_record(self) -> tuple[RunRecord, str]:
+        """And the hash of the replies, the questions and the way of marking."""
         record, task = RunRecord.from_metadata(self.task.metadata), self.task
         assert record is not None
-        options = replace(task.options, judge=self._how)
-        version = rule_version(task.benchmark, task.questions, options)
-        version = 1 if self.judge == RECORDED else version
+        options = replace(task.options, judge=self._mode if self.judge_model else "match")
+        rule = (
+            1 if self.judge == RECORDED else rule_version(task.benchmark, task.questions, options)
+        )
         how = [self.judge, self.judge_model and self.prompt.sha256, self.run.harness, self.model]
-        how += [f"{self._how} {version}"] * (version > 1)
+        how += [f"{options.judge} {rule}"] * (rule > 1)
         replies = [
             (key, (saved := each.saved) and (saved.reply, saved.stop, saved.mark), ours)
             for key, each in self.marked.items()
             for ours in [each.mark if each.outcome is Outcome.PARTIAL else each.outcome]
         ]
-        imported = ImportRecord(
+        record.imported = ImportRecord(
             harness=self.run.harness,
             file=self.run.file.name,
             sha256=sha256_of([record.benchmark, record.data.sha256, how, replies]),
             recorded_score=next((each.score for each in self.gap.explanations), None),
             token_limit=self.run.token_limit,
         )
-        own: dict[str, object] = {"imported": imported, "prompt_sha256": None, "endpoints": {}}
-        own["rule_version"] = version
+        record.prompt_sha256, record.endpoints, record.rule_version = None, {}, rule
         if self.judge != MATCH:
-            own |= {"scoring": scorer_name(self.scorer), "rule": None}
+            record.scoring, record.rule = scorer_name(self.scorer), None
         if self.judge_model:
-            own["judge_prompt"] = self.prompt.file or "eyechart"
-            own["judge_prompt_sha256"] = self.prompt.sha256
-        return record.model_copy(update=own)
+            record.judge_prompt = self.prompt.file or "eyechart"
+            record.judge_prompt_sha256 = self.prompt.sha256
+        return record, record.imported.sha256
+
+
+def write_log(done: Import) -> tuple[str, bool]:
+    """Where the log is, and whether it is new. One that the folder has is left as it is."""
+    (record, sha256), folder, given = done.run_record(), done.options.log_dir, done.model
+    for log in (earlier := logs_in(folder, _IN_NAME)):
+        if sha256.startswith(log.eval.task_id):
+            done.model = log.eval.model
+            return log.location.removeprefix("file://"), False
+    # Two runs under one name would be merged into one row.
+    for suffix in (printable(done.run.file.stem), sha256[:8]):
+        if any(_contradicts(log, done, record) for log in earlier if log.eval.model == done.model):
+            done.model = f"{given} ({suffix})"
+    if done.model != given:
+        note = f"The folder has another run of {given}, so this one is {done.model}."
+        done.run.notes.append(note)
+    # Named as Inspect names its logs. The model's name is the user's text, so it is left out.
+    log, task = _log(done, record, sha256[:22]), re.sub(r"[\W_]", "-", record.benchmark)
+    stamp = re.sub("[:+]", "-", log.eval.created)
+    write_whole(log, location := f"{folder}/{stamp}{_IN_NAME}{task}_{log.eval.task_id}.eval")
+    return location, True
+
+
+def _log(done: Import, record: RunRecord, task_id: str) -> EvalLog:
+    assert record.description is not None
+    task, questions, marked, judge = done.task, done.task.questions, done.marked, done.judge_model
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    tags = record.description.title_of(questions.origin, questions.name)
+    tags = list(map(without_markup, [*tags, f"imported from {done.run.harness}"]))
+    role = judge and ModelConfig(model=judge, config=GenerateConfig(temperature=JUDGE_TEMPERATURE))
+    # As a header lists a scorer, so that Inspect can compute its metrics and score again.
+    own = registry_info(done.scorer).metadata["metrics"]
+    metrics = [{"name": registry_info(metric).name} for metric in own]
+    options = {"judge_prompt": file} if (file := judge and done.prompt.file) else {}
+    listed: Any = {"name": record.scoring, "options": options, "metrics": metrics, "metadata": {}}
+    spec = inspect_log.EvalSpec(
+        eval_id=uuid4().hex,
+        run_id=uuid4().hex,
+        created=now,
+        task=f"eyechart/{record.benchmark}",
+        task_id=task_id,
+        task_version=task.version,
+        task_display_name=", ".join(tags),
+        tags=tags,
+        dataset=inspect_log.EvalDataset(
+            name=questions.name,
+            location=questions.location,
+            samples=len(questions.questions),
+            sample_ids=list(dict.fromkeys(id for id, _ in marked)),
+        ),
+        model=done.model,
+        model_roles={"grader": role} if role else None,
+        config=inspect_log.EvalConfig(epochs=max(done.epochs), log_images=False),
+        packages={name: version(name) for name in ("inspect_ai", "eyechart")},
+        metadata=record.as_metadata(),
+        scorers=[listed],
+        viewer=sample_list(record.scoring),
+        headline_metric=task.headline_metric,
+    )
+    if any(each.outcome is Outcome.PARTIAL for each in marked.values()):
+        spec.headline_metric = inspect_log.HeadlineMetric(metric=SCORE)
+    samples = [_sample(each, record.scoring, now) for each in marked.values()]
+    stats = inspect_log.EvalStats(started_at=now, completed_at=now)
+    log = EvalLog(status="success", eval=spec, samples=samples, stats=stats)
+    inspect_log.recompute_metrics(log)
+    return log
+
+
+def _sample(marked: MarkedReply, scorer: str, now: str) -> EvalSample:
+    output, prompt = marked.state.output, marked.saved and marked.saved.prompt
+    asked = ChatMessageUser(content=prompt or marked.question.text)
+    return EvalSample(
+        id=marked.question.id,
+        epoch=marked.state.epoch,
+        input=marked.sample.input,
+        target=marked.sample.target,
+        messages=[asked, *(choice.message for choice in output.choices)],
+        output=output,
+        scores={scorer: marked.score},
+        metadata=marked.sample.metadata or {},
+        store=dict(marked.state.store.items()),
+        role_usage={"grader": marked.judge_usage} if marked.judge_usage else {},
+        uuid=uuid4().hex,
+        started_at=now,
+        completed_at=now,
+    )
+
+
+def _contradicts(log: EvalLog, done: Import, record: RunRecord) -> bool:
+    """Whether `log` would share a row with these replies, and is of another run."""
+
+    def ranking(record: RunRecord, judge: str | None) -> tuple[object, ...]:
+        data = record.benchmark, record.data.sha256, record.imported and record.imported.harness
+        return data, record.scoring, record.rule, record.rule_version, judge
+
+    theirs, role, ours = RunRecord.of(log), judge_role(log), ranking(record, done.judge_model)
+    if not theirs or ranking(theirs, role.model if role else None) != ours:
+        return False
+    with refusing(log.location):
+        answers = [each for _, own in read_answers(source_of(log, theirs)).values() for each in own]
+    return any(
+        (answer.outcome, answer.score) != (own.outcome, own.mark)
+        for answer in answers
+        if (own := done.marked.get((answer.id, answer.epoch)))
+        and Outcome.MISSING not in (answer.outcome, own.outcome)
+    )

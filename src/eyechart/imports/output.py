@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from eyechart.files.sheets import LONGEST_CELL, text_cell, write_csv
+from eyechart.files.tables import LONGEST_CELL, text_cell, write_csv
 from eyechart.imports.gap import CAUSES, Explanation, GapStep, MarkDifference
 from eyechart.imports.importing import MATCH, RECORDED, Import
 from eyechart.imports.questions import has_other_key
@@ -69,14 +69,13 @@ def _figures(explanation: Explanation) -> dict[str, Any]:
 
 
 def _ids(done: Import) -> dict[str, list[int | str]]:
-    joined, questions, epochs = done.joined, done.task.questions.questions, done.joined.epochs
-    replies = [(id, saved) for (id, _), saved in joined.replies.items()]
+    questions, replies = done.task.questions.questions, done.replies
     found = {
-        "failed": [id for id, saved in replies if saved.failure],
-        "absent": [id for id in questions for n in epochs if (id, n) not in joined.replies],
-        "duplicate": [id for id, _ in joined.duplicates],
-        "unknown": [saved.name for saved in joined.unknown],
-        "other_key": [id for id, saved in replies if has_other_key(saved, questions[id])],
+        "failed": [id for (id, _), saved in replies.items() if saved.failure],
+        "absent": [id for id in questions for n in done.epochs if (id, n) not in replies],
+        "duplicate": [id for id, _ in done.duplicates],
+        "unknown": [id for id, _ in done.unknown],
+        "other_key": [id for (id, _), s in replies.items() if has_other_key(s, questions[id])],
     }
     return {name: list(dict.fromkeys(ids)) for name, ids in found.items()}
 
@@ -154,9 +153,7 @@ def _cells(step: GapStep, difference: MarkDifference) -> dict[str, str]:
         "we read": ours and ours.score.answer,
         "its mark": None if theirs is None else f"{theirs:g}",
         "our outcome": ours and ours.outcome,
-        "our reason": ours.score.explanation
-        if ours and ours.outcome is not Outcome.MISSING
-        else "",
+        "our reason": ours and ("" if ours.outcome is Outcome.MISSING else ours.score.explanation),
         "our mark": ours and f"{ours.mark:g}",
     }
     return {name: "" if value is None else str(value) for name, value in cells.items()}

@@ -1,16 +1,47 @@
-"""A run that another harness saved, in one form whichever harness it was."""
+"""A run that another harness saved, in one form, and the reader of any table of ids and replies.
 
+VLMEvalKit's files and some authors' results are such tables.
+"""
+
+import gzip
 import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median_low
+from tempfile import TemporaryDirectory
 
-from eyechart.files.columns import loose
-from eyechart.files.rows import Row
+from eyechart.errors import EyechartError
+from eyechart.files.readers import read_json_object, read_rows
+from eyechart.files.rows import BadRow, Columns, Fields, Row, is_empty, loose
+from eyechart.files.text import write_whole
+from eyechart.files.workbook import SheetCell
 from eyechart.tasks.catalog import CATALOG
 
+FAILED_CALL = "the harness recorded a failed call"
+PLAIN = "a table"
+"""The harness of a file that shows no other."""
+SPELLINGS = {
+    "id": "index idx question_id sample_id qid task_id",
+    "reply": "full_prediction response model_response model_output model_result completion "
+    "prediction output",
+    "verdict": "hit judge_result llm_judge_result is_correct correct score",
+    "read": "extracted extracted_answer extracted_prediction parsed_pred prediction",
+    "answer": "ground_truth gt_answer target label gold",
+    "error": "",
+    "finish_reason": "stop_reason",
+    "output_tokens": "completion_tokens candidates_token_count",
+    "thinking_tokens": "thoughts_token_count",
+}
+"""Each column that an import reads, and its other names."""
+MAPPABLE = (*SPELLINGS, "question", "options", "category")
+_MARKS = {"true": 1, "yes": 1, "correct": 1, "false": 0, "no": 0, "wrong": 0, "incorrect": 0}
+_LONGEST_CELL = 32_767
 # What VLMEvalKit and lmms-eval put in place of a reply.
 _FAILED = re.compile(r"Failed to obtain answer|^\s*\[\w+_(?:REQUEST_FAILED|BUDGET_EXCEEDED)")
+# PerceptionBench's script gives a failed call a 0, and says so only in the reason.
+_SCRIPT_FAILED = re.compile(r"(?i)\W*(missing:|[\w ]{0,20}\b(failed|error)\b)")
 _LEAST_LIMIT = 200
 # Letter case, spaces, hyphens and underscores don't count.
 _OTHER_NAMES = {
@@ -28,8 +59,16 @@ _BENCHMARKS = {
     for spelling in (name, *_OTHER_NAMES.get(name, "").split())
 }
 
+# VLMEvalKit's words and files. Its `.pkl` files are never opened.
+_GUESSED = "thus randomly generate one"
+_SUFFIXES = (".xlsx", ".tsv", ".json")
+_RUN_FOLDER = re.compile(r"T\d{8}(?:-\d{6}|_G\w*)")
+_MARKED = re.compile(r"_(?:.+_result|result|auxmatch|score)")
+_NOT_REPLIES = re.compile(r".*_(?:result|auxmatch|score|acc|rating|supp|tmp|prev|status)", re.I)
+_CIRCULAR = re.compile("mmbench|ccbench|circular|mmcr", re.IGNORECASE)
 
-@dataclass(frozen=True)
+
+@dataclass
 class SavedReply:
     row: Row
     """Its fields are those of the question, if the file has them."""
@@ -51,10 +90,6 @@ class SavedReply:
     """Why the reply ended, in the server's word."""
     input_tokens: int = 0
     output_tokens: int | None = None
-
-    @property
-    def where(self) -> str:
-        return f"{self.row.file}, {self.row.place}"
 
     @property
     def name(self) -> int | str:
@@ -80,32 +115,23 @@ class SavedRun:
     notes: list[str] = field(default_factory=list)
 
     def flag_failed_and_cut_off(self) -> None:
-        is_told = self.token_limit or any(each.stop for each in self.replies)
         lengths = [each.output_tokens or 0 for each in self.replies]
-        if not is_told and (apparent := _apparent_limit(lengths)):
-            self.token_limit = apparent
+        longest = max(lengths)
+        limit = self.token_limit or median_low(n for n in lengths if n >= 0.99 * longest)
+        # Servers count a few special tokens differently.
+        at_limit = [length >= limit - min(limit // 100, 16) for length in lengths]
+        is_told = self.token_limit or any(each.stop for each in self.replies)
+        if not is_told and limit >= _LEAST_LIMIT and sum(at_limit) >= max(3, len(lengths) / 100):
+            self.token_limit = limit
             self.notes.append(
-                f"Many replies end at about {apparent:,} tokens, and none goes far beyond, so they "
+                f"Many replies end at about {limit:,} tokens, and none goes far beyond, so they "
                 "are taken to have hit the token limit."
             )
-        for n, saved in enumerate(self.replies):
+        for saved, is_at_limit in zip(self.replies, at_limit, strict=True):
             if _FAILED.search(saved.reply):
-                failure = "the harness recorded a failed call"
-                self.replies[n] = replace(saved, reply="", failure=failure)
-            elif self.token_limit and not saved.stop and _is_at(lengths[n], self.token_limit):
-                self.replies[n] = replace(saved, stop="length")
-
-
-def _is_at(tokens: int, limit: int) -> bool:
-    """Servers count a few special tokens differently."""
-    return tokens >= limit - min(limit // 100, 16)
-
-
-def _apparent_limit(lengths: list[int]) -> int | None:
-    longest = max(lengths)
-    limit = median_low([length for length in lengths if length >= 0.99 * longest])
-    alike = sum(_is_at(length, limit) for length in lengths)
-    return limit if limit >= _LEAST_LIMIT and alike >= max(3, len(lengths) / 100) else None
+                saved.reply, saved.failure = "", FAILED_CALL
+            elif self.token_limit and is_at_limit:
+                saved.stop = saved.stop or "length"
 
 
 def recognise(name: str) -> tuple[str | None, str, str]:
@@ -132,3 +158,162 @@ def count_of(value: object) -> int | None:
 
 def text_of(value: object) -> str | None:
     return None if value is None else str(value)
+
+
+def without_images(fields: Fields) -> Fields:
+    """They are most of a file, and marking needs none."""
+    return {name: v for name, v in fields.items() if "image" not in name and name != "bytes"}
+
+
+def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> SavedRun:
+    """If its columns are those of a harness, what that harness says elsewhere is added."""
+    replies = _replies(file, chosen, sheet)
+    stem = file.name.removesuffix(".gz").rpartition(".")[0] or file.name
+    benchmark, before, after = recognise(stem)
+    names = {each.row.label("model") for each in replies if isinstance(each.row.get("model"), str)}
+    if len(names := names - {""}) > 1:
+        raise EyechartError(f"{file}: it has the replies of several models. Give each a file.")
+    model = min(names, default=before or after or (None if benchmark else stem))
+    run, columns = SavedRun(PLAIN, file, replies, model, stem), replies[0].row.fields.keys()
+    if long := sum(len(each.reply) == _LONGEST_CELL for each in replies):
+        run.notes.append(f"{long:,} replies fill a cell of Excel's, and have lost their ends.")
+    if {"error_category", "judge_reason"} <= columns:
+        run.harness, run.dataset = "PerceptionBench's script", "perceptionbench"
+        run.total = _total_in(file.with_name(f"{file.stem}_scores.json"))
+        for saved in (each for each in replies if not (each.mark or each.reply.strip())):
+            if _SCRIPT_FAILED.match(saved.row.optional_text("judge_reason")):
+                saved.failure = "the script's call failed"
+    elif {"answertype", "subtype", "question", "answer"} <= columns:
+        run.harness, run.dataset = "BabyVision's script", "babyvision"
+        for saved in replies:
+            saved.row.fields.update(_babyvision_columns(saved.row))
+    elif {"index", "question", "prediction"} <= columns:
+        _add_vlmevalkit_results(run)
+    return run
+
+
+def _replies(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> list[SavedReply]:
+    """`chosen` has the file's own names of columns. One that is "none" is not looked for."""
+    unused = {name for name, theirs in chosen.items() if theirs.lower() == "none"}
+    columns = Columns(
+        ("id", "reply"),
+        {name: others.split() for name, others in SPELLINGS.items() if name not in unused},
+        {name: theirs for name, theirs in chosen.items() if name not in unused},
+        skips_unfilled=True,
+        advice="Say which is which like this: --columns id:Number,reply:Output",
+        keeps_originals=True,
+    )
+    # All are read first, since a lacking column explains what is wrong with each row.
+    read = _unpacked_rows if file.suffix.lower() == ".gz" else read_rows
+    rows = [replace(row, fields=without_images(row.fields)) for row in read(file, columns, sheet)]
+    if not rows:
+        raise EyechartError(f"{file}: it has no replies.")
+    replies = []
+    for row in rows:
+        with row.naming_errors():
+            replies.append(_reply_in(row))
+    return replies
+
+
+def _unpacked_rows(file: Path, columns: Columns, sheet: str | None) -> Iterator[Row]:
+    with TemporaryDirectory() as scratch:
+        plain = Path(scratch, file.stem)
+        try:
+            with gzip.open(file) as packed:
+                write_whole(plain, packed)
+            yield from (replace(row, file=file) for row in read_rows(plain, columns, sheet))
+        except (OSError, EOFError, zlib.error) as error:
+            raise EyechartError(f"{file}: can't be unpacked: {error}.") from None
+        except EyechartError as error:
+            raise EyechartError(error.message.replace(str(plain), str(file))) from None
+
+
+def _reply_in(row: Row) -> SavedReply:
+    given, error, key = row.get("reply"), row.get("error"), row.get("answer")
+    if isinstance(given, list) and len(given) == 1:
+        row.fields["reply"] = given[0]
+    reply = row.optional_text("reply")
+    # pandas saves a reply that starts with "=" as a formula, whose value is empty or 0.
+    if isinstance(given, SheetCell) and given in ("", "0"):
+        reply = given.formula or reply
+    saved = SavedReply(row, reply, row.identifier("id"), stop=row.label("finish_reason"))
+    saved.key, saved.read = None if is_empty(key) else str(key), text_of(row.get("read"))
+    saved.guessed = _GUESSED in str(row.get("log"))
+    counts = [count_of(row.get(name)) for name in ("output_tokens", "thinking_tokens")]
+    saved.output_tokens = tokens = sum(filter(None, counts)) if counts != [None, None] else None
+    # An error beside a reply, or beside spent tokens, is about the reply and not the call.
+    if not (reply.strip() or tokens or saved.stop) and (given is None or not is_empty(error)):
+        saved.failure = f"the file has {'no reply' if is_empty(error) else 'an error for it'}"
+    if (verdict := str(row.get("verdict")).strip().lower()) not in ("", "nan", "none", "null"):
+        saved.mark = _MARKS.get(verdict, number_of(verdict))
+        if saved.mark is None or saved.mark > 1:
+            raise BadRow(
+                f"the mark {verdict[:40]!r} is neither true nor false, nor from 0 to 1. "
+                "If that column is no mark, add --columns verdict:none"
+            )
+    return saved
+
+
+def _total_in(file: Path) -> float | None:
+    """The one overall score in a file of totals, if there is such a file."""
+    if not file.is_file():
+        return None
+    rows = [read_json_object(file)] if file.suffix == ".json" else read_rows(file)
+    overall = [row["overall"] for row in rows if "overall" in row.fields]
+    return number_of(overall[0]) if len(overall) == 1 else None
+
+
+def _babyvision_columns(row: Row) -> Fields:
+    """The benchmark's own, from the prompt that was made of them."""
+    asked = row.optional_text("question").rpartition("\nThink about the question")[0]
+    text, _, listed = asked.partition("\nChoices:\n")
+    options = re.split(r"\n?^\([A-Z]\) ", listed, flags=re.MULTILINE)[1:]
+    keys = {"blankans": row["answer"], "choiceans": ord(row.label("answer")[:1] or "A") - ord("A")}
+    return {"question": text, "anstype": row.get("answertype"), "options": options} | keys
+
+
+def _model_of(file: Path) -> str | None:
+    """Both it and the dataset's name can hold underscores, so only the folder tells them apart."""
+    folder = file.absolute().parent
+    name = (folder.parent if _RUN_FOLDER.fullmatch(folder.name) else folder).name
+    return name if file.name.startswith(f"{name}_") else None
+
+
+def vlmevalkit_files(files: Sequence[Path]) -> Iterator[Path]:
+    """Each run's file of predictions, or its file of results if that is all there is."""
+    own = [file for file in files if file.suffix in _SUFFIXES and _model_of(file)]
+    plain = [file for file in own if not _NOT_REPLIES.fullmatch(file.stem)]
+    marked = {result for file in plain for result in _results_of(file)}
+    yield from plain
+    yield from (file for file in own if file.stem.endswith("_result") and file not in marked)
+
+
+def _results_of(file: Path) -> list[Path]:
+    """Oldest first. One dataset's name can begin another's, which then has predictions too."""
+    beside = [f for f in file.parent.iterdir() if f.suffix == file.suffix]
+    endings = {f: f.stem.removeprefix(file.stem) for f in beside if f.stem.startswith(file.stem)}
+    longer = tuple(f"{e}_" for f, e in endings.items() if e and not _NOT_REPLIES.match(f.stem))
+    found = (f for f, e in endings.items() if _MARKED.fullmatch(e) and not e.startswith(longer))
+    return sorted(found, key=lambda each: each.stat().st_mtime)
+
+
+def _add_vlmevalkit_results(run: SavedRun) -> None:
+    file, model = run.file, _model_of(run.file)
+    earlier = (f for f in file.parent.iterdir() if file.stem.startswith(f"{f.stem}_"))
+    stems = [each.stem for each in earlier if file in _results_of(each)]
+    bare = re.sub(r"_(?:exact_matching|[^_]+)_result$|_auxmatch$", "", file.stem)
+    stem = max(stems, key=len, default=bare)
+    run.harness, run.model = "VLMEvalKit", model or recognise(stem)[1] or None
+    run.dataset = stem.removeprefix(f"{run.model or ''}_")
+    run.total = _total_in(file.with_name(f"{stem}_acc.csv"))
+    if _CIRCULAR.search(run.dataset):
+        note = "Its marks are for all of a question's rotations at once, and are left out."
+        run.notes.append(note)
+        run.replies = [replace(each, mark=None) for each in run.replies]
+    elif all(each.mark is None for each in run.replies) and (results := _results_of(file)):
+        marked = {each.id: each for each in _replies(results[-1], {})}
+        if len(results) > 1:
+            run.notes.append(f"Its marks are from {results[-1].name}, the newest file of results.")
+        for saved in run.replies:
+            if own := marked.get(saved.id):
+                saved.mark, saved.read, saved.guessed = own.mark, own.read, own.guessed

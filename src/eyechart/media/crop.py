@@ -1,11 +1,11 @@
 """Parts of an image at its full resolution: the box that a model asks for, targets, or tiles."""
 
 import math
+import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from eyechart.media.images import cropped, encode, encode_like
-from eyechart.media.prepare import upright
+from eyechart.media.images import encode, encode_like, upright
 
 Region = tuple[float, float, float, float]
 """Left, top, width and height, in pixels."""
@@ -32,13 +32,11 @@ class CropBox(NamedTuple):
     bottom: int
 
     @classmethod
-    def within(
-        cls, size: tuple[int, int], left: float, top: float, right: float, bottom: float
-    ) -> "CropBox":
+    def within(cls, size: tuple[int, int], *edges: float) -> "CropBox":
         """The part of the box asked for that lies in an image of `size`."""
-        width, height = size
+        (width, height), (left, top, right, bottom) = size, edges
         frame = f"Use pixels of the {width}×{height} image, with (0, 0) at its top left."
-        if not all(abs(edge) < 1e9 for edge in (left, top, right, bottom)):
+        if not all(abs(edge) < 1e9 for edge in edges):
             raise BadBox(f"The edges must be ordinary numbers. {frame}")
         if left >= right or top >= bottom:
             raise BadBox(
@@ -70,7 +68,12 @@ def crop(original: bytes, box: CropBox, sent: tuple[int, int]) -> bytes:
     least = max(_SMALLEST_CROP, math.ceil(max(right - left, bottom - top) / _NARROWEST))
     left, right = _widened(left, right, least, width)
     top, bottom = _widened(top, bottom, least, height)
-    return encode(cropped(image, (left, top, right, bottom)), "png")
+    return encode(_cropped(image, (left, top, right, bottom)), "png")
+
+
+def _cropped(image: Any, edges: tuple[int, int, int, int]) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # Of a size that `MAX_PIXELS` allows.
+        return image.crop(edges)
 
 
 def _widened(start: int, end: int, least: int, limit: int) -> tuple[int, int]:
@@ -81,16 +84,13 @@ def _widened(start: int, end: int, least: int, limit: int) -> tuple[int, int]:
 
 def enlarged_parts(data: bytes, boxes: Sequence[Region], most: int) -> list[bytes]:
     """Up to `most` parts around `boxes`, or else tiles. A small one is scaled up."""
-    from PIL import Image
-
     image, parts = upright(data), []
     regions = [_around(box, image.size) for box in boxes[:most]] or _tiles(image.size, most)
     for x, y, width, height in regions:
         edges = (int(x), int(y), max(round(x + width), 1), max(round(y + height), 1))
-        part = cropped(image, edges)
+        part = _cropped(image, edges)
         if (scale := min(max(image.size), _ENLARGED_SIDE) / max(part.size)) > 1:
-            size = (round(part.width * scale), round(part.height * scale))
-            part = part.resize(size, Image.Resampling.BICUBIC)
+            part = part.resize((round(part.width * scale), round(part.height * scale)))  # Bicubic.
         parts.append(encode_like(data, part))
     return parts
 

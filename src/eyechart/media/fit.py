@@ -1,21 +1,16 @@
-"""What each provider refuses, and the least change that makes it accept an image."""
+"""The bytes to send: what each provider refuses, and the least change that it accepts."""
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
-from eyechart.media.images import BadImage, encode, image_format, image_info
-from eyechart.media.prepare import scaled, upright
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from eyechart.media import images
 
 _MIB = 1024 * 1024
 _PATCH = 32
-# Pixels matter more than their exact values, so quality gives way before size does.
-_QUALITIES = (95, 90, 85, 75)
+_ENCODINGS = [("png", 100), ("jpeg", 95), ("jpeg", 90), ("jpeg", 85), ("jpeg", 75)]
 
 
 @dataclass(frozen=True)
@@ -65,12 +60,8 @@ def limits_of(api: str, name: str, responses_api: bool = False) -> ImageLimits:
         return _ANTHROPIC_RESOLD if resold else _ANTHROPIC
     if api == "google" or "gemini" in name:
         return replace(_GEMINI, image_bytes=7_000_000 * 4 / 3) if "vertex" in name else _GEMINI
-    if api == "openai" or re.search(r"\bgpt-\d", name):
-        return _openai(name, responses_api)
-    return ImageLimits()
-
-
-def _openai(name: str, responses_api: bool) -> ImageLimits:
+    if api != "openai" and not re.search(r"\bgpt-\d", name):
+        return ImageLimits()
     limits = ImageLimits(request_bytes=50_000_000)
     # Azure's "gpt-35" is 3.5.
     found = re.search(r"\bgpt-(?!35)(\d+)(?:\.(\d+))?", name)
@@ -83,8 +74,24 @@ def _openai(name: str, responses_api: bool) -> ImageLimits:
     return replace(limits, detail="auto", patches=30_000) if version > (5, 4) else limits
 
 
-@dataclass(frozen=True)
-class Fitted:
+def prepared(data: bytes, max_side: int | None) -> tuple[bytes, list[str]]:
+    """`data` proved whole, and what was changed or lost, besides shrinking it to `max_side`."""
+    from eyechart.media.flatten import could_vanish
+
+    images.check_intact(data, quickly=True)
+    count, info = images.page_count(data), images.image_info(data)
+    notes = [f"a model may see only the first of its {count} pages or frames"] * (count > 1)
+    is_too_large = max_side is not None and max(info.size) > max_side
+    # A server could wipe it out, by clipping its levels or mishandling its alpha.
+    if is_too_large or info.is_deep or (info.has_alpha and could_vanish(images.decode(data))):
+        image, changes, _ = images.normalise(data)
+        if is_too_large or changes or not info.is_deep:
+            data = images.encode_like(data, images.scaled(image, max_side or max(image.size)))
+            notes += changes
+    return data, notes
+
+
+class Fitted(NamedTuple):
     data: bytes
     change: str | None = None
     """What was done and why, for the log."""
@@ -95,19 +102,19 @@ def wire_size(data: bytes) -> int:
 
 
 def fit_request(
-    images: Sequence[bytes], limits: ImageLimits, copies: Sequence[int], reserved: float = 0
+    originals: Sequence[bytes], limits: ImageLimits, copies: Sequence[int], reserved: float = 0
 ) -> list[Fitted]:
     """The images of one request, which holds `copies` of each and `reserved` other bytes."""
     most, side = limits.crowded
     if sum(copies) > most:
         limits = replace(limits, side=min(limits.side, side))
-    fitted = [fit(data, limits) for data in images]
+    fitted = [fit(data, limits) for data in originals]
     sizes = [wire_size(image.data) for image in fitted]
     share = _fair_share(sizes, copies, limits.request_bytes - reserved)
     tighter = replace(limits, image_bytes=share)
     return [
         image if size <= share else fit(data, tighter, "the request was too large")
-        for data, image, size in zip(images, fitted, sizes, strict=True)
+        for data, image, size in zip(originals, fitted, sizes, strict=True)
     ]
 
 
@@ -123,7 +130,7 @@ def _fair_share(sizes: Sequence[int], copies: Sequence[int], room: float) -> flo
 
 def fit(data: bytes, limits: ImageLimits, too_large: str = "it had too many bytes") -> Fitted:
     """`data` itself if `limits` allow it; else upright, and as close to it as they allow."""
-    format, found = image_format(data), image_info(data)
+    format, found = images.image_format(data), images.image_info(data)
     faults = {
         f"the provider takes no {format.upper()}": format not in limits.formats,
         "it was animated": found.is_animated and not limits.takes_animation,
@@ -132,27 +139,22 @@ def fit(data: bytes, limits: ImageLimits, too_large: str = "it had too many byte
     }
     if not any(faults.values()):
         return Fitted(data)
-    image = upright(data)
-    before = f"{image.width}×{image.height} {format.upper()}"
+    whole = images.upright(data)
+    before = f"{whole.width}×{whole.height} {format.upper()}"
     why = " and ".join(fault for fault, applies in faults.items() if applies)
-    for result, after in _candidates(image, format, limits):
-        if wire_size(result) <= limits.image_bytes:
-            return Fitted(result, f"{before} sent as {after}: {why}")
-    raise BadImage("can't be made small enough for the provider")
-
-
-def _candidates(whole: "Image", format: str, limits: ImageLimits) -> Iterator[tuple[bytes, str]]:
-    """Encodings of `whole`, each with its description, from the most faithful down."""
     longer, shorter = max(whole.size), min(whole.size)
     side = int(min(longer, limits.side))
     while not limits.allows((side, max(round(shorter * (side / longer)), 1))):
         side -= 1
-    image = scaled(whole, side)
-    if format != "jpeg":
-        yield encode(image, "png"), f"{image.width}×{image.height} PNG"
-    for quality in _QUALITIES:
-        data = encode(image, "jpeg", quality)
-        yield data, f"{image.width}×{image.height} JPEG at quality {quality}"
-    while (side := int(side * 0.98 * math.sqrt(max(limits.image_bytes, 0) / wire_size(data)))) > 0:
-        data = encode(image := scaled(whole, side), "jpeg", quality)
-        yield data, f"{image.width}×{image.height} JPEG at quality {quality}"
+    # Pixels matter more than their exact values, so quality gives way before size does.
+    encodings = _ENCODINGS[1:] if format == "jpeg" else _ENCODINGS
+    while side > 0:
+        image = images.scaled(whole, side)
+        for encoding, quality in encodings:
+            data = images.encode(image, encoding, quality)
+            if wire_size(data) <= limits.image_bytes:
+                after = f"JPEG at quality {quality}" if encoding == "jpeg" else "PNG"
+                return Fitted(data, f"{before} sent as {image.width}×{image.height} {after}: {why}")
+        side = int(side * 0.98 * math.sqrt(max(limits.image_bytes, 0) / wire_size(data)))
+        encodings = encodings[-1:]
+    raise images.BadImage("can't be made small enough for the provider")

@@ -3,17 +3,14 @@
 It imports Pillow as it loads, so import it where it is used.
 """
 
+from collections.abc import Callable
 from functools import reduce
+from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ImageChops, ImageFilter, ImageStat
 from PIL.Image import Image, fromarray, new
-
-from eyechart.media.images import decode
-
-RGB = tuple[int, int, int]
 
 _WHITE = (255, 255, 255)
 _GROUNDS = {"white": 255, "black": 0, "dark grey": 72, "grey": 128, "light grey": 192}
@@ -36,17 +33,16 @@ def made_opaque(image: Image) -> tuple[Image, str]:
     if is_mask := least < most < _FAINT:  # It shows on no ground, as in a mask of 0 and 1.
         image.putalpha(image.getchannel("A").point(lambda alpha: alpha * 255 // most))
     name = _best_ground(image)
-    grey = _GROUNDS[name]
-    return _on_ground(image, (grey, grey, grey)), "made opaque and " * is_mask + f"put on {name}"
+    return _on_ground(image, (_GROUNDS[name],) * 3), "made opaque and " * is_mask + f"put on {name}"
 
 
 def could_vanish(image: Image) -> bool:
-    """Whether a server would hide part of an RGBA image: they drop alpha, or put white behind."""
+    """Whether a server would hide part of it: they drop alpha, or put white behind."""
+    image = image if image.mode == "RGBA" else image.convert("RGBA")
     if (least := _alpha_range(image)[0]) == 255:
         return False
     clearest = image.getchannel("A").point(lambda alpha: alpha == least)
-    red, green, blue, _ = ImageStat.Stat(image, clearest).median
-    grounds = {_WHITE, (red, green, blue)}
+    grounds = {_WHITE, tuple(ImageStat.Stat(image, clearest).median[:3])}
     return _has_empty_alpha(image) or any(_hides(image, ground) for ground in grounds)
 
 
@@ -59,7 +55,7 @@ def _alpha_range(image: Image) -> tuple[int, int]:
     return ImageStat.Stat(image.getchannel("A")).extrema[0]
 
 
-def _on_ground(image: Image, ground: RGB) -> Image:
+def _on_ground(image: Image, ground: tuple[int, ...]) -> Image:
     flat = new("RGB", image.size, ground)
     flat.paste(image, mask=image)
     return flat
@@ -83,7 +79,7 @@ def _best_ground(image: Image) -> str:
     return min(_GROUNDS, key=likeness)
 
 
-def _hides(image: Image, ground: RGB) -> bool:
+def _hides(image: Image, ground: tuple[int, ...]) -> bool:
     flat = _on_ground(image, ground)
     if (contrast := _contrast(flat)) < _PLAIN:
         best = max(_contrast(_on_ground(image, other)) for other in (_WHITE, (0, 0, 0)))
@@ -102,9 +98,8 @@ def _is_page(image: Image) -> bool:
     """Whether it is an opaque rectangle, such as a screenshot, but for its rounded corners."""
     alpha = image.getchannel("A")
     corner, (width, height) = min(alpha.size) // 10, alpha.size
-    for x in (0, width - corner):
-        for y in (0, height - corner):
-            alpha.paste(255, (x, y, x + corner, y + corner))
+    for x, y in product((0, width - corner), (0, height - corner)):
+        alpha.paste(255, (x, y, x + corner, y + corner))
     return ImageStat.Stat(alpha).extrema[0][0] > 255 - _FAINT
 
 
@@ -118,7 +113,7 @@ def _contrast(flat: Image) -> int:
     return max(high - low for low, high in ImageStat.Stat(flat).extrema)
 
 
-def in_eight_bits(image: Image, data: bytes) -> tuple[Image, bool]:
+def in_eight_bits(image: Image, low_bytes: Callable[[], Image]) -> tuple[Image, bool]:
     """A deep picture in 8 bits, and whether its levels differ from those of the usual way."""
     values, alpha = np.asarray(image), None
     is_signed = getattr(image, "tag_v2", {}).get(_SAMPLE_FORMAT) == _SIGNED
@@ -126,8 +121,7 @@ def in_eight_bits(image: Image, data: bytes) -> tuple[Image, bool]:
         if np.ptp(values[..., :3]) >= _ENOUGH_LEVELS:  # Pillow has kept the high bytes.
             return image, False
         alpha = image.getchannel("A") if image.mode == "RGBA" else None
-        low = np.asarray(decode(data, low_bytes=True))
-        values = values[..., :3].astype(np.uint16) << 8 | low[..., :3]
+        values = values[..., :3].astype(np.uint16) << 8 | np.asarray(low_bytes())[..., :3]
     elif image.mode == "I" and not is_signed:
         values = values.view(np.uint32)  # Pillow reads them all as signed.
     if (clear := image.info.get("transparency")) is not None:
@@ -141,7 +135,7 @@ def in_eight_bits(image: Image, data: bytes) -> tuple[Image, bool]:
     return shallow, bool(np.abs(levels.astype(np.int16) - usual).max() > 1)
 
 
-def _levels(values: NDArray[Any]) -> NDArray[Any]:
+def _levels(values: Any) -> Any:
     """Levels from 0 to 255: on a usual scale if the values fill enough of one, else stretched."""
     known = np.unique(values[np.isfinite(values)]).astype(float)
     if not np.isfinite(values).all():  # Just outside the rest, so that their shapes show.
@@ -160,5 +154,4 @@ def _levels(values: NDArray[Any]) -> NDArray[Any]:
         shares = (known - known[0]) / span
         if bulk < span / 16:  # An outlier, such as -9999 for "no data", leaves the rest one grey.
             shares = (shares + np.linspace(0, 1, len(known))) / 2
-    levels: NDArray[Any] = (shares * 255).round().astype(np.uint8)
-    return levels[np.searchsorted(known, values)]
+    return (shares * 255).round().astype(np.uint8)[np.searchsorted(known, values)]

@@ -1,16 +1,21 @@
-"""Recognising an image by its bytes, and decoding and encoding it."""
+"""An image's bytes: recognised, checked, decoded as a person sees them, and encoded again."""
 
 import io
 import math
+import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
+import anyio
 import pybase64
+from anyio.lowlevel import RunVar
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -31,6 +36,9 @@ _SIGNATURES = {
     "tiff": rb"II\*\0|MM\0\*",
 }
 
+T = TypeVar("T")
+_queue: RunVar[anyio.CapacityLimiter] = RunVar("eyechart_image_queue")
+
 
 class BadImage(ValueError):
     """An image that can't be used. The message continues "image 2 …"."""
@@ -49,6 +57,14 @@ class ImageInfo(NamedTuple):
     has_alpha: bool
     is_deep: bool
     """Whether it has more than 8 bits a channel."""
+
+
+class Normalised(NamedTuple):
+    image: "Image"
+    changes: list[str]
+    """Those besides turning it."""
+    is_rescued: bool
+    """Whether the usual way, clipped to 8 bits and put on white, would have lost some of it."""
 
 
 def image_format(data: bytes) -> str:
@@ -143,18 +159,51 @@ def decode(data: bytes, at_least: int | None = None, low_bytes: bool = False) ->
     with _opened(data) as image:
         if at_least:
             image.draft(None, (at_least, at_least))
-        if low_bytes:
-            _keep_low_bytes(image)
+        # Pillow keeps the high byte of 16-bit colour. With the other byte order, it keeps the low.
+        for n, tile in enumerate(image.tile if low_bytes else ()):
+            mode, *others = [tile.args] if isinstance(tile.args, str) else tile.args
+            is_big = mode.endswith("B") or (mode.endswith("N") and sys.byteorder == "big")
+            image.tile[n] = tile._replace(args=(mode[:-1] + ("L" if is_big else "B"), *others))
         image.load()
         return cast("Image", image)
 
 
-def _keep_low_bytes(image: Any) -> None:
-    """Pillow keeps the high byte of 16-bit colour. With the other byte order, it keeps the low."""
-    for n, tile in enumerate(image.tile):
-        mode, *others = [tile.args] if isinstance(tile.args, str) else tile.args
-        is_big = mode.endswith("B") or (mode.endswith("N") and sys.byteorder == "big")
-        image.tile[n] = tile._replace(args=(mode[:-1] + ("L" if is_big else "B"), *others))
+def normalise(data: bytes, side: int | None = None) -> Normalised:
+    """Upright, opaque and in 8-bit RGB. With `side`, no larger than that, in little memory."""
+    from PIL import Image, ImageOps
+
+    from eyechart.media.flatten import in_eight_bits, made_opaque
+
+    image, changes, is_rescued = decode(data, at_least=side and side // 2), [], False
+    if image_info(data).is_deep:
+        is_grey = len(image.getbands()) == 1  # Servers read deep colour well, and clip deep grey.
+        image, is_rescued = in_eight_bits(image, lambda: decode(data, low_bytes=True))
+        changes += ["scaled to 8 bits"] * (is_grey or is_rescued)
+    if side and image.mode in ("RGB", "L") and not image.has_transparency_data:
+        image.thumbnail((side, side), Image.Resampling.BOX, reducing_gap=1)  # Before any copy.
+    ImageOps.exif_transpose(image, in_place=True)
+    # In any other mode, its profile is for other channels.
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
+    if image.has_transparency_data:
+        image, change = made_opaque(image if image.mode == "RGBA" else image.convert("RGBA"))
+        changes += [change] if change else []
+        is_rescued |= change not in ("", "put on white")
+    image = image if image.mode == "RGB" else image.convert("RGB")  # `convert` always copies.
+    image.info = {"icc_profile": profile}
+    return Normalised(scaled(image, side) if side else image, changes, is_rescued)
+
+
+def upright(data: bytes, side: int | None = None) -> "Image":
+    """The picture as a person should see it. Every conversion starts from this."""
+    return normalise(data, side).image
+
+
+def scaled(image: "Image", longest_side: int) -> "Image":
+    from PIL import Image
+
+    scale = longest_side / max(image.size)
+    size = (max(round(image.width * scale), 1), max(round(image.height * scale), 1))
+    return image.resize(size, Image.Resampling.LANCZOS) if scale < 1 else image
 
 
 def encode(image: "Image", format: str, quality: int = 95) -> bytes:
@@ -172,11 +221,12 @@ def data_uri(data: bytes) -> str:
     return f"data:image/{image_format(data)};base64,{pybase64.b64encode_as_string(data)}"
 
 
-def cropped(image: "Image", edges: tuple[int, int, int, int]) -> "Image":
-    from PIL.Image import DecompressionBombWarning
+def thumbnail(uri: str) -> str:
+    """A drawing's PNG at half its size, in 128 colours. Both are data URIs."""
+    from PIL import Image
 
-    with warnings.catch_warnings(action="ignore", category=DecompressionBombWarning):
-        return image.crop(edges)
+    half = decode(pybase64.b64decode(uri.partition(",")[2])).convert("RGB").reduce(2)
+    return data_uri(encode(half.quantize(128, Image.Quantize.FASTOCTREE), "png"))
 
 
 @contextmanager
@@ -200,3 +250,21 @@ def _opened(data: bytes) -> Iterator[Any]:
             cause = re.sub(r" <_io\.BytesIO.*", "", str(error))
             raise CorruptImage(f"is corrupt ({cause})") from error
     raise BadImage(f"is {image.width}×{image.height}, {too_large}")
+
+
+@cache
+def _worker(process: int) -> ThreadPoolExecutor:
+    """Always the same thread, since the allocator keeps each thread's largest picture for it alone.
+
+    A forked process needs its own: it inherits the executor, but not the thread.
+    """
+    return ThreadPoolExecutor(1, "eyechart-images")
+
+
+async def in_worker(work: Callable[..., T], *args: object) -> T:
+    """Off the event loop, and one at a time: a decoded photograph can take 100 MB."""
+    if (limiter := _queue.get(None)) is None:
+        _queue.set(limiter := anyio.CapacityLimiter(1))
+    return await anyio.to_thread.run_sync(
+        lambda: _worker(os.getpid()).submit(work, *args).result(), limiter=limiter
+    )
