@@ -35,8 +35,7 @@ from eyechart.media.images import BadImage, in_worker
 from eyechart.scorers.judge import tried_judge
 from eyechart.scorers.scores import in_table
 from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
-from eyechart.solvers.pictures import attachments
-from eyechart.solvers.prompts import interleave
+from eyechart.solvers.prompts import attachments, interleave
 from eyechart.store.logs import no_room
 from eyechart.store.outcomes import Outcome, mark_of, outcome_of
 from eyechart.store.prices import Price

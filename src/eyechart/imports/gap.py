@@ -22,7 +22,7 @@ from eyechart.hashes import sha256_of
 from eyechart.imports.harnesses import LMMS_EVAL
 from eyechart.imports.questions import has_other_key, is_the_answer
 from eyechart.imports.saved import PLAIN, SavedReply, SavedRun
-from eyechart.scorers.recorded import RECORDED
+from eyechart.scorers.marking import RECORDED
 from eyechart.scorers.scores import INCOMPLETE
 from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.stats import weighted

@@ -31,7 +31,7 @@ from eyechart.results.costs import JudgeRates, has_rule_first
 from eyechart.results.tables import counted, printable
 from eyechart.rules.rules import RULES
 from eyechart.scorers.judge import JudgePrompt, tried_judge
-from eyechart.scorers.recorded import recorded_verdict
+from eyechart.scorers.marking import recorded_verdict
 from eyechart.scorers.scores import missing, scorer_name
 from eyechart.solvers.ask import SPENT
 from eyechart.store.figures import SCORE

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from eyechart.datasets.benchmark import Benchmark, TaskOptions
+from eyechart.datasets.data_files import with_shared_images
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.loading import load_questions
 from eyechart.datasets.pictures import images_optional
 from eyechart.datasets.questions import PLACEHOLDER, Question
-from eyechart.datasets.vlmevalkit_tables import with_shared_images
 from eyechart.errors import EyechartError, brief
 from eyechart.files.rows import BadRow, Fields, Row, as_list, loose
 from eyechart.imports.saved import PLAIN, SPELLINGS, SavedReply, SavedRun, recognise
