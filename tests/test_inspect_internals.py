@@ -29,9 +29,9 @@ from inspect_ai.util import registry_create, registry_info
 from tenacity import RetryError
 
 from eyechart import inspect_internals as internals
-from eyechart.calls import faults
+from eyechart.calls import replies
 from eyechart.calls.call import CallFailed, call
-from eyechart.calls.entries import ModelEntry
+from eyechart.calls.models import ModelEntry
 from eyechart.calls.previews import leave_previews
 from eyechart.calls.replies import NO_CONTENT
 from eyechart.store.settings import unsent
@@ -52,13 +52,13 @@ def called(model, **config):
 @pytest.fixture
 def checked(monkeypatch):
     """Each result that eyechart has checked, with its raw response."""
-    seen, check = [], faults.checked
+    seen, check = [], replies.checked
 
     def note(model, result, raw):
         seen.append((result, raw.response))
         return check(model, result, raw)
 
-    monkeypatch.setattr(faults, "checked", note)
+    monkeypatch.setattr(replies, "checked", note)
     return seen
 
 
@@ -84,8 +84,8 @@ def test_a_provider_that_trips_over_a_response_has_it_in_a_local_variable(server
 
 
 def test_an_error_that_a_provider_returns_is_put_to_its_should_retry(server, no_waits):
-    replies = iter([Reply(body={"error": "Out of order"}), "second"])
-    server.reply = lambda _: next(replies)
+    turns = iter([Reply(body={"error": "Out of order"}), "second"])
+    server.reply = lambda _: next(turns)
     assert called(fresh(), max_retries=1).completion == "second"
 
 
@@ -259,8 +259,8 @@ def test_summaries_are_stored_short_and_shortened_by_these_functions(server, mon
 
 @pytest.mark.parametrize("protocol", ["chat", "anthropic"])
 def test_an_sdk_shows_each_response_to_a_hook_that_can_deny_its_retry(server, protocol):
-    replies = iter([failure(500, "For now"), failure(500, "Over the maximum context length")])
-    server.reply = lambda _: next(replies)
+    turns = iter([failure(500, "For now"), failure(500, "Over the maximum context length")])
+    server.reply = lambda _: next(turns)
     with pytest.raises(CallFailed, match="context length"):
         called(fresh(PROTOCOLS[protocol]), max_retries=0)
     assert len(server.requests) == 2

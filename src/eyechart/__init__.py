@@ -1,6 +1,8 @@
 """Vision benchmarks for multimodal models, as Inspect tasks. docs/python.md describes this API."""
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -20,31 +22,22 @@ if TYPE_CHECKING:
     from eyechart.scorers.marking import by_letter as by_letter
     from eyechart.scorers.marking import by_rule as by_rule
     from eyechart.solvers.ask import ask as ask
-    from eyechart.store.outcomes import Outcome as Outcome
+    from eyechart.store.marks import Outcome as Outcome
     from eyechart.tasks.question_task import question_task as question_task
 
-# By module. Each is imported when it is first used, so that `eyechart --help` starts at once.
-_PUBLIC = {
-    "datasets.benchmark": ["Benchmark", "Headline", "Prompt"],
-    "datasets.choices": ["Choices"],
-    "datasets.questions": ["Question"],
-    "datasets.hub": ["Hub"],
-    "errors": ["EyechartError"],
-    "files.rows": ["BadRow", "Row"],
-    "results.frames": ["answers_df", "runs_df"],
-    "scorers.marking": ["by_judge", "by_kind", "by_letter", "by_rule"],
-    "solvers.ask": ["ask"],
-    "store.outcomes": ["Outcome"],
-    "tasks.question_task": ["question_task"],
+# Each name above is imported when it is first used, so that `eyechart --help` starts at once.
+_MODULES = {
+    node.names[0].name: node.module
+    for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+    if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("eyechart.")
 }
-__all__ = [name for names in _PUBLIC.values() for name in names]
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> object:
-    for module, names in _PUBLIC.items():
-        if name in names:
-            return getattr(import_module(f"eyechart.{module}"), name)
-    raise AttributeError(f"module 'eyechart' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'eyechart' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -1,10 +1,16 @@
 """Inspect's entry point. It loads on every `inspect` command, so it imports nothing heavy."""
 
+from typing import Any, NoReturn
+
 from inspect_ai.model import ModelAPI, modelapi
 
-from eyechart.calls import jobs as jobs
-from eyechart.scorers import recorded as recorded
-from eyechart.tasks import catalog as catalog
+from eyechart.errors import EyechartError, essential
+
+# If this fails, Inspect prints the error as a warning, and other packages' tasks still run.
+with essential("register its tasks"):
+    from eyechart.calls import jobs as jobs
+    from eyechart.store.record import IMPORTED_LOG, PROVIDER
+    from eyechart.tasks import catalog as catalog
 
 
 @modelapi(name="hf-vision")
@@ -14,8 +20,9 @@ def hf_vision() -> type[ModelAPI]:
     return HFVisionAPI
 
 
-@modelapi(name="imported")
-def imported() -> type[ModelAPI]:
-    from eyechart.calls.imported import ImportedAPI
+@modelapi(name=PROVIDER)
+class ImportedAPI(ModelAPI):
+    """The model of an imported log. It lets `inspect score` open one."""
 
-    return ImportedAPI
+    async def generate(self, *_: Any, **__: Any) -> NoReturn:
+        raise EyechartError(IMPORTED_LOG)

@@ -11,7 +11,6 @@ import os
 import sqlite3
 import sys
 import traceback
-from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
@@ -19,26 +18,18 @@ from importlib import import_module
 from inspect import signature
 from math import isqrt
 from pathlib import Path
-from types import FrameType
-from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import psutil
 from inspect_ai import Task, eval_retry
-from inspect_ai.log import (
-    EvalLog,
-    EvalSample,
-    EvalSampleSummary,
-    condense_sample,
-    read_eval_log_sample_summaries,
-    write_eval_log,
-)
+from inspect_ai import log as inspect_log
+from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary, write_eval_log
 from inspect_ai.model import GenerateConfig, ModelAPI, ModelCall, ModelConfig, model_roles
 
 from eyechart.errors import EyechartError, essential
 from eyechart.redaction import fields_for_log
 
-P = ParamSpec("P")
-T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 _NO_PROCESS = 2**31 - 1
 
 
@@ -49,7 +40,9 @@ def _private(name: str) -> Any:
 
 def prepare_inspect() -> None:
     """Raise unless a run's logs will hold no secret, and each of its responses will be checked."""
-    _hide_secrets_in_logs()
+    _patch_what_is_logged()
+    if _loading.get():  # A command of ours may only read with this task. It checks if it runs it.
+        return
     body = {"extra_body": {"password": "<a password to try the logs with>"}}
     with essential("keep keys out of logs"):
         config = GenerateConfig.model_validate(body)
@@ -67,25 +60,13 @@ def prepare_inspect() -> None:
         signature(ModelAPI.max_tokens_for_config).bind(None, config)
 
 
-def prepare_for_task() -> None:
-    """As a task is built, since Inspect writes a log's header before the task has any other say.
-
-    A command of ours may only read with the task that it loads. If it runs it, it checks then.
-    """
-    try:
-        prepare_inspect()
-    except EyechartError:
-        if not _loading.get():
-            raise
-
-
 def config_for_log(config: GenerateConfig) -> GenerateConfig:
     has_any = config.extra_body or config.extra_headers
     return config.model_copy(update=fields_for_log(vars(config))) if has_any else config
 
 
 @functools.cache
-def _hide_secrets_in_logs() -> None:
+def _patch_what_is_logged() -> None:
     """Inspect redacts no `extra_body`.
 
     This lasts as long as the process, since `eval-set` matches tasks to logs by what is logged.
@@ -101,15 +82,17 @@ def _hide_secrets_in_logs() -> None:
     extend("model._generate_config", "generate_config_for_log", config_for_log)
     extend("model._model_config", "redact_credentials", fields_for_log)
     extend("model._model_call", "_redact_request_headers", fields_for_log)
+    # The first release logged the game's line-up as "Table". Unmatched, it would be paid again.
+    old, new = ("table", "Table"), {"table": "Lineup"}
+    extend("_eval.evalset", "redact_model_dicts", lambda d: d | new if old in d.items() else d)
 
 
 @essential("tell which settings a provider sends")
 def openai_protocol(api: ModelAPI) -> Literal["chat", "responses"] | None:
     """With "chat", all of `extra_body` is sent, and of the other settings only OpenAI's."""
     own = _private("model._providers.openai.OpenAIAPI")
-    if not isinstance(
-        api, own | _private("model._providers.openai_compatible.OpenAICompatibleAPI")
-    ):
+    compatible = _private("model._providers.openai_compatible.OpenAICompatibleAPI")
+    if not isinstance(api, own | compatible):
         return None
     return "responses" if vars(api)["responses_api"] else "chat"
 
@@ -145,8 +128,8 @@ def show_responses_to(hook: Callable[[Any], Awaitable[None]], api: ModelAPI) -> 
             hooks.append(hook)
 
 
-_timed_calls: Counter[int] = Counter()
-_sdk_settings: dict[int, tuple[object, object]] = {}
+_sdk_settings: dict[int, list[tuple[object, object]]] = {}
+"""By client, what each of its calls in flight found. The first found the client's own."""
 
 
 @contextmanager
@@ -158,15 +141,14 @@ def without_sdk_retries(api: ModelAPI, timeout: float | None = None) -> Iterator
     if not hasattr(client := _sdk_client(api), "max_retries"):
         yield
         return
-    _sdk_settings.setdefault(key := id(client), (client.max_retries, client.timeout))
+    (found := _sdk_settings.setdefault(id(client), [])).append((client.max_retries, client.timeout))
     client.max_retries, client.timeout = 0, timeout or client.timeout
-    _timed_calls[key] += 1
     try:
         yield
     finally:
-        _timed_calls[key] -= 1
-        if not _timed_calls[key]:
-            client.max_retries, client.timeout = _sdk_settings.pop(key)
+        own = found.pop()
+        if not found:
+            client.max_retries, client.timeout = own
 
 
 def show_on_screen(warning: str) -> None:
@@ -248,7 +230,7 @@ def write_long_log(log: EvalLog, location: str) -> None:
         # Each sample is compared with all that wait, and each batch with all that are written.
         batch = isqrt(len(log.samples or []))
         for count, sample in enumerate(log.samples or [], 1):
-            condensed = condense_sample(sample) if sample.events else sample
+            condensed = inspect_log.condense_sample(sample) if sample.events else sample
             await recorder.log_sample(log.eval, condensed)
             if count % batch == 0:
                 await recorder.write_buffered_samples(log.eval)
@@ -262,7 +244,7 @@ def write_long_log(log: EvalLog, location: str) -> None:
 
 
 def read_summaries(location: str) -> list[EvalSampleSummary]:
-    """An `.eval` file's were shortened when it was written. Doing so again is a third of a read."""
+    """An `.eval` file's are stored short. Shortening them again can double a report's time."""
     from unittest.mock import patch
 
     with ExitStack() as patches:
@@ -270,7 +252,7 @@ def read_summaries(location: str) -> list[EvalSampleSummary]:
             with suppress(Exception):
                 name = f"inspect_ai.log._log.thin_{part}"
                 patches.enter_context(patch(name, lambda value, *_, **__: value))
-        return read_eval_log_sample_summaries(location)
+        return inspect_log.read_eval_log_sample_summaries(location)
 
 
 class TaskFileBuild(NamedTuple):
@@ -282,7 +264,7 @@ class TaskFileBuild(NamedTuple):
 _loading: ContextVar[TaskFileBuild | None] = ContextVar("eyechart_loading", default=None)
 
 
-def _inspect_callers() -> list[FrameType]:
+def _inspect_callers() -> list[Any]:
     frames = (frame for frame, _ in traceback.walk_stack(None))
     return [f for f in frames if f.f_globals.get("__name__", "").startswith("inspect_ai._eval")]
 
@@ -358,15 +340,11 @@ def retry_keeping(log: EvalLog, samples: list[EvalSample], **options: Any) -> Ev
         raise KeyboardInterrupt from None
 
 
-def outside_any_package(factory: Callable[P, T]) -> Callable[P, T]:
+def outside_any_package(factory: F) -> F:
     """A copy that Inspect registers under its bare name. It takes a prefix from the module."""
-
-    @functools.wraps(factory)
-    def alias(*args: P.args, **kwargs: P.kwargs) -> T:
-        return factory(*args, **kwargs)
-
+    alias = functools.wraps(factory)(lambda *args, **kwargs: factory(*args, **kwargs))
     alias.__module__ = "builtins"
-    return alias
+    return cast(F, alias)
 
 
 def uses_responses_api(api: ModelAPI) -> bool:

@@ -50,11 +50,8 @@ class BuildContext:
     """A log may hold unknown arguments, which its release ignored."""
 
 
-_building: ContextVar[BuildContext | None] = ContextVar("eyechart_building", default=None)
-
-
-def being_built() -> BuildContext:
-    return _building.get() or BuildContext()
+_building = ContextVar("eyechart_building", default=BuildContext())  # noqa: B039 (it is frozen)
+being_built = _building.get
 
 
 @contextmanager

@@ -59,14 +59,9 @@ def for_log(value: Any, path: str = "", is_secret: bool = False) -> Any:
         return {name: for_log(item, f"{path}_{name}") for name, item in value.items()}
     if isinstance(value, dict):
         is_pair = _is_secret_name(str(value.get("name", "")))  # {name: Authorization, value: …}
-        return {
-            name: for_log(
-                item,
-                f"{path}_{name}",
-                is_secret or _is_secret_name(str(name)) or (is_pair and name == "value"),
-            )
-            for name, item in value.items()
-        }
+        hidden = {name for name in value if is_secret or _is_secret_name(str(name))}
+        hidden |= {"value"} if is_pair else set()
+        return {key: for_log(item, f"{path}_{key}", key in hidden) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [for_log(item, path, is_secret) for item in value]
     if is_secret and isinstance(value, int) and value >= 1000 and "token" not in path.lower():
@@ -78,7 +73,7 @@ def for_log(value: Any, path: str = "", is_secret: bool = False) -> Any:
         text = text.replace(secret, f"<redacted:{name}>")
     if is_secret and not _PLACEHOLDER.fullmatch(text.removeprefix("Bearer ")):
         return _placeholder(value, path)
-    return _SECRET_TEXT.sub(lambda found: _around(found, _placeholder(_secret(found), path)), text)
+    return _replace_secrets(_SECRET_TEXT, text, partial(_placeholder, path=path))
 
 
 def fields_for_log(given: Any) -> Any:
@@ -124,18 +119,15 @@ def without_keys(value: Any) -> Any:
         for secret in sorted(known, key=len, reverse=True):
             text = text.replace(secret, f"<{known[secret]}>")
         for shape in (_SECRET_TEXT, _ECHOED):
-            text = shape.sub(lambda found: _around(found, REDACTED), text)
+            text = _replace_secrets(shape, text, lambda _: REDACTED)
         return text
 
     return _each_text(value, hidden)
 
 
 def _in_environment() -> dict[str, str]:
-    return {
-        value: name
-        for name, value in os.environ.items()
-        if _VARIABLE.fullmatch(name) and _is_telling(value)
-    }
+    named = filter(_VARIABLE.fullmatch, os.environ)
+    return {os.environ[name]: name for name in named if _is_telling(os.environ[name])}
 
 
 def _is_telling(secret: str) -> bool:
@@ -151,13 +143,12 @@ def _placeholder(secret: str, path: str) -> str:
     return f"<redacted:{name}>"
 
 
-def _secret(found: re.Match[str]) -> str:
-    return found[found.lastindex or 0]
+def _replace_secrets(shape: re.Pattern[str], text: str, stand_in: Callable[[str], str]) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        secret = found[found.lastindex or 0]  # It is at the end of its match.
+        return found[0].removesuffix(secret) + stand_in(secret)
 
-
-def _around(found: re.Match[str], replacement: str) -> str:
-    """Each secret is at the end of its match."""
-    return found[0].removesuffix(_secret(found)) + replacement
+    return shape.sub(replaced, text)
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:

@@ -6,8 +6,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.calls.budget import Budget, Permit
-from eyechart.calls.estimates import Range
+from eyechart.calls.budget import Budget, Permit, Range
 
 ESTIMATE = Range(0.1, 1, 5)
 

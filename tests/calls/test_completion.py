@@ -29,6 +29,7 @@ from tests.running import (
     script,
     start,
 )
+from tests.scorers.test_own_scorer import run_task, write_task
 from tests.wire_server import serve
 
 LONG = "It is 3. " + "Truly. " * 200  # Long enough for the log to store it as an attachment.
@@ -260,6 +261,16 @@ def test_a_dataset_that_has_moved_can_be_named_once(server):
     assert (counts(complete(first.location)), asked(server)) == ([3, 0, 0, 0], [2])
 
 
+def test_only_a_file_that_is_gone_is_said_to_have_moved(server):
+    Path("data.jsonl.txt").write_text("{problem} {assistant_answer} {reference_answer} [judge]")
+    server.reply = script({1: failure(400)})
+    first = run(write_rows(2), args={"judge_prompt": "data.jsonl.txt"})
+    os.remove("data.jsonl.txt")
+    assert "If it has moved, add -T judge_prompt=PATH" in refused("complete", first.location)
+    Path("data.jsonl.txt").write_text("It lacks its placeholders.")
+    assert "moved" not in refused("complete", first.location)
+
+
 def test_appended_scores_do_not_hinder_completing(server):
     server.reply = script({1: failure(400)})
     first = run(write_rows(3))
@@ -280,3 +291,34 @@ def test_verdicts_at_two_temperatures_are_never_mixed(server):
     write_eval_log(again, first.location)
     with pytest.raises(EyechartError, match="rescored"):
         complete(first.location)
+
+
+def test_a_finished_run_is_marked_again_only_if_its_own_scorer_has_changed(server, capsys):
+    server.reply = script()
+    write_task()
+    first = run_task()
+    recover(server)
+    assert Path(complete(first.location).location).name == Path(first.location).name
+    write_task(("near())", "near(0.25))"))
+    again = complete(first.location)
+    assert (score(first, 0).value, score(again, 0).value) == (0.5, 0.75)
+    assert Path(complete(first.location).location).name == Path(again.location).name
+    os.remove(first.eval.task_file)
+    assert Path(complete(again.location).location).name == Path(again.location).name
+    assert "can't tell whether the run's scorer has changed" in capsys.readouterr().err
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(("logged", "expected"), [(0, 0.5), (1, 1)])
+def test_marks_by_a_scorer_with_no_hash_stand_unless_all_are_zero(server, logged, expected):
+    """As a release logged them that made 0 of a mapping."""
+    server.reply = script()
+    write_task()
+    first = run_task()
+    first.eval.metadata["eyechart"]["rule"] = "near"
+    for sample in first.samples:
+        score(first, sample.id).value = logged
+    write_eval_log(first, first.location)
+    recover(server)
+    log = read_eval_log(complete(first.location).location)
+    assert (score(log, 0).value, server.requests) == (expected, [])

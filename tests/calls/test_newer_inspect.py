@@ -189,3 +189,5 @@ def test_other_tasks_run_even_if_eyechart_cannot_be_imported(server):
     arguments = ("eval", "own.py", "--model", PROTOCOLS["chat"])
     code, output = command("inspect", *arguments, before=partial(remove, "model.RetryDecision"))
     assert (code, newest_log().status) == (0, "success"), output
+    installed = import_module("importlib.metadata").version("inspect_ai")
+    assert f"can't register its tasks with Inspect {installed}," in " ".join(output.split())

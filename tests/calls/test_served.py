@@ -3,8 +3,8 @@
 import pytest
 from inspect_ai.model import ModelCost, ModelInfo, ModelUsage, get_model, set_model_info
 
+from eyechart.store.cautions import served_warning
 from eyechart.store.prices import with_reasoning
-from eyechart.store.served import served_warning
 from tests.files import write_rows
 from tests.game import Script, run_game, write_words
 from tests.running import JUDGE, PROTOCOLS, STUDENT, is_judge, number, run, score, script

@@ -9,7 +9,7 @@ from inspect_ai import eval_set
 from inspect_ai.model import GenerateConfig, get_model
 
 from eyechart.errors import brief
-from eyechart.store.game import Player
+from eyechart.store.record import Player
 from eyechart.store.settings import settings_of, without_defaults
 from tests.commands import eyechart
 from tests.files import write_rows

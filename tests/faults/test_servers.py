@@ -7,7 +7,7 @@ import pytest
 from inspect_ai.model import GenerateConfig, get_model
 
 from eyechart.calls.completion import complete
-from eyechart.calls.signals import ErrorDetails, meaning_of
+from eyechart.calls.faults import ErrorDetails
 from tests.commands import eyechart
 from tests.faults.benches import Season
 from tests.files import cases, opened, picture, row, uri, write_rows
@@ -46,7 +46,7 @@ def sent(case):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_each_wording_of_no_vision_or_a_full_context_is_known_and_no_other_error_is(case):
-    meaning = meaning_of(ErrorDetails.of(case["body"], case["status"]))
+    meaning = ErrorDetails.of(case["body"], case["status"]).meaning
     name = meaning.name if meaning and meaning.name in MEANINGS.values() else None
     assert name == MEANINGS.get(case["expected"])
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.calls.completion import complete
-from eyechart.calls.signals import ErrorDetails, Meaning, meaning_of
+from eyechart.calls.faults import ErrorDetails, Meaning
 from tests.files import cases, row, write_rows
 from tests.running import (
     PROTOCOLS,
@@ -165,4 +165,4 @@ JSON = st.recursive(
 def test_a_busy_or_broken_server_is_never_taken_for_a_filter(body, status):
     wrapped = {"error": body, "message": "content policy", "type": "content_filter"}
     by_minimax = any(code in json.dumps(body) for code in ("1026", "1027"))
-    assert by_minimax or meaning_of(ErrorDetails.of(wrapped, status)) is not Meaning.FILTER
+    assert by_minimax or ErrorDetails.of(wrapped, status).meaning is not Meaning.FILTER

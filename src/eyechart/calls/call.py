@@ -2,35 +2,24 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import anyio
 import pybase64
-from inspect_ai.model import (
-    ChatMessage,
-    ChatMessageUser,
-    ContentImage,
-    GenerateConfig,
-    Model,
-    ModelAPI,
-    ModelOutput,
-    ModelRefusalError,
-    RetryDecision,
-    get_model_info,
-)
+from inspect_ai import model as inspect_model
+from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput, RetryDecision
 from inspect_ai.tool import Tool, ToolChoice
 from inspect_ai.util import LimitExceededError
 from tenacity import RetryError
 
-from eyechart.calls import faults
-from eyechart.calls.checks import body_settings, with_secrets
-from eyechart.calls.faults import LASTING, FailedReply, Fault, Scope
-from eyechart.calls.health import Endpoint, Health, endpoints
-from eyechart.calls.replies import served_by
-from eyechart.calls.signals import Meaning
-from eyechart.calls.watch import health_of, refuses_new_answers, sends_top_k
+from eyechart.calls import faults, replies
+from eyechart.calls.faults import LASTING, FailedReply, Fault, Meaning, Scope
+from eyechart.calls.health import Endpoint, Health, endpoints, health_of, running
+from eyechart.calls.models import body_settings, with_secrets
 from eyechart.inspect_internals import prepare_inspect, raw_call, show_responses_to
 from eyechart.media.images import data_uri, encode
 from eyechart.media.prepare import in_worker, upright
@@ -47,6 +36,11 @@ RESENT = "eyechart_resent"
 
 _NOT_ASKED = Fault("not asked, since the run was stopped", Scope.TEMPORARY)
 _TIMED_OUT = Fault("no reply in time", Scope.TEMPORARY, timed_out=True)
+# Some models and servers can't serve the zoom tool, the only one that is offered.
+_WITH_TOOLS = {
+    Meaning.NO_TOOLS: "-T zoom needs a model that takes tools. It said:",
+    Meaning.TOO_MANY_IMAGES: "-T zoom adds an image for each crop, up to -T max_zooms.",
+}
 
 
 class CallFailed(Exception):
@@ -70,7 +64,8 @@ async def call(
 
     With `failed_before`, the question failed in an earlier attempt at this run.
     """
-    messages = [ChatMessageUser(content=messages)] if isinstance(messages, str) else messages
+    if isinstance(messages, str):
+        messages = [inspect_model.ChatMessageUser(content=messages)]
     health, request = health or health_of(model), _Request(model, messages)
     health.in_flight += 1
     token = _current.set(request)
@@ -81,13 +76,16 @@ async def call(
         request.endpoint.retried.pop(request, None)
         health.in_flight -= 1
     if isinstance(output, Fault):
-        failed = CallFailed(model, faults.with_tools(output) if tools else output)
+        if tools and output.meaning in _WITH_TOOLS:
+            cause = f"{_WITH_TOOLS[output.meaning]} {output.cause}"
+            output = replace(output, cause=cause, scope=Scope.EVERY, stops_run=True)
+        failed = CallFailed(model, output)
         if output is not _NOT_ASKED:
-            health.failed(str(failed), failed.fault, again=failed_before)
+            health.failed(str(failed), output, again=failed_before)
         raise failed
     request.endpoint.refused_formats |= request.refused_formats
     request.endpoint.warning_due = math.inf
-    health.answered(str(model), served_by(output))
+    health.answered(str(model), replies.served_by(output))
     return output
 
 
@@ -111,6 +109,7 @@ class _Request:
         self.model, self._messages = model, messages
         self.endpoint = endpoints.setdefault(model.api, Endpoint())
         self.refused_formats = set(self.endpoint.refused_formats)
+        self._formats = set(map(_format, _images(messages)))
         self._changes: list[str] = []
         self._tokens = self._default_tokens = 0
         # Of the latest attempt. If it has no fault and its deadline has passed, it timed out.
@@ -122,15 +121,14 @@ class _Request:
     ) -> ModelOutput | Fault:
         while True:
             try:
-                output = await self.model.generate(
-                    await self._readable(), tools, tool_choice, config
-                )
+                messages = await self._readable()
+                output = await self.model.generate(messages, tools, tool_choice, config)
                 # Inspect's cache is read with no attempt.
-                if not (fault := faults.fault_in_output(output)):
+                if not (fault := replies.fault_in_output(output)):
                     return output
             except LimitExceededError:
                 raise
-            except ModelRefusalError as refusal:
+            except inspect_model.ModelRefusalError as refusal:
                 return refusal.output
             except Exception as error:
                 is_late = 0 < self._deadline <= anyio.current_time()
@@ -157,14 +155,13 @@ class _Request:
         # Servers word this in too many ways for any list, so an unexplained refusal counts.
         if fault.meaning not in (Meaning.BAD_IMAGE, Meaning.BAD_REQUEST):
             return False
-        formats = set(map(_format, _images(self._messages)))
-        unusual = formats - {"", "png", "jpeg", *self.refused_formats}
+        unusual = self._formats - {"", "png", "jpeg", *self.refused_formats}
         self.refused_formats |= unusual
         return bool(unusual)
 
     async def _readable(self) -> list[ChatMessage]:
         """The messages, with a PNG for each image in a format that the server refuses."""
-        if self.refused_formats.isdisjoint(map(_format, _images(self._messages))):
+        if self.refused_formats.isdisjoint(self._formats):
             return self._messages
         messages = [message.model_copy(deep=True) for message in self._messages]
         self._changes = []
@@ -180,7 +177,7 @@ class _Request:
         self._default_tokens = own(config) or self.model.api.max_tokens() or 0
         if 0 < self._default_tokens < MOST_TOKENS and not self._tokens:
             if not self.endpoint.most_tokens:
-                info = get_model_info(self.model)
+                info = inspect_model.get_model_info(self.model)
                 known = (info.output_tokens, (info.context_length or 0) // 2) if info else ()
                 self.endpoint.most_tokens = min(filter(None, [MOST_TOKENS, *known]))
             self._tokens = self.endpoint.most_tokens
@@ -194,7 +191,7 @@ class _Request:
             self.retrying(_TIMED_OUT)
         self._fault, self._deadline = None, anyio.current_effective_deadline()
         # Many samples may be open and waiting for a connection when a run stops.
-        if self.model.role is None and refuses_new_answers():
+        if self.model.role is None and running().refuses_new_answers():
             raise FailedReply(_NOT_ASKED)
         config, raised = _as_sent(self.model, config), None
         try:
@@ -204,7 +201,7 @@ class _Request:
         except Exception as error:
             sent, raised = (error, raw_call(error)), error
         result, raw = sent if isinstance(sent, tuple) else (sent, None)
-        result = faults.checked(self.model, result, raw)
+        result = replies.checked(self.model, result, raw)
         if isinstance(result, Exception):
             self._fault = faults.fault_of(result)
             if result is raised:
@@ -233,7 +230,7 @@ class _Request:
 _current: ContextVar[_Request | None] = ContextVar("eyechart_request", default=None)
 
 
-def _intercepted(api: ModelAPI, name: str, *args: Any, **kwargs: Any) -> Any:
+def _intercepted(api: inspect_model.ModelAPI, name: str, *args: Any, **kwargs: Any) -> Any:
     """A provider's method. Other users of the provider see no change."""
     own = partial(getattr(type(api), name), api)
     if (request := _current.get()) and request.model.api is api:
@@ -246,7 +243,10 @@ async def _deny_useless_retry(response: Any) -> None:
     status = response.status_code
     if (request := _current.get()) and (status in (408, 409, 429) or status >= 500):
         await response.aread()
-        if (fault := faults.fault_in_response(status, response.text)).meaning in LASTING:
+        body = response.text
+        with suppress(ValueError):
+            body = response.json()
+        if (fault := faults.ErrorDetails.of(body, status).fault()).meaning in LASTING:
             response.headers["x-should-retry"] = "false"
         else:
             request.retrying(fault)
@@ -256,16 +256,16 @@ def _as_sent(model: Model, config: GenerateConfig) -> GenerateConfig:
     config = with_secrets(model, config)
     remember(model.api.api_key)
     for_log([model.api.base_url, model.model_args, config.extra_headers])  # It notes their keys.
-    if sends_top_k(model) and (added := body_settings(model, config)):
+    if (model.role or running().sends_top_k) and (added := body_settings(model, config)):
         config.extra_body = added | (config.extra_body or {})
     return config
 
 
-def _images(messages: list[ChatMessage]) -> list[ContentImage]:
+def _images(messages: list[ChatMessage]) -> list[inspect_model.ContentImage]:
     return [part for message in messages for part in message.content_list if part.type == "image"]
 
 
-def _format(image: ContentImage) -> str:
+def _format(image: inspect_model.ContentImage) -> str:
     kind = image.image[:40].partition(";")[0]
     return kind.removeprefix("data:image/") if kind.startswith("data:image/") else ""
 

@@ -1,25 +1,27 @@
-"""How one model's calls have gone, whether more are worth making, and what the user is told."""
+"""How the calls of a model and of a run have gone, and whether more are worth making."""
 
 import asyncio
 import math
 import sys
 import time
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from logging import getLogger
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import anyio
 import rich
-from inspect_ai.model import ModelAPI
+from inspect_ai.model import Model, ModelAPI
 
-from eyechart.calls.faults import Fault, Scope
-from eyechart.calls.signals import Meaning
+from eyechart.calls.faults import Fault, Meaning, Scope
 from eyechart.inspect_internals import show_on_screen
-from eyechart.store.served import served_warning
+from eyechart.store.cautions import served_warning
 
 logger = getLogger(__name__)
 
+Culprit = Literal["model", "grader", "scorer"]
 PATIENCE = 3.0
 """Seconds of failures, with no answer among them, before the user is told."""
 # This many failures of unknown scope, and no success, look like a fault that hits everything.
@@ -34,6 +36,7 @@ _ACCOUNT_FAILURES = {Meaning.NO_CREDIT: 1, Meaning.MAYBE_NO_CREDIT: 2, Meaning.N
 class Health:
     """Of one model in one task, or of one player in a season."""
 
+    role: str | None = None
     has_answered: bool = False
     in_flight: int = 0
     faults: list[Fault] = field(default_factory=list)
@@ -61,6 +64,10 @@ class Health:
         self.faults.append(replace(fault, request_refused=True) if is_questions_own else fault)
         if fault.scope is not Scope.TEMPORARY and not self.unusable:
             self.last_failure, self.unusable = message, fault.stops_run
+
+    @property
+    def culprit(self) -> Culprit:
+        return "grader" if self.role == "grader" else "model"
 
     @property
     def last_cause(self) -> str:
@@ -102,6 +109,80 @@ class Health:
                 return True
             await anyio.sleep(0.25)
         return False
+
+
+@dataclass
+class RunHealth:
+    """Of one task that is running."""
+
+    models: dict[tuple[str | None, str], Health] = field(default_factory=dict)
+    """By role and name."""
+    has_settled: bool = False
+    """Whether any question has an outcome, in this attempt or in one that it resumes."""
+    logs_images: bool = True
+    sends_top_k: bool = True
+    stopped: str | None = None
+    """Why no more answers are to be bought."""
+    culprit: Culprit = "model"
+    """Whose fault that is."""
+    skipped: bool = False
+    needs_trial: bool = False
+    unjudged: int = 0
+    """The questions on which the judge has failed since its last verdict."""
+    started_since: set[tuple[str | int, int]] = field(default_factory=set)
+    """Those started after it began to fail. If one fails too, the fault has not passed."""
+    deciding: anyio.Lock = field(default_factory=anyio.Lock)
+
+    def failing(self) -> Health | None:
+        for health in self.models.values():
+            has_died = health.has_died() or (health.is_suspect() and not self.has_settled)
+            # One guesser's outage leaves the drawings and the other guesses worth having.
+            if health.is_hopeless() or (has_died and health.role != "guessers"):
+                return health
+        return None
+
+    def judges(self) -> list[Health]:
+        return [health for health in self.models.values() if health.role == "grader"]
+
+    def stop(self, cause: str | None, culprit: Culprit) -> None:
+        if cause and not self.stopped:
+            self.stopped, self.culprit = cause, culprit
+
+    def refuses_new_answers(self) -> bool:
+        """Whether the run has stopped, or its judge's account has. The answer counts as skipped."""
+        for judge in self.judges():
+            if judge.is_shut_out() and not judge.in_flight:
+                self.stop(judge.last_failure, "grader")
+        self.skipped |= self.stopped is not None
+        return self.stopped is not None
+
+
+# Not an attribute of the task: one task object can be run with several models at once.
+current_run: ContextVar[RunHealth] = ContextVar("eyechart_run")
+
+
+def running() -> RunHealth:
+    """Outside a task that is watched, as under `inspect score`, it is one that nobody reads."""
+    return current_run.get(None) or RunHealth()
+
+
+def health_of(model: Model) -> Health:
+    new = Health(model.role, served=set() if current_run.get(None) else None)
+    return running().models.setdefault((model.role, str(model)), new)
+
+
+def blame() -> tuple[Culprit, bool]:
+    """Whose fault it is that the running task stopped, and whether any benchmark would stop so."""
+    for health in running().models.values():
+        is_down = health.is_hopeless() or health.has_died()
+        if is_down and not health.unusable and health.last_scope() is Scope.EVERY:
+            return health.culprit, True
+    return running().culprit, False
+
+
+def stop_run(cause: str) -> None:
+    """Buy no more answers in the running task, since its scorer can't mark them."""
+    running().stop(cause, "scorer")
 
 
 @dataclass

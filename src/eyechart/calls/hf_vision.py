@@ -8,19 +8,11 @@ from functools import cache, partial
 from typing import Any
 
 import anyio
-from inspect_ai.model import (
-    ChatMessage,
-    GenerateConfig,
-    ModelAPI,
-    ModelCall,
-    ModelOutput,
-    ModelUsage,
-)
-from inspect_ai.tool import ToolChoice, ToolInfo
+from inspect_ai import model as inspect_model
+from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelCall, ModelOutput
 from inspect_ai.util import concurrency
 
-from eyechart.calls.faults import FailedReply, fault_from
-from eyechart.calls.signals import Meaning
+from eyechart.calls.faults import FailedReply, Meaning, fault_from
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.media.prepare import upright
@@ -47,22 +39,19 @@ class HFVisionAPI(ModelAPI):
 
     def __init__(
         self,
-        model_name: str,
-        base_url: str | None = None,
-        api_key: str | None = None,
-        config: GenerateConfig | None = None,
         device: str | None = None,
         dtype: str = "auto",
         revision: str | None = None,
         image_splitting: bool | None = None,
+        **common: Any,
     ) -> None:
-        super().__init__(model_name, base_url, api_key, [], config or GenerateConfig())
+        super().__init__(**common)
         if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
             raise EyechartError(
                 f"hf-vision/ models need PyTorch and Transformers. To install them:\n  {_INSTALL}"
             )
-        folder = user_path(model_name)
-        source = str(folder) if folder.is_dir() else model_name
+        folder = user_path(self.model_name)
+        source = str(folder) if folder.is_dir() else self.model_name
         self._image_splitting = image_splitting
         # Weights load on first use: `inspect score` constructs the model and never calls it.
         self._weights = partial(_load, source, revision, device, dtype)
@@ -76,11 +65,7 @@ class HFVisionAPI(ModelAPI):
         return 1
 
     async def generate(
-        self,
-        input: list[ChatMessage],
-        tools: list[ToolInfo],
-        tool_choice: ToolChoice,
-        config: GenerateConfig,
+        self, input: list[ChatMessage], tools: list[Any], tool_choice: Any, config: GenerateConfig
     ) -> tuple[ModelOutput, ModelCall]:
         if tools:
             raise FailedReply(fault_from("hf-vision/ models can't use tools.", Meaning.NO_TOOLS))
@@ -105,9 +90,20 @@ class HFVisionAPI(ModelAPI):
             if cancelled.is_set():
                 raise InterruptedError
             processor, model = self._weights()
-            inputs = self._inputs(processor, model, messages)
-            prompt_length = inputs["input_ids"].shape[1]
-            limit = config.max_tokens or _room(model, prompt_length)
+            splitting = {}
+            if (own := getattr(processor.image_processor, "do_image_splitting", None)) is not None:
+                usual, chosen = bool(own) and model.device.type != "cpu", self._image_splitting
+                splitting["do_image_splitting"] = usual if chosen is None else chosen
+            inputs = processor.apply_chat_template(
+                [{"role": message.role, "content": _parts(message)} for message in messages],
+                add_generation_prompt=True,
+                tokenize=True,
+                return_dict=True,
+                return_tensors="pt",
+                processor_kwargs=dict(splitting),
+            ).to(model.device, dtype=model.dtype)
+            prompt = inputs["input_ids"].shape[1]
+            limit = config.max_tokens or _room(model, prompt)
             if config.seed is not None:
                 torch.manual_seed(config.seed)
             tokens = model.generate(
@@ -118,41 +114,19 @@ class HFVisionAPI(ModelAPI):
                 tokenizer=processor.tokenizer if config.stop_seqs else None,
                 stopping_criteria=[lambda ids, scores, **_: cancelled.is_set()],
             )
-            new = tokens[0, 0 if model.config.is_encoder_decoder else prompt_length :].tolist()
+            new = tokens[0, 0 if model.config.is_encoder_decoder else prompt :].tolist()
             text = processor.decode(new, skip_special_tokens=True).strip()
         ends = model.generation_config.eos_token_id
         ended = new[-1] in (ends if isinstance(ends, list) else [ends])
-        cut_off = len(new) >= limit and not ended
-        output = ModelOutput.from_content(
-            self.model_name, text, "max_tokens" if cut_off else "stop"
-        )
-        output.usage = ModelUsage(
-            input_tokens=prompt_length,
-            output_tokens=len(new),
-            total_tokens=prompt_length + len(new),
+        stop: inspect_model.StopReason = "max_tokens" if len(new) >= limit and not ended else "stop"
+        output = ModelOutput.from_content(self.model_name, text, stop)
+        output.usage = inspect_model.ModelUsage(
+            input_tokens=prompt, output_tokens=len(new), total_tokens=prompt + len(new)
         )
         output.metadata = {"device": str(model.device), "dtype": str(model.dtype)}
-        if (splitting := self._splitting(processor, model)) is not None:
-            output.metadata["image_splitting"] = splitting
+        if splitting:
+            output.metadata["image_splitting"] = splitting["do_image_splitting"]
         return output
-
-    def _splitting(self, processor: Any, model: Any) -> bool | None:
-        """None if the processor has no such setting."""
-        own = getattr(processor.image_processor, "do_image_splitting", None)
-        if own is None or self._image_splitting is not None:
-            return own if own is None else self._image_splitting
-        return bool(own) and model.device.type != "cpu"
-
-    def _inputs(self, processor: Any, model: Any, messages: list[ChatMessage]) -> Any:
-        splitting = self._splitting(processor, model)
-        return processor.apply_chat_template(
-            [{"role": message.role, "content": _parts(message)} for message in messages],
-            add_generation_prompt=True,
-            tokenize=True,
-            return_dict=True,
-            return_tensors="pt",
-            processor_kwargs={} if splitting is None else {"do_image_splitting": splitting},
-        ).to(model.device, dtype=model.dtype)
 
 
 @cache
@@ -160,9 +134,8 @@ def _load(source: str, revision: str | None, device: str | None, dtype: str) -> 
     import torch
     import transformers
 
-    target = torch.device(
-        device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
-    )
+    chosen = device or torch.accelerator.current_accelerator(check_available=True)
+    target = torch.device(chosen or "cpu")
     if dtype == "auto" and target.type == "cpu":
         abilities = torch.cpu.get_capabilities()
         if not any(able for name, able in abilities.items() if "bf16" in name):
@@ -188,13 +161,13 @@ def _cause(error: BaseException) -> str:
     return needs * ("torchvision" in cause.lower()) + cause
 
 
-def _room(model: Any, prompt_length: int) -> int:
+def _room(model: Any, prompt: int) -> int:
     """For a reply, where the user has set no limit."""
     most = _MOST_TOKENS_ON_A_CPU if model.device.type == "cpu" else _MOST_TOKENS
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
-    if context and prompt_length >= context:
-        raise ValueError(f"{prompt_length} tokens exceed the model's context length of {context}.")
-    return min(most, context - prompt_length) if context else most
+    if context and prompt >= context:
+        raise ValueError(f"{prompt} tokens exceed the model's context length of {context}.")
+    return min(most, context - prompt) if context else most
 
 
 def _parts(message: ChatMessage) -> list[dict[str, Any]]:

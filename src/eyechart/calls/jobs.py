@@ -1,8 +1,7 @@
 """Calls that are about a run, and no part of it: an audit's, an import's judge's, a diagnosis's."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,20 +9,20 @@ from typing import Any
 from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
-from inspect_ai.model import Model, ModelConfig, ModelOutput, ModelUsage, get_model
+from inspect_ai.model import Model, ModelOutput, ModelUsage
 from inspect_ai.scorer import Score, Scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import registry_info
 
 from eyechart.calls.call import DEFAULT_CONFIG
+from eyechart.calls.display import ids_by_cause as ids_by_cause  # FORWARD
 from eyechart.calls.display import sample_list
-from eyechart.calls.faults import plain_message
+from eyechart.calls.models import connect as connect  # FORWARD
 from eyechart.calls.resume import P, gather, warn_of_lost_calls
 from eyechart.calls.watch import Watch
-from eyechart.errors import EyechartError, brief
-from eyechart.store.logs import logs_in
-from eyechart.store.outcomes import Outcome, outcome_of
-from eyechart.store.sources import JOB
+from eyechart.errors import brief
+from eyechart.store.logs import JOB, logs_in
+from eyechart.store.marks import Outcome, outcome_of
 
 StoredReplies = Sequence[tuple[Sample, ModelOutput]]
 
@@ -112,25 +111,3 @@ def logged_answer(output_of: Callable[[TaskState], ModelOutput] = lambda s: s.ou
         return state
 
     return solve
-
-
-def connect(model: ModelConfig | str) -> Model:
-    """A model by its name, or as a log records it."""
-    own = ModelConfig(model=model) if isinstance(model, str) else model
-    try:
-        with redirect_stdout(sys.stderr):  # Inspect announces its hooks at its first model.
-            return get_model(
-                own.model, config=own.config, base_url=own.base_url, memoize=False, **own.args
-            )
-    except Exception as error:  # Each provider raises its own.
-        raise EyechartError(f"{own.model} can't be called: {plain_message(error)}") from None
-
-
-def ids_by_cause(causes: Iterable[tuple[object, str]], most: int = 8) -> Iterator[tuple[str, str]]:
-    """Words such as "id 3, 7 and 12 more", with each cause for which a job left questions."""
-    alike = defaultdict(list)
-    for id, cause in causes:
-        alike[cause].append(str(id))
-    for cause, ids in alike.items():
-        more = f" and {len(ids) - most} more" * (len(ids) > most)
-        yield f"id {', '.join(ids[:most])}{more}", cause

@@ -15,7 +15,7 @@ from inspect_ai.model import ContentImage, ContentText
 from inspect_ai.solver import TaskState
 from pydantic import BaseModel
 
-from eyechart.calls.watch import logs_images
+from eyechart.calls.health import running
 from eyechart.media.images import BadImage, data_uri, image_format, image_info, is_vast_webp
 from eyechart.media.prepare import in_worker, upright
 
@@ -29,7 +29,7 @@ _FIELDS = {"model": "input", "state": "changes", "tool": "result"}
 
 async def leave_previews(state: TaskState) -> None:
     """A task's `cleanup`, which Inspect runs after the last solver and before the scorer."""
-    if not logs_images():
+    if not running().logs_images:
         return
     # Inspect has no hook for what is logged, but writes a sample's events only when it ends.
     with suppress(Exception):  # If that has changed, the log keeps the originals.

@@ -17,11 +17,11 @@ from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score
 from inspect_ai.solver import TaskState
 
-from eyechart.calls.replies import rejection
+from eyechart.calls.replies import fault_in_output
 from eyechart.inspect_internals import has_buffer
 from eyechart.redaction import public
 from eyechart.store.logs import Guard, read_whole, refusing, stored_samples
-from eyechart.store.outcomes import Outcome, outcome_of, score_of
+from eyechart.store.marks import Outcome, outcome_of, score_of
 
 _SOURCE = "eyechart/replayed"
 _TAKEN = "eyechart:replayed"
@@ -51,13 +51,12 @@ def gather(
 ) -> P:
     """Give `paid` every sample of `logs`, which are oldest first, and of their buffers if killed.
 
-    Args:
-        whole: Read scored samples with their transcripts too.
-        keep_recovered: Save what a buffer holds as a log, since Inspect deletes old buffers.
+    With `whole`, scored samples are read with their transcripts too. With `keep_recovered`, what a
+    buffer holds is saved as a log instead, since Inspect deletes old buffers.
     """
     for log in without_recovered(logs):
         with guard(log.location):
-            if whole and not (keep_recovered and log.status == "started"):
+            if whole:
                 samples = iter(log.samples or read_whole(log).samples or [])
             else:
                 samples = stored_samples(log, _recovered(log) if keep_recovered else None)
@@ -181,7 +180,7 @@ def outputs_among(events: Iterable[Event]) -> list[ModelOutput]:
         if isinstance(event, InfoEvent) and event.source == _SOURCE:
             outputs.append(ModelOutput.model_validate(event.data))
         elif isinstance(event, ModelEvent) and event.role is None:
-            has_failed = event.pending or event.error or rejection(event.output)
+            has_failed = event.pending or event.error or fault_in_output(event.output)
             outputs += [] if has_failed else [event.output]
     return outputs
 

@@ -1,10 +1,14 @@
 """Reasons to doubt a row, which every format, the site and `compare` must show."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from eyechart.store.record import DataRecord
-from eyechart.store.served import served_warning
+
+# What gateways and clouds put around a name: an owner, a region, a routing variant, a file type.
+_AROUND = re.compile(r".*/|^(?:[a-z]+\.)+(?=[a-z]+-)|-v\d+:\d+$|:[a-z]+$|\.gguf$")
+_SNAPSHOT = re.compile(r"[-@_](latest|\d{4}-\d\d-\d\d|\d\d-\d\d(?:\d\d)?|\d{8}|\d{6}|\d{4}|00\d)$")
 
 
 @dataclass(frozen=True)
@@ -83,3 +87,24 @@ def of_served(name: str, asked: str, served: Iterable[str], judge: bool = False)
     if judge:
         return [Caution("judge_served", name, f"Its judge is in doubt. {text}", values)]
     return [Caution("served", name, text, values)]
+
+
+def served_warning(asked: str, served: Iterable[str]) -> str | None:
+    """A sentence if the server named another model than `asked`, or more than one."""
+    if not (names := sorted(set(filter(None, served)))):
+        return None
+    if len({_parts(name) for name in names}) > 1:
+        return f"The model behind {asked} changed during the run: {', '.join(names)} answered."
+    (wanted, wanted_date), (got, date) = _parts(asked), _parts(names[0])
+    # A name without a date may be served by any dated snapshot of itself.
+    if wanted != got or (wanted_date and date and wanted_date != date):
+        return f"{asked} was asked, but the server says that {names[0]} answered."
+    return None
+
+
+def _parts(name: str) -> tuple[tuple[str, ...], str]:
+    """A name's words and its snapshot. "claude-4.5-opus" has the words of "claude-opus-4-5"."""
+    bare = _AROUND.sub("", _AROUND.sub("", name.casefold()))
+    stem, snapshot, *_ = (*_SNAPSHOT.split(bare), "")
+    words = sorted(re.findall(r"[^\W_]+", stem), key=lambda word: "" if word[0].isdigit() else word)
+    return tuple(words), re.sub(r"\D", "", snapshot)

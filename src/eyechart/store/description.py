@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from eyechart.capabilities import SHORT_NAMES
 from eyechart.files.paths import DATA
 
 Origin = Literal["published", "altered", "file", "probes"]
@@ -15,6 +14,31 @@ Origin = Literal["published", "altered", "file", "probes"]
 Kind = Literal["questions", "thresholds", "game"]
 
 _WITHOUT_JUDGE = (("perception_judge", "rule_match"), ("question_judge", "question_match"))
+
+SHORT_NAMES = {
+    "visual_relation_error": "VRel",
+    "visual_counting_error": "Count",
+    "visual_attribute_error": "Attr",
+    "depth_3d_perception_error": "Depth",
+    "visual_localization_error": "Loc",
+    "visual_comparison_error": "Comp",
+    "fine_grained_recognition_error": "FGR",
+    "context_integration_error": "Ctx",
+    "ocr_error": "OCR",
+    "hallucination": "Hallu",
+}
+"""PerceptionBench's ten capabilities, in the paper's order."""
+
+
+def canonical_category(name: str) -> str:
+    """The dataset's name for a capability, given by either name in any case; else `name`."""
+    names = (pair for pair in SHORT_NAMES.items() if name.casefold() in map(str.casefold, pair))
+    return next((category for category, _ in names), name)
+
+
+def short_name(category: str) -> str:
+    """The paper's name for a capability. A user's own category is its own name."""
+    return SHORT_NAMES.get(category, category)
 
 
 def scorer_in_words(name: str) -> str:
@@ -69,15 +93,7 @@ class Description(BaseModel):
         return f" (not the {'paper' if self.published else 'benchmark'}'s protocol)"
 
 
-# The first release's logs hold no description, and no list of their options.
-ARGUMENTS = (
-    *("dataset", "revision", "seed", "difficulty", "per_level", "categories", "families"),
-    *("judge", "judge_prompt", "log_originals", "words", "anchors", "zones", "references"),
-    *("drawings", "renderer", "lettering", "time_limit", "language"),
-)
-"""Their tasks' arguments that make no row of their own: a ranking's basis has them, or they change
-no reply."""
-
+# The first release's logs hold no description.
 _DESCRIPTIONS: dict[str, dict[str, Any]] = {
     "perceptionbench": {
         "title": "PerceptionBench",

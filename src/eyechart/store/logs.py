@@ -4,28 +4,26 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
 from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
-from inspect_ai.log import (
-    EvalLog,
-    EvalSample,
-    RecoveryNotAvailable,
-    read_eval_log,
-    read_eval_log_sample,
-    recover_eval_log,
-    write_eval_log,
-)
+from inspect_ai import log as inspect_log
+from inspect_ai.log import EvalLog, EvalSample, read_eval_log, write_eval_log
 
 from eyechart.errors import EyechartError, brief
 from eyechart.inspect_internals import buffer_following, is_running, write_long_log
-from eyechart.store.record import RunRecord
+from eyechart.options import as_text
+from eyechart.store.record import FORMAT, RunRecord
 
+JOB = "eyechart_"
+"""Starts the metadata key of a log that one of our jobs left, such as an audit. It is no run."""
 _HEAD = 4096
 # Enough for the rounds that are still open to be written.
 _RESERVE = 200_000_000
@@ -48,7 +46,91 @@ def refusing(location: str) -> Iterator[None]:
         ) from None
 
 
-def log_files(location: str, *, recursive: bool = True) -> list[str]:
+@dataclass
+class Skipped:
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """The cause, by location."""
+    foreign: list[str] = field(default_factory=list)
+    """Logs of other people's tasks."""
+    resultless: list[str] = field(default_factory=list)
+    """Games in which nothing was drawn."""
+    unknown: dict[str, str] = field(default_factory=dict)
+    """Sound logs of a benchmark or a scorer that has no ranking here. The cause, by location."""
+    jobs: list[EvalLog] = field(default_factory=list)
+    """The headers of audits, diagnoses and the like."""
+
+    @contextmanager
+    def reading(self, location: str) -> Iterator[None]:
+        """Skip `location` if it fails inside."""
+        try:
+            yield
+        except Exception as error:  # Storage, zip and JSON readers each raise their own.
+            absent = isinstance(error, FileNotFoundError)
+            cause = f"{type(error).__name__}: {getattr(error, 'message', error)}"
+            self.unreadable[location] = "no such file or folder" if absent else brief(cause)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A log of one of our runs."""
+
+    header: EvalLog
+    record: RunRecord
+
+    @property
+    def location(self) -> str:
+        return self.header.location.removeprefix("file://")
+
+    @property
+    def label(self) -> str | None:
+        """From `--metadata name=…`, or from an edit of the log's metadata."""
+        name = (self.header.metadata or {}).get("name")
+        return None if name is None else as_text(name).strip() or None
+
+    @property
+    def size(self) -> int:
+        """The questions in its benchmark, however few it asked."""
+        suite = self.record.suite
+        return suite.size if suite else self.header.eval.dataset.samples or 0
+
+    @cached_property
+    def age(self) -> tuple[str, bool, datetime]:
+        """Sorts oldest first. A rescored or recovered copy is as old as its original, but later."""
+        filesystem, path = url_to_fs(self.location)
+        is_copy = "-" in self.location.rpartition("_")[2]
+        return self.header.eval.created, is_copy, filesystem.modified(path)
+
+
+def read_source(location: str) -> Source:
+    return Source(*read_header(location))
+
+
+def labels_of(sources: Sequence[Source]) -> dict[str, str]:
+    """By task id. Naming one log of a run names its retries and copies too."""
+    return {source.header.eval.task_id: label for source in sources if (label := source.label)}
+
+
+def find_sources(locations: Sequence[str], skipped: Skipped) -> list[Source]:
+    """Each eyechart log once, oldest first."""
+    files, sources = [], []
+    for location in locations:
+        with skipped.reading(location):
+            files += _log_files(location)
+    for file in dict.fromkeys(files):
+        with skipped.reading(file):
+            header = read_eval_log(file, header_only=True)
+            if record := RunRecord.of(header):
+                if record.format > FORMAT:
+                    raise ValueError("it was written by a later eyechart; upgrade to read it")
+                sources.append(Source(header, record))
+            elif any(key.startswith(JOB) for key in header.eval.metadata or {}):
+                skipped.jobs.append(header)
+            else:
+                skipped.foreign.append(file)
+    return sorted(sources, key=lambda source: source.age)
+
+
+def _log_files(location: str, *, recursive: bool = True) -> list[str]:
     """The log at `location`, or the logs in it, local or remote."""
     # Not `list_eval_logs`, which gives up on a folder if it can't make out one name in it.
     filesystem, path = url_to_fs(location)
@@ -102,7 +184,7 @@ def logs_in(
     """
     files: list[str] = []
     with suppress(FileNotFoundError):
-        files = log_files(folder, recursive=False)
+        files = _log_files(folder, recursive=False)
     headers = []
     for file in files:
         name, is_rescored = Path(file).name, "-scored" in Path(file).stem.rpartition("_")[2]
@@ -110,14 +192,6 @@ def logs_in(
             with guard(file):
                 headers.append(read_eval_log(file, header_only=True))
     return sorted(headers, key=lambda header: header.eval.created)
-
-
-def retries_of(log: EvalLog) -> list[EvalLog]:
-    """The headers of `log` and of its retries in the same folder, newest first."""
-    name, task_id = Path(log.location).name, log.eval.task_id
-    others = (h for h in logs_in(folder_of(log), task_id) if Path(h.location).name != name)
-    run = [log, *(header for header in others if header.eval.task_id == task_id)]
-    return sorted(run, key=lambda header: header.eval.created, reverse=True)
 
 
 def read_header(location: str) -> tuple[EvalLog, RunRecord]:
@@ -132,9 +206,8 @@ def read_header(location: str) -> tuple[EvalLog, RunRecord]:
 
 
 def folder_of(log: EvalLog) -> str:
-    return (
-        log.location.rpartition("/")[0] if "://" in log.location else str(Path(log.location).parent)
-    )
+    location = log.location
+    return location.rpartition("/")[0] if "://" in location else str(Path(location).parent)
 
 
 def write_note(like: EvalLog, metadata: Mapping[str, object]) -> None:
@@ -173,13 +246,11 @@ def stored_samples(header: EvalLog, recovered_copy: str | None = None) -> Iterat
             write_eval_log(log, recovered_copy)
         yield from log.samples or []
         return
-    bulk = {"events", "messages", "attachments"}
-    for sample in read_eval_log(header.location, exclude_fields=bulk).samples or []:
-        yield (
-            sample
-            if sample.scores
-            else read_eval_log_sample(header.location, sample.id, sample.epoch)
-        )
+    location, bulk = header.location, {"events", "messages", "attachments"}
+    for sample in read_eval_log(location, exclude_fields=bulk).samples or []:
+        if not sample.scores:
+            sample = inspect_log.read_eval_log_sample(location, sample.id, sample.epoch)
+        yield sample
 
 
 def read_whole(header: EvalLog, *, needs_buffer: bool = False) -> EvalLog:
@@ -187,18 +258,19 @@ def read_whole(header: EvalLog, *, needs_buffer: bool = False) -> EvalLog:
 
     With `needs_buffer`, it stays "started" on a machine that lacks the buffer.
     """
+    location = header.location
     if header.status == "started":
-        if not needs_buffer and is_running(header.location):
-            raise EyechartError(f"{header.location}: this run is still going.")
-        with tempfile.TemporaryDirectory() as scratch, buffer_following(header.location):
-            recovered = str(Path(scratch, Path(header.location).name))
-            with suppress(RecoveryNotAvailable):
+        if not needs_buffer and is_running(location):
+            raise EyechartError(f"{location}: this run is still going.")
+        with tempfile.TemporaryDirectory() as scratch, buffer_following(location):
+            recovered = str(Path(scratch, Path(location).name))
+            with suppress(inspect_log.RecoveryNotAvailable):
                 # The log and its buffer are left as they are, in case this attempt is killed too.
-                recover_eval_log(
-                    header.location, recovered, cleanup=False, allow_no_buffer=not needs_buffer
+                inspect_log.recover_eval_log(
+                    location, recovered, cleanup=False, allow_no_buffer=not needs_buffer
                 )
                 return read_eval_log(recovered)
-    return read_eval_log(header.location)
+    return read_eval_log(location)
 
 
 def no_room(folder: str) -> str | None:

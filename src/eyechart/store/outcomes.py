@@ -1,91 +1,12 @@
-"""A question's mark and outcome, and the one place that counts outcomes."""
-
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from enum import StrEnum
-from typing import Any
-
-from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary
-from inspect_ai.scorer import Score
-
-from eyechart.capabilities import short_name
-
-FIELDS = "fields"
-"""The score metadata with the marks of an answer's named parts, each from 0 to 1."""
-_GRADES = {"C": 1, "P": 0.5}
-"""Inspect's letters, which a person who edits a score may give."""
-
-
-class Outcome(StrEnum):
-    CORRECT = "correct"
-    PARTIAL = "partial"
-    """A mark between 0 and 1."""
-    WRONG = "wrong"
-    NO_ANSWER = "no_answer"
-    """The model's own doing: an empty reply or a refusal."""
-    MISSING = "missing"
-    """Not the model's doing: the API, the judge or the image failed. `complete` tries again."""
-
-
-def mark_of(score: Score | None) -> float:
-    """From 0 to 1."""
-    value = score and (_GRADES.get(score.value) if isinstance(score.value, str) else score.value)
-    return float(value) if isinstance(value, int | float) and 0 <= value <= 1 else 0
-
-
-def outcome_for(mark: float) -> Outcome:
-    return Outcome.CORRECT if mark == 1 else Outcome.PARTIAL if mark else Outcome.WRONG
-
-
-def outcome_of(score: Score | None) -> Outcome:
-    """The value outranks the metadata, since people can edit scores."""
-    if score is None:
-        return Outcome.MISSING
-    mark, recorded = mark_of(score), (score.metadata or {}).get("outcome")
-    is_unmarked = not mark and recorded in (Outcome.NO_ANSWER, Outcome.MISSING)
-    return Outcome(str(recorded)) if is_unmarked else outcome_for(mark)
-
-
-def count_outcomes(outcomes: Iterable[Outcome]) -> dict[Outcome, int]:
-    """In order. `PARTIAL` is there only if some mark is, since most benchmarks have none."""
-    counts = Counter(outcomes)
-    return {each: counts[each] for each in Outcome if counts[each] or each is not Outcome.PARTIAL}
-
-
-def score_of(log: EvalLog, sample: EvalSample | EvalSampleSummary) -> Score | None:
-    """The score that the run's own scorer gave `sample`; None if it never got that far."""
-    if sample.error or not log.eval.scorers:
-        return None
-    return (sample.scores or {}).get(log.eval.scorers[0].name)
-
-
-def questions_asked(log: EvalLog) -> int:
-    """The denominator: every question that the run set out to ask, in every epoch."""
-    return len(log.eval.dataset.sample_ids or []) * (log.eval.config.epochs or 1)
-
-
-def metrics_of(log: EvalLog) -> dict[str, float]:
-    """The run's metrics by name. Inspect stores means and counts as separate entries."""
-    scores = log.results.scores if log.results else []
-    own = [score for score in scores if score.name == scores[0].name]
-    return {name: m.value for score in reversed(own) for name, m in score.metrics.items()}
-
-
-def is_complete(log: EvalLog) -> bool:
-    """Whether every question has an outcome other than missing."""
-    metrics = metrics_of(log)
-    settled = sum(metrics.get(outcome, 0) for outcome in Outcome if outcome != Outcome.MISSING)
-    if "words" in metrics and "fouls" in metrics:  # Draw & Guess counts missing calls, not words.
-        settled = 0 if metrics["missing"] else metrics["words"]
-    return log.status == "success" and settled == questions_asked(log)
-
-
-def categories_of(metadata: Mapping[str, Any]) -> list[str]:
-    """A sample's categories as they are shown. They are listed only if `category` won't do."""
-    category = metadata.get("category")
-    return metadata.get("categories") or ([short_name(category)] if category else [])
-
-
-def target_text(target: str | list[str]) -> str:
-    """A question's answer, or all that it accepts."""
-    return target if isinstance(target, str) else " | ".join(target)
+from eyechart.store.marks import FIELDS as FIELDS  # FORWARD
+from eyechart.store.marks import Outcome as Outcome  # FORWARD
+from eyechart.store.marks import categories_of as categories_of  # FORWARD
+from eyechart.store.marks import count_outcomes as count_outcomes  # FORWARD
+from eyechart.store.marks import is_complete as is_complete  # FORWARD
+from eyechart.store.marks import mark_of as mark_of  # FORWARD
+from eyechart.store.marks import metrics_of as metrics_of  # FORWARD
+from eyechart.store.marks import outcome_for as outcome_for  # FORWARD
+from eyechart.store.marks import outcome_of as outcome_of  # FORWARD
+from eyechart.store.marks import questions_asked as questions_asked  # FORWARD
+from eyechart.store.marks import score_of as score_of  # FORWARD
+from eyechart.store.marks import target_text as target_text  # FORWARD

@@ -34,9 +34,13 @@ def billed_output(prompt: int, output: int, reasoning: int, total: int) -> int:
     return output + reasoning if reasoning > output else output  # The total leaves them out too.
 
 
-def with_reasoning(usage: ModelUsage) -> ModelUsage:
+def prompt_tokens(usage: ModelUsage) -> int:
     cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
-    prompt, reasoning = usage.input_tokens + cached, usage.reasoning_tokens or 0
+    return usage.input_tokens + cached
+
+
+def with_reasoning(usage: ModelUsage) -> ModelUsage:
+    prompt, reasoning = prompt_tokens(usage), usage.reasoning_tokens or 0
     output = billed_output(prompt, usage.output_tokens, reasoning, usage.total_tokens)
     if output == usage.output_tokens:
         return usage

@@ -1,19 +1,129 @@
-"""What a log says about its run, so that only like is ranked with like."""
+"""What a log's header says about its run, so that only like is ranked with like.
+
+Stored logs depend on these shapes: add fields, and change none.
+"""
 
 import os
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
 
 from inspect_ai.log import EvalLog
-from pydantic import BaseModel, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BaseModel, Field, JsonValue, model_validator
 
 from eyechart.files.paths import launch_folder
 from eyechart.hashes import sha256_of
-from eyechart.store.description import ARGUMENTS, Description, Kind, Origin, released_description
-from eyechart.store.game import Rules, SeasonRecord
-from eyechart.store.imported import ImportRecord
-from eyechart.store.suite import CellRecord
+from eyechart.redaction import public
+from eyechart.store.description import Description, Kind, Origin, released_description
+from eyechart.store.prices import Price
 
 FORMAT = 1
+PROVIDER = "imported"
+"""Stands before an imported model's name, so that the run is marked wherever its name shows."""
+SEASON_LOG = "This is a season's log. `eyechart season play FILE` makes its missing calls."
+SUITE_LOG = "This is a suite's log. `eyechart run FILE` makes its missing calls."
+IMPORTED_LOG = (
+    "These replies were imported, so eyechart can't ask for more. Finish the run where it was "
+    "made, and run `eyechart import` again."
+)
+# The first release's logs don't list the arguments that they account for. A ranking's basis has
+# these, or they change no reply.
+_ARGUMENTS = (
+    *("dataset", "revision", "seed", "difficulty", "per_level", "categories", "families"),
+    *("judge", "judge_prompt", "log_originals", "words", "anchors", "zones", "references"),
+    *("drawings", "renderer", "lettering", "time_limit", "language"),
+)
+
+Language = Literal["zh", "en"]
+ZONES = ("regular", "action", "meme", "ai", "counterintuitive")
+ANCHOR = "anchor"
+"""The zone of the words that are never published."""
+
+
+@dataclass(frozen=True)
+class Word:
+    word: str
+    zone: str
+    synonyms: tuple[str, ...]
+
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        """Every guess that hits."""
+        return (self.word, *self.synonyms)
+
+
+class Player(BaseModel):
+    name: str
+    model: str | None = None
+    """None for a folder of drawings."""
+    settings: Annotated[dict[str, JsonValue], AfterValidator(public)] = {}
+    """Those that can change a reply. Never a key or an address."""
+    reference: bool = False
+    price: Price | None = None
+    unranked: bool = Field(default=False, exclude=True)
+    """In a report: its drawings are too few, or a second set, and count in no guess score."""
+
+    @property
+    def ranked(self) -> bool:
+        return self.model is not None and not (self.reference or self.unranked)
+
+
+class Rules(BaseModel):
+    """With the prompt's hash, what must be the same for two games to be ranked together."""
+
+    language: Language
+    renderer: Literal["cairosvg", "resvg"]
+    renderer_version: str
+    lettering_version: str | None = None
+    time_limit: int
+
+
+class SeasonRecord(BaseModel):
+    """A season as its file stood. The newest log's is the one that counts."""
+
+    name: str
+    edition: int = 0
+    """Counts the plays that wrote logs, so that no clock decides which is newest."""
+    players: list[Player]
+    words: list[Word]
+    entered: dict[str, list[str]] = {}
+    """The words that each folder of drawings has."""
+
+
+class CellRecord(BaseModel):
+    """One model on one benchmark of a suite. The model's name is the log's `name`."""
+
+    file: str
+    benchmark: str
+    """Its name in the suite."""
+    benchmarks: list[str]
+    """All that the suite had."""
+    size: int
+    """The questions in the benchmark. A log's dataset is one slice of them."""
+    planned: int
+    """Those that the cell is to ask."""
+    asking: str
+    """A hash of all that could change a reply, except the model, the question and the line that
+    closes an open one."""
+    marking: str
+    """A hash of the data, of how it is marked, and of that line."""
+    step: int | float | None = None
+    price: Price | None = None
+    judge_price: Price | None = None
+    share: str | None = None
+    until_decided: bool = False
+    labels: list[tuple[int | str, dict[str, Any]]] = []
+    """The questions whose other columns have changed since they were logged, with the new ones."""
+
+
+class ImportRecord(BaseModel):
+    harness: str
+    file: str
+    """The name of the file, or of the first of several."""
+    sha256: str
+    """Of the replies, the questions and the way of marking."""
+    recorded_score: float | None = None
+    token_limit: int | None = None
+    """As the harness recorded it, or as the replies' lengths show."""
 
 
 def _endpoints() -> dict[str, str]:
@@ -67,7 +177,7 @@ class RunRecord(BaseModel):
     """None only in a log of an unknown benchmark."""
     options: dict[str, JsonValue] = {}
     """Those that can change a score and are on. A task that wraps ours may not log them."""
-    arguments: list[str] = list(ARGUMENTS)
+    arguments: list[str] = list(_ARGUMENTS)
     """The task arguments that this record accounts for. Any other makes a row of its own."""
     endpoints: dict[str, str] = Field(default_factory=_endpoints)
     """A hash of each `…_BASE_URL` variable."""
@@ -85,6 +195,11 @@ class RunRecord(BaseModel):
     @property
     def kind(self) -> Kind | None:
         return self.description.kind if self.description else None
+
+    def has_rule_of(self, now: "RunRecord") -> bool:
+        """A released log has the rule's name without the hash of its code."""
+        names = (now.rule, now.rule and now.rule.partition(" (")[0])
+        return self.rule in names and self.rule_version == now.rule_version
 
     def as_metadata(self) -> dict[str, Any]:
         return {"eyechart": self.model_dump(mode="json", exclude_none=True)}

@@ -1,4 +1,4 @@
-"""The settings of a model that can change its replies."""
+"""What tells one run from another: its model's settings, its options, and its name."""
 
 import re
 from collections.abc import Mapping
@@ -10,13 +10,16 @@ from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
 from eyechart.redaction import public
+from eyechart.store.logs import Source
 
+Basis = dict[str, str]
+"""What the runs of one ranking have in common, in words. It holds no path."""
 JUDGE_TEMPERATURE = 0.3
 # How a model is reached, which may differ from one machine or day to the next.
 _OPERATIONAL = re.compile(
     r"max_(connections|retries)|adaptive_connections|.*timeout|cache(_prompt)?|batch|device"
 )
-# What Inspect leaves out of a request, by provider. calls/checks.py adds what it can.
+# What Inspect leaves out of a request, by provider. calls/models.py adds what it can.
 _NOT_COMPATIBLE = "reasoning_tokens effort"
 _UNSENT = {
     "anthropic": "temperature top_p top_k seed frequency_penalty presence_penalty logit_bias "
@@ -31,6 +34,9 @@ _UNSENT = {
     "hf-vision": "frequency_penalty presence_penalty logit_bias best_of verbosity "
     f"reasoning_effort extra_body {_NOT_COMPATIBLE}",
 }
+# Rows' names list these first, in this order. Programs match on the names.
+_FIRST = ("hint", "blind", "max_side", "image_first", "circular", "zoom", "max_zooms")
+_LIMITS = [f"{of}_limit" for of in ("message", "token", "turn", "time", "working", "cost")]
 
 
 def settings_of(config: GenerateConfig, model_args: Mapping[str, Any]) -> dict[str, JsonValue]:
@@ -57,6 +63,38 @@ def judge_settings(role: ModelConfig) -> dict[str, object]:
 def without_defaults(settings: Mapping[str, object]) -> dict[str, object]:
     """A judge's settings that tell it from the same model as eyechart would run it."""
     usual = ("temperature", JUDGE_TEMPERATURE)
-    return {
-        name: value for name, value in sorted(public(settings).items()) if (name, value) != usual
-    }
+    return dict(item for item in sorted(public(settings).items()) if item != usual)
+
+
+def options_of(source: Source) -> dict[str, object]:
+    """The task's options that are on, and Inspect's limits and solver."""
+    spec, record = source.header.eval, source.record
+    others = {name: value for name, value in spec.task_args.items() if name not in record.arguments}
+    given = others | record.options
+    in_order = ((name, given.get(name)) for name in (*_FIRST, *sorted(given)))
+    options = {name: on for name, on in in_order if on is not None and on is not False}  # 0 is on.
+    options |= {name: limit for name in _LIMITS if (limit := getattr(spec.config, name, None))}
+    options |= {"solver": spec.solver} if spec.solver else {}
+    options |= {"solver_args": spec.solver_args_passed} if spec.solver_args_passed else {}
+    return options
+
+
+def reducer_of(source: Source) -> str | None:
+    """How the log's own score combines epochs, unless by their mean."""
+    config = source.header.eval.config
+    names = config.epochs_reducer or ["mean"]
+    return ",".join(names) if (config.epochs or 1) > 1 and names != ["mean"] else None
+
+
+def told_apart(model: str, settings: Mapping[str, object]) -> str:
+    shown = [key if value is True else f"{key}={value}" for key, value in settings.items()]
+    return f"{model} ({', '.join(shown)})" if shown else model
+
+
+def may_stand_for(typed: str, name: str) -> bool:
+    """A model's name may do without its provider."""
+    return f"/{name}".casefold().endswith(f"/{typed}".casefold())
+
+
+def short_hash(sha256: str) -> str:
+    return sha256[:12]
