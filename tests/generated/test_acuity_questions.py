@@ -182,7 +182,7 @@ def test_neither_file_size_nor_ink_nor_position_tells_the_answer(name):
 def test_the_same_check_finds_the_cues_of_the_uncontrolled_probes(name, cue):
     (family,) = (family for family in FAMILIES if family.name == name)
     scenes = islice(family.generate(0, 1), 36)
-    p = telling((s.question, answer, [s.canvases[0].png()]) for s, answer in scenes)
+    p = telling((s.question, answer, s.pngs()[:1]) for s, answer in scenes)
     assert p[cue] < 0.001
 
 

@@ -32,7 +32,7 @@ def scenes(name):
     count = 4 if name in ("relation", "quadrant") else 2  # Each side and each corner.
     with patch.object(ImageFont, "truetype", only_from_memory):
         return [
-            (scene.question, [canvas.png() for canvas in scene.canvases], answer)
+            (scene.question, scene.pngs(), answer)
             for difficulty in DIFFICULTIES
             for scene, answer in islice(BY_NAME[name].generate(7, difficulty), count)
         ]

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
 from eyechart.generated.chart_families import CHART_FAMILIES
-from eyechart.generated.curve import Trials, guessing_p
 from eyechart.generated.questions import chart_questions
 from eyechart.generated.thresholds import (
     ALPHA,
     Level,
     LevelAnswer,
     Status,
+    guessing_p,
     threshold,
     thresholds,
 )
@@ -53,8 +53,8 @@ def test_lapses_lower_the_ceiling_and_not_the_threshold():
 
 def test_a_random_replier_gets_a_threshold_in_any_family_in_under_a_twentieth_of_seeds():
     def passes(rng, family):
-        chances = [(family.ease(a), guessing(family, a)) for a in family.amounts]
-        levels = [Trials(e, c, 12, sum(rng.random() < c for _ in range(12))) for e, c in chances]
+        chances = [(a, guessing(family, a)) for a in family.amounts]
+        levels = [Level(a, c, 12, sum(rng.random() < c for _ in range(12))) for a, c in chances]
         return guessing_p(levels) <= ALPHA
 
     rng = Random(0)
@@ -155,13 +155,13 @@ def test_the_guessing_test_is_exact(sizes, data):
     seen = data.draw(st.sampled_from(every))
     bound = best_tail(seen) * (1 + 1e-9)
     exact = sum(p for hits, p in mass.items() if best_tail(hits) <= bound)
-    levels = [Trials(-n, chance, count, seen[n]) for n, (count, chance) in enumerate(sizes)]
+    levels = [Level(n, chance, count, seen[n]) for n, (count, chance) in enumerate(sizes)]
     assert guessing_p(levels) == pytest.approx(exact)
 
 
 def test_on_one_level_the_guessing_test_is_the_binomial():
     expected = binomtest(520, 2000, 0.25, alternative="greater").pvalue
-    assert guessing_p([Trials(0, 0.25, 2000, 520)]) == pytest.approx(expected)
+    assert guessing_p([Level(1, 0.25, 2000, 520)]) == pytest.approx(expected)
 
 
 def test_the_ratio_of_two_thresholds_covers_the_true_one():

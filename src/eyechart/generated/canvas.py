@@ -13,13 +13,11 @@ from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING, Literal
 
-from eyechart.media.images import encode
-
 if TYPE_CHECKING:
     from PIL.Image import Image
-    from PIL.ImageDraw import ImageDraw
 
-RGB = tuple[int, int, int]
+RGB = tuple[int, ...]
+Point = tuple[int, int]
 Shape = Literal["circle", "square", "triangle", "star", "bar", "text"]
 
 SIDE = 512
@@ -35,9 +33,6 @@ COLOURS: dict[str, RGB] = {
     "pink": (255, 150, 200),
     "black": BLACK,
 }
-_BAR_WIDTH = 70
-_OVERSAMPLING = 2
-_SMALL = 40
 _PNG_END = 12
 """The length of a PNG's last chunk, and of any chunk's frame."""
 
@@ -52,24 +47,17 @@ class Mark:
     """The height in pixels; for text, of its digits and capitals."""
     colour: RGB = BLACK
     text: str = ""
+    breadth = 70.0  # Of the probes' bars. Only a `Bar` has it as a field.
 
     @property
     def width(self) -> float:
         """For text, no less than it is."""
-        return _BAR_WIDTH if self.shape == "bar" else self.size * (1.3 * len(self.text) or 1)
-
-    @property
-    def box(self) -> list[float]:
-        return [self.x - self.width / 2, self.y - self.size / 2, self.width, self.size]
+        return self.breadth if self.shape == "bar" else self.size * (1.3 * len(self.text) or 1)
 
 
 @dataclass(frozen=True)
 class Bar(Mark):
-    breadth: float = _BAR_WIDTH
-
-    @property
-    def width(self) -> float:
-        return self.breadth
+    breadth: float = Mark.breadth
 
 
 @dataclass(frozen=True)
@@ -79,29 +67,49 @@ class Canvas:
     width: int = SIDE
     height: int = SIDE
 
-    def png(self) -> bytes:
-        """As the probes are drawn."""
-        from PIL import Image, ImageDraw
+    def drawn(self, scale: int, as_mask: bool = False) -> "Image":
+        """Drawn `scale` times as large, and reduced. A mask has how much of a pixel is covered."""
+        from PIL import Image, ImageDraw, ImageFont
 
-        size = (self.width * _OVERSAMPLING, self.height * _OVERSAMPLING)
-        pen = ImageDraw.Draw(image := Image.new("RGB", size, "white"))
+        size = self.width * scale, self.height * scale
+        image = Image.new("L", size) if as_mask else Image.new("RGB", size, "white")
+        pen = ImageDraw.Draw(image)
         for mark in self.marks:
-            _draw(pen, mark, _OVERSAMPLING, mark.colour)
-        return encode(image.reduce(_OVERSAMPLING), "png")
+            x, y, radius = mark.x * scale, mark.y * scale, mark.size * scale / 2
+            half_width, ink = mark.width * scale / 2, 255 if as_mask else mark.colour
+            left, top, right, foot = x - half_width, y - radius, x + half_width - 1, y + radius - 1
+            if mark.shape == "circle":
+                pen.ellipse((left, top, right, foot), ink)
+            elif mark.shape == "triangle":
+                pen.polygon([(x, top), (right, foot), (left, foot)], ink)
+            elif mark.shape == "star":
+                spokes = [(radius * (0.4 if n % 2 else 1), n * math.pi / 5) for n in range(10)]
+                pen.polygon([(x + r * math.sin(a), y - r * math.cos(a)) for r, a in spokes], ink)
+            elif mark.shape == "text":
+                # Pillow's own font, so no system font is needed. Its digits are 0.7 of its size.
+                font = ImageFont.load_default(2 * radius / 0.7)
+                pen.text((x, y + radius), mark.text, ink, font, anchor="ms")
+            else:
+                pen.rectangle((left, top, right, foot), ink)
+        return image.reduce(scale)
 
 
 def picture(canvas: Canvas) -> "Image":
     """As the eye chart is drawn: finely enough for a 3 px shape to be exact."""
-    from PIL import Image
-
-    image = Image.new("RGB", (canvas.width, canvas.height), "white")
+    image = Canvas((), canvas.width, canvas.height).drawn(1)
     for mark in canvas.marks:
         x, y = math.floor(mark.x), math.floor(mark.y)
-        # A key repeats a few small marks hundreds of times.
-        draw = _cached_mask if mark.size <= _SMALL else _mask
-        mask = draw(replace(mark, x=mark.x - x, y=mark.y - y, colour=BLACK))
+        mask = _mask(replace(mark, x=mark.x - x, y=mark.y - y, colour=BLACK))
         image.paste(mark.colour, (x - mask.width // 2, y - mask.height // 2), mask)
     return image
+
+
+@lru_cache(64)  # A key repeats a few small marks hundreds of times.
+def _mask(mark: Mark) -> "Image":
+    """Of a mark near the origin, which is the mask's middle."""
+    across, down = math.ceil(mark.width / 2) + 2, math.ceil(mark.size * 0.55) + 2
+    canvas = Canvas((replace(mark, x=mark.x + across, y=mark.y + down),), 2 * across, 2 * down)
+    return canvas.drawn(16 if mark.size <= 20 else 4, as_mask=True)
 
 
 def padded_png(canvas: Canvas, size: int) -> bytes:
@@ -113,52 +121,13 @@ def padded_png(canvas: Canvas, size: int) -> bytes:
     return png[:-_PNG_END] + framed + png[-_PNG_END:]
 
 
-def _mask(mark: Mark) -> "Image":
-    """How much of each pixel a mark near the origin covers. The origin is the mask's middle."""
-    from PIL import Image, ImageDraw
-
-    scale = 16 if mark.size <= _SMALL / 2 else 4
-    across, down = math.ceil(mark.width / 2) + 2, math.ceil(mark.size * 0.55) + 2
-    mask = Image.new("L", (2 * across * scale, 2 * down * scale))
-    _draw(ImageDraw.Draw(mask), replace(mark, x=mark.x + across, y=mark.y + down), scale, 255)
-    return mask.reduce(scale)
-
-
-_cached_mask = lru_cache(64)(_mask)
-
-
-def _draw(pen: "ImageDraw", mark: Mark, scale: int, ink: RGB | int) -> None:
-    from PIL import ImageFont
-
-    x, y, radius = mark.x * scale, mark.y * scale, mark.size * scale / 2
-    half_width = mark.width * scale / 2
-    left, top, right, bottom = x - half_width, y - radius, x + half_width - 1, y + radius - 1
-    if mark.shape == "circle":
-        pen.ellipse((left, top, right, bottom), ink)
-    elif mark.shape == "triangle":
-        pen.polygon([(x, top), (right, bottom), (left, bottom)], ink)
-    elif mark.shape == "star":
-        spokes = [(radius * (0.4 if n % 2 else 1), n * math.pi / 5) for n in range(10)]
-        pen.polygon([(x + r * math.sin(a), y - r * math.cos(a)) for r, a in spokes], ink)
-    elif mark.shape == "text":
-        # Pillow's own font, so no system font is needed. Its digits are 0.7 of its size.
-        font = ImageFont.load_default(2 * radius / 0.7)
-        pen.text((x, y + radius), mark.text, ink, font, anchor="ms")
-    else:
-        pen.rectangle((left, top, right, bottom), ink)
-
-
-def scatter(
-    rng: Random, count: int, size: int, width: int = SIDE, height: int = SIDE
-) -> list[tuple[int, int]]:
+def scatter(rng: Random, count: int, size: int, area: Point = (SIDE, SIDE)) -> list[Point]:
     """Centres for `count` marks of `size` that touch neither each other nor the edge."""
-    cell = size * 3 // 2
-    columns, rows = width // cell, height // cell
-    slack = (cell - size) // 2 - 3
-    return [
-        (
-            (2 * (place % columns) + 1) * width // (2 * columns) + rng.randint(-slack, slack),
-            (2 * (place // columns) + 1) * height // (2 * rows) + rng.randint(-slack, slack),
-        )
-        for place in rng.sample(range(columns * rows), count)
-    ]
+    (width, height), cell = area, size * 3 // 2
+    columns, rows, slack = width // cell, height // cell, (cell - size) // 2 - 3
+    cells = [divmod(place, columns) for place in rng.sample(range(columns * rows), count)]
+
+    def middle(n: int, of: int, length: int) -> int:
+        return (2 * n + 1) * length // (2 * of) + rng.randint(-slack, slack)
+
+    return [(middle(column, columns, width), middle(row, rows, height)) for row, column in cells]

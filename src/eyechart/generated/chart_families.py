@@ -62,10 +62,12 @@ class ChartFamily(probe.Family):
     def amount_at(self, ease: float) -> float:
         return math.exp(self._direction * ease)
 
-    def shown(self, amount: float, rounded: Callable[[float], int] = round) -> str:
+    def format_amount(self, amount: float, rounded: Callable[[float], int] = round) -> str:
         """Two digits; and things are counted whole."""
         places = 0 if self._direction < 0 else max(1 - math.floor(math.log10(amount)), 0)
         return f"{rounded(amount * 10**places) / 10**places:g}"
+
+    shown = format_amount  # FORWARD
 
     @property
     def _direction(self) -> int:
@@ -108,9 +110,11 @@ def _occlusion(rng: Random, overlap: float, answer: str) -> ProbeScene:
 
     def error(back: int) -> float:
         """Between the area that is left to see, and that of a whole disc of diameter `visible`."""
-        a, b = back / 2, front / 2
-        hidden = _segment(a, b, a + b - overlap) + _segment(b, a, a + b - overlap)
-        return abs(math.pi * (a**2 - visible**2 / 4) - hidden)
+        apart, hidden = (back + front) / 2 - overlap, 0.0
+        for radius, other in permutations((back / 2, front / 2)):  # A segment of each is hidden.
+            angle = 2 * math.acos((apart**2 + radius**2 - other**2) / (2 * apart * radius))
+            hidden += radius**2 * (angle - math.sin(angle)) / 2
+        return abs(math.pi * (back**2 - visible**2) / 4 - hidden)
 
     back = min(range(visible, 2 * visible, 2), key=error)
     scene = probe.occlusion(rng, overlap, answer, back, front)
@@ -195,7 +199,7 @@ def _presence(rng: Random, objects: float, answer: str) -> ProbeScene:
 
 def _search(rng: Random, height: float, answer: str) -> ProbeScene:
     """Each other colour has a decoy with as much ink, so neither ink nor size tells the star."""
-    places = scatter(rng, 4, max(int(height), 128), *probe.SEARCH_AREA)
+    places = scatter(rng, 4, max(int(height), 128), probe.SEARCH_AREA)
     decoys = [(rng.choice(SHAPES[:3]), name) for name in PRIMARIES if name != answer]
     things: list[tuple[Shape, str]] = [("star", answer), *decoys]
     sought = [
@@ -233,12 +237,6 @@ def _anywhere(rng: Random, marks: Sequence[Mark]) -> list[Mark]:
     return [replace(mark, x=mark.x + dx, y=mark.y + dy) for mark in marks]
 
 
-def _segment(radius: float, other: float, apart: float) -> float:
-    """The area of a disc beyond the chord on which another disc crosses it."""
-    angle = 2 * math.acos((apart**2 + radius**2 - other**2) / (2 * apart * radius))
-    return radius**2 * (angle - math.sin(angle)) / 2
-
-
 def _tint(lightness: float, chroma: float, hue: float) -> RGB:
     """The sRGB colour of CIELAB's L*, C* and hue in degrees. Pillow's LAB has only whole steps."""
     a, b = chroma * math.cos(math.radians(hue)), chroma * math.sin(math.radians(hue))
@@ -249,15 +247,15 @@ def _tint(lightness: float, chroma: float, hue: float) -> RGB:
         -0.9689 * x + 1.8758 * y + 0.0415 * z,
         0.0557 * x - 0.2040 * y + 1.0570 * z,
     )
-    red, green, blue = (round(255 * (1.055 * each ** (1 / 2.4) - 0.055)) for each in linear)
-    return red, green, blue
+    return tuple(round(255 * (1.055 * each ** (1 / 2.4) - 0.055)) for each in linear)
 
 
 _A_PRIMARY, _YES_OR_NO = fixed(PRIMARIES), fixed(("yes", "no"))
+_STAR_HEIGHTS = (512, 256, 128, 64, 30, 14, 6)
 _FAMILIES = (
     ChartFamily("relation", "VRel", (240, 96, 40, 16, 6, 2, 1), fixed(probe.SIDES), _relation),
     ChartFamily("count", "Count", (2, 4, 7, 12, 20, 40, 150, 750), _counts_near, _count, kib=128),
-    ChartFamily("colour", "Attr", (50, 25, 12, 6, 3, 1.5, 0.8), fixed(_HUES), _colour),
+    ChartFamily("colour", "Attr", (50, 25, 12, 6, 3, 1.5, 0.8), fixed([*_HUES]), _colour),
     ChartFamily("occlusion", "Depth", (80, 40, 20, 10, 4, 1), _A_PRIMARY, _occlusion, offered=2),
     ChartFamily("quadrant", "Loc", (170, 80, 40, 18, 8, 3, 1), fixed(probe.CORNERS), _quadrant),
     ChartFamily("bars", "Comp", (200, 64, 24, 10, 4, 1.5, 0.5), _A_PRIMARY, _bars, offered=2),
@@ -265,9 +263,7 @@ _FAMILIES = (
     ChartFamily("key", "Ctx", (2, 4, 12, 32, 128, 512), _key_numbers, _key, kib=64),
     ChartFamily("letters", "OCR", (64, 28, 16, 11, 8, 6, 4), fixed(_STRINGS), _letters),
     ChartFamily("presence", "Hallu", (1, 3, 8, 24, 72, 220, 750), _YES_OR_NO, _presence, kib=128),
-    ChartFamily(
-        "search", "visual_search", (512, 256, 128, 64, 30, 14, 6), _A_PRIMARY, _search, kib=128
-    ),
+    ChartFamily("search", "visual_search", _STAR_HEIGHTS, _A_PRIMARY, _search, kib=128),
 )
 # For reports: the quantity that the levels change, its unit, and what a threshold says of a model.
 _WORDING = {

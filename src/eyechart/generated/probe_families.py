@@ -5,10 +5,12 @@ The eye chart calls the public generators too. Their defaults are the probes, wh
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from eyechart.capabilities import canonical_category
 from eyechart.generated.canvas import COLOURS, RGB, SHAPES, SIDE, Canvas, Mark, Shape, scatter
+from eyechart.media.images import encode
 
 PRIMARIES = ("red", "green", "blue", "yellow")
 CORNERS = ("top left", "top right", "bottom left", "bottom right")
@@ -19,7 +21,8 @@ SEARCH_AREA = (2048, 1536)
 _MIDDLE = SIDE // 2
 _DIRECTIONS = (*SIDES, "above", "below")
 _INKS = list(COLOURS.values())
-_SEARCH_OBJECTS, _SEARCH_CELL = 24, 128
+_SEARCH_CELL = 128
+search_places = partial(scatter, count=24, size=_SEARCH_CELL, area=SEARCH_AREA)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,14 @@ class ProbeScene:
     @property
     def marks(self) -> tuple[Mark, ...]:
         return self.canvases[0].marks
+
+    @property
+    def text(self) -> str:
+        return "".join(f"<|image_{n + 1}|>" for n in range(len(self.canvases))) + self.question
+
+    def pngs(self) -> list[bytes]:
+        """As the probes are drawn."""
+        return [encode(canvas.drawn(scale=2), "png") for canvas in self.canvases]
 
 
 @dataclass(frozen=True)
@@ -65,10 +76,9 @@ def scene_of(question: str, marks: Iterable[Mark]) -> ProbeScene:
     return ProbeScene(question, (Canvas(tuple(marks)),))
 
 
-def fixed(answers: Iterable[object]) -> Callable[[float], Sequence[str]]:
+def fixed(answers: Sequence[str]) -> Callable[[float], Sequence[str]]:
     """The same answers at every amount."""
-    listed = list(map(str, answers))
-    return lambda amount: listed
+    return lambda amount: answers
 
 
 def either(options: Sequence[str]) -> str:
@@ -90,9 +100,8 @@ def relation(
     if answer not in SIDES:
         places, sides = [(y, x) for x, y in places], "above or below"
     marks = [Mark(shapes[n], *places[n], 90, COLOURS[colours[n]]) for n in (0, 1)]
-    return scene_of(
-        f"Is the {first} {shapes[0]} {sides} the {second} {shapes[1]}? {ONE_WORD}", marks
-    )
+    question = f"Is the {first} {shapes[0]} {sides} the {second} {shapes[1]}? {ONE_WORD}"
+    return scene_of(question, marks)
 
 
 def count(rng: Random, most: float, answer: str, size: int = 0) -> ProbeScene:
@@ -103,8 +112,7 @@ def count(rng: Random, most: float, answer: str, size: int = 0) -> ProbeScene:
 
 
 def _colour(rng: Random, saturation: float, answer: str) -> ProbeScene:
-    red, green, blue = (150 + (level - 150) * int(saturation) // 100 for level in COLOURS[answer])
-    mark = any_shape(rng, (red, green, blue))
+    mark = any_shape(rng, tuple(150 + (n - 150) * int(saturation) // 100 for n in COLOURS[answer]))
     return scene_of(f"What colour is the {mark.shape}: {either(PRIMARIES)}? {ONE_WORD}", [mark])
 
 
@@ -184,10 +192,6 @@ def presence(rng: Random, objects: float, answer: str, size: int = 0) -> ProbeSc
     return scene_of(f"Is there a {sought} in the picture? Answer yes or no.", marks)
 
 
-def search_places(rng: Random) -> list[tuple[int, int]]:
-    return scatter(rng, _SEARCH_OBJECTS, _SEARCH_CELL, *SEARCH_AREA)
-
-
 def clutter(
     rng: Random, places: list[tuple[int, int]], size: float, *targets: tuple[Shape, str]
 ) -> Canvas:
@@ -233,7 +237,7 @@ FAMILIES = (
     Family("bars", "Comp", (100, 40, 16, 8, 4, 1), fixed(SIDES), _bars),
     Family("shape", "FGR", (240, 96, 48, 24, 12, 8), fixed(SHAPES), shape),
     Family("key", "Ctx", (2, 3, 4, 5, 6, 8), _up_to, _key),
-    Family("digits", "OCR", (96, 48, 24, 14, 9, 6), fixed(range(100, 1000)), writing),
+    Family("digits", "OCR", (96, 48, 24, 14, 9, 6), fixed(_up_to(999)[99:]), writing),
     Family("presence", "Hallu", (2, 4, 8, 16, 32, 64), fixed(("yes", "no")), presence),
 )
 _STAR_HEIGHTS = (128, 80, 48, 32, 20, 12)

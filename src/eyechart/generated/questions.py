@@ -1,6 +1,6 @@
 """The probes and the eye chart as questions, whose pictures are made only when they are asked."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
 from logging import getLogger
@@ -12,7 +12,7 @@ from eyechart.datasets.questions import BOXES, PROBES_NAME, PROBES_SOURCE, Quest
 from eyechart.errors import EyechartError
 from eyechart.generated.canvas import padded_png
 from eyechart.generated.chart_families import CHART_FAMILIES, ChartFamily
-from eyechart.generated.probe_families import FAMILIES, SEARCH_FAMILIES, Family, ProbeScene
+from eyechart.generated.probe_families import FAMILIES, SEARCH_FAMILIES, Family
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
 
@@ -22,45 +22,37 @@ PER_FAMILY = PER_LEVEL = 12
 
 
 def _probes(
-    families: Sequence[Family],
-    make: Callable[[Family, int, int, range], Iterator[Question]],
-    seed: int = 0,
-    difficulty: int = 1,
-    per_family: int = PER_FAMILY,
+    families: Sequence[Family], seed: int = 0, difficulty: int = 1, per_family: int = PER_FAMILY
 ) -> QuestionSet:
     ids, step = range(per_family * len(families)), len(families)
-    made = (make(family, seed, difficulty, ids[n::step]) for n, family in enumerate(families))
+    made = (_of_family(each, seed, difficulty, ids[n::step]) for n, each in enumerate(families))
     location = f"probes (seed {seed}, difficulty {difficulty})"
     return QuestionSet(PROBES_NAME, "probes", location, _in_turn(made))
 
 
-def _open(family: Family, seed: int, difficulty: int, ids: range) -> Iterator[Question]:
-    source = f"{family.name}/seed={seed}/difficulty={difficulty}"
-    for id, (scene, answer) in zip(ids, family.generate(seed, difficulty), strict=False):
-        details = {"source_bmk": PROBES_SOURCE, "source_idx": source}
-        yield Question(id, _text(scene), answer, family.category, _pictures(scene), details=details)
+perception_probes = partial(_probes, FAMILIES)
+search_probes = partial(_probes, SEARCH_FAMILIES)
 
 
-def _lettered(family: Family, seed: int, difficulty: int, ids: range) -> Iterator[Question]:
-    """Each letter is as often right."""
+def _of_family(family: Family, seed: int, difficulty: int, ids: range) -> Iterator[Question]:
     rng = Random(f"options/{family.name}/{seed}/{difficulty}")
     answers = family.answers(family.amounts[difficulty - 1])
     places: list[int] = []
     for id, (scene, answer) in zip(ids, family.generate(seed, difficulty), strict=False):
-        places = places or rng.sample(range(len(answers)), len(answers))
-        options = [other for other in rng.sample(answers, len(answers)) if other != answer]
-        options.insert(place := places.pop(), answer)
-        choices = Choices.write(scene.question, options)
-        details = {"question_id": str(id), BOXES: [mark.box for mark in scene.targets]}
-        text, letter, pictures = choices.text(), choices.letters[place], _pictures(scene)
-        yield Question(
-            id, text, letter, family.category, pictures, details=details, choices=choices
-        )
-
-
-# Both take a seed, a difficulty, and how many questions each family has.
-perception_probes = partial(_probes, FAMILIES, _open)
-search_probes = partial(_probes, SEARCH_FAMILIES, _lettered)
+        pictures = Pictures(tuple(map(repr, scene.canvases)), scene.pngs)
+        question = partial(Question, id, category=family.category, pictures=pictures)
+        if family in SEARCH_FAMILIES:  # These are multiple choice. Each letter is as often right.
+            places = places or rng.sample(range(len(answers)), len(answers))
+            options = [other for other in rng.sample(answers, len(answers)) if other != answer]
+            options.insert(place := places.pop(), answer)
+            choices = Choices.write(scene.question, options)
+            boxes = [[m.x - m.size / 2, m.y - m.size / 2, m.size, m.size] for m in scene.targets]
+            details = {"question_id": str(id), BOXES: boxes}
+            yield question(choices.text(), choices.letters[place], details=details, choices=choices)
+        else:
+            source = f"{family.name}/seed={seed}/difficulty={difficulty}"
+            details = {"source_bmk": PROBES_SOURCE, "source_idx": source}
+            yield question(scene.text, answer, details=details)
 
 
 def chart_questions(
@@ -93,7 +85,7 @@ def level_questions(
         details = {"capability": family.capability, "level": level, "amount": amount}
         details |= {"unit": family.unit, "options": family.options(amount)}
         id = f"{family.name}-{level}-{number}"
-        yield Question(id, _text(scene), answer, family.name, pictures, details=details)
+        yield Question(id, scene.text, answer, family.name, pictures, details=details)
 
 
 def example(family: ChartFamily, level: int) -> Question:
@@ -106,15 +98,6 @@ def _in_turn(groups: Iterable[Iterable[Question]]) -> dict[int | str, Question]:
     return {each.id: each for turn in zip_longest(*groups) for each in turn if each}
 
 
-def _text(scene: ProbeScene) -> str:
-    return "".join(f"<|image_{n + 1}|>" for n in range(len(scene.canvases))) + scene.question
-
-
-def _pictures(scene: ProbeScene) -> Pictures:
-    canvases = scene.canvases
-    return Pictures(tuple(map(repr, canvases)), lambda: [canvas.png() for canvas in canvases])
-
-
 def _chart_pictures(family: ChartFamily, recipe: str, amount: float, answer: str) -> list[bytes]:
     scene = family.scene(Random(recipe), amount, answer)
     return [padded_png(canvas, family.kib * 1024) for canvas in scene.canvases]
@@ -122,18 +105,14 @@ def _chart_pictures(family: ChartFamily, recipe: str, amount: float, answer: str
 
 def _chosen(families: object) -> Sequence[ChartFamily]:
     """By a family's name or its capability's, in any case. None is all."""
-    if families is None:
-        return list(CHART_FAMILIES.values())
-    spellings = {
-        name.casefold(): family
-        for family in CHART_FAMILIES.values()
-        for name in (family.name, family.category, family.capability)
-    } | {"color": CHART_FAMILIES["colour"]}
-    names = as_names(families)
+    names = list(CHART_FAMILIES) if families is None else as_names(families)
+    spellings = {"color": "colour"}
+    for name, family in CHART_FAMILIES.items():
+        spellings |= {each.casefold(): name for each in (name, family.category, family.capability)}
     if (unknown := [name for name in names if name.casefold() not in spellings]) or not names:
         raise EyechartError(
             f"-T families: there is no family {', '.join(unknown)!r}. "
             f"There are {', '.join(CHART_FAMILIES)}."
         )
-    wanted = {spellings[name.casefold()].name for name in names}
+    wanted = {spellings[name.casefold()] for name in names}
     return [family for family in CHART_FAMILIES.values() if family.name in wanted]
