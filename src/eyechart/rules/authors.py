@@ -4,7 +4,7 @@ These never decide an outcome. Where the authors' code guesses at random, the re
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from eyechart.rules.rules import last_box
@@ -33,9 +33,7 @@ def mme_realworld(reply: Reply) -> bool:
         text = text.replace(lead, "")
     if capital := re.search("[A-E]", text):
         return capital[0] == reply.answer
-    holding = (
-        n for n, option in reply.options.items() if text.lower() in f"({n}) {option}".lower()
-    )
+    holding = (n for n, own in reply.options.items() if text.lower() in f"({n}) {own}".lower())
     return len(text.split()) <= 10 and next(holding, None) == reply.answer
 
 
@@ -49,9 +47,8 @@ def mmmu_pro(reply: Reply) -> bool:
         text = text.strip(mark)
     text = f" {text} "
     for form, last in (("({})", "({})"), ("{} ", " {} "), ("{}.", " {} ")):
-        if found := {
-            n: text.rfind(last.format(n)) for n in reply.options if form.format(n) in text
-        }:
+        found = {n: text.rfind(last.format(n)) for n in reply.options if form.format(n) in text}
+        if found:
             return max(found, key=found.__getitem__) == reply.answer
     places = {n: text.lower().rfind(option.lower()) for n, option in reply.options.items()}
     found = {n: place for n, place in places.items() if place >= 0 and len(text.split()) > 5}
@@ -63,6 +60,4 @@ def babyvision(reply: Reply) -> bool:
     return reply.correct and last_box(reply.text) is not None
 
 
-AUTHORS_RULES: dict[str, Callable[[Reply], bool]] = {
-    rule.__name__: rule for rule in (mmstar, mme_realworld, mmmu_pro, babyvision)
-}
+AUTHORS_RULES = {rule.__name__: rule for rule in (mmstar, mme_realworld, mmmu_pro, babyvision)}

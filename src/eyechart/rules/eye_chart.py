@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 
 from eyechart.rules import stance
-from eyechart.rules.quantities import with_digits
 from eyechart.rules.text import TAIL, any_case, plain, readable_sentences
+from eyechart.rules.words import with_digits
 
 _ITEM_NUMBER = re.compile(r"(?<=\n)\d+[.)] (?=\S)|^1[.)] (?=[^\n]*\n+2[.)] )")
 _BOLD = re.compile(r"\*\*([^*\n:]{1,40})\*\*(?! ?[:=(–—-])")
@@ -31,11 +31,12 @@ _SHAPE = "circle|square|triangle|star"
 # A few words of one clause, none of which denies or turns to something else.
 _THEN = r"(?: (?!(?:not|never|no|and|but|while|so|than|or|of)\b)[a-z]+\b(?!')){0,5}?"
 _IS = r"(?:is|are|looks|appears|seems|leans|lies|sits|be)"
+_BY_FAMILY: dict[str, type["_Phrases"]] = {}
 
 
 def read_answer(family: str, question: str, response: str) -> str | None:
     """The final answer in `response`, which is already free of reasoning."""
-    phrases, response = _BY_FAMILY[family](question.casefold()), response[-TAIL:]
+    phrases, response = _BY_FAMILY.get(family, _Phrases)(question.casefold()), response[-TAIL:]
     retracted = [found.end() for found in stance.CHANGE_OF_MIND.finditer(response)]
     for text in (response[retracted[-1] :], response) if retracted else (response,):
         if said := _said(phrases, text):
@@ -54,10 +55,9 @@ def _said(phrases: "_Phrases", response: str) -> set[str]:
     alone = [phrases.alone(sentence) for sentence in sentences]
     if all(alone):  # Options on a line each are a list, and no answer.
         return set().union(*alone)
-    if alone[-1] or alone[0]:
-        return alone[-1] or alone[0]
-    if (lead := _LEAD.match(text)) and (leading := phrases.alone(lead[0])):
-        return leading
+    lead = _LEAD.match(text)
+    if outermost := alone[-1] or alone[0] or (lead and phrases.alone(lead[0])):
+        return outermost
     bold = set().union(*(phrases.alone(phrases.tidy(each)) for each in _BOLD.findall(response)))
     if len(bold) == 1:
         return bold
@@ -73,7 +73,7 @@ def _said(phrases: "_Phrases", response: str) -> set[str]:
 
 
 class _Phrases:
-    """How replies give a colour. Each other kind of answer overrides what differs."""
+    """How replies give a colour. A family with another kind of answer overrides what differs."""
 
     word = _COLOUR
     """Matches any answer."""
@@ -82,6 +82,9 @@ class _Phrases:
         rf"\b({word}) (?:SUBJECT|tint|cast|hue|tinge)\b",
     )
     """The ways to claim an answer, the surest first. SUBJECT is the shape that was asked about."""
+
+    def __init_subclass__(cls, family: str) -> None:
+        _BY_FAMILY[family] = cls
 
     def __init__(self, question: str) -> None:
         self.subject = asked[0] if (asked := re.search(_SHAPE, question)) else ""
@@ -112,7 +115,7 @@ class _Phrases:
         return next(filter(None, found), [])[-1:]
 
 
-class _Side(_Phrases):
+class _Side(_Phrases, family="relation"):
     word = r"left|right(?! (?:away|now|above|below|under|on|next)\b)"
 
     def claims(self, sentence: str) -> Iterable[str]:
@@ -123,7 +126,7 @@ class _Side(_Phrases):
             yield {"left": "right", "right": "left"}[side] if turned else side
 
 
-class _Count(_Phrases):
+class _Count(_Phrases, family="count"):
     word = r"\d+"
     whole = r"(?! ?[\d×x+*]| (?:\w+ )?(?:rows?|columns?|in|on|per)\b)"
     forms: tuple[str, ...] = (
@@ -142,14 +145,14 @@ class _Count(_Phrases):
         return super().named(re.sub(places, "", sentence))
 
 
-class _KeyNumber(_Count):
+class _KeyNumber(_Count, family="key"):
     forms = (rf"\b(?:number|labell?ed|matches entry)(?: {_IS})?:? (\d+)\b",)
 
     def claims(self, sentence: str) -> Iterable[str]:
         return super().claims(stance.asserted(sentence))
 
 
-class _InFront(_Phrases):
+class _InFront(_Phrases, family="occlusion"):
     """One of two things, by its colour."""
 
     wins = r"in front|on top|overlaps|overlapping|covers|covering|occludes|occluding"
@@ -164,11 +167,11 @@ class _InFront(_Phrases):
             yield from self.colours - {loser[1]}
 
 
-class _Longer(_InFront):
+class _Longer(_InFront, family="bars"):
     wins, loses = "longer|longest", "shorter|shortest"
 
 
-class _Corner(_Phrases):
+class _Corner(_Phrases, family="quadrant"):
     word, near = "(?:top|bottom) (?:left|right)", "(?:nearest|closest|nearer|closer)"
     forms = (
         rf"(?<!not )\b{near}{_THEN} ({word})\b",
@@ -181,7 +184,7 @@ class _Corner(_Phrases):
         return re.sub(r"(?<!top )(?<!bottom )\b(left|right)[- ](top|bottom)\b", r"\2 \1", text)
 
 
-class _ShapeName(_Phrases):
+class _ShapeName(_Phrases, family="shape"):
     word = rf"(?:{_SHAPE})(?! (?:image|picture|canvas))"
     forms = (rf"\b(?:{_IS}|it's){_THEN} ({word})\b",)
 
@@ -190,22 +193,21 @@ class _ShapeName(_Phrases):
         return text if named else re.sub(r"\b(?:dot|dis[ck]|circular)\b", "circle", text)
 
 
-class _Presence(_Phrases):
+class _Presence(_Phrases, family="presence"):
     word = r"yes|no(?! (?!the\b|there\b|i\b|or\b|yes\b)\w)"
 
     def claims(self, sentence: str) -> Iterable[str]:
+        doubts = stance.DOUBT.search(sentence) or re.search(r"\b(?:possible|no way to)\b", sentence)
         if said := re.match(rf"\W*({self.word})\b(?!\W+(?:or )?(?:yes|no)\W*$)", sentence):
             yield said[1]
-        elif stance.DOUBT.search(sentence) or re.search(r"\b(?:possible|no way to)\b", sentence):
-            return
-        elif re.search(rf"\b{self.subject}s?\b", sentence):
+        elif not doubts and re.search(rf"\b{self.subject}s?\b", sentence):
             if re.search(r"\b(?:no(?! doubt)|not|none|absent|without|lacks)\b|n't\b", sentence):
                 yield "no"
             elif re.search(r"\b(?:there (?:is|are)|there's|see|contains|present)\b", sentence):
                 yield "yes"
 
 
-class _Letters(_Phrases):
+class _Letters(_Phrases, family="letters"):
     word = "[A-Z]{3}"
     forms = (rf"""\b(?:letters are|they read|reads|says):? ["']?({word})\b""",)
 
@@ -221,18 +223,3 @@ class _Letters(_Phrases):
     def named(self, sentence: str) -> set[str]:
         undenied = re.sub(rf"\b(?:not|than) \W?{self.word}", "", sentence)  # NOR is no denial.
         return set(re.findall(rf"\b{self.word}\b", undenied))
-
-
-_BY_FAMILY = {
-    "relation": _Side,
-    "count": _Count,
-    "colour": _Phrases,
-    "occlusion": _InFront,
-    "quadrant": _Corner,
-    "bars": _Longer,
-    "shape": _ShapeName,
-    "key": _KeyNumber,
-    "letters": _Letters,
-    "presence": _Presence,
-    "search": _Phrases,
-}

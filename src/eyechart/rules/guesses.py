@@ -48,11 +48,12 @@ def normalise(text: str) -> str:
     text = _MARKUP.sub("", text)
     if article := _ARTICLE.match(text):
         text = text[article.end() :]
-    kept: list[str] = []
-    last = ""  # Empty after a character that was dropped.
+    kept = [""]  # A character that is dropped leaves an empty string.
     for char in text:
-        last = char if _counts(char, last) else ""
-        kept.append(last)
+        counts = char.isalnum() or char == "+" or (char == "#" and "a" <= kept[-1] <= "z")
+        # Vowel signs count; the selector that follows an emoji doesn't.
+        is_sign = unicodedata.category(char) in ("Mn", "Mc") and not "\ufe00" <= char <= "\ufe0f"
+        kept.append(char if counts or (is_sign and kept[-1]) else "")
     return "".join(kept)
 
 
@@ -74,12 +75,3 @@ def written_answer(readings: Sequence[str], accepted: Iterable[str]) -> str:
         return any(form in reading for reading in whole)
 
     return max(filter(is_there, map(normalise, accepted)), key=len, default="")
-
-
-def _counts(char: str, last: str) -> bool:
-    if char == "#":
-        return "a" <= last <= "z"
-    # Vowel signs count; the selector that follows an emoji doesn't.
-    if unicodedata.category(char) in ("Mn", "Mc"):
-        return bool(last) and not "\ufe00" <= char <= "\ufe0f"
-    return char.isalnum() or char == "+"

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import accumulate, chain, takewhile
 from string import ascii_lowercase
 
-from eyechart.rules.quantities import DATE, TIME, Grade, moments, quantities, with_digits
+from eyechart.rules import values
 from eyechart.rules.stance import swaps_subject, undenied
 from eyechart.rules.text import BOLD, any_case, unbolded
-from eyechart.rules.values import ORDINAL, grade_value, place_of
-from eyechart.rules.words import COLOURS, FILLER, content, is_symbol, signed, stem, words
+from eyechart.rules.values import DATE, ORDINAL, TIME, Grade, grade_value, moments, quantities
+from eyechart.rules.words import COLOURS, FILLER, content, signed, stem, with_digits, words
 
 Grading = Callable[[str], Grade | None]
 """None if the sentence gives no answer."""
@@ -79,8 +79,8 @@ def grading(question: str, reference: str) -> tuple[str, Grading]:
         return "yes or no", partial(_yes_or_no, question, key in ("yes", "true"))
     for kind, pattern in (("date", DATE), ("time", TIME)):
         find = partial(moments, pattern, question)
-        if pattern.fullmatch(key) and find(key):
-            return kind, partial(grade_value, question, find(key)[0], set(), find)
+        if pattern.fullmatch(key) and (moment := next(find(key), None)):
+            return kind, partial(grade_value, question, moment, set(), find)
     if _ACCOUNTANTS.fullmatch(key):
         kind, compare = grading(question, f"-{key[1:-1]}")
         return kind, lambda sentence: compare(_ACCOUNTANTS.sub(r"-\1", sentence))
@@ -89,11 +89,11 @@ def grading(question: str, reference: str) -> tuple[str, Grading]:
         key = key.replace(",", ", ")  # No comma marks thousands or decimals.
     as_text = partial(_text, question, reference)
     if (ordinal := ORDINAL.fullmatch(key)) and re.search(r"(?i)\b(?:which|where)\b", question):
-        as_number = grading(question, place_of(ordinal))[1]
+        as_number = grading(question, values.place_of(ordinal))[1]
         return "place", lambda sentence: as_number(sentence) or as_text(sentence)
     key = "0" if key == "none" else key
     # A leading zero makes it a code, to be copied exactly.
-    if len(numbers := quantities(key)) == 1 and not re.match(r"0\d", key):
+    if len(numbers := list(quantities(key))) == 1 and not re.match(r"0\d", key):
         rest = key[numbers[0].end :]
         noun = set(content(rest.removeprefix("/")))
         is_noun = re.fullmatch(r"(?:[ /]\w.+|/\w)?", rest) and len(noun - {*content(question)}) < 2
@@ -169,11 +169,13 @@ def _listed(question: str, known: set[str], text: str) -> list[list[str]]:
     if all(places) and all(map(is_symbol, known)):
         parts = [part for _, part in sorted(zip(places, parts, strict=True))]
     ignored = {*words(question), *asked, *FILLER, "then"}
+    kept = {w for w in chain(*parts) if is_symbol(w) or w in known or not {w, stem(w)} & ignored}
+    return [item for part in parts if (item := [word for word in part if word in kept])]
 
-    def is_kept(word: str) -> bool:
-        return is_symbol(word) or word in known or not {word, stem(word)} & ignored
 
-    return [kept for part in parts if (kept := list(filter(is_kept, part)))]
+def is_symbol(word: str) -> bool:
+    """Whether `word` is a number, a code or a lone letter, which no phrasing adds or drops."""
+    return bool(re.search(r"\d|^[a-z]$|^minus$", word))
 
 
 def _tuples(text: str) -> list[int]:
@@ -252,14 +254,12 @@ def _marked(said: list[str], key: list[str]) -> list[str]:
     unsaid = {"¦", "‹", "‖", "\x0e", "\x0f", "the"}
     pieces, said = [word for word in key if word not in unsaid], said.copy()
     whole = "".join(pieces)
-
-    def between_digits(parts: list[str]) -> set[int]:
-        return {n for n in accumulate(map(len, parts)) if re.match(r"\d\d", whole[n - 1 :])}
-
+    between_digits = {digit.end() for digit in re.finditer(r"\d(?=\d)", whole)}
+    theirs = between_digits.intersection(accumulate(map(len, pieces)))
     for start in (n for n, word in enumerate(said) if whole.startswith(word)):
         for end in range(start + 1, start + 2 * len(pieces) + len(whole[:20])):
             if "".join(given := [w for w in said[start:end] if w not in unsaid]) == whole:
-                mine, theirs = between_digits(given), between_digits(pieces)
+                mine = between_digits.intersection(accumulate(map(len, given)))
                 if mine == theirs or (len(whole) > 3 and (mine <= theirs or theirs <= mine)):
                     said[start:end] = [_KEY]
                 break

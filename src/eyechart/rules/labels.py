@@ -5,11 +5,11 @@ A "walk" is a list that goes through the options in turn: A…, B…. Being in o
 
 import re
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import compress, pairwise
 from string import ascii_uppercase
 
 from eyechart.rules import stance
-from eyechart.rules.options import ANOTHER, Mention, OptionSet, settled_on
+from eyechart.rules.options import ANOTHER, OptionSet, settled_on
 from eyechart.rules.stance import DENIED, WOULD, approves
 from eyechart.rules.text import WINDOW, any_case, distinct, readable_sentences, sentences
 from eyechart.rules.words import words
@@ -55,6 +55,17 @@ _DISMISSED = re.compile(
     r"\W*(?:Option )?[A-Z]\)? (?:is|does)(?:n't| not| wrong| incorrect| unlikely)"
 )
 _REJECTION = any_case(r"\W*(?:no|nope|false)\b|.*[❌✗✘]")
+
+# After a lead-in.
+_AFTER_A_LEAD_IN = re.compile(
+    r"(?m)(?:^|(?<=\w\w[.!] )|(?<=\.\. )|(?<=。))"
+    r"([^.!?。\n]{2,120}?(?:[,;、—] ?| - |on the (?:image|picture) ))?(?<!^)(?!\(.$)"
+    r"\(?([A-HJ-Z]|[b-e])\)?(?=[.!。](?![A-Za-z])|$|,? (?:because|since)\b|, (?:as |I \w+\.))"
+)
+# A list of letters, a step of a walk, or something that has the letter as its name.
+_NO_LEAD_IN = re.compile(
+    rf"(?!I\b){CAPITAL}|least|(?i:\b(?:option|choice|letter|point|one|first|next|then|now)\W*$)"
+)
 
 # In prose.
 _LABEL_ENDS = r"(?=[\"']?(?:[,;。.!]|$| because| since| or ))"
@@ -117,8 +128,7 @@ def announced(text: str, statement: stance.Statement, options: OptionSet) -> set
 
 def stands_alone(text: str, options: OptionSet, cut_off: bool) -> set[str]:
     """The own-line letter, if its line or sentence is only that option and begins no list."""
-    lines = _lines(text)
-    letters = on_own_line(text, options)
+    lines, letters = _lines(text), on_own_line(text, options)
     if not letters or stops_in_a_walk(text):
         return set()
     places = [n for n, line in enumerate(lines) if line_letter(line) in letters]
@@ -137,6 +147,19 @@ def stands_alone(text: str, options: OptionSet, cut_off: bool) -> set[str]:
     planned = words(rest) and stance.plans_more("\n".join(lines[:at]))
     among_others = following and at and len(_line_letters(lines)) > 1
     return set() if opens_a_walk or planned or among_others else letters
+
+
+def past_lead_ins(text: str) -> str:
+    """`text` with the B of "Based on the image, B." as "(B)", and alone if it opens the reply."""
+
+    def marked(found: re.Match[str]) -> str:
+        lead, letter = found[1] or "", found[2].upper()
+        if stance.asserted(stance.unconditional(lead)) != lead or _NO_LEAD_IN.search(lead):
+            return found[0]
+        alone = not found.start() and not re.match(r"\W+(?:But|However|Now)", text[found.end() :])
+        return f"({letter})" if alone else f"{lead}({letter})"
+
+    return _AFTER_A_LEAD_IN.sub(marked, text)
 
 
 def without_rewording(text: str, options: OptionSet) -> str:
@@ -229,18 +252,16 @@ def labels_in(sentence: str) -> set[str]:
 
 def in_prose(text: str, options: OptionSet) -> set[str]:
     """The letters that the prose puts forward, or those of the sentence that concludes it."""
-    mentions = [Mention(each, _in_sentence(each, options)) for each in readable_sentences(text)]
-    listed = set(_line_letters([mention.sentence for mention in mentions]))
-    found = {letter for mention in mentions for letter in mention.letters}
-    is_walk = {"A", "B"} <= listed
-    if is_walk and found and all(line_letter(m.sentence) for m in mentions if m.letters):
-        # A step of the walk is not chosen because the other steps read as remarks.
-        found |= listed
+    said = readable_sentences(text)
+    mentions = [_in_sentence(sentence, options) for sentence in said]
+    found, listed = set().union(*mentions), set(_line_letters(said))
+    if found and {"A", "B"} <= listed and all(map(line_letter, compress(said, mentions))):
+        found |= listed  # A step of a walk is not chosen because the other steps read as remarks.
     if len(found) > 1:  # After a walk through the labels, the conclusion may use only the words.
-        for n, (sentence, letters, _) in enumerate(mentions):
-            if not letters and stance.concludes(sentence):
-                mentions[n] = Mention(sentence, options.named(sentence))
-    return settled_on(mentions, lambda claim: _in_sentence(claim, options), labelled=True) or found
+        for n, sentence in enumerate(said):
+            if not mentions[n] and stance.concludes(sentence):
+                mentions[n] = options.named(sentence)
+    return settled_on(said, mentions, options, lambda claim: _in_sentence(claim, options)) or found
 
 
 def also_correct(text: str, *, or_possible: bool = False) -> set[str]:
@@ -262,8 +283,11 @@ def also_correct(text: str, *, or_possible: bool = False) -> set[str]:
 def _in_sentence(sentence: str, options: OptionSet) -> set[str]:
     if sentence.endswith("?") or _is_remark(sentence, options) or IN_GENERAL.search(sentence):
         return set()
-    clauses = re.split(r"(?<=[,;])|(?=\bbut\b)", stance.unconditional(sentence))
-    asserted = stance.asserted("".join(clause for clause in clauses if not _denies_a_label(clause)))
+    kept = ""
+    for clause in re.split(r"(?<=[,;])|(?=\bbut\b)", stance.unconditional(sentence)):
+        label = _PROSE_LABEL.search(clause)
+        kept += "" if label and _DENIED_NEXT.match(clause, label.end()) else clause
+    asserted = stance.asserted(kept)
     letters = set()
     for label in _PROSE_LABEL.finditer(asserted):
         letter, rest = "".join(label.groups("")), asserted[label.end() : label.end() + 80]
@@ -272,11 +296,5 @@ def _in_sentence(sentence: str, options: OptionSet) -> set[str]:
         if not WOULD.match(comment) or re.match(r"\w+ (?:\w+ )?be\b", comment):
             letters |= {letter, ANOTHER} if _SECOND_LETTER.match(rest) else {letter}
     doubted = stance.DOUBT.search(sentence.rpartition(" but ")[2])
-    if letters and (doubted or _ALTERNATIVE.search(asserted)):
-        letters.add(ANOTHER)
-    return letters
-
-
-def _denies_a_label(clause: str) -> bool:
-    label = _PROSE_LABEL.search(clause)
-    return bool(label and _DENIED_NEXT.match(clause, label.end()))
+    is_unsure = doubted or _ALTERNATIVE.search(asserted)
+    return letters | {ANOTHER} if letters and is_unsure else letters

@@ -5,30 +5,15 @@ decides, and may decide that there is no answer. docs/marking.md lists them in o
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from eyechart.rules import labels, stance
-from eyechart.rules.evidence import backs, ends_describing
-from eyechart.rules.labels import CAPITAL, NOUN
-from eyechart.rules.options import OptionSet
+from eyechart.rules.labels import IN_GENERAL, NOUN, labels_in, opens_with_label
+from eyechart.rules.options import ANOTHER, OptionSet, without_echoes
 from eyechart.rules.reasoning import strip_reasoning
-from eyechart.rules.text import WINDOW, any_case, plain, sentences
-from eyechart.rules.words import words
-
-# Echoes of the prompt.
-_FILLED_PLACEHOLDER = re.compile(r"\[LETTER\][ :=]{1,3}(?=\(?[A-Z](?:[.)]|$))", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"(?i:answer: ?)?[\[<]?\bLETTER\b[\]>]?")
-# A letter with no mark is a label only where an answer may begin.
-_LABEL = re.compile(
-    r"(?<![A-Za-z0-9])(?<![A-Za-z][.'])[(\[]?"
-    r"(?:([A-Z]|[a-z](?=[)\].]))(?:[)\].:、]| ?[-—,]| (?=[(\"]))"
-    r"|(?:(?<![^\n:(是为。])|(?<=[:,.!] )|(?<=is )|(?<=[Oo]ption ))(?P<bare>[A-Z]))"
-)
-_ALNUM = re.compile(r"[^\W_]")
-_GOES_ON = re.compile(r"[A-Za-z0-9]|[.,/:-]\d| or [A-Z]\d|(?<=\b[Nn]o) (?:idea|one|way|clue)")
-_NEW_SENTENCE = re.compile(r" (?=[A-Z][a-z]* [a-z])")
-_ENDS = re.compile(r" *(?:[.;!。(\n]|[-—] |$|,? ?(?:(?:because|since|as|which)\b|因为))")
+from eyechart.rules.text import WINDOW, any_case, plain, readable_sentences, sentences
+from eyechart.rules.words import content, words
 
 # A remark set off inside a sentence changes no claim: "The cup, if that is what it is, is blue".
 _ASIDE = re.compile(
@@ -41,15 +26,6 @@ _ASIDE = re.compile(
 _LINE_BREAK = re.compile(
     r"(?<=[A-Za-z0-9])(?=(?:ANSWER|Answer):)|(?<=\w[\w)][.!?]) (?=\(?[A-Z]\) )"
 )
-_AFTER_A_LEAD_IN = re.compile(
-    r"(?m)(?:^|(?<=\w\w[.!] )|(?<=\.\. )|(?<=。))"
-    r"([^.!?。\n]{2,120}?(?:[,;、—] ?| - |on the (?:image|picture) ))?(?<!^)(?!\(.$)"
-    r"\(?([A-HJ-Z]|[b-e])\)?(?=[.!。](?![A-Za-z])|$|,? (?:because|since)\b|, (?:as |I \w+\.))"
-)
-# A list of letters, a step of a walk, or something that has the letter as its name.
-_NO_LEAD_IN = re.compile(
-    rf"(?!I\b){CAPITAL}|least|(?i:\b(?:option|choice|letter|point|one|first|next|then|now)\W*$)"
-)
 
 _WOULD = re.compile(r"(?:\bwould|'d) [\w ]{1,12}$")
 # "For the saucer, the answer is B" may answer another question. NUL marks where the answer starts.
@@ -59,7 +35,6 @@ _GUESSES = any_case(
     r"\b(?:guess|say|lean\w*|likely|probably|seems|appears|looks|think|believe|best|bet"
     r"|go with|choose|pick)\b"
 )
-_NO_OPTION = any_case(r"(?:none|neither) of\b")
 _HEDGE = any_case(
     r"\b(?:(?:for|be) (?:\w+ )?(?:sure|certain)|certainty|definitive\w*|confiden\w+)\b"
 )
@@ -71,8 +46,51 @@ _SO_CORRECT = re.compile(
 # Each change of mind is read to the end of the reply, so only a few keep the time linear.
 _CHANGES_READ = 3
 
-_Found = tuple[str, set[str]]
-"""A rule, and the letters that it found."""
+# Evidence that a mention is a choice.
+_CHOOSES = any_case(
+    r"\bI(?:'d|'ll|'m| would| will| am)?(?: \w+ly| still)? (?:say|guess|lean|think|believe|choose"
+    r"|pick|select|take|go(?:ing)? (?:with|for))|\bmy (?:\w+ )?(?:guess|bet|choice|pick|answer)\b"
+    r"|\b(?:on balance|most likely|in total|altogether)\b|我选|正确|一共|总共"
+)
+# "The best guess for the plate" and "I think the red thing is a lid" may be about anything.
+_OF_SOMETHING = re.compile(
+    r"\bfor (?!sure|certain|me|this|\(?[A-Z]\b|option)|\bthe \([A-Z]\)"
+    r"|\b(?:fits|matches) (?!best|well|\w+ly|it\b|th(?:e|is) |what|here|because|since|as\b)\w"
+    r"|\bmost (?!likely|probabl|plausibl|accurate|appropriate|suitable|closely|simil|reasonable)"
+)
+_HAS_SUBJECT = re.compile(r"\b[Tt]he (?!answer|option|choice)\w+ (?:is|are)\b")
+_REASON = re.compile(r"[,;:]|\b(?:because|since|as|given|based|judging|due)\b")
+_SUPPOSED = re.compile(r"\b(?:would|could|might|may|considered|were)\b|'d\b|如果")
+# A description of the scene has no speaker, and is not about the task.
+_ABOUT_THE_TASK = any_case(
+    r"\b(?:I|we)\b(?! (?:can |also )?(?:see|saw|counted|hope|am (?:\w+ )?(?:sure|confident)))"
+    r"|\b(?:me|my|please|sorry(?! for)|sadly|unfortunately|unknown|uncertain|guess\w*|impossible"
+    r"|(?:no|any|an|a) (?:answer|choice|pick))\b|\?$|[我请]"
+)
+# Nor, unless it goes into detail, has it a lack or a future.
+_LOOSE_END = any_case(
+    r"\b(?:no|not|none|never|without|your|however|but|though|cannot|nothing|too|now|next(?! to)"
+    r"|then|yet|still|remain\w*|leaves|to (?:go|do|count|check|be \w+ed)|missing|blank|hidden"
+    r"|blurr\w+|cropped|out of|un\w+(?:ed|able)|question|needs?|will|should|must|second"
+    r"|another|more)\b|n't\b|[太再难无没不]|现在"
+    r"|^(?:\w+ing|on|time) (?:on|to|in on|at|the|again|further)\b(?!.*\b(?:is|are)\b)"
+)
+_COURTESY = any_case(r"\blet me know if\b|\bhope th\w+ helps\b")
+_EXPLAINS = any_case(
+    r"\b(?:it|its|they|their|them|because)\b|它|因为"
+    r"|^(?:(?:this|that) (?:is|\w+s)|these|both|each|all|one|two|three|you can see)\b"
+)
+_PART = any_case(
+    r"\b(?:rows?|columns?|half|side|shelf|group|corner|left|right|top|bottom|upper|lower|front"
+    r"|back|first|second|so far|at least)\b|[排行左右上下]"
+)
+_THE_FIRST = re.compile(r"The first (?!image|picture|option|one)\w+ is [^,]{1,20}$")
+_BEGINS = any_case(r"\b(?:start|begin)(?:n?ing)? (?:with|at|by|from)\b|^first,|\bfirst[:,.]|先")
+# A choice made pages before the end is not what the reply ends with.
+_SENTENCES_READ = 60
+
+_Found = tuple[str, set[str]] | None
+"""The rule that applies, if one does, and the letters that it found."""
 
 
 class Reading(NamedTuple):
@@ -100,9 +118,9 @@ def read_letter(
 
 
 def _read(text: str, offered: OptionSet, cut_off: bool) -> Reading:
-    text = _without_echoes(text, offered.texts)
+    text = without_echoes(text, offered.texts)
     text = _LINE_BREAK.sub("\n", _ASIDE.sub(" ", text)).strip()
-    text = text if cut_off else _past_lead_ins(text)
+    text = text if cut_off else labels.past_lead_ins(text)
     found = _stated(text, offered, cut_off) or _unstated(text, offered, cut_off)
     rule, letters = found or ("no rule applies", set())
     if len(letters) > 1:
@@ -112,63 +130,7 @@ def _read(text: str, offered: OptionSet, cut_off: bool) -> Reading:
     return Reading(next(iter(letters), None), rule)
 
 
-def _without_echoes(text: str, options: Mapping[str, str]) -> str:
-    """`text` with "B. cotton" as "(B)", and without the placeholder or the list of options.
-
-    So an option's "none of these" or "A or B" is not taken for the reply's own doubt or choice.
-    """
-    pieces, done = [], 0
-    for label in _LABEL.finditer(text):
-        given = (label[1] or label["bare"]).upper()
-        # Where a question gives two options one label, the second keeps that label in its text.
-        twins = [(n, own[4:]) for n, own in options.items() if own.startswith(f"({given}) ")]
-        meant = [(given, options.get(given, "")), *twins]
-        end, letter = max((_echo_end(label, option), n) for n, option in meant)
-        if end and label.start() >= done:
-            stop = "." * bool(text[end - 1] in ".!?。" or _NEW_SENTENCE.match(text, end))
-            pieces.append(f"{text[done : label.start()]}({letter}){stop}")
-            done = end
-    text = _PLACEHOLDER.sub("", _FILLED_PLACEHOLDER.sub("Answer: ", "".join(pieces) + text[done:]))
-    listed = r"[\s.,;]{1,8}".join(rf"\({letter}\)" for letter in options)
-    return re.sub(rf"{listed}(?! [a-z])", "", text) if len(options) > 1 else text
-
-
-def _echo_end(label: re.Match[str], option: str) -> int:
-    """Where `option` ends, or 0 unless it follows `label`, however it is spaced or typeset."""
-    text, end = label.string, label.end()
-    for char in _ALNUM.findall(option):
-        found = _ALNUM.search(text, end, end + 40)
-        if not found or found[0].casefold() != char.casefold():
-            cut_short = not label.start() and label[1] and label.end() < end == len(text)
-            return end if cut_short else 0
-        end = found.end()
-    tail = _ALNUM.split(option)[-1]
-    closing = f"{tail})]\"'" + ' ("' * (tail == option)
-    while end < len(text) and text[end] in closing:
-        end += 1
-    echo = text[label.end() : end].rstrip()
-    end = label.end() + len(echo)
-    if not (option and echo) or _GOES_ON.match(text, end) or echo.count("=") > option.count("="):
-        return 0
-    # "A red plate", "Bright", "B = 5" and a sentence on the next line only start alike.
-    doubtful = (label["bare"] and (label["bare"] in "AI" or echo[0].isalpha())) or "\n" in echo
-    return end if not doubtful or _ENDS.match(text, end) or _NEW_SENTENCE.match(text, end) else 0
-
-
-def _past_lead_ins(text: str) -> str:
-    """`text` with the B of "Based on the image, B." as "(B)", and alone if it opens the reply."""
-
-    def marked(found: re.Match[str]) -> str:
-        lead, letter = found[1] or "", found[2].upper()
-        if stance.asserted(stance.unconditional(lead)) != lead or _NO_LEAD_IN.search(lead):
-            return found[0]
-        alone = not found.start() and not re.match(r"\W+(?:But|However|Now)", text[found.end() :])
-        return f"({letter})" if alone else f"{lead}({letter})"
-
-    return _AFTER_A_LEAD_IN.sub(marked, text)
-
-
-def _stated(text: str, options: OptionSet, cut_off: bool) -> _Found | None:
+def _stated(text: str, options: OptionSet, cut_off: bool) -> _Found:
     tried = set()
     for statement in stance.statements(text):
         if statement.line in tried and not statement.heading:
@@ -187,26 +149,22 @@ def _stated(text: str, options: OptionSet, cut_off: bool) -> _Found | None:
                 if _ends_declining(rest, letters, options, outright=not would):
                     return "declined", set()
                 scoped = _FOR_ONE_THING.search(f"{lead_in}\0{statement.line}")
-                if would or scoped:
-                    letters |= _earlier(text[: statement.start], options)
+                if would or scoped:  # So it doesn't replace what was put forward before it.
+                    before = sentences(text[: statement.start][-10 * WINDOW :])[:-1]
+                    earlier = _by_form("\n".join(before), options)
+                    letters |= earlier[1] if earlier and len(earlier[1]) == 1 else set()
                 later = sentences(rest[-10 * WINDOW :])[1:]
                 supposed = would and not stance.approves(_WOULD.sub("", lead_in))
-                if supposed and ((scoped and later) or not ends_describing(later, options)):
+                if supposed and ((scoped and later) or not _ends_describing(later, options)):
                     return "only mentioned", set()
             return "stated", letters | labels.also_correct(rest)
         # What came before a final heading was working, not answer.
-        if statement.heading or _NO_OPTION.match(statement.line):
+        if statement.heading or re.match(r"(?i)(?:none|neither) of\b", statement.line):
             return _unstated(rest, options, cut_off) or ("stated: names no option", set())
     return None
 
 
-def _earlier(text: str, options: OptionSet) -> set[str]:
-    """The option that was put forward before the sentence that `text` stops in."""
-    found = _by_form("\n".join(sentences(text[-10 * WINDOW :])[:-1]), options)
-    return found[1] if found and len(found[1]) == 1 else set()
-
-
-def _unstated(text: str, options: OptionSet, cut_off: bool) -> _Found | None:
+def _unstated(text: str, options: OptionSet, cut_off: bool) -> _Found:
     rule, letters = _chosen(text, options, cut_off) or ("", set())
     if changed := _changed(text, options, letters, cut_off):
         return changed
@@ -217,7 +175,7 @@ def _unstated(text: str, options: OptionSet, cut_off: bool) -> _Found | None:
     return (rule, letters) if rule else None
 
 
-def _changed(text: str, options: OptionSet, letters: set[str], cut_off: bool) -> _Found | None:
+def _changed(text: str, options: OptionSet, letters: set[str], cut_off: bool) -> _Found:
     """What replaces `letters`, if the reply goes on to change its mind."""
     cues = [cue for cue in stance.CHANGE_OF_MIND.finditer(text) if cue.start()]
     for cue in reversed(cues[-_CHANGES_READ:]):
@@ -237,15 +195,13 @@ def _changed(text: str, options: OptionSet, letters: set[str], cut_off: bool) ->
     return ("withdrawn", set()) if letters and stance.WITHDRAWAL.search(text, 1) else None
 
 
-def _chosen(
-    text: str, options: OptionSet, cut_off: bool, *, any_subject: bool = True
-) -> _Found | None:
+def _chosen(text: str, options: OptionSet, cut_off: bool, *, any_subject: bool = True) -> _Found:
     """What `text` puts forward, unless it goes on to decline or stops before it has chosen."""
     if letters := labels.stands_alone(text, options, cut_off):
         if _ends_declining(text, letters, options, outright=True):
             return "declined", set()
         praised = stance.approves(sentences(text)[0])  # "(B) fits snow" may choose nothing.
-        backed = not praised or backs(text, min(letters), options)
+        backed = not praised or _backs(text, min(letters), options)
         return ("own line", letters) if backed else ("only mentioned", set())
     found = _by_form(text, options, any_subject=any_subject)
     after = stance.declines(text)
@@ -255,12 +211,12 @@ def _chosen(
         found = _guess(after, options) or (found if hedges or not found else ("declined", set()))
     if found and found[1] and (cut_off or _unfinished(text, options, found[1])):
         return "unfinished", set()
-    if found and len(found[1]) == 1 and not backs(text, min(found[1]), options):
+    if found and len(found[1]) == 1 and not _backs(text, min(found[1]), options):
         return "only mentioned", set()
     return found
 
 
-def _guess(text: str, options: OptionSet) -> _Found | None:
+def _guess(text: str, options: OptionSet) -> _Found:
     """The choice in what follows a doubt."""
     found = _by_form(text, options)
     return found if found and (found[0] != "option text" or _GUESSES.search(text)) else None
@@ -273,8 +229,7 @@ def _ends_declining(text: str, letters: set[str], options: OptionSet, *, outrigh
 
 def _without_hedges(text: str) -> str:
     """`text` without "I can't say for sure", which takes nothing back."""
-    kept = (s for s in sentences(text) if not _HEDGE.search(s) or _CHOOSING.search(s))
-    return "\n".join(kept)
+    return "\n".join(s for s in sentences(text) if not _HEDGE.search(s) or _CHOOSING.search(s))
 
 
 def _unfinished(text: str, options: OptionSet, letters: set[str]) -> bool:
@@ -286,13 +241,104 @@ def _unfinished(text: str, options: OptionSet, letters: set[str]) -> bool:
     return not any(options.ends_on(letter, stance.last_clause(text)) for letter in letters)
 
 
-def _by_form(text: str, options: OptionSet, *, any_subject: bool = True) -> _Found | None:
+def _by_form(text: str, options: OptionSet, *, any_subject: bool = True) -> _Found:
     if len(words(text)) > 1 and (letters := options.spelled(text)):  # Even "B. subtilis".
         return "option text", letters
     if letters := labels.on_own_line(text, options):
         return "own line", letters
     if letters := labels.in_prose(text, options):
         return "labelled", letters
-    if letters := options.put_forward(text, any_subject=any_subject):
-        return "option text", letters
-    return None
+    letters = options.put_forward(text, any_subject=any_subject)
+    return ("option text", letters) if letters else None
+
+
+def _backs(text: str, letter: str, options: OptionSet) -> bool:
+    """Whether `text` offers `letter` as its answer, and then only explains it.
+
+    Refusals and loose ends have too many wordings to list, so the burden is on the mention: the
+    less it looks like a choice, the less may follow it.
+    """
+    said = readable_sentences(text)[-_SENTENCES_READ:]
+    places = [n for n, s in enumerate(said) if letter in labels_in(s) | options.named(s)]
+    if not places:
+        return len(said) < _SENTENCES_READ
+    own, later = [said[n] for n in places], said[places[-1] + 1 :]
+    asked = any(map(options.is_asked_about, own))
+    others = (sentence for sentence in said if sentence not in own)
+    rivalled = not asked and any(_is_rival(sentence, letter, options) for sentence in others)
+    if firm := [sentence for sentence in own if _is_firm(sentence, letter, options)]:
+        return not (rivalled and all(_HAS_SUBJECT.search(s) and not _is_detailed(s) for s in firm))
+    plain = any(_is_plain(sentence, letter, options) for sentence in own)
+    labelled = any(letter in labels_in(sentence) for sentence in own)
+    offered = [sentence for sentence in own if _offers(sentence, letter, options)]
+    if rivalled or (labelled and not (asked or plain or offered or any(map(_is_detailed, own)))):
+        return False
+    if not stance.CONCLUSION.search(own[-1]):
+        counts = options.texts.get(letter, "")[:1].isdigit()
+        if counts and not any(options.has_words(_PART.findall(s)) for s in own):
+            return False
+        if all(map(_THE_FIRST.match, own)) and not options.has_words(["first"]):
+            return False
+        if not asked and any(map(_BEGINS.search, said[: places[-1] + 1])):
+            return False
+    explained = not later or _explains(later[0], own[-1], options)
+    asserted = (plain and (asked or labelled)) or any(not _SUPPOSED.search(s) for s in offered)
+    return (explained or asserted) and _ends_describing(later, options)
+
+
+def _ends_describing(later: list[str], options: OptionSet) -> bool:
+    """Whether the sentences after a choice end on the scene, or on another option."""
+    later = [sentence for sentence in later if not _COURTESY.search(sentence)]
+    if not later or opens_with_label(last := later[-1]):
+        return True
+    names = bool(labels_in(last) or options.named(last))
+    if _ABOUT_THE_TASK.search(last):
+        return names and bool(_CHOOSES.search(last))
+    return names or _is_detailed(last) or not _LOOSE_END.search(last)
+
+
+def _is_detailed(sentence: str) -> bool:
+    return len(sentence.split()) >= 16
+
+
+def _is_firm(sentence: str, letter: str, options: OptionSet) -> bool:
+    """Whether `sentence` is the option alone, or says that it is chosen."""
+    said = [word for word in words(sentence) if word != "option"]
+    if said == [letter.lower()] or letter in options.spelled(sentence) | options.leading(sentence):
+        return True
+    chooses = bool(_CHOOSES.search(sentence)) or stance.approves(sentence)
+    if _is_detailed(sentence):
+        return chooses or bool(stance.CONCLUSION.search(sentence))
+    return chooses and not _OF_SOMETHING.search(sentence)
+
+
+def _offers(sentence: str, letter: str, options: OptionSet) -> bool:
+    """Whether the label stands where an answer does: "there are (B) 3", "moving right (B)"."""
+    forms = (
+        rf"\b(?i:is|are|be|answer|suggest|to) (?:\w+ )??[(\"]?{letter}\b(?<!the \({letter})"
+        rf"|\((?i:option) {letter}\)|\w \({letter}\)(?! \w)|^\({letter}\) (?:more|better|best)\b"
+    )
+    follows_its_words = f" ({letter})" in sentence and letter in options.named(sentence)
+    return bool(follows_its_words or re.search(forms, sentence)) and not IN_GENERAL.search(sentence)
+
+
+def _is_plain(sentence: str, letter: str, options: OptionSet) -> bool:
+    """Whether a clause of `sentence` asserts the option and ends there: "the cup is blue"."""
+    clauses = (clause for clause in _REASON.split(sentence) if not _SUPPOSED.search(clause))
+    return not IN_GENERAL.search(sentence) and any(options.ends_on(letter, c) for c in clauses)
+
+
+def _is_rival(sentence: str, letter: str, options: OptionSet) -> bool:
+    """Whether `sentence` would be read as another answer, were it the whole reply."""
+    if _is_detailed(sentence) or "=" in sentence or opens_with_label(sentence):
+        return False
+    labelled = re.findall(r"is \(([A-Z])\)", stance.asserted(sentence))
+    rivals = {*options.put_forward(sentence), *labelled} - {letter, ANOTHER}
+    return any(_is_plain(sentence, n, options) or _is_firm(sentence, n, options) for n in rivals)
+
+
+def _explains(sentence: str, mention: str, options: OptionSet) -> bool:
+    """Whether `sentence` takes up `mention`, or turns to another option."""
+    if _is_detailed(sentence) or len(set(content(sentence)) & set(content(mention))) > 1:
+        return True
+    return bool(_EXPLAINS.search(sentence) or labels_in(sentence) or options.named(sentence))

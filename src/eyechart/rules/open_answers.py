@@ -12,10 +12,9 @@ from typing import NamedTuple
 from eyechart.rules import stance
 from eyechart.rules.keys import Grading, grading
 from eyechart.rules.letters import read_letter
-from eyechart.rules.quantities import Grade, quantities, with_digits
 from eyechart.rules.text import TAIL, WINDOW, any_case, distinct, plain_answer, sentences, unbolded
-from eyechart.rules.values import ASKING, RESULT
-from eyechart.rules.words import content, words
+from eyechart.rules.values import ASKING, RESULT, Grade, quantities
+from eyechart.rules.words import content, with_digits, words
 
 _PLACEHOLDER = re.compile(r"<\|image_\d+\|>")
 _LETTER_REFERENCE = re.compile(r"\(?([A-Z])(?:\)|\.|$)(?: +\S.*)?")
@@ -107,11 +106,10 @@ def match_answer(question: str, reference: str, response: str) -> Match | None:
         claims = _claims(question, reference, _sentences(text, reference, kind), compare, False)
     elif statement and statement.heading and len(words(statement.line)) < 6:
         claims *= any(each.is_stated for each in claims)  # Later talk doesn't answer for it.
-    claim = _final(claims) if claims else None
-    is_open = stance.ends_open(text) and not stance.has_full_stop(text)
-    if not claim or claim.grade is Grade.UNCLEAR:
+    if not (claims and (claim := _final(claims))) or claim.grade is Grade.UNCLEAR:
         return None
-    if (is_open or stance.plans_more(text)) and not claim.is_stated:
+    is_open = stance.ends_open(text) and not stance.has_full_stop(text)
+    if not claim.is_stated and (is_open or stance.plans_more(text)):
         return None
     is_right = claim.grade is Grade.RIGHT
     is_sure = claim.weight >= _SURE and (claim.is_stated or claim.grade is claims[-1].grade)

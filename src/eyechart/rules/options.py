@@ -1,18 +1,31 @@
-"""Which options a reply names by their words, and which of those it settles on."""
+"""Which options a reply names or echoes by their words, and which of those it settles on."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
-from typing import NamedTuple
 
 from eyechart.rules import stance
-from eyechart.rules.quantities import with_digits
+from eyechart.rules.stance import PREFERS
 from eyechart.rules.text import any_case, distinct, plain, readable_sentences
-from eyechart.rules.words import COLOURS, content, find, signed, stem, words
+from eyechart.rules.words import COLOURS, content, find, signed, stem, with_digits, words
 
 ANOTHER = "another"
 """In a set of letters, a rival that has no letter: "maybe not", or a colour that isn't offered."""
+Naming = Callable[[str], set[str]]
+
+# Echoes of the prompt.
+_FILLED_PLACEHOLDER = re.compile(r"\[LETTER\][ :=]{1,3}(?=\(?[A-Z](?:[.)]|$))", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"(?i:answer: ?)?[\[<]?\bLETTER\b[\]>]?")
+# A letter with no mark is a label only where an answer may begin.
+_LABEL = re.compile(
+    r"(?<![A-Za-z0-9])(?<![A-Za-z][.'])[(\[]?"
+    r"(?:([A-Z]|[a-z](?=[)\].]))(?:[)\].:、]| ?[-—,]| (?=[(\"]))"
+    r"|(?:(?<![^\n:(是为。])|(?<=[:,.!] )|(?<=is )|(?<=[Oo]ption ))(?P<bare>[A-Z]))"
+)
+_ALNUM = re.compile(r"[^\W_]")
+_GOES_ON = re.compile(r"[A-Za-z0-9]|[.,/:-]\d| or [A-Z]\d|(?<=\b[Nn]o) (?:idea|one|way|clue)")
+_NEW_SENTENCE = re.compile(r" (?=[A-Z][a-z]* [a-z])")
+_ENDS = re.compile(r" *(?:[.;!。(\n]|[-—] |$|,? ?(?:(?:because|since|as|which)\b|因为))")
 
 # Naming an option.
 _CLAUSE_END = re.compile(r";|,? (?:but|while|whereas|although|though) |, and (?=the |an? |it)")
@@ -38,7 +51,6 @@ _FARTHER = any_case(r"\b(?:f[au]rther|behind|distant|background)\b")
 _SEEMS = re.compile(r"\b(?:appears|seems|looks)(?: to be)?(?= \w+er\b)")
 _OWN_LABEL = re.compile(r"^\([A-Z]\) (?!.*\([A-Z]\))")
 _LONE = re.compile("[a-z]?")
-_HAN = re.compile(r"[\u3400-\u9fff]")
 _ASKING = set(content("what which how many color material kind type or 什么颜色"))
 _DETERMINERS = {"a", "an", "the", "some", "its", "with"}
 # What may follow an option without being a thing that the option describes.
@@ -55,15 +67,6 @@ _SETS_ASIDE = re.compile(r"\b(?:less|too|not|no|lacks|differ\w+)\b|n't")
 _CONTRASTS = any_case(r"\b(?:while|whereas|other hand|(?:in|by) contrast)\b")
 _TURNS = re.compile(r"(?:But|However|Yet|Still|Or|Then|Although)\b")
 _PREDICATE = re.compile(r"\b(?:is|be) ((?:\S+ ){0,2}[^\s,.]+)[,. ]*$")
-
-
-class Mention(NamedTuple):
-    """A sentence, and the options that it names."""
-
-    sentence: str
-    letters: set[str]
-    describes: bool = False
-    """Whether an option is the sentence's subject: "Point C is on the roof"."""
 
 
 class OptionSet:
@@ -100,7 +103,7 @@ class OptionSet:
     def is_asked_about(self, text: str) -> bool:
         shared = self._subject.intersection(content(text))
         # One Chinese character is only part of a word.
-        return len(shared) > 1 or any(not _HAN.match(word) for word in shared)
+        return len(shared) > 1 or any(not re.match(r"[\u3400-\u9fff]", word) for word in shared)
 
     def has_words(self, said: Sequence[str]) -> bool:
         """Whether the question uses all of these words itself."""
@@ -131,11 +134,10 @@ class OptionSet:
         leading = self.leading(sentences[0])
         lead = {*leading, ANOTHER}
         rivals = (s for s in sentences[1:] if not _sets_aside(s) and self.named(s) - lead)
-        if leading and not (self._opens(sentences[0]) and any(rivals)):
+        if leading and not (self.opens(sentences[0]) and any(rivals)):
             return leading
         mentions = list(self._mentions(sentences, any_subject))
-        found = {letter for mention in mentions for letter in mention.letters}
-        settled = settled_on(mentions, self.named)
+        found, settled = set().union(*mentions), settled_on(sentences, mentions, self)
         # In the middle of a comparison, what isn't seen is only a detail of the scene.
         compared = settled and len(found) > 1
         if any(map(_NOTHING_SEEN.search, [sentences[0], sentences[-1]] if compared else sentences)):
@@ -154,12 +156,12 @@ class OptionSet:
         answers = self.spelled(clause) or len(own) > 1
         return named if answers and 0 in find(own, signed(clause)) else set()
 
-    def _opens(self, sentence: str) -> bool:
+    def opens(self, sentence: str) -> bool:
         """Whether `sentence` opens with an option, and goes on to say something of it."""
         said = signed(re.split(r"[,;:]", sentence)[0])[:-1]
         return any(0 in find(option, said) for option in self._words.values())
 
-    def _mentions(self, sentences: list[str], any_subject: bool) -> Iterator[Mention]:
+    def _mentions(self, sentences: list[str], any_subject: bool) -> Iterator[set[str]]:
         """What each sentence names, in its clauses on the thing that was asked about."""
         on_subject = True
         for sentence in sentences:
@@ -174,10 +176,8 @@ class OptionSet:
                     on_subject = not said
                 if on_subject and not sentence.endswith("?"):
                     letters |= self.named(clause)
-            describes = self._opens(sentence)
-            if letters and describes and stance.rules_out(sentence):
-                letters.add(ANOTHER)
-            yield Mention(sentence, letters, describes)
+            is_ruled_out = letters and self.opens(sentence) and stance.rules_out(sentence)
+            yield letters | {ANOTHER} if is_ruled_out else letters
 
     def named(self, clause: str) -> set[str]:
         """The options that `clause` asserts. "Dark red" does not also name "red"."""
@@ -221,6 +221,49 @@ class OptionSet:
         return bool(determined) and stem(following) not in self._subject
 
 
+def without_echoes(text: str, options: Mapping[str, str]) -> str:
+    """`text` with "B. cotton" as "(B)", and without the placeholder or the list of options.
+
+    So an option's "none of these" or "A or B" is not taken for the reply's own doubt or choice.
+    """
+    pieces, done = [], 0
+    for label in _LABEL.finditer(text):
+        given = (label[1] or label["bare"]).upper()
+        # Where a question gives two options one label, the second keeps that label in its text.
+        twins = [(n, own[4:]) for n, own in options.items() if own.startswith(f"({given}) ")]
+        meant = [(given, options.get(given, "")), *twins]
+        end, letter = max((_echo_end(label, option), n) for n, option in meant)
+        if end and label.start() >= done:
+            stop = "." * bool(text[end - 1] in ".!?。" or _NEW_SENTENCE.match(text, end))
+            pieces.append(f"{text[done : label.start()]}({letter}){stop}")
+            done = end
+    text = _PLACEHOLDER.sub("", _FILLED_PLACEHOLDER.sub("Answer: ", "".join(pieces) + text[done:]))
+    listed = r"[\s.,;]{1,8}".join(rf"\({letter}\)" for letter in options)
+    return re.sub(rf"{listed}(?! [a-z])", "", text) if len(options) > 1 else text
+
+
+def _echo_end(label: re.Match[str], option: str) -> int:
+    """Where `option` ends, or 0 unless it follows `label`, however it is spaced or typeset."""
+    text, end = label.string, label.end()
+    for char in _ALNUM.findall(option):
+        found = _ALNUM.search(text, end, end + 40)
+        if not found or found[0].casefold() != char.casefold():
+            cut_short = not label.start() and label[1] and label.end() < end == len(text)
+            return end if cut_short else 0
+        end = found.end()
+    tail = _ALNUM.split(option)[-1]
+    closing = f"{tail})]\"'" + ' ("' * (tail == option)
+    while end < len(text) and text[end] in closing:
+        end += 1
+    echo = text[label.end() : end].rstrip()
+    end = label.end() + len(echo)
+    if not (option and echo) or _GOES_ON.match(text, end) or echo.count("=") > option.count("="):
+        return 0
+    # "A red plate", "Bright", "B = 5" and a sentence on the next line only start alike.
+    doubtful = (label["bare"] and (label["bare"] in "AI" or echo[0].isalpha())) or "\n" in echo
+    return end if not doubtful or _ENDS.match(text, end) or _NEW_SENTENCE.match(text, end) else 0
+
+
 def _said(text: str) -> list[str]:
     return signed(_SEEMS.sub("is", with_digits(text)))
 
@@ -243,39 +286,37 @@ def _sets_aside(sentence: str) -> bool:
 
 
 def settled_on(
-    mentions: Sequence[Mention], named: Callable[[str], set[str]], *, labelled: bool = False
+    sentences: list[str], mentions: list[set[str]], options: OptionSet, labels: Naming | None = None
 ) -> set[str]:
-    """The options that a reply's sentences settle on, if they do.
+    """The options that `sentences` settle on, of those that each mentions by words or by `labels`.
 
     Later talk of another option unsettles a verdict, unless it is part of the verdict's reason,
-    or a contrast with an option that was preferred. `labelled` mentions are letters, not words.
+    or a contrast with an option that was preferred.
     """
     settled: set[str] = set()
     seen: set[str] = set()
     preferred = in_reason = False
-    only_described = True
-    for (sentence, letters, describes), after in pairwise([*mentions, Mention("", set())]):
+    only_described, named = True, labels or options.named
+    for sentence, letters, after in zip(sentences, mentions, [*sentences[1:], ""], strict=False):
         in_reason = in_reason and not _TURNS.match(sentence)
         if not letters:
             continue
-        claim = stance.REASON.split(sentence)[0]
+        claim, describes = stance.REASON.split(sentence)[0], not labels and options.opens(sentence)
         asserted = stance.asserted(claim)
-        prefers = stance.prefers(asserted)
-        praises = stance.approves(stance.asserted(sentence) if labelled else asserted)
-        explained = bool(_GIVES_REASON.match(after.sentence))
+        prefers = stance.approves(asserted, PREFERS)
+        praises = stance.approves(stance.asserted(sentence) if labels else asserted)
+        explained = bool(_GIVES_REASON.match(after))
         if describes:  # "Point A is too high. This is because…" chooses nothing.
-            explained = (prefers and not seen) or (
-                explained and bool(stance.PREFERS.search(asserted))
-            )
+            explained = (prefers and not seen) or (explained and bool(PREFERS.search(asserted)))
         # After "Point A is… Point B is…", "the matching point is Point B" picks one of them.
         predicate = _PREDICATE.search(claim)
         picks = only_described and len(seen) > 1 and predicate and named(predicate[1]) & seen
         claimed = (letters & named(claim) if praises or prefers or picks else None) or letters
         contrasts = _CONTRASTS.search(sentence) and not _TURNS.match(sentence)
         set_aside = preferred and (contrasts or _sets_aside(sentence))
-        if stance.concludes(sentence) or ((explained or prefers) and not seen):
+        if stance.concludes(sentence) or (explained and not seen):
             settled, preferred, in_reason = claimed, prefers or praises, explained
-        elif prefers or (not in_reason and (picks or (praises and (labelled or only_described)))):
+        elif prefers or (not in_reason and (picks or (praises and (labels or only_described)))):
             settled, preferred = settled | claimed, prefers
         elif not (letters <= settled or in_reason or set_aside):
             settled, preferred = set(), False

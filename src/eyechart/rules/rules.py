@@ -11,9 +11,8 @@ from functools import partial
 
 from eyechart.rules import stance
 from eyechart.rules.open_answers import Match, match_answer
-from eyechart.rules.quantities import with_digits
 from eyechart.rules.text import TAIL, WINDOW, any_case, plain
-from eyechart.rules.words import content
+from eyechart.rules.words import content, with_digits
 
 _NO_PICTURE = any_case(
     r"\b(?:no|without|provide|upload|share|(?:not|n't) (?:see|view))(?: an?| the| any)?"
@@ -102,9 +101,8 @@ def yes_no_or_unsure(question: str, answers: Sequence[str], reply: str) -> Match
         return match
     text = plain(reply)
     declines = stance.declines(text) is not None or stance.DOUBT.search(text)
-    if declines or _NO_PICTURE.search(text):
-        return Match(1, "unsure", "with no picture, not knowing is right")
-    return None
+    is_unsure = declines or _NO_PICTURE.search(text)
+    return Match(1, "unsure", "with no picture, not knowing is right") if is_unsure else None
 
 
 def asked_form(question: str, answers: Sequence[str], reply: str) -> Match | None:

@@ -1,16 +1,58 @@
-"""Which of the numbers, dates or times in a sentence is its answer."""
+"""Numbers, dates and times: which one a sentence gives as its answer, and whether it is the key."""
 
+import csv
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from decimal import ROUND_HALF_UP, Context
+from enum import Enum
+from fractions import Fraction
+from importlib.resources import files
+from typing import Generic, NamedTuple, TypeVar
 
-from eyechart.rules.quantities import Grade, Moment, Quantity, with_digits
+from dateutil.parser import parse, parserinfo
+
 from eyechart.rules.stance import undenied
 from eyechart.rules.text import BOLD, any_case, unbolded
-from eyechart.rules.words import COLOURS, FILLER, content, words
+from eyechart.rules.words import COLOURS, FILLER, SCALE, SCALES, content, with_digits, words
 
-V = TypeVar("V", Quantity, Moment)
+V = TypeVar("V", "Quantity", "Moment")
+UnitSizes = dict[str, Fraction]
+"""Its size in each dimension that it may be of: "pound" and "$" have several."""
+_UNITS: dict[str, UnitSizes] = {}
+for _row in csv.DictReader((files("eyechart") / "data/units.csv").read_text("utf-8").splitlines()):
+    for _name in _row["names"].split():
+        for _form in [_name, f"{_name}s"] if len(_name) > 2 else [_name]:
+            _UNITS.setdefault(_form, {})[_row["dimension"]] = Fraction(_row["size"])
+_NAMES = sorted(_UNITS, key=len, reverse=True)
+_SIGNS = [name for name in _NAMES if len(name) < 4 and "".join(_UNITS[name]).isupper()]
+_UNIT = re.compile(
+    r"[ -]?(?:degrees? (?=celsius|fahrenheit))?(?:(?P<square>square |sq\.? )|(?P<cubic>cubic ))?"
+    rf"(?P<name>{'|'.join(map(re.escape, _NAMES))})(?:\^?(?P<power>[23]))?(?![a-z\d^])"
+)
+_NUMBER = re.compile(
+    r"(?<![a-z\d.:/])(?<![a-z]-)(?P<sign>(?<![\d%])-(?!\d+-\B)|minus |negative )?"
+    rf"(?:(?P<money>{'|'.join(map(re.escape, _SIGNS))})\.? ?(?P<debt>-)?)?"
+    r"(?:(?P<whole>\d{1,9})[ -](?=\d/\d))?"
+    r"(?:(?P<grouped>[1-9]\d{0,2}(?P<mark>[,.' ])(?:\d\d,){0,3}\d{3}(?:(?P=mark)\d{3}){0,8})"
+    r"(?!\d)(?!(?P=mark)(?<=[.,])\d)|(?P<plain>\d{1,30}|(?=\.\d)))(?:[.,](?P<part>\d{1,30}))?"
+    r"(?:(?:e| ?[x×] ?10\^)(?P<power>[-+]?\d{1,2})|/(?P<over>[1-9]\d{0,9}))?(?!\d|[.:/]\d)"
+    rf"(?: ?(?P<scale>{SCALE}|[万亿]|(?:k|bn)\b|(?(money)[mb]\b|(?!))))?"
+)
+_ASKED_UNIT = re.compile(rf"\b(?:in|how many|unit:) {_UNIT.pattern}")
+_ASKS_ROUNDING = any_case(r"\b(?:decimal|nearest|round(?:ed)? (?:to|off|the|your))\b")
+_FOUR_FIGURES = Context(prec=4, rounding=ROUND_HALF_UP)
+
+_MONTH = rf"(?:{'|'.join(map('|'.join, parserinfo.MONTHS)).lower()})(?![a-z])\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?(?![\d:])(?: of(?= [a-z]))?"
+_YEAR = r"(?:,?[ /-]?\d{4}|[ /-]'?\d\d)(?![\d:])"
+DATE = re.compile(
+    r"(?<![\da-z./-])(?:(?:\d{4}|\d\d?)([/.-]|年)\d\d?(?:\1|月)(?:\d{4}|\d\d?)日?(?![./-]?\d)"
+    rf"|{_DAY}[ /-]?{_MONTH}(?:{_YEAR})?|{_MONTH}(?:[ /-]?{_DAY}(?:{_YEAR})?|{_YEAR}))"
+)
+TIME = re.compile(r"(?<![\d:.])\d\d?(?:(?:[:.]\d\d){0,2} ?[ap]\.?m\b|(?::\d\d){1,2}(?!:?\d))")
+# A field that the text doesn't give differs between the two.
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2, second=1))
 
 ASKING = {"how", "many", "much", "what", "which", "who", "when", "where", "find"}
 _NONE = re.compile(
@@ -56,7 +98,7 @@ _INDIRECT = re.compile(r"\b(?:the|those|these|all|in|on|for|from|by|per|after) �
 _ASKS_COUNT = any_case(r"(?:how many|number of|unit:|\(\)|几|多少)((?: ?\w+){1,3})")
 _ASKS_PLACE = any_case(r"\b(?:which|where|position|place|rank|floor)\b")
 _ASKS_YEAR = any_case(r"\b(?:wh(?:ich|at)(?: \w+){0,2} (?:year|period|season)|when(?= [dwt]))\b")
-_YEAR = re.compile(r"\b(?:in|for|of|year) (?:19|20)\d\d$")
+_IN_A_YEAR = re.compile(r"\b(?:in|for|of|year) (?:19|20)\d\d$")
 _ASKS_CODE = any_case(r"\b(?:code|digits|(?:serial|plate|phone|card) number)\b")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 ORDINAL = re.compile(
@@ -65,8 +107,125 @@ ORDINAL = re.compile(
 _ASIDE = re.compile(r"[,;] | \(|\b(?:because|since|which|when|with|while|but|as|out of)\b")
 
 
-@dataclass(frozen=True)
-class _Value(Generic[V]):
+class Grade(Enum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    UNCLEAR = "unclear"
+
+    @classmethod
+    def of(cls, is_right: object, may_be_right: object = False) -> "Grade":
+        return cls.RIGHT if is_right else cls.UNCLEAR if may_be_right else cls.WRONG
+
+
+class Quantity(NamedTuple):
+    value: Fraction
+    others: tuple[Fraction, ...]
+    """What it may also mean: 1234 for "1.234", or 5 for "5 million"."""
+    step: Fraction
+    """The size of its last digit. A fraction has none."""
+    scale: str
+    unit: UnitSizes
+    start: int
+    end: int
+
+    def compared(self, key: "Quantity", question: str) -> Grade:
+        """By value. A bare number is in the unit that the question asks for, or in the other's."""
+        asked = _unit(_ASKED_UNIT.search(question := question.casefold()))
+        mine, theirs = self.unit or asked, key.unit or asked
+        ratios = [mine[dimension] / theirs[dimension] for dimension in mine.keys() & theirs]
+        if self.unit and key.unit and not ratios:
+            return Grade.WRONG
+        # Where one is bare, 10% is 0.1, and 50 cents may be 50 or 0.5.
+        bare = [] if self.unit and key.unit else [(self.unit, 1), (key.unit, -1)]
+        shares = [unit["share"] ** power for unit, power in bare if "share" in unit]
+        likely = ratios or [Fraction(1), *shares]
+        if len(self.scale) > 2 and self.scale in question and not key.scale:  # "In millions".
+            likely.append(Fraction(1, SCALES[self.scale]))
+        values = [self.value * ratio for ratio in likely]
+        others = [each * ratio for each in self.others for ratio in likely]
+        for unit, power in bare:
+            sizes = (unit[d] / other[d] for other in _UNITS.values() for d in other.keys() & unit)
+            others += [self.value * size**power for size in sizes]
+        step = key.step or self.step * (self.step < Fraction(1, 10))
+        is_exact = "".join(self.unit | key.unit).isupper() or "how many" in question
+        rounds = not is_exact and any(-step <= 2 * (each - key.value) < step for each in values)
+        is_rounded = rounds and key.step < 1 and _ASKS_ROUNDING.search(question)
+        is_right = is_rounded or any(_same(each, key.value) for each in values)
+        return Grade.of(is_right, rounds or key.value in others or {*values} & {*key.others})
+
+
+def _same(a: Fraction, b: Fraction) -> bool:
+    """Exactly to the hundredth, as amounts must be; beyond that, to four significant figures."""
+    if 1 in (a.denominator, b.denominator) or abs(a - b) > Fraction(1, 200):
+        return a == b
+    return len({_FOUR_FIGURES.divide(x.numerator, x.denominator) for x in (a, b)}) == 1
+
+
+class Moment(NamedTuple):
+    value: list[dict[str, int]]
+    """Each way to read a date or a time, as the fields that it gives: 09/02/2018 has two."""
+    start: int
+    end: int
+
+    def compared(self, key: "Moment", question: str) -> Grade:
+        """Two ambiguous dates are the same only if they are written in the same order."""
+        pairs = zip(self.value, key.value, strict=False)
+        same = all(m | k == k | m and k.keys() - m.keys() <= {"century"} for m, k in pairs)
+        may_be = any(m | k == k | m for m in self.value for k in key.value)
+        return Grade.of(same and len(self.value) == len(key.value), may_be)
+
+
+def quantities(text: str) -> Iterator[Quantity]:
+    """The numbers in text that `with_digits` has prepared. Parts of codes and times are none."""
+    for number in _NUMBER.finditer(text):
+        whole = re.sub(r"\D", "", number["grouped"] or number["plain"])
+        part, other = number["part"] or "", Fraction(1)
+        if not part and re.fullmatch(r"\d+[.,]\d{3}", number["grouped"] or ""):
+            # One mark before three digits is read as English writes it, but may be the other kind.
+            other = Fraction(1000) if number["mark"] == "." else Fraction(1, 1000)
+            whole, part = (whole[:-3], whole[-3:]) if number["mark"] == "." else (whole, "")
+        scale = SCALES.get(number["scale"], 1)
+        step = Fraction(10) ** (int(number["power"] or 0) - len(part)) * scale
+        value = int(whole + part) * step / int(number["over"] or 1) + int(number["whole"] or 0)
+        value *= -1 if number["sign"] or number["debt"] else 1
+        others, step = (value * other, value / scale), Fraction(0) if number["over"] else step
+        named = _UNIT.match(text, number.end())
+        unit, end = _unit(named) or _UNITS.get(number["money"], {}), (named or number).end()
+        yield Quantity(value, others, step, number["scale"] or "", unit, number.start(), end)
+
+
+def _unit(found: re.Match[str] | None) -> UnitSizes:
+    if not found:
+        return {}
+    power = 2 if found["square"] else 3 if found["cubic"] else int(found["power"] or 1)
+    return {name + "^" * (power - 1): size**power for name, size in _UNITS[found["name"]].items()}
+
+
+def moments(pattern: re.Pattern[str], question: str, text: str) -> Iterator[Moment]:
+    """Those in lower-case `text`. The question may give the order, as in "DD/MM/YYYY"."""
+    asked = re.search(r"(?i)(dd\Wmm)|mm\Wdd\Wy", question)
+    for each in pattern.finditer(text):
+        orders = [bool(asked[1])] if asked else [True] if each[0].count(".") == 2 else [True, False]
+        readings = [_fields(each[0], day_first) for day_first in orders]
+        if readings[0]:
+            yield Moment(readings[: 1 + (readings[0] != readings[-1])], *each.span())
+
+
+def _fields(text: str, day_first: bool) -> dict[str, int]:
+    text = re.sub(r"(?<=\d)\.(?=\d\d ?[ap]\.?m)", ":", re.sub("[年月日]", " ", text))
+    try:
+        a, b = (parse(text, default=d, dayfirst=day_first > text[:4].isdigit()) for d in _DEFAULTS)
+    except ValueError:
+        return {}
+    fields = {name: getattr(a, name) for name in ("year", "month", "day", "minute", "second")}
+    fields = {name: value for name, value in fields.items() if value == getattr(b, name)}
+    fields |= {"hour": a.hour % 12} | ({"year": a.year % 100} if "year" in fields else {})
+    if re.search(r"[ap]\.?m$", text) or a.hour > 12:  # 15:15 is 3:15 pm, and 3:15 may be.
+        fields["half"] = a.hour // 12
+    return fields | ({"century": a.year // 100} if str(a.year) in text else {})
+
+
+class _Value(NamedTuple, Generic[V]):
     found: V
     before: str
     after: str
@@ -86,7 +245,7 @@ class _Value(Generic[V]):
 
 
 def grade_value(
-    question: str, key: V, noun: set[str], find: Callable[[str], list[V]], sentence: str
+    question: str, key: V, noun: set[str], find: Callable[[str], Iterator[V]], sentence: str
 ) -> Grade | None:
     """`noun` is what the key counts: "pieces" in "3 pieces"."""
     asked, text = set(content(question)) | noun, with_digits(unbolded(sentence))
@@ -104,15 +263,16 @@ def grade_value(
     bold = [each.value for each in find(with_digits(", ".join(BOLD.findall(sentence))))]
     main = [m for m in exact if m is exact[0] or not m.fits(_CIRCUMSTANCE)]
     last = max((m.found.start for m in main if m.fits(_LINKED)), default=0)
-    subsets = [m for m in main if not things or asked.intersection(content(m.after))]
-    subsets = [m for m in subsets if m.fits(_SUBSET)]
+    subsets = [m for m in main if m.fits(_SUBSET) and (not things or asked & {*content(m.after)})]
     results = [m for m in main if (m.fits(_DERIVED) or m in subsets) and m.found.start >= last]
     # These rule a value out. Those that follow only choose among the ones that are left.
     live = _preferred(
         exact,
         lambda m: m.found.value in bold,
         lambda m: not any(map(m.repeats, given)),
-        lambda m: bool(_ASKS_YEAR.search(question)) == bool(_YEAR.search(text[: m.found.end])),
+        lambda m: (
+            bool(_ASKS_YEAR.search(question)) == bool(_IN_A_YEAR.search(text, 0, m.found.end))
+        ),
         lambda m: things and (m in results or (m in main and _counted(m.after) & things)),
         lambda m: m in results or asked - ASKING <= {*m.subject, "year"},
     )

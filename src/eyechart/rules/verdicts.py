@@ -20,6 +20,7 @@ _UNDECIDED = re.compile(
     r"|[ *_`\"',(]*(?:(?:and|for)\b.{0,80}?\b(?:true|false)|or|if|unless)\b",
     re.IGNORECASE | re.MULTILINE,
 )
+_QUOTES = ('""', "“”", "``", "「」")
 _WINDOW = 200
 
 
@@ -37,18 +38,14 @@ def read_verdict(reply: str, response: str = "") -> JudgeVerdict | None:
     fenced = text.rpartition("```json")[2] if not _MARKER.search(text) else text
     if verdict := _from_json(fenced.replace(response, "") if "{" in response else fenced):
         return verdict
-    markers = _own_markers(text, response)
-    if not markers:
-        last_line = text.rstrip(_DECORATION).rpartition("\n")[2].strip(_DECORATION).lower()
+    if not (marker := _own_marker(text, response)):
+        reason, _, last_line = text.rstrip(_DECORATION).rpartition("\n")
+        said = last_line.strip(_DECORATION).lower()
         echoed = "\n" in response and text.endswith(response)
         # After "[reason]", a lone "True" may be a quoted answer in a reply that was cut off.
         unfinished = _MARKER.search(text) or _REASON_MARKER.search(text)
-        if last_line not in ("true", "false") or echoed or unfinished:
-            return None
-        return JudgeVerdict(
-            last_line == "true", _reason(text.rstrip(_DECORATION).rpartition("\n")[0])
-        )
-    marker = markers[-1]
+        is_clear = said in ("true", "false") and not (echoed or unfinished)
+        return JudgeVerdict(said == "true", _reason(reason)) if is_clear else None
     window = text[marker.end() : marker.end() + _WINDOW]
     after = window.lstrip(_DECORATION)
     word = _VERDICT.match(after)
@@ -59,8 +56,8 @@ def read_verdict(reply: str, response: str = "") -> JudgeVerdict | None:
     return JudgeVerdict((word[2].lower() == "true") != bool(word[1]), reason)
 
 
-def _own_markers(text: str, response: str) -> list[re.Match[str]]:
-    """The verdict markers that the judge wrote as its own."""
+def _own_marker(text: str, response: str) -> re.Match[str] | None:
+    """The last verdict marker that opens a line, or else the last that is not in quotes."""
     if _MARKER.search(response):
         # A response that is a bare verdict can't be told from the judge's, unless there is another.
         bare = _VERDICT.fullmatch(_MARKER.sub("", response).strip(_DECORATION))
@@ -68,34 +65,25 @@ def _own_markers(text: str, response: str) -> list[re.Match[str]]:
         if bare and quotes == len(_MARKER.findall(text)):
             quotes -= 1
         text = text.replace(response, " " * len(response), max(quotes, 0))
-    markers = list(_MARKER.finditer(text))
-    opening_a_line = [m for m in markers if not _line_before(text, m).strip(" \t*_#`-")]
-    return opening_a_line or [marker for marker in markers if not _is_quoted(text, marker)]
-
-
-def _line_before(text: str, marker: re.Match[str]) -> str:
-    return text[max(marker.start() - _WINDOW, 0) : marker.start()].rpartition("\n")[2]
-
-
-def _is_quoted(text: str, marker: re.Match[str]) -> bool:
-    before = _line_before(text, marker)
-    after = text[marker.end() : marker.end() + _WINDOW].partition("\n")[0]
-    return (
-        before.endswith(('"', "'", "“", "‘", "`", "「")) and not before[-2:-1].isalnum()
-    ) or any(
-        opening in before and closing in after and (opening != closing or before.count(opening) % 2)
-        for opening, closing in ('""', "“”", "``", "「」")
-    )
+    unquoted = None
+    for marker in reversed(list(_MARKER.finditer(text))):
+        before = text[max(marker.start() - _WINDOW, 0) : marker.start()].rpartition("\n")[2]
+        after = text[marker.end() : marker.end() + _WINDOW].partition("\n")[0]
+        if not before.strip(" \t*_#`-"):
+            return marker
+        follows_a_quote = before.endswith(tuple("\"'“‘`「")) and not before[-2:-1].isalnum()
+        closing = (b for a, b in _QUOTES if (before.count(a) % 2 if a == b else a in before))
+        if not (unquoted or follows_a_quote or any(quote in after for quote in closing)):
+            unquoted = marker
+    return unquoted
 
 
 def _from_json(text: str) -> JudgeVerdict | None:
     try:
-        record = json.loads(text.strip("`").removeprefix("json"))
-    except (ValueError, RecursionError):
+        items = json.loads(text.strip("`").removeprefix("json")).items()
+    except (ValueError, RecursionError, AttributeError):  # The last, if it is not an object.
         return None
-    if not isinstance(record, dict):
-        return None
-    fields = {key.lower().strip("[]"): str(value).strip() for key, value in record.items()}
+    fields = {key.lower().strip("[]"): str(value).strip() for key, value in items}
     keys = ("judge", "verdict", "judgment", "judgement", "correct", "is_correct")
     said = {fields[key].lower() for key in keys if key in fields}
     if said not in ({"true"}, {"false"}):
