@@ -50,9 +50,8 @@ class ChartFamily(probe.Family):
     def answer_list(self, rng: Random, amount: float, least: int) -> Sequence[str]:
         """At least `least` answers, each as often as any other. A longer list starts the same."""
         answers = self.answers(amount)
-        listed: list[str] = []
-        while len(listed) < least:
-            listed += rng.sample(answers, len(answers))
+        rounds = (rng.sample(answers, len(answers)) for _ in range(0, least, len(answers)))
+        listed = [answer for shuffled in rounds for answer in shuffled]
         # Of hundreds of answers, it is enough that none is repeated.
         return listed if len(answers) <= _MOST_BALANCED else listed[:least]
 

@@ -24,6 +24,7 @@ _YES_OR_NO = any_case(
 _ACCOUNTANTS = re.compile(r"\(([$€£¥][\d,.]+|[\d,]+\.\d\d)\)")  # A negative amount.
 _INSTRUCTION = any_case(r"(?<=[?.]) (?:please )?(?:answer|reply) (?:with )?yes or no\.?$")
 _PART_LABEL = re.compile(r"(?:(?<!\w)\(|^|(?<=[a-z;] ))[1-9a-h]\) ?(?=\w)")
+_TUPLE = re.compile(r"\([-\d., ]+\)")
 _SEPARATOR = re.compile(r"[;、&]|,(?!\d{3}\b)|\band\b|和|\. ")
 _ORDERED = any_case(
     r"\b(?:order|sequence|from \w+ to|respectively|sort|rank|first|as \(|coordinates?"
@@ -143,19 +144,20 @@ def _list(question: str, key: str, as_text: Grading, sentence: str) -> Grade | N
         return as_text(sentence) and Grade.UNCLEAR
     any_order = _ANY_ORDER.search(question) and not _ORDERED.search(question) and "(" not in key
     *subject, predicate = re.split(r"\b(?:is|are)\b", text)
-    is_asked = {*filter(is_symbol, _tokens("".join(subject)))} <= {*_tokens(question)}
+    is_asked = {*filter(_is_symbol, _tokens("".join(subject)))} <= {*_tokens(question)}
     bold = with_digits(", ".join(BOLD.findall(asserted)))
     for piece in (bold, predicate * is_asked, text.partition("; the ")[0], text):
         given = _listed(question, known, piece)
         # Separators may be left out or added, but not moved: "1-2, 3-4" is not "1, 2-3, 4".
         mine, theirs = (set(accumulate(map(len, each))) for each in (given, wanted))
         is_same = [*chain(*given)] == [*chain(*wanted)] and (mine <= theirs or theirs <= mine)
-        is_regrouped = _tuples(piece)[1:] and _tuples(key) not in ([], _tuples(piece))
+        sizes, key_sizes = ([t.count(",") for t in _TUPLE.findall(each)] for each in (piece, key))
+        is_regrouped = sizes[1:] and key_sizes not in ([], sizes)
         if (is_same or (any_order and sorted(given) == sorted(wanted))) and not is_regrouped:
             return Grade.RIGHT
     if _ORDERED.search(question) and sorted(given) == sorted(wanted):
         return Grade.WRONG
-    if all(map(is_symbol, chain(known, *given))) and len(words(text)) < 4 * len(words(key)):
+    if all(map(_is_symbol, chain(known, *given))) and len(words(text)) < 4 * len(words(key)):
         return Grade.WRONG if given else None
     grade = as_text(sentence)
     return Grade.UNCLEAR if grade is Grade.WRONG and known <= {*chain(*given)} else grade
@@ -166,21 +168,16 @@ def _listed(question: str, known: set[str], text: str) -> list[list[str]]:
     asked, parts = content(question), _items(text)
     named = [{*content(" ".join(filter(str.isalpha, part)))} & {*asked} for part in parts]
     places = [sorted(map(asked.index, each - set.intersection(*named))) for each in named]
-    if all(places) and all(map(is_symbol, known)):
+    if all(places) and all(map(_is_symbol, known)):
         parts = [part for _, part in sorted(zip(places, parts, strict=True))]
     ignored = {*words(question), *asked, *FILLER, "then"}
-    kept = {w for w in chain(*parts) if is_symbol(w) or w in known or not {w, stem(w)} & ignored}
+    kept = {w for w in chain(*parts) if _is_symbol(w) or w in known or not {w, stem(w)} & ignored}
     return [item for part in parts if (item := [word for word in part if word in kept])]
 
 
-def is_symbol(word: str) -> bool:
+def _is_symbol(word: str) -> bool:
     """Whether `word` is a number, a code or a lone letter, which no phrasing adds or drops."""
     return bool(re.search(r"\d|^[a-z]$|^minus$", word))
-
-
-def _tuples(text: str) -> list[int]:
-    """The length of each bracketed group of numbers."""
-    return [group.count(",") + 1 for group in re.findall(r"\([-\d., ]+\)", text)]
 
 
 def _items(text: str) -> list[list[str]]:
@@ -202,7 +199,7 @@ def _tokens(text: str) -> list[str]:
 def _text(question: str, reference: str, sentence: str) -> Grade | None:
     """The sentence's answer is in the words that are new to it."""
     asked, key = set(content(question)), [w for w in _tokens(reference) if w not in "¦‹‖"]
-    is_code = any(map(is_symbol, key))
+    is_code = any(map(_is_symbol, key))
     if reference.isascii():
         sentence = re.sub("(.)色", lambda c: f" {_CHINESE.get(c[1], c[0])} ", sentence)
     closed = next((group for group in _RIVALS if group >= set(key) - {"边"}), set())
@@ -214,7 +211,7 @@ def _text(question: str, reference: str, sentence: str) -> Grade | None:
         said = [key[-1] if word.rstrip("s") == key[-1].rstrip("s") else word for word in said]
     said = _marked(said, key)
     # "12" is "Room 12", if the question asks for a room.
-    own = [n for n, word in enumerate(key) if stem(word) not in asked or is_symbol(word)]
+    own = [n for n, word in enumerate(key) if stem(word) not in asked or _is_symbol(word)]
     if _KEY not in said and own and not closed and key[own[0]] not in FILLER:
         said = _marked(said, key[own[0] : own[-1] + 1])
     names = set(words(" ".join(re.findall(r"\b[A-Z]\w*", sentence))))
@@ -222,12 +219,12 @@ def _text(question: str, reference: str, sentence: str) -> Grade | None:
     def part(word: str) -> str:
         if word in _PARTS or stem(word) in rivals:
             return _PARTS.get(word, "R")
-        if is_code and is_symbol(word) and word not in asked:
+        if is_code and _is_symbol(word) and word not in asked:
             return "S"
         if stem(word) in asked or not content(word) or word in _WORDING.split():
             return "q" if stem(word) in asked else "f"
         is_verb = re.search(r"\w\w(?:ing|\wed|\wly|[bct]es)$", word) or word in COLOURS
-        return "P" if word in names or is_symbol(word) else "V" if is_verb else "N"
+        return "P" if word in names or _is_symbol(word) else "V" if is_verb else "N"
 
     shape = "".join(map(part, said))
     new = [word for word, kind in zip(said, shape, strict=True) if kind in "RSPNV"]
@@ -273,7 +270,7 @@ def _is_near(new: list[str], said: list[str], key: list[str]) -> bool:
         letters = re.sub(r"[^\w ]", "", unicodedata.normalize("NFD", " ".join(phrase)))
         return [re.sub(r"(?<=\w{3})(?:ing|ed|e|ion)$", "", word) for word in content(letters)]
 
-    if any(map(is_symbol, key)) and any(map(is_symbol, new)):  # Its symbols differ, or are moved.
+    if any(map(_is_symbol, key)) and any(map(_is_symbol, new)):  # Its symbols differ, or are moved.
         return False
     short, long = sorted((new, key), key=lambda each: len("".join(each)))
     letters, initials = "".join(short), "".join(word[0] for word in content(" ".join(long)))

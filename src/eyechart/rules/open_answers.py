@@ -13,8 +13,8 @@ from eyechart.rules import stance
 from eyechart.rules.keys import Grading, grading
 from eyechart.rules.letters import read_letter
 from eyechart.rules.text import TAIL, WINDOW, any_case, distinct, plain_answer, sentences, unbolded
-from eyechart.rules.values import ASKING, RESULT, Grade, quantities
-from eyechart.rules.words import content, with_digits, words
+from eyechart.rules.values import RESULT, Grade, quantities
+from eyechart.rules.words import ASKING, content, with_digits, words
 
 _PLACEHOLDER = re.compile(r"<\|image_\d+\|>")
 _LETTER_REFERENCE = re.compile(r"\(?([A-Z])(?:\)|\.|$)(?: +\S.*)?")

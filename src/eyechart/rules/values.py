@@ -14,7 +14,7 @@ from dateutil.parser import parse, parserinfo
 
 from eyechart.rules.stance import undenied
 from eyechart.rules.text import BOLD, any_case, unbolded
-from eyechart.rules.words import COLOURS, FILLER, SCALE, SCALES, content, with_digits, words
+from eyechart.rules.words import ASKING, COLOURS, FILLER, SCALE, SCALES, content, with_digits, words
 
 V = TypeVar("V", "Quantity", "Moment")
 UnitSizes = dict[str, Fraction]
@@ -45,16 +45,15 @@ _FOUR_FIGURES = Context(prec=4, rounding=ROUND_HALF_UP)
 
 _MONTH = rf"(?:{'|'.join(map('|'.join, parserinfo.MONTHS)).lower()})(?![a-z])\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?(?![\d:])(?: of(?= [a-z]))?"
-_YEAR = r"(?:,?[ /-]?\d{4}|[ /-]'?\d\d)(?![\d:])"
+_AND_YEAR = r"(?:,?[ /-]?\d{4}|[ /-]'?\d\d)(?![\d:])"
 DATE = re.compile(
     r"(?<![\da-z./-])(?:(?:\d{4}|\d\d?)([/.-]|年)\d\d?(?:\1|月)(?:\d{4}|\d\d?)日?(?![./-]?\d)"
-    rf"|{_DAY}[ /-]?{_MONTH}(?:{_YEAR})?|{_MONTH}(?:[ /-]?{_DAY}(?:{_YEAR})?|{_YEAR}))"
+    rf"|{_DAY}[ /-]?{_MONTH}(?:{_AND_YEAR})?|{_MONTH}(?:[ /-]?{_DAY}(?:{_AND_YEAR})?|{_AND_YEAR}))"
 )
 TIME = re.compile(r"(?<![\d:.])\d\d?(?:(?:[:.]\d\d){0,2} ?[ap]\.?m\b|(?::\d\d){1,2}(?!:?\d))")
 # A field that the text doesn't give differs between the two.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2, second=1))
 
-ASKING = {"how", "many", "much", "what", "which", "who", "when", "where", "find"}
 _NONE = re.compile(
     r"\b(?:none|nothing|nobody|no item|\w*(?:not|n't) any(?=\W*$))\b|没有"
     r"|(\bno|\b\w*(?:not|n't)(?: \w+){0,3} any)(?= (?!other)[a-z])"
@@ -98,7 +97,7 @@ _INDIRECT = re.compile(r"\b(?:the|those|these|all|in|on|for|from|by|per|after) �
 _ASKS_COUNT = any_case(r"(?:how many|number of|unit:|\(\)|几|多少)((?: ?\w+){1,3})")
 _ASKS_PLACE = any_case(r"\b(?:which|where|position|place|rank|floor)\b")
 _ASKS_YEAR = any_case(r"\b(?:wh(?:ich|at)(?: \w+){0,2} (?:year|period|season)|when(?= [dwt]))\b")
-_IN_A_YEAR = re.compile(r"\b(?:in|for|of|year) (?:19|20)\d\d$")
+_YEAR = re.compile(r"\b(?:in|for|of|year) (?:19|20)\d\d$")
 _ASKS_CODE = any_case(r"\b(?:code|digits|(?:serial|plate|phone|card) number)\b")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 ORDINAL = re.compile(
@@ -230,7 +229,6 @@ class _Value(NamedTuple, Generic[V]):
     before: str
     after: str
 
-    @property
     def subject(self) -> set[str]:
         return set(content(_ASIDE.split(self.before)[-1]))
 
@@ -270,11 +268,9 @@ def grade_value(
         exact,
         lambda m: m.found.value in bold,
         lambda m: not any(map(m.repeats, given)),
-        lambda m: (
-            bool(_ASKS_YEAR.search(question)) == bool(_IN_A_YEAR.search(text, 0, m.found.end))
-        ),
+        lambda m: bool(_ASKS_YEAR.search(question)) == bool(_YEAR.search(text, 0, m.found.end)),
         lambda m: things and (m in results or (m in main and _counted(m.after) & things)),
-        lambda m: m in results or asked - ASKING <= {*m.subject, "year"},
+        lambda m: m in results or asked - ASKING <= {*m.subject(), "year"},
     )
     best = _preferred(
         live,
@@ -283,7 +279,7 @@ def grade_value(
         lambda m: not (_counted(m.after) - asked) & COLOURS,
         lambda m: m.fits(_LINKED),
         lambda m: not m.fits(_INDIRECT),
-        lambda m: asked & m.subject,
+        lambda m: asked & m.subject(),
         lambda m: not _ASIDE.search(m.before, exact[0].found.end),
     )
     first, counted = best[0], _counted(best[0].after)
@@ -294,9 +290,8 @@ def grade_value(
     has_exception = not first.found.value and re.search(r"\b(?:but|except|besides)\b", first.after)
     if not is_one or is_other_thing or is_other_colour or has_exception:
         return Grade.UNCLEAR
-    grade = first.found.compared(key, question)
     may_be_key = any(m.found.compared(key, question) is not Grade.WRONG for m in live)
-    return Grade.of(grade is Grade.RIGHT, may_be_key)
+    return Grade.of(first.found.compared(key, question) is Grade.RIGHT, may_be_key)
 
 
 def _preferred(found: list[_Value[V]], *tests: Callable[[_Value[V]], object]) -> list[_Value[V]]:

@@ -12,6 +12,7 @@ _MINUS = re.compile(r"(?<![\w)\]-])(?<![\d)\]] )(?<!\b[A-Za-z] )-(?=\d)")
 COLOURS = frozenset(
     "red orange yellow green blue purple pink brown black white grey".split()  # noqa: SIM905
 )
+ASKING = {"how", "many", "much", "what", "which", "who", "when", "where", "find"}
 FILLER = frozenset(
     """a an the it its they them this that these those there here is are was were be been has have
     do does i my we you can see of in on at to with from by as for and s so answer final image
