@@ -16,14 +16,14 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-RGB = tuple[int, ...]
+Ink = tuple[int, ...]
 Point = tuple[int, int]
 Shape = Literal["circle", "square", "triangle", "star", "bar", "text"]
 
 SIDE = 512
 SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle", "star")
-BLACK: RGB = (0, 0, 0)
-COLOURS: dict[str, RGB] = {
+BLACK: Ink = (0, 0, 0)
+COLOURS: dict[str, Ink] = {
     "red": (220, 30, 30),
     "green": (30, 160, 50),
     "blue": (30, 70, 220),
@@ -45,7 +45,7 @@ class Mark:
     """With `x`, the centre."""
     size: float
     """The height in pixels; for text, of its digits and capitals."""
-    colour: RGB = BLACK
+    colour: Ink = BLACK
     text: str = ""
     breadth = 70.0  # Of the probes' bars. Only a `Bar` has it as a field.
 

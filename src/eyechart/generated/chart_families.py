@@ -11,7 +11,7 @@ from itertools import permutations, product
 from random import Random
 
 from eyechart.generated import probe_families as probe
-from eyechart.generated.canvas import COLOURS, RGB, SHAPES, SIDE, Bar, Canvas, Mark, Shape, scatter
+from eyechart.generated.canvas import COLOURS, SHAPES, SIDE, Bar, Canvas, Ink, Mark, Shape, scatter
 from eyechart.generated.probe_families import PRIMARIES, ProbeScene, either, fixed, scene_of
 
 VERSION = 1
@@ -175,7 +175,7 @@ def _key(rng: Random, amount: float, answer: str) -> ProbeScene:
     )
 
 
-def _flag(colours: Sequence[RGB], x: int, y: int, stripe: int) -> list[Mark]:
+def _flag(colours: Sequence[Ink], x: int, y: int, stripe: int) -> list[Mark]:
     half = stripe % 2 / 2  # Edges fall between pixels.
     return [
         Bar("bar", x + (n - 1) * stripe + half, y + half, 3 * stripe, paint, breadth=stripe)
@@ -236,7 +236,7 @@ def _anywhere(rng: Random, marks: Sequence[Mark]) -> list[Mark]:
     return [replace(mark, x=mark.x + dx, y=mark.y + dy) for mark in marks]
 
 
-def _tint(lightness: float, chroma: float, hue: float) -> RGB:
+def _tint(lightness: float, chroma: float, hue: float) -> Ink:
     """The sRGB colour of CIELAB's L*, C* and hue in degrees. Pillow's LAB has only whole steps."""
     a, b = chroma * math.cos(math.radians(hue)), chroma * math.sin(math.radians(hue))
     level = (lightness + 16) / 116

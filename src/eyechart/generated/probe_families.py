@@ -9,7 +9,7 @@ from functools import partial
 from random import Random
 
 from eyechart.capabilities import canonical_category
-from eyechart.generated.canvas import COLOURS, RGB, SHAPES, SIDE, Canvas, Mark, Shape, scatter
+from eyechart.generated.canvas import COLOURS, SHAPES, SIDE, Canvas, Ink, Mark, Shape, scatter
 from eyechart.media.images import encode
 
 PRIMARIES = ("red", "green", "blue", "yellow")
@@ -116,7 +116,7 @@ def _colour(rng: Random, saturation: float, answer: str) -> ProbeScene:
     return scene_of(f"What colour is the {mark.shape}: {either(PRIMARIES)}? {ONE_WORD}", [mark])
 
 
-def any_shape(rng: Random, colour: RGB) -> Mark:
+def any_shape(rng: Random, colour: Ink) -> Mark:
     return Mark(rng.choice(SHAPES), *_near_middle(rng, 100), rng.randint(160, 240), colour)
 
 

@@ -10,7 +10,7 @@ from string import ascii_lowercase
 from eyechart.rules import values
 from eyechart.rules.stance import swaps_subject, undenied
 from eyechart.rules.text import BOLD, any_case, unbolded
-from eyechart.rules.values import DATE, ORDINAL, TIME, Grade, grade_value, moments, quantities
+from eyechart.rules.values import Grade, grade_value
 from eyechart.rules.words import COLOURS, FILLER, content, signed, stem, with_digits, words
 
 Grading = Callable[[str], Grade | None]
@@ -78,8 +78,8 @@ def grading(question: str, reference: str) -> tuple[str, Grading]:
     key = re.sub(r"^(?:number |no\.? ?|#)(?=\d+$)", "", with_digits(reference).rstrip(".。"))
     if key in ("yes", "no", "true", "false"):
         return "yes or no", partial(_yes_or_no, question, key in ("yes", "true"))
-    for kind, pattern in (("date", DATE), ("time", TIME)):
-        find = partial(moments, pattern, question)
+    for kind, pattern in (("date", values.DATE), ("time", values.TIME)):
+        find = partial(values.moments, pattern, question)
         if pattern.fullmatch(key) and (moment := next(find(key), None)):
             return kind, partial(grade_value, question, moment, set(), find)
     if _ACCOUNTANTS.fullmatch(key):
@@ -89,17 +89,18 @@ def grading(question: str, reference: str) -> tuple[str, Grading]:
     if re.fullmatch(r"[(\[][\d,\W]+[)\]]" + r"|\d+,\d\d?" * bool(asks_several), key):
         key = key.replace(",", ", ")  # No comma marks thousands or decimals.
     as_text = partial(_text, question, reference)
-    if (ordinal := ORDINAL.fullmatch(key)) and re.search(r"(?i)\b(?:which|where)\b", question):
+    ordinal = values.ORDINAL.fullmatch(key)
+    if ordinal and re.search(r"(?i)\b(?:which|where)\b", question):
         as_number = grading(question, values.place_of(ordinal))[1]
         return "place", lambda sentence: as_number(sentence) or as_text(sentence)
     key = "0" if key == "none" else key
     # A leading zero makes it a code, to be copied exactly.
-    if len(numbers := list(quantities(key))) == 1 and not re.match(r"0\d", key):
+    if len(numbers := list(values.quantities(key))) == 1 and not re.match(r"0\d", key):
         rest = key[numbers[0].end :]
         noun = set(content(rest.removeprefix("/")))
         is_noun = re.fullmatch(r"(?:[ /]\w.+|/\w)?", rest) and len(noun - {*content(question)}) < 2
         if is_noun and not numbers[0].start:
-            return "number", partial(grade_value, question, numbers[0], noun, quantities)
+            return "number", partial(grade_value, question, numbers[0], noun, values.quantities)
     if _items(key)[1:] or (re.fullmatch("[A-Z]{2,}", reference) and "letters" in question):
         return "list", partial(_list, question, key, as_text)
     if _NEGATION.search(reference) and len(words(reference)) > 3:

@@ -301,9 +301,9 @@ def settled_on(
         in_reason = in_reason and not _TURNS.match(sentence)
         if not letters:
             continue
-        claim, describes = stance.REASON.split(sentence)[0], not labels and options.opens(sentence)
-        asserted = stance.asserted(claim)
-        prefers = stance.approves(asserted, PREFERS)
+        describes = not labels and options.opens(sentence)  # "Point C is on the roof".
+        asserted = stance.asserted(claim := stance.REASON.split(sentence)[0])
+        prefers = stance.prefers(asserted)
         praises = stance.approves(stance.asserted(sentence) if labels else asserted)
         explained = bool(_GIVES_REASON.match(after))
         if describes:  # "Point A is too high. This is because…" chooses nothing.

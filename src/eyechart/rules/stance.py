@@ -250,8 +250,12 @@ def swaps_subject(question: str, sentence: str) -> bool:
     return len(before & landmark) + len(after & subject) > kept
 
 
-def approves(text: str, cue: re.Pattern[str] = APPROVAL) -> bool:
-    return any(cue.search(WOULD.sub("", s)) for s in sentences(_FOR_ANOTHER.sub("", text)))
+def approves(text: str) -> bool:
+    return any(APPROVAL.search(WOULD.sub("", s)) for s in sentences(_FOR_ANOTHER.sub("", text)))
+
+
+def prefers(claim: str) -> bool:
+    return bool(PREFERS.search(WOULD.sub("", _FOR_ANOTHER.sub("", claim))))
 
 
 def concludes(sentence: str) -> bool:

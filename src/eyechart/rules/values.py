@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Context
 from enum import Enum
@@ -41,7 +42,6 @@ _NUMBER = re.compile(
 )
 _ASKED_UNIT = re.compile(rf"\b(?:in|how many|unit:) {_UNIT.pattern}")
 _ASKS_ROUNDING = any_case(r"\b(?:decimal|nearest|round(?:ed)? (?:to|off|the|your))\b")
-_FOUR_FIGURES = Context(prec=4, rounding=ROUND_HALF_UP)
 
 _MONTH = rf"(?:{'|'.join(map('|'.join, parserinfo.MONTHS)).lower()})(?![a-z])\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?(?![\d:])(?: of(?= [a-z]))?"
@@ -107,9 +107,7 @@ _ASIDE = re.compile(r"[,;] | \(|\b(?:because|since|which|when|with|while|but|as|
 
 
 class Grade(Enum):
-    RIGHT = "right"
-    WRONG = "wrong"
-    UNCLEAR = "unclear"
+    RIGHT, WRONG, UNCLEAR = range(3)
 
     @classmethod
     def of(cls, is_right: object, may_be_right: object = False) -> "Grade":
@@ -157,7 +155,7 @@ def _same(a: Fraction, b: Fraction) -> bool:
     """Exactly to the hundredth, as amounts must be; beyond that, to four significant figures."""
     if 1 in (a.denominator, b.denominator) or abs(a - b) > Fraction(1, 200):
         return a == b
-    return len({_FOUR_FIGURES.divide(x.numerator, x.denominator) for x in (a, b)}) == 1
+    return len({Context(4, ROUND_HALF_UP).divide(x.numerator, x.denominator) for x in (a, b)}) == 1
 
 
 class Moment(NamedTuple):
@@ -224,7 +222,8 @@ def _fields(text: str, day_first: bool) -> dict[str, int]:
     return fields | ({"century": a.year // 100} if str(a.year) in text else {})
 
 
-class _Value(NamedTuple, Generic[V]):
+@dataclass(frozen=True)
+class _Value(Generic[V]):
     found: V
     before: str
     after: str
@@ -261,7 +260,8 @@ def grade_value(
     bold = [each.value for each in find(with_digits(", ".join(BOLD.findall(sentence))))]
     main = [m for m in exact if m is exact[0] or not m.fits(_CIRCUMSTANCE)]
     last = max((m.found.start for m in main if m.fits(_LINKED)), default=0)
-    subsets = [m for m in main if m.fits(_SUBSET) and (not things or asked & {*content(m.after)})]
+    subsets = [m for m in main if not things or asked.intersection(content(m.after))]
+    subsets = [m for m in subsets if m.fits(_SUBSET)]
     results = [m for m in main if (m.fits(_DERIVED) or m in subsets) and m.found.start >= last]
     # These rule a value out. Those that follow only choose among the ones that are left.
     live = _preferred(

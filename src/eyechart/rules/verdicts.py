@@ -20,7 +20,7 @@ _UNDECIDED = re.compile(
     r"|[ *_`\"',(]*(?:(?:and|for)\b.{0,80}?\b(?:true|false)|or|if|unless)\b",
     re.IGNORECASE | re.MULTILINE,
 )
-_QUOTES = ('""', "“”", "``", "「」")
+_QUOTES = {'"': '"', "“": "”", "`": "`", "「": "」"}
 _WINDOW = 200
 
 
@@ -72,7 +72,7 @@ def _own_marker(text: str, response: str) -> re.Match[str] | None:
         if not before.strip(" \t*_#`-"):
             return marker
         follows_a_quote = before.endswith(tuple("\"'“‘`「")) and not before[-2:-1].isalnum()
-        closing = (b for a, b in _QUOTES if (before.count(a) % 2 if a == b else a in before))
+        closing = (b for a, b in _QUOTES.items() if a in before and (a != b or before.count(a) % 2))
         if not (unquoted or follows_a_quote or any(quote in after for quote in closing)):
             unquoted = marker
     return unquoted
