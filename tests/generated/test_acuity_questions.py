@@ -8,11 +8,11 @@ import pytest
 from PIL import ImageCms
 from scipy.stats import chi2_contingency
 
-from eyechart.capabilities import SHORT_NAMES
 from eyechart.errors import EyechartError
 from eyechart.generated.chart_families import CHART_FAMILIES, VERSION
 from eyechart.generated.probe_families import FAMILIES
 from eyechart.generated.questions import chart_questions, example, level_questions
+from eyechart.store.description import SHORT_NAMES
 from tests.files import opened
 from tests.generated import eyes
 from tests.generated.cues import label, telling

@@ -6,11 +6,11 @@ from unittest.mock import patch
 import pytest
 from PIL import ImageChops, ImageFont
 
-from eyechart.capabilities import SHORT_NAMES
 from eyechart.datasets.benchmark import HARDEST
 from eyechart.generated.canvas import COLOURS
 from eyechart.generated.probe_families import FAMILIES
 from eyechart.generated.questions import perception_probes
+from eyechart.store.description import SHORT_NAMES
 from tests.commands import eyechart
 from tests.files import opened
 from tests.loading import perception_questions

@@ -20,7 +20,7 @@ from eyechart.generated.thresholds import (
     thresholds,
 )
 from eyechart.results.thresholds import threshold_gap
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import Outcome
 from tests.generated.observers import Observer, any_observer, covers, guessing, measured
 
 
