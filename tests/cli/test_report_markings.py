@@ -6,7 +6,7 @@ import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log, write_eval_log
 from inspect_ai.model import GenerateConfig, get_model
 
-from eyechart.diagnosis.audit import read_judged
+from eyechart.diagnosis.audit import Audit
 from eyechart.scorers.marking import perception_judge, rule_match
 from tests.cli.reporting import (
     OTHER,
@@ -64,7 +64,7 @@ def test_a_judge_at_another_temperature_ranks_apart_and_wins_no_comparison(serve
 def test_each_ranking_of_an_appended_log_has_its_own_judges_reasons(server):
     server.reply = harsh_when_hot()
     copy = rescore(run(write_rows(1)), perception_judge(), "append", hot_judge())
-    reasons = [read_judged(copy, board).items[0].first.reason for board in ("judge]", "=0.9")]
+    reasons = [Audit(copy, board).items[0].first.reason for board in ("judge]", "=0.9")]
     assert reasons == ["Compared for 0.", "Hot."]
 
 

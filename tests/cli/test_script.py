@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from inspect_ai.log import write_eval_log
 
-from eyechart.cli.script import Settings, read_settings
+from eyechart.cli.complete import Settings, read_settings
 from eyechart.errors import EyechartError
 from tests.commands import eyechart
 from tests.files import ROOT, row, write_rows

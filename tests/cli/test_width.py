@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from eyechart.results.render import render
-from eyechart.results.tables import Grid, Section
+from eyechart.results.tables import Grid, Section, render
 from tests.cli.reporting import run
 from tests.commands import eyechart
 from tests.files import write_rows

@@ -57,7 +57,7 @@ def served_here(name="human"):
         await anyio.to_thread.run_sync(is_over.wait)
 
     with patch.object(uvicorn.Server, "main_loop", until_over), ThreadPoolExecutor() as pool:
-        serving = pool.submit(serve, game, 0, addresses.put, print)
+        serving = pool.submit(serve, game, 0, addresses.put)
         try:
             yield addresses.get(timeout=60)
         finally:

@@ -17,7 +17,7 @@ from eyechart.results.report import read_report
 from eyechart.results.runs import Run
 from eyechart.site.accuracy.rows import named
 from eyechart.site.acuity.curves import curves_figure, series_of
-from eyechart.site.acuity.examples import example_scene, target
+from eyechart.site.acuity.pages import example_scene, target
 from eyechart.site.acuity.words import chinese, interval
 from eyechart.site.build import build_site
 from eyechart.site.language import say, translate

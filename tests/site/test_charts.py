@@ -1,8 +1,7 @@
 import pytest
 from lxml import etree
 
-from eyechart.site.charts import Dot, fitted, heat_map, ranking_chart, text_width
-from eyechart.site.scatter import scatter_chart
+from eyechart.site.charts import Dot, fitted, heat_map, ranking_chart, scatter_chart, text_width
 from eyechart.site.site import Site
 from eyechart.stats.intervals import Estimate
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.site.folder import MANIFEST, publishing
+from eyechart.site.site import MANIFEST, publishing
 
 OUT = Path("out")
 
@@ -29,11 +29,16 @@ def test_a_build_replaces_the_last_and_leaves_other_files():
     assert not (OUT / "data").exists()
 
 
-def test_a_file_put_in_place_of_an_old_page_is_kept():
+def test_an_edited_page_that_is_not_built_again_is_kept_and_stops_every_build_until_it_is_moved():
     publish({"index.html": "1", "old.html": "1"})
     (OUT / "old.html").write_text("mine")
-    publish({"index.html": "1"})
+    for _ in range(2):
+        with pytest.raises(EyechartError, match=r"old\.html is in the way"):
+            publish({"index.html": "2"})
     assert contents() == {"index.html": "1", "old.html": "mine"}
+    (OUT / "old.html").rename("mine.html")
+    publish({"index.html": "2"})
+    assert contents() == {"index.html": "2"}
 
 
 def test_a_file_in_the_way_stops_the_build_before_it_changes_anything():

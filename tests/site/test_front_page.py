@@ -17,7 +17,7 @@ from eyechart.results.runs import Run
 from eyechart.results.scorecard import scorecard
 from eyechart.site.accuracy.pages import BoardPages
 from eyechart.site.accuracy.rows import who_leads
-from eyechart.site.front.page import add_front_page
+from eyechart.site.build import add_front_page
 from eyechart.site.site import NavEntry, Site
 from eyechart.store.outcomes import Outcome
 from eyechart.store.sources import Skipped

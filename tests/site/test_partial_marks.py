@@ -93,6 +93,11 @@ def test_a_diagnosis_speaks_of_the_marks_that_were_lost(folder):
     page = parsed(folder / "site/parts-fair-diagnosis.html")
     assert "It lost marks on 3 of 4 questions, 30.0 points in all" in words(page)
     assert "共失 30.0 分" in words(parsed(folder / "site/parts-fair-diagnosis.zh.html"))
+    for name, said in (("html", "gets a higher mark when"), ("zh.html", "得分更高")):
+        for each in ("diagnosis", "resolution"):
+            text = words(parsed(folder / f"site/parts-fair-{each}.{name}"))
+            assert said in text
+            assert not re.search("is right when|put it right|能答对|让它答对", text)
     assert {"◐ 0.9 Partial", "◐ 0.95 Partial"} <= set(map(words, page.xpath("//article//b")))
 
 

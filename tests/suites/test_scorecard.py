@@ -12,8 +12,7 @@ import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 
 from eyechart.results.pairs import Clusters, tiers
-from eyechart.results.render import render
-from eyechart.results.tables import BARS, Bold, Grid, Section
+from eyechart.results.tables import BARS, Bold, Grid, Section, render
 from tests.cli import reporting
 from tests.commands import as_json, eyechart
 from tests.files import picture, uri, write_rows

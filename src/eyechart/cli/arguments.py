@@ -1,19 +1,24 @@
-"""The arguments and options that several commands share, as decorators."""
+"""What commands are given: the arguments and options that several share, and `.env`."""
 
-from collections.abc import Callable
+import io
+import os
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
+from dotenv import dotenv_values, find_dotenv
+from dotenv.parser import parse_stream
 
 from eyechart.errors import EyechartError
+from eyechart.files.text import read_text
 
 FILE = click.Path(dir_okay=False, path_type=Path)
-ALL_FORMATS = ("table", "md", "latex", "csv", "json")
 
 
-def format_option(formats: tuple[str, ...] = ("table", "md", "json")) -> Callable[..., Any]:
-    return click.option("--format", type=click.Choice(formats), default="table")
+def format_option(*others: str) -> Callable[..., Any]:
+    return click.option("--format", type=click.Choice(["table", *others, "json"]), default="table")
 
 
 def amount(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
@@ -29,6 +34,7 @@ def named_value(flag: str, text: str) -> tuple[str, str]:
     return name, value
 
 
+flag = partial(click.option, is_flag=True)
 logs_argument = click.argument("logs", nargs=-1, required=True, metavar="LOGS...")
 max_cost_option = click.option(
     "--max-cost", type=float, callback=amount, help="Spend no more than this now."
@@ -41,3 +47,32 @@ moved_option = click.option(
     metavar="dataset=PATH",
     help="The new path of a moved file.",
 )
+
+
+def load_dotenv(names: Collection[str] = ()) -> dict[str, str]:
+    """Add the nearest `.env` to the environment, which takes precedence.
+
+    It is read strictly, since a line that is skipped is a setting that silently doesn't apply.
+    `names` are recognised in any letter case. Returns where each added variable was set.
+    """
+    if not (found := find_dotenv(usecwd=True)):
+        return {}
+    file, lines = Path(found), {}
+    text = read_text(file, encoding="utf-8")  # Inspect reads it too, and knows no other.
+    for binding in parse_stream(io.StringIO(text)):
+        source = binding.original.string
+        line = binding.original.line + source.count("\n", 0, len(source) - len(source.lstrip()))
+        if binding.error or (binding.key and (binding.value is None or not binding.key.isascii())):
+            # The line itself may hold a key, so it isn't shown.
+            raise EyechartError.at(file, f"line {line}", "expected NAME=value")
+        lines[binding.key] = line
+    added = {}
+    values = dotenv_values(stream=io.StringIO(text))
+    for name, key in {key.upper() if key.upper() in names else key: key for key in values}.items():
+        try:
+            if not os.environ.get(name):
+                os.environ[name], added[name] = values[key] or "", f"{file}, line {lines[key]}"
+        except ValueError:
+            cause = f"{name} has a NUL, or a character that this locale lacks (set PYTHONUTF8=1)"
+            raise EyechartError.at(file, f"line {lines[key]}", cause) from None
+    return added

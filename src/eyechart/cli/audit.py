@@ -1,30 +1,42 @@
-"""`eyechart audit`. Programs read the keys of its JSON: add, but never rename."""
+"""`eyechart audit` and `suspects`: checking a judge's marks, and a benchmark's keys.
+
+Programs read the keys of their JSON: add, but never rename.
+"""
 
 import shlex
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from eyechart.calls.jobs import ids_by_cause
-from eyechart.cli.arguments import FILE, format_option
-from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.terminal import output, tell
-from eyechart.diagnosis.audit import (
-    PERSON,
-    Audit,
-    AuditItem,
-    Opinion,
-    ask_judge,
-    read_judged,
-    read_sheet,
+from eyechart.cli.arguments import FILE, flag, format_option, load_dotenv, logs_argument
+from eyechart.cli.report import nothing_found
+from eyechart.cli.terminal import output, tell, warn
+from eyechart.diagnosis import audit as audits
+from eyechart.diagnosis.audit import PERSON, Audit, AuditItem, Opinion
+from eyechart.diagnosis.suspects import (
+    Decisions,
+    Panel,
+    Suspect,
+    corrected,
+    panels_of,
+    read_decisions,
+    right_blind,
+    suspects_in,
     write_sheet,
 )
 from eyechart.errors import EyechartError
-from eyechart.results.tables import Grid, Section, clipped, percent
+from eyechart.results.boards import Board
+from eyechart.results.report import read_report
+from eyechart.results.rows import JsonRow
+from eyechart.results.tables import Grid, Section
+from eyechart.results.text import ABSENT, clipped, counted, percent, signed, with_interval
 from eyechart.stats.agreement import Agreement, agreement
 
-_LONGEST_TEXT = 200
+_CLIPPED_AT, _MOST_IDS = 200, 100
 _VERDICTS: dict[float, str] = {1: "right", 0: "wrong"}
 _SAME = 0.005
 """Marks this close agree, since a person types two decimals."""
@@ -42,7 +54,7 @@ _SAME = 0.005
 @click.option("--max-connections", type=click.IntRange(1))
 @click.option("--max-retries", type=click.IntRange(0))
 @click.option("--board", metavar="TEXT", help="If several rankings fit: part of one's title.")
-@format_option(("table", "json"))
+@format_option()
 def audit(log: str, size: int, seed: int, board: str | None, format: str, **given: Any) -> bool:
     """Measure how often a run's judge agrees with a second judge or a person.
 
@@ -55,18 +67,18 @@ def audit(log: str, size: int, seed: int, board: str | None, format: str, **give
     if not model and (stray := next(filter(_is_given, given), None)):
         raise click.UsageError(f"--{stray.replace('_', '-')} needs --model.")
     load_dotenv()
-    audited = read_judged(log, board)
+    audited = audits.read_judged(log, board)
     drawn = len(audited.draw(size, seed))
     if model:
-        ask_judge(audited, model, tell, **given)
+        audits.ask_judge(audited, model, tell, **given)
     elif read:
-        read_sheet(audited, read)
+        audits.read_sheet(audited, read)
         other_size = _is_given("size") and drawn != audited.size
         if other_size or (_is_given("seed") and seed != audited.seed):
             written = f"--size {audited.size} --seed {audited.seed}"
             raise EyechartError(f"{read}: this sheet was written with {written}.")
     elif sheet:
-        write_sheet(audited, sheet)
+        audits.write_sheet(audited, sheet)
         section, row = _sample(audited)
         between = " A partly right one gets a mark between." * audited.run.figures.has_partial_marks
         command = shlex.join([log, *(["--board", board] if board else []), "--read", str(sheet)])
@@ -87,7 +99,7 @@ def _is_given(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) is not ParameterSource.DEFAULT
 
 
-def _sample(audit: Audit) -> tuple[Section, dict[str, Any]]:
+def _sample(audit: Audit) -> tuple[Section, JsonRow]:
     eligible, asked = len({item.answer.id for item in audit.items}), len(audit.run.questions)
     size = (
         f"Sampled {audit.size:,} of the {eligible:,} questions that were judged "
@@ -98,12 +110,12 @@ def _sample(audit: Audit) -> tuple[Section, dict[str, Any]]:
     return Section(audit.board.title, [f"Model: {audit.run.name}", size]), row | counts
 
 
-def findings_of(audit: Audit) -> tuple[list[Section], dict[str, Any]]:
-    heading, found = _sample(audit)
+def findings_of(audit: Audit) -> tuple[list[Section], JsonRow]:
+    (heading, found), with_marks = _sample(audit), audit.run.figures.has_partial_marks
     heading.lead += [f"First judge: {audit.first_judge}", f"Second judge: {audit.second_judge}"]
     marks = [(audit.first_mark(item.answer), second.mark) for item, second in audit.pairs]
     differing = [
-        _disagreement(item, second, audit.run.figures.has_partial_marks)
+        _disagreement(item, second, with_marks)
         for item, second in audit.pairs
         if abs(audit.first_mark(item.answer) - second.mark) > _SAME
     ]
@@ -117,7 +129,7 @@ def findings_of(audit: Audit) -> tuple[list[Section], dict[str, Any]]:
         "complete": len(marks) == audit.size,
     }
     sections = [heading, _agreement(agreed, len(differing))]
-    if marks and audit.run.figures.has_partial_marks:
+    if marks and with_marks:
         section, row = _corrected(audit)
         sections.append(section)
         found |= row
@@ -152,7 +164,7 @@ def _agreement(found: Agreement, differing: int) -> Section:
     return Section(lead=lead, grids=[Grid(["", "Second: right", "Second: wrong"], rows)])
 
 
-def _corrected(audit: Audit) -> tuple[Section, dict[str, Any]]:
+def _corrected(audit: Audit) -> tuple[Section, JsonRow]:
     (before, after), by_person = audit.corrected(), audit.second_judge == PERSON
     figure = "mean mark" if by_person else "accuracy"
     lead = [
@@ -166,17 +178,145 @@ def _corrected(audit: Audit) -> tuple[Section, dict[str, Any]]:
     return Section(lead=lead if by_person else lead[1:]), row
 
 
-def _disagreement(
-    item: AuditItem, second: Opinion, with_marks: bool
-) -> tuple[Grid, dict[str, Any]]:
+def _disagreement(item: AuditItem, second: Opinion, with_marks: bool) -> tuple[Grid, JsonRow]:
     id, epoch = item.answer.id, item.answer.epoch
     texts = {"question": item.question, "reference": item.reference, "response": item.response}
-    row: dict[str, Any] = {"id": id, "epoch": epoch, **texts}
+    row: JsonRow = {"id": id, "epoch": epoch, **texts}
     for name, (mark, reason) in {"first": item.first, "second": second}.items():
         row |= {name: mark == 1, f"{name}_reason": reason}
         row |= {f"{name}_mark": mark} if with_marks else {}
         texts[name] = f"{_VERDICTS.get(mark, round(mark, 3))}. {reason}"
-    cells = [
-        [f"{k.title()}:", clipped(v, _LONGEST_TEXT, k == "response")] for k, v in texts.items()
-    ]
+    cells = [[f"{k.title()}:", clipped(v, _CLIPPED_AT, k == "response")] for k, v in texts.items()]
     return Grid([f"id {id}", f"epoch {epoch}" * (epoch > 1)], cells, (0, 1)), row
+
+
+@click.command()
+@logs_argument
+@click.option("--limit", type=click.IntRange(1), default=100, show_default=True)
+@click.option("--sheet", type=FILE, metavar="OUT.csv", help="Write a sheet for a person.")
+@click.option("--read", type=FILE, metavar="FILLED.csv", help="Read a filled-in sheet.")
+@flag("--blind", help="List only the questions that blind runs get right.")
+@click.option(
+    "--board", default="", metavar="TEXT", help="Only benchmarks with this in their title."
+)
+@format_option("md")
+def suspects(logs: Sequence[str], blind: bool, board: str, format: str, **given: Any) -> bool:
+    """List the questions whose key may be wrong, from several models' runs.
+
+    LOGS are log files or folders, or a suite's file. No model is called.
+    """
+    if sum(map(bool, (given["sheet"], read := given.pop("read"), blind))) > 1:
+        raise click.UsageError("Give only one of --sheet, --read and --blind.")
+    load_dotenv()
+    report = read_report(logs)
+    unreadable = [f"{log}: {why}" for log, why in report.skipped.unreadable.items()]
+    boards = [b for b in report.boards if board.casefold() in f"{b.title} {b.benchmark}".casefold()]
+    if not (panels := panels_of(boards)):
+        raise nothing_found("runs of questions", logs, unreadable)
+    warn(*(f"skipped {line}" for line in unreadable))
+    if read:
+        _correct(panels, read_decisions(read, panels_of(report.boards)), format)
+    elif blind:
+        if not (panels := [panel for panel in panels if panel.blind]):
+            raise EyechartError("--blind needs a run with -T blind=true, and these logs have none.")
+        ids = ((panel, id) for panel in panels for id in right_blind(panel).ids)
+        rows = [{"id": id, "key": panel.questions[id].key} | _names(panel) for panel, id in ids]
+        output(format, [Section(panel.title, [_blind_line(panel)]) for panel in panels], rows)
+    else:
+        _list(logs, panels, format, **given)
+    return not unreadable
+
+
+def _names(of: Panel | Board) -> JsonRow:
+    return {"benchmark": of.benchmark, "title": of.title}
+
+
+def _list(
+    logs: Sequence[str], panels: Sequence[Panel], format: str, limit: int, sheet: Path | None
+) -> None:
+    every = [suspect for panel in panels for suspect in suspects_in(panel)]
+    first, sections = sorted(every, key=lambda suspect: -suspect.probability)[:limit], []
+    if sheet and first:
+        write_sheet(sheet, first)
+    for panel in panels:
+        listed = [each for each in first if each.panel is panel]
+        sections.append(_suspects(panel, listed, sum(each.panel is panel for each in every)))
+        sections += [Section(lead=[_blind_line(panel)])] if panel.blind else []
+    rows = [each._asdict() for each in first]
+    for row in rows:
+        row |= _names(row.pop("panel"))
+    output(format, sections, rows)
+    tell(*(line for section in sections for line in section.lead if format == "json"))
+    if sheet and first:
+        tell(f"Wrote {sheet}. In its `verdict` column, put 1 if the key is right, and 0 if not.")
+        tell(f"Then: eyechart suspects {shlex.join([*logs, '--read', str(sheet)])}")
+    elif sheet:
+        tell(f"There is no suspect, so {sheet} was not written.")
+
+
+def _suspects(panel: Panel, listed: Sequence[Suspect], total: int) -> Section:
+    if panel.cannot_tell:
+        return Section(panel.title, [panel.cannot_tell])
+    heard = f"{len(panel.able)} of {len(panel.sighted)} models do better than guessing."
+    found = f"{total:,} of {counted(len(panel.questions), 'key')} are suspect"
+    more = f"; the likeliest {len(listed):,} are listed" * (len(listed) < total)
+    lead = [f"{heard} {found}{more}."]
+    rows = [
+        [id, clipped(key, 30), clipped(other, 30), len(for_key), len(for_other), f"{doubt:.0%}"]
+        for _, id, key, other, doubt, for_other, for_key in listed
+    ]
+    grid = Grid(["id", "Key", "Proposed", "For the key", "For proposed", "Doubt"], rows, (0, 1, 2))
+    note = (
+        "Doubt is the chance that the key is wrong, if one key in 20 is. Models also share "
+        "their mistakes, so let a person decide: add --sheet OUT.csv."
+    )
+    return Section(panel.title, lead, [grid], [note]) if listed else Section(panel.title, lead)
+
+
+def _blind_line(panel: Panel) -> str:
+    (ids, asked, by_chance), runs = right_blind(panel), len(panel.blind)
+    named = ", ".join(map(str, ids[:_MOST_IDS])) + ", …" * (len(ids) > _MOST_IDS)
+    return (
+        f"Right without the picture in {'all ' * (runs > 1)}{counted(runs, 'blind run')}: "
+        f"{len(ids):,} of {counted(asked, 'question')}, where guessing would get "
+        f"{by_chance:,.0f}.{f' Their ids: {named}' if ids else ''}"
+    )
+
+
+def _correct(panels: Sequence[Panel], decisions: Decisions, format: str) -> None:
+    boards = (board for panel in panels for board in panel.boards)
+    sections, rows = zip(*(_corrected_board(board, decisions) for board in boards), strict=True)
+    dropped = list(decisions.keys.values()).count(None)
+    summary = (
+        f"The sheet changes {counted(len(decisions.keys) - dropped, 'key')}, keeps "
+        f"{decisions.kept:,}, drops {dropped:,} and leaves {decisions.undecided:,} undecided."
+    )
+    caveat = (
+        "Corrected scores are not the benchmark's: quote the official ones. Only keys that these "
+        "models dispute were checked, so the corrections favour these models."
+    )
+    output(format, [Section(lead=[summary]), *sections, Section(notes=[caveat])], rows)
+
+
+def _corrected_board(board: Board, decisions: Decisions) -> tuple[Section, JsonRow]:
+    runs, keys, by_rule = corrected(board, decisions)
+    cells, rows, moved, notes = [], [], [], []
+    for old, new in runs:
+        scores = with_interval(old.score), with_interval(new.score)
+        change = signed(new.score.value - old.score.value)
+        cells.append([old.name, *scores, change, old.rank or ABSENT, new.rank or ABSENT])
+        own = {"name": old.name, "score": old.score.value, "corrected_score": new.score.value}
+        rows.append(own | {"rank": old.rank, "corrected_rank": new.rank})
+        moved += [f"{old.name} from {old.rank} to {new.rank}"] * (old.rank != new.rank)
+    if dropped := list(keys.values()).count(None):
+        notes.append(f"{counted(dropped, 'question')} dropped from the corrected scores.")
+    if by_rule:
+        replies = counted(by_rule, "reply", "replies")
+        notes.append(f"{replies} met a new key by rule, with no judge.")
+    if circular := [run.name for run in board.runs if "circular" in run.options]:
+        notes.append(f"Circular runs are left out: {', '.join(circular)}.")
+    grid = Grid(["Model", "Official", "Corrected", "Change", "Rank", "Corrected rank"], cells)
+    lead = f"The ranking changes: {'; '.join(moved)}." if moved else "The ranking does not change."
+    row = _names(board) | {"changed": len(keys) - dropped, "dropped": dropped}
+    row |= {"ranking_changes": bool(moved), "runs": rows}
+    return Section(board.title, [lead], [grid], notes), row

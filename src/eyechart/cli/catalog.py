@@ -1,20 +1,27 @@
-"""`eyechart list` and `eyechart download`."""
+"""`eyechart list`, `download` and `probes`: the benchmarks' data."""
 
+import json
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
-from eyechart.cli.arguments import format_option
-from eyechart.cli.dotenv import load_dotenv
+from eyechart.cli.arguments import FILE, flag, format_option, load_dotenv
 from eyechart.cli.terminal import output
 from eyechart.datasets.benchmark import TaskOptions
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.loading import is_hub_id, load_questions
+from eyechart.datasets.questions import PROBES_NAME, Question
 from eyechart.errors import EyechartError
+from eyechart.files.text import write_lines
+from eyechart.generated.questions import PER_FAMILY, perception_probes
+from eyechart.media.images import data_uri
 from eyechart.options import nearest
-from eyechart.results.tables import ABSENT, Grid, Section
+from eyechart.results.tables import Grid, Section
+from eyechart.results.text import ABSENT
 from eyechart.tasks.catalog import CATALOG, Listing
 from eyechart.tasks.visual_qa import VISUAL_QA
 
@@ -26,7 +33,7 @@ _NOT_FROM_THE_HUB = {
 
 
 @click.command("list")
-@format_option()
+@format_option("md")
 def list_benchmarks(format: str) -> None:
     """List the benchmarks, with their sizes and licences."""
     load_dotenv()  # HF_HOME may be there.
@@ -34,19 +41,15 @@ def list_benchmarks(format: str) -> None:
     game = {"name": "draw_guess", "task": "draw_guess", "title": "Draw & Guess"}
     rows.append(_row(CATALOG["acuity"]) | game | {"about": _NOT_FROM_THE_HUB["draw_guess"]})
     words = {True: "yes", False: "no", None: ABSENT}
-    sizes = [
-        [
-            _command(row),
-            *(f"{row[key]:,}" if row[key] else ABSENT for key in ("questions", "megabytes")),
-            *(words[row[key]] for key in ("needs_judge", "downloaded")),
-            row["licence"] or ABSENT,
-        ]
-        for row in rows
-    ]
-    grids = [
-        Grid(["Task", "Measures"], [[_command(row), row["about"]] for row in rows], (0, 1)),
-        Grid(["Task", "Questions", "MB", "Judge", "Downloaded", "Licence"], sizes, (0, 3, 4, 5)),
-    ]
+    abouts, sizes = [], []
+    for row in rows:
+        task = row["task"] + "".join(f" -T {key}={v}" for key, v in row["arguments"].items())
+        counts = (f"{row[key]:,}" if row[key] else ABSENT for key in ("questions", "megabytes"))
+        states = words[row["needs_judge"]], words[row["downloaded"]], row["licence"] or ABSENT
+        abouts.append([task, row["about"]])
+        sizes.append([task, *counts, *states])
+    headings = ["Task", "Questions", "MB", "Judge", "Downloaded", "Licence"]
+    grids = [Grid(["Task", "Measures"], abouts, (0, 1)), Grid(headings, sizes, (0, 3, 4, 5))]
     notes = [
         "Judge: whether it needs a second model to mark answers. MB is given where it is known.",
         "To run one: inspect eval eyechart/TASK --model MODEL",
@@ -74,15 +77,9 @@ def _row(listing: Listing) -> dict[str, Any]:
     }
 
 
-def _command(row: dict[str, Any]) -> str:
-    return str(row["task"]) + "".join(
-        f" -T {key}={value}" for key, value in row["arguments"].items()
-    )
-
-
 @click.command()
 @click.argument("names", nargs=-1, metavar="BENCHMARK...")
-@click.option("--all", "everything", is_flag=True, help="Every benchmark that is on the hub.")
+@flag("--all", "everything", help="Every benchmark that is on the hub.")
 @click.option("--revision", help="In place of the pinned one.")
 def download(names: Sequence[str], everything: bool, revision: str | None) -> bool:
     """Fetch and check data now, for workers that are offline.
@@ -110,3 +107,30 @@ def download(names: Sequence[str], everything: bool, revision: str | None) -> bo
             error.show()
             failed = True
     return not failed
+
+
+@click.command()
+@click.argument("out", type=FILE, metavar="OUT.jsonl")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--difficulty", type=click.IntRange(1, 6), default=1, show_default=True)
+@click.option("--per-family", type=click.IntRange(1), default=PER_FAMILY, show_default=True)
+def probes(out: Path, seed: int, difficulty: int, per_family: int) -> None:
+    """Write generated questions in PerceptionBench's format."""
+    questions = perception_probes(seed, difficulty, per_family).questions.values()
+    write_lines(out, map(json.dumps, map(_probe_row, questions)))
+    click.echo(
+        f"Wrote {len(questions)} {PROBES_NAME} (ours, not PerceptionBench) to {out}. To run them:\n"
+        f"  inspect eval eyechart/perceptionbench -T dataset={shlex.quote(str(out))} "
+        "-T judge=match --model …"
+    )
+
+
+def _probe_row(question: Question) -> dict[str, object]:
+    return {
+        "index": question.id,
+        "problem": question.text,
+        "image": [data_uri(image) for image in question.pictures.load()],
+        "answer": question.answer,
+        "hint": question.hint,
+        "error_category": question.category,
+    } | dict(question.details)

@@ -18,7 +18,7 @@ from inspect_ai.model import get_model
 
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.cli.complete import summary
-from eyechart.cli.suite import run_suite
+from eyechart.cli.suite import run as run_command
 from eyechart.cli.terminal import tell
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
@@ -59,48 +59,39 @@ def demo(model: str) -> bool:
         with _step(f"Loading {api.model_name} (the first run downloads it: 1 GB by default)"):
             set_verbosity(ERROR)  # The hub's logger holds the real standard error.
             api.load()
-    _write_suite(model)
+    entry, renderer = {"model": model, "name": model.rpartition("/")[2], **_SETTINGS}, _renderer()
+    suite = {"log_dir": ".", "log_images": True, "models": [entry], "benchmarks": _BENCHMARKS}
+    players = [entry, {"drawings": SAMPLES}]
+    season = {"name": "demo", "words": "en", "renderer": renderer, "players": players}
+    for file, content in ((_SUITE, suite), (_SEASON, season)):
+        write_lines(file, yaml.safe_dump(content, sort_keys=False).splitlines())
     click.echo(f"[1/2] eyechart run {_SUITE}", err=True)
-    if not (run_suite(_SUITE) and _play(model)):
+    if not (run_command.main([str(_SUITE)], standalone_mode=False) and _play(model, renderer)):
         return False
     report = read_report([str(_SUITE.parent)])
-    for board in report.boards:
-        for run in board.runs if board.description.kind == "thresholds" else ():
-            click.echo(f"\nThe eye chart: {run.name}")
-            for family, threshold in thresholds_of(run).items():
-                click.echo(f"  {family}: {threshold}")
+    for run in (run for b in report.boards if b.description.kind == "thresholds" for run in b.runs):
+        click.echo(f"\nThe eye chart: {run.name}")
+        for family, threshold in thresholds_of(run).items():
+            click.echo(f"  {family}: {threshold}")
     # The questions are our own, so no licence keeps them out.
     click.echo(_what_next(build_site(report, _SITE, with_questions=True)))
     return True
 
 
-def _write_suite(model: str) -> None:
-    suite: dict[str, Any] = {
-        "log_dir": ".",
-        "log_images": True,
-        "models": [{"model": model, "name": model.rpartition("/")[2], **_SETTINGS}],
-        "benchmarks": _BENCHMARKS,
-    }
-    players = [*suite["models"], {"drawings": SAMPLES}]
-    season = {"name": "demo", "words": "en", "renderer": _working_renderer(), "players": players}
-    for file, content in ((_SUITE, suite), (_SEASON, season)):
-        write_lines(file, yaml.safe_dump(content, sort_keys=False).splitlines())
-
-
-def _play(model: str) -> bool:
+def _play(model: str, renderer: Renderer) -> bool:
     """Draw & Guess is no part of a suite."""
     folder = str(_SUITE.parent / "game")
     logs = [log for log in logs_in(folder) if log.eval.model == model and is_complete(log)]
     with _step("[2/2] Guessing 10 drawings") as said:
-        game = draw_guess(words="en", drawings=SAMPLES, renderer=_working_renderer())
+        game = draw_guess(words="en", drawings=SAMPLES, renderer=renderer)
         logs = logs or eval(game, model, limit=10, log_dir=folder, display="none", **_SETTINGS)
-    if not (logs and is_complete(logs[-1])):
+    if not (is_whole := bool(logs) and is_complete(logs[-1])):
         click.echo(said.getvalue(), err=True, nl=False)  # It names the causes.
     for log in logs[-1:]:
         click.echo(f"\n{summary(log)}")
         if log.error:
             tell(f"The run failed: {brief(log.error.message, WITH_ADVICE)}")
-    return bool(logs) and is_complete(logs[-1])
+    return is_whole
 
 
 @contextmanager
@@ -111,7 +102,7 @@ def _step(doing: str) -> Iterator[io.StringIO]:
         yield said
 
 
-def _working_renderer() -> Renderer:
+def _renderer() -> Renderer:
     """The default, unless libcairo is missing and resvg is installed."""
     try:
         renderer_version("cairosvg")

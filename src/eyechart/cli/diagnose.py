@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -15,20 +15,28 @@ from inspect_ai.model import GenerateConfig
 
 from eyechart.calls.budget import needs_price
 from eyechart.calls.jobs import Job, ids_by_cause
-from eyechart.cli.arguments import FILE, format_option, max_cost_option, moved_option
-from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.terminal import output, progress, tell
-from eyechart.diagnosis.asking import BadBoxes, boxes_of
+from eyechart.cli.arguments import FILE, format_option, load_dotenv, max_cost_option, moved_option
+from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.diagnosis.design import Cause, Change, Examined, Step
-from eyechart.diagnosis.findings import CauseShare, Findings, advice_on, marks_lost, question_counts
-from eyechart.diagnosis.logs import NAME, PaidTries
-from eyechart.diagnosis.subject import Subject, choose_cases, read_subject
+from eyechart.diagnosis.findings import (
+    NAME,
+    CauseShare,
+    Findings,
+    PaidTries,
+    advice_on,
+    marks_lost,
+    question_counts,
+)
+from eyechart.diagnosis.subject import BadBoxes, Subject, boxes_of, choose_cases
 from eyechart.diagnosis.task import Examiner
 from eyechart.errors import EyechartError
-from eyechart.files.sheets import LONGEST_CELL, refuse_to_overwrite, text_cell, write_csv
+from eyechart.files.tables import LONGEST_CELL, refuse_to_overwrite, text_cell, write_csv
 from eyechart.media.images import BadImage
-from eyechart.results.costs import PendingCalls, calls_and_cost
-from eyechart.results.tables import Grid, Section, counted, money, percent
+from eyechart.results.costs import calls_and_cost
+from eyechart.results.runs import Run
+from eyechart.results.tables import Grid, Section
+from eyechart.results.text import counted, percent
+from eyechart.site.language import say, translate
 from eyechart.stats.intervals import Estimate
 from eyechart.store.logs import sole_use
 from eyechart.store.prices import read_prices
@@ -42,25 +50,6 @@ _CAUSE = click.Choice(list(_OPTIONAL.values()))
 _MARKED = [change for change in Change if change is not Change.DESCRIPTION]
 _TEXTS = ("id", "category", "question", "answer", "reply", "description", "right reply", "data")
 _HEADINGS = [*_TEXTS[:2], "cause", "firmness", *_TEXTS[2:], *_MARKED]
-_SUBJECTS = {
-    Cause.CUT_OFF: "The token limit explains",
-    Cause.UNREAD: "Replies that eyechart could not read are",
-    Cause.UNSTABLE: "Simply asking again puts right",
-    Cause.OPTION_ORDER: "The order of the options explains",
-    Cause.RESOLUTION: "Resolution explains",
-    Cause.REASONING: "Reasoning explains",
-}
-_ADVICE = {
-    "cut_off": "try a higher --max-tokens",
-    "unread": "try a prompt that asks for a bare answer, or a judge if the task takes one",
-    "unstable": "try a lower --temperature, or --epochs for a steadier score",
-    "option_order": "try -T circular=true, which gives no credit for a lucky position",
-    "resolution": "try -T zoom=true",
-    "resolution.max_side": "try a larger -T max_side",
-    "resolution.zoom": "it can zoom, but it doesn't look in the right place",
-    "resolution.local": "try -M image_splitting=true, if the model has that",
-    "reasoning": "try a prompt that has it describe the picture first",
-}
 
 
 @click.command()
@@ -79,7 +68,7 @@ _ADVICE = {
 @click.option("--log-dir", metavar="DIR", help="By default, diagnoses/ beside LOG.")
 @click.option("--max-connections", type=click.IntRange(1))
 @click.option("--max-retries", type=click.IntRange(0))
-@format_option()
+@format_option("md")
 def diagnose(log: str, dry_run: bool, max_cost: float | None, format: str, **given: Any) -> bool:
     """Say why a model fails, by asking each failed question again with one thing changed.
 
@@ -87,7 +76,7 @@ def diagnose(log: str, dry_run: bool, max_cost: float | None, format: str, **giv
     """
     load_dotenv()
     with redirect_stdout(sys.stderr):  # Users' tasks may print.
-        subject = read_subject(log, given["name"], given["board"], given["moved"])
+        subject = Subject(log, given["name"], given["board"], given["moved"])
         chosen = choose_cases(subject, given["limit"], given["without"], given["max_tokens"])
     limits = {name: given[name] for name in ("max_connections", "max_retries")}
     subject.model.config = subject.model.config.merge(GenerateConfig(**limits))
@@ -105,22 +94,29 @@ def diagnose(log: str, dry_run: bool, max_cost: float | None, format: str, **giv
         due, right = [each for each in cases if each.next_step], sum(c.is_right for c in chosen)
         pending = (examiner := Examiner(subject, due, prices, max_cost)).pending
         _warn_of_bad_boxes(subject, due)
-        plan = list(_plan(len(chosen) - right, right, pending))
+        both = f"{counted(len(chosen) - right, 'failure')} and {counted(right, 'right answer')}"
+        calls = calls_and_cost(pending.calls, pending.cost, "call")
+        plan = [f"Examining {both} needs {calls if pending.questions else 'no more calls.'}"]
+        if (own := pending.judge_calls).high:
+            plan.append(f"The judge gives {calls_and_cost(own, pending.judge_cost, 'verdict')}")
         if dry_run:
             row = {"failed": len(chosen) - right, "right": right} | asdict(pending)
             click.echo(json.dumps(row, indent=1) if format == "json" else "\n".join(plan))
             return True
-        if max_cost is not None:
-            _check_prices(run.model, pending)
-        for line in plan:
-            tell(line)
+        if max_cost is not None and pending.cost is None:
+            raise EyechartError(
+                f"--max-cost needs a price for {run.model}, and counts of tokens in its log. "
+                "Give a file with --prices. If the model is free, give both rates as 0."
+            )
+        if max_cost is not None and pending.judge_cost is None:
+            raise EyechartError(f"{needs_price('the judge')} Give a file with --prices.")
+        tell(*plan)
         if due:
             with suppress(KeyboardInterrupt), progress({"examined": len(due)}) as advance:
                 examiner.run(job, lambda: advance("examined"))
     found = Findings(cases)
     output(format, _sections(subject, found), _as_json(subject, found))
-    if spent := examiner.budget.spent:
-        tell(f"The calls that have a price cost {money(spent)}.")
+    tell_cost(examiner.budget.spent)
     if found.failures:
         _write_failures(sheet, subject, found)
         places = [sheet, subject.folder, *[folder] * (not folder.startswith(f"{subject.folder}/"))]
@@ -139,35 +135,16 @@ def _warn_of_bad_boxes(subject: Subject, cases: Sequence[Examined]) -> None:
                 boxes_of(subject.question(id))
         except BadBoxes as cause:
             place = f"{subject.task.questions.location}, question {id}"
-            tell(f"WARNING: {place}: its bbox can't be used, since {cause}. It gets tiles.")
-
-
-def _plan(failures: int, right: int, pending: PendingCalls) -> Iterator[str]:
-    cases = f"{counted(failures, 'failure')} and {counted(right, 'right answer')}"
-    calls = calls_and_cost(pending.calls, pending.cost, "call")
-    yield f"Examining {cases} needs {calls if pending.questions else 'no more calls.'}"
-    if (verdicts := pending.judge_calls).high:
-        yield f"The judge gives {calls_and_cost(verdicts, pending.judge_cost, 'verdict')}"
-
-
-def _check_prices(model: str, pending: PendingCalls) -> None:
-    if pending.cost is None:
-        raise EyechartError(
-            f"--max-cost needs a price for {model}, and counts of tokens in its log. "
-            "Give a file with --prices. If the model is free, give both rates as 0."
-        )
-    if pending.judge_cost is None:
-        raise EyechartError(f"{needs_price('the judge')} Give a file with --prices.")
+            warn(f"{place}: its bbox can't be used, since {cause}. It gets tiles.")
 
 
 def _explain(examiner: Examiner, unfinished: int) -> None:
     faults = ((id, f"the try `{change}`: {why}") for id, (change, why) in examiner.faults.items())
-    for ids, cause in ids_by_cause(faults):
-        tell(f"WARNING: {ids}, {cause}")
+    warn(*(f"{ids}, {cause}" for ids, cause in ids_by_cause(faults)))
     for change in _OPTIONAL.keys() & {change for change, _ in examiner.faults.values()}:
         tell(f"If the model can't take such a request, add --without {_OPTIONAL[change]}.")
     if examiner.stopped:
-        tell(f"WARNING: {examiner.stopped}")
+        warn(examiner.stopped)
     if examiner.is_over_budget:
         tell("Stopped, since another call could take the cost past --max-cost.")
     left = counted(unfinished, "question is", "questions are")
@@ -186,10 +163,9 @@ def _sections(subject: Subject, found: Findings) -> list[Section]:
     for cause, share in found.claimed.items():
         amount = _share(share, "of the marks lost" if in_marks else "of failures")
         points = f", or {percent(share.value * lost)} points" * in_marks
-        lines.append(f"{_SUBJECTS[cause]} {amount}{points}: {_ADVICE[advice_on(cause, run)]}.")
+        lines.append(f"{_as_on_site(f'claim.{cause}')} {amount}{points}: {_advice(cause, run)}.")
     if examined and found.claimed.keys() <= {Cause.UNSTABLE}:
-        what = "regains more marks" if in_marks else "rescues more failures"
-        lines.append(f"No change {what} than luck could.")
+        lines.append(_as_on_site("nothing" + ".marks" * in_marks))
     unclaimed = (item for item in found.shares.items() if not item[1].is_claimed)
     if doubtful := [f"{cause} {_share(share)}" for cause, share in unclaimed if share.rescued]:
         lines.append(f"Not shown beyond luck: {'; '.join(doubtful)}.")
@@ -197,6 +173,15 @@ def _sections(subject: Subject, found: Findings) -> list[Section]:
         needless = _share(blind, "needed no picture beyond chance")
         lines.append(f"Of {counted(blind.count, 'right answer')} asked blind, {needless}.")
     return [heading, Section(lead=lines), *[_by_category(found)] * bool(examined)]
+
+
+def _as_on_site(key: str) -> str:
+    return str(translate("en", say(f"why.{key}")))
+
+
+def _advice(cause: Cause, run: Run) -> str:
+    sentence = _as_on_site(f"try.{advice_on(cause, run)}")
+    return sentence[0].lower() + sentence[1:].removesuffix(".")
 
 
 def _share(share: CauseShare | Estimate, what: str = "") -> str:
@@ -236,7 +221,7 @@ def _as_json(subject: Subject, found: Findings) -> dict[str, Any]:
             for each in found.failures
         ],
         "causes": {
-            cause: figures(share) | {"advice": _ADVICE[advice_on(cause, subject.run)]}
+            cause: figures(share) | {"advice": _advice(cause, subject.run)}
             for cause, share in found.claimed.items()
         },
         "not_claimed": {c: figures(s) for c, s in found.shares.items() if not s.is_claimed},

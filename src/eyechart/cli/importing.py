@@ -4,24 +4,22 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 import yaml
 
-from eyechart.cli.arguments import format_option
-from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.terminal import output, tell
+from eyechart.cli.arguments import flag, format_option, load_dotenv
+from eyechart.cli.terminal import output, tell, warn
 from eyechart.errors import EyechartError
 from eyechart.imports.harnesses import read_runs
-from eyechart.imports.importing import MATCH, RECORDED, Import, ImportOptions
-from eyechart.imports.logs import write_log
+from eyechart.imports.importing import MATCH, RECORDED, Import, ImportOptions, write_log
 from eyechart.imports.output import results, warnings
-from eyechart.imports.tables import MAPPABLE
+from eyechart.imports.saved import MAPPABLE
 from eyechart.options import as_names
-from eyechart.results.tables import Grid, Section, cost_cells, counted
+from eyechart.results.tables import Grid, Section
+from eyechart.results.text import cost_cells, counted
 from eyechart.store.logs import sole_use
 from eyechart.store.prices import read_prices
 
@@ -40,16 +38,14 @@ from eyechart.store.prices import read_prices
 @click.option("--columns", metavar="PAIRS", help="A table's own names: id:Number,reply:Output")
 @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook has the replies.")
 @click.option("-T", "options", multiple=True, metavar="NAME=VALUE", help="An option of the task.")
-@click.option("--partial", is_flag=True, help="Questions that the file lacks were never asked.")
-@click.option("--allow-other-keys", is_flag=True, help="Go on though its targets are not ours.")
-@click.option("--dry-run", is_flag=True, help="Check it, count the judge's calls, and stop.")
+@flag("--partial", help="Questions that the file lacks were never asked.")
+@flag("--allow-other-keys", help="Go on though its targets are not ours.")
+@flag("--dry-run", help="Check it, count the judge's calls, and stop.")
 @click.option("--prices", metavar="FILE", help="With --dry-run, for the cost of those calls.")
 @click.option("--max-connections", type=click.IntRange(1), help="For the judge.")
 @click.option("--max-retries", type=click.IntRange(0), help="For the judge.")
-@format_option()
-def import_replies(
-    path: Path, dry_run: bool, prices: str | None, format: str, **given: Any
-) -> bool:
+@format_option("md")
+def import_replies(path: Path, dry_run: bool, format: str, **given: Any) -> bool:
     """Turn saved replies into an Inspect log, and explain any gap from their score to ours.
 
     FILE is a file or a run's folder of VLMEvalKit, lmms-eval or evalscope, or any table with the
@@ -57,6 +53,7 @@ def import_replies(
     """
     load_dotenv()
     limits = {name: given.pop(name) for name in ("max_connections", "max_retries")}
+    prices = given.pop("prices")
     with redirect_stdout(sys.stderr):  # Libraries and users' tasks may print.
         imports = _prepare(path, **given)
     if dry_run:
@@ -75,8 +72,7 @@ def import_replies(
             sections += own
             rows.append(row)
     output(format, sections, rows[0] if len(rows) == 1 else rows)
-    for warning in (text for row in rows for text in row["warnings"] if format == "json"):
-        tell(f"WARNING: {warning}")
+    warn(*(text for row in rows for text in row["warnings"] if format == "json"))
     return not any(each.unjudged for each in imports)
 
 
@@ -91,10 +87,8 @@ def _prepare(path: Path, columns: str | None, sheet: str | None, **given: Any) -
     return [Import(run, options) for run in runs]
 
 
-def _options(
-    options: Sequence[str], dataset: str | None, judge: str | None, log_dir: str, **given: Any
-) -> ImportOptions:
-    arguments: dict[str, Any] = {"dataset": dataset} if dataset else {}
+def _options(options: Sequence[str], judge: str | None, **given: Any) -> ImportOptions:
+    arguments: dict[str, Any] = {"dataset": dataset} if (dataset := given.pop("dataset")) else {}
     for name, _, value in (option.partition("=") for option in options):
         is_plain = re.fullmatch(r"(?i)true|false|\d+|\{.*\}", value)
         try:
@@ -110,8 +104,8 @@ def _options(
         raise click.BadParameter(cause, param_hint="--judge")
     given["benchmark"] = given["benchmark"] and given["benchmark"].removeprefix("eyechart/")
     given["judge_prompt"] = arguments.pop("judge_prompt", None)
-    folder = log_dir.removeprefix("file://").rstrip("/")
-    return ImportOptions(arguments=arguments, judge=judge, log_dir=folder, **given)
+    given["log_dir"] = given["log_dir"].removeprefix("file://").rstrip("/")
+    return ImportOptions(arguments=arguments, judge=judge, **given)
 
 
 def _columns(given: str) -> dict[str, str]:
@@ -132,7 +126,7 @@ def _print_calls(imports: Sequence[Import], prices: str | None, format: str) -> 
         row |= {"replies": len(each.run.replies), "judge_calls": len(each.unjudged)}
         cost = each.judge_cost(read_prices(prices).get(each.judge or "")) if prices else None
         cells.append([*row.values(), *(cost_cells(cost) if prices else ())])
-        rows.append(row | {"judge_cost": cost and asdict(cost)} if prices else row)
+        rows.append(row | {"judge_cost": cost} if prices else row)
     grid = Grid(headings + ["Cost", "Range"] * bool(prices), cells, (0, 1))
     cautions = [f"{each.model}: {text}" for each in imports for text in warnings(each)]
     section = Section("To import", grids=[grid], cautions=cautions)

@@ -13,31 +13,31 @@ import re
 import sys
 from collections import UserDict
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO, cast
+from typing import Any, TextIO, cast
 
 import click
 
+from eyechart.errors import EyechartError
+
 _EXAMPLE = "inspect eval eyechart/vstar_bench --model openai/MODEL --limit 20"
+_STARTERS = {
+    "lean.yaml": "For smaller logs and faster runs: inspect eval … --run-config lean.yaml",
+    ".env.example": "Copy it to .env, and fill in your keys.",
+}
 
 
-class _Declaration(NamedTuple):
-    module: str
-    function: ast.FunctionDef
-    source: ast.Module
-
-
-def _declarations(package: str, decorator: str) -> dict[str, _Declaration]:
+def _declared(package: str, decorator: str) -> dict[str, tuple[str, ast.Module, ast.FunctionDef]]:
     """The functions whose first decorator fits a pattern, by the name it captures, or their own."""
     found = {}
     for file in Path(str(files(package))).glob("[a-z]*.py"):
         source = ast.parse(file.read_bytes())
         for function in (each for each in source.body if isinstance(each, ast.FunctionDef)):
             if match := re.match(decorator, "\n".join(map(ast.unparse, function.decorator_list))):
-                module = f"{package}.{file.stem}"
-                found[match[1] or function.name] = _Declaration(module, function, source)
+                found[match[1] or function.name] = f"{package}.{file.stem}", source, function
     return dict(sorted(found.items()))
 
 
@@ -45,33 +45,30 @@ def _first_line(documented: ast.FunctionDef | ast.Module) -> str:
     return (ast.get_docstring(documented) or "").partition("\n")[0]
 
 
-_COMMANDS = _declarations("eyechart.cli", r"click\.(?:command|group)\((?:'(\w+)')?\)")
-
-
 class _LazyCommands(UserDict[str, Any]):
     def __getitem__(self, name: str) -> Any:
-        module, function, _ = self.data[name]
+        module, _, function = self.data[name]
         return getattr(import_module(module), function.name)
 
 
+@dataclass
 class _GuardedOutput:
     """Keeps a failure to write for later, so that the command finishes its work."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self.error: OSError | None = None
+    stream: TextIO
+    error: OSError | None = None
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+        return getattr(self.stream, name)
 
     def write(self, text: str) -> int:
         try:
-            self._stream.write(text)
-            self._stream.flush()
+            self.stream.write(text)
+            self.stream.flush()
         except OSError as error:
             self.error = error
             # Or Python would fail again, as it flushes on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
         return len(text)
 
 
@@ -94,10 +91,10 @@ class _Eyechart(click.Group):
             gc.set_threshold(*thresholds)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        commands = [(name, _first_line(each.function)) for name, each in _COMMANDS.items()]
+        commands = [(name, _first_line(function)) for name, (_, _, function) in _COMMANDS.items()]
         tasks = [  # A task's file starts with "Title (authors): what it is."
-            (name, _first_line(each.source).rpartition(": ")[2])
-            for name, each in _declarations("eyechart.tasks", r"task\b()").items()
+            (name, _first_line(source).rpartition(": ")[2])
+            for name, (_, source, _) in _declared("eyechart.tasks", r"task\b()").items()
         ]
         for title, rows in (("Commands", commands), ("Tasks", tasks)):
             with formatter.section(title):
@@ -106,11 +103,11 @@ class _Eyechart(click.Group):
             formatter.write_text(_EXAMPLE)
 
 
-@click.group(
-    cls=_Eyechart,
-    commands=_LazyCommands(_COMMANDS),
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+_COMMANDS = _declared("eyechart.cli", r"click\.(?:command|group)\((?:'(\w+)')?\)")
+_HELP = {"help_option_names": ["-h", "--help"]}
+
+
+@click.group(cls=_Eyechart, commands=_LazyCommands(_COMMANDS), context_settings=_HELP)
 @click.version_option(package_name="eyechart")
 def main() -> None:
     """Vision benchmarks for multimodal models. Run one with `inspect eval`, or many with `run`.
@@ -125,3 +122,20 @@ def main() -> None:
 def _exit(succeeded: bool | None) -> None:
     if succeeded is False:
         sys.exit(1)
+
+
+@click.command()
+def init() -> None:
+    """Write lean.yaml and .env.example here. Nothing is overwritten."""
+    for name, use in _STARTERS.items():
+        if os.path.lexists(name):
+            click.echo(f"{name} is already here, and was left as it is.")
+            continue
+        # Shipped without its dot, since packaging leaves out hidden files.
+        content = (files("eyechart") / "data/starter" / name.lstrip(".")).read_bytes()
+        try:
+            with open(name, "xb") as file:
+                file.write(content)
+        except OSError as error:
+            raise EyechartError(f"Can't write {name}: {error.strerror}.") from None
+        click.echo(f"Wrote {name}. {use}")

@@ -1,32 +1,35 @@
-"""`eyechart report`."""
+"""`eyechart report`, `compare` and `gate`: what logs say, with no model called."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from eyechart.cli.arguments import ALL_FORMATS, format_option, logs_argument
-from eyechart.cli.dotenv import load_dotenv
-from eyechart.cli.terminal import output, tell
+from eyechart.cli.arguments import amount, flag, format_option, load_dotenv, logs_argument
+from eyechart.cli.terminal import output, tell, warn
 from eyechart.errors import EyechartError
+from eyechart.results.compare import by_location, by_name, compare_entries
+from eyechart.results.compare_tables import comparison_sections, gate_sections
+from eyechart.results.gate import gate as run_gate
 from eyechart.results.left_out import earlier_data, logs_left_out
-from eyechart.results.report import read_report
+from eyechart.results.report import Report, read_report
 from eyechart.results.report_tables import sections
 from eyechart.results.rows import flat_grid, report_rows
-from eyechart.results.scorecard import Scorecard
-from eyechart.results.scorecard import scorecard as scorecard_of
+from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.results.scorecard_tables import scorecard_grid, scorecard_rows, scorecard_sections
-from eyechart.results.tables import Grid, Section, ToFinish, printable
+from eyechart.results.tables import Grid, Section, ToFinish
+from eyechart.results.text import printable
 from eyechart.store.prices import read_prices
+
+_ROWS_ONLY = ("json", "csv")  # These have no place for notes.
 
 
 @click.command()
 @logs_argument
-@click.option("--scorecard", is_flag=True, help="Print one table of models by benchmarks.")
-@format_option(ALL_FORMATS)
+@flag("--scorecard", "as_card", help="Print one table of models by benchmarks.")
+@format_option("md", "latex", "csv")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write a site here.")
 @click.option("--title", help="The site's title.")
 @click.option("--url", help="Where the site will be published, for previews of its links.")
@@ -34,20 +37,9 @@ from eyechart.store.prices import read_prices
     "--prices", metavar="FILE", help="YAML, per million tokens: MODEL: {input: …, output: …}."
 )
 @click.option("--by", multiple=True, metavar="COLUMN", help="Break scores down by this column too.")
-@click.option("--with-published", is_flag=True, help="Add published scores, unranked.")
-@click.option(
-    "--with-questions",
-    is_flag=True,
-    help="Put the questions in the site. Check that their licence allows it.",
-)
-def report(
-    logs: Sequence[str],
-    scorecard: bool,
-    format: str,
-    prices: str | None,
-    by: Sequence[str],
-    **site: Any,
-) -> bool:
+@flag("--with-published", help="Add published scores, unranked.")
+@flag("--with-questions", help="Put the questions in the site. Check that their licence allows it.")
+def report(logs: Sequence[str], as_card: bool, format: str, by: Sequence[str], **site: Any) -> bool:
     """Print a leaderboard for each benchmark in LOGS.
 
     LOGS are log files or folders, local or s3://, or the file of a suite or a season. It exits 1 if
@@ -59,9 +51,10 @@ def report(
         raise EyechartError("--title and --url are the site's, so they need --out.")
     if site["url"] and not re.fullmatch(r"https?://[^\s@?#]+", site["url"]):
         raise EyechartError("--url is the site's address, such as https://example.org/vision/.")
-    if scorecard and by:
+    if as_card and by:
         raise EyechartError("--by breaks down a benchmark's own table, so leave out --scorecard.")
     load_dotenv()  # An object store's keys may be there.
+    prices, with_published = site.pop("prices"), site["with_published"]
     found = read_report(logs, read_prices(prices) if prices else None, by)
     skipped, notes = found.skipped, [*found.outdated, *found.notes]
     unknown = skipped.unreadable | skipped.unknown
@@ -69,21 +62,18 @@ def report(
     left_out += [f"{log} is incomplete, with no result." for log in skipped.resultless]
     if foreign := len(skipped.foreign):
         tell(f"Left out {foreign} logs of tasks that are not eyechart's.")
-    if not (found.boards or (found.games and not scorecard)):
-        causes = "".join(f"\n  {printable(line)}" for line in left_out)
-        raise EyechartError(f"Found no eyechart results in {', '.join(logs)}.{causes}")
-    for line in left_out:
-        tell(f"WARNING: {line}")
+    if not (found.boards or (found.games and not as_card)):
+        raise nothing_found("eyechart results", logs, left_out)
+    warn(*left_out)
     for name, hint in found.unused_prices.items():
-        tell(f"WARNING: {prices} has a price for {name}, but no log has that name.{hint}")
-    if scorecard:
-        unread = [f"{log} can't be read: {why}" for log, why in skipped.unreadable.items()]
-        print_scorecard(scorecard_of(found), format, [*unread, *logs_left_out(skipped), *notes])
+        warn(f"{prices} has a price for {name}, but no log has that name.{hint}")
+    if as_card:
+        notes = [*_unread(found), *logs_left_out(skipped), *notes]
+        print_scorecard(scorecard(found), format, notes)
     else:
-        for line in (*map(str, earlier_data(found.earlier)), *notes):
-            tell(line)
-        rows = partial(report_rows, found, site["with_published"])
-        _print(format, sections(found, site["with_published"]), rows, lambda: flat_grid(rows()))
+        tell(*map(str, earlier_data(found.earlier)), *notes)
+        rows = report_rows(found, with_published) if format in _ROWS_ONLY else {}
+        _print(format, sections(found, with_published), rows, flat_grid(rows))
     if site["out"]:
         from eyechart.site.build import build_site  # It loads matplotlib.
 
@@ -91,22 +81,87 @@ def report(
     return not skipped.unreadable
 
 
+def nothing_found(what: str, logs: Sequence[str], causes: Sequence[str]) -> EyechartError:
+    lines = [f"Found no {what} in {', '.join(logs)}.", *map(printable, causes)]
+    return EyechartError("\n  ".join(lines))
+
+
+def _unread(report: Report) -> list[str]:
+    return [f"{log} can't be read: {why}" for log, why in report.skipped.unreadable.items()]
+
+
 def print_scorecard(card: Scorecard, format: str, notes: Sequence[str] = ()) -> None:
     tables = scorecard_sections(card)
     tables[0].notes += notes
-    _print(format, tables, partial(scorecard_rows, card), partial(scorecard_grid, card))
-    if format in ("json", "csv"):  # They have no place for these.
-        for line in (*card.notes, *notes, *(f"Not begun: {name}." for name in card.absent)):
-            tell(line)
+    _print(format, tables, scorecard_rows(card), scorecard_grid(card))
+    if format in _ROWS_ONLY:
+        tell(*card.notes, *notes, *(f"Not begun: {name}." for name in card.absent))
 
 
-def _print(
-    format: str, tables: Sequence[Section], rows: Callable[[], object], grid: Callable[[], Grid]
-) -> None:
+def _print(format: str, tables: Sequence[Section], as_json: object, as_csv: Grid) -> None:
     """Warnings go to standard error too, since a report is likely to go to a file."""
-    as_text = [Section(grids=[grid()])] if format == "csv" else tables
-    output(format, as_text, rows() if format == "json" else None)
-    notes = [note for section in tables for note in section.notes if format in ("json", "csv")]
-    cautions = [caution for section in tables for caution in section.cautions]
-    for warning in (*(note for note in notes if isinstance(note, ToFinish)), *cautions):
-        tell(f"WARNING: {warning}")
+    output(format, [Section(grids=[as_csv])] if format == "csv" else tables, as_json)
+    notes = [note for section in tables for note in section.notes if format in _ROWS_ONLY]
+    warn(*(note for note in notes if isinstance(note, ToFinish)))
+    warn(*(caution for section in tables for caution in section.cautions))
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option(
+    "--in",
+    "--season",
+    "within",
+    multiple=True,
+    metavar="LOGS",
+    help="Look for A and B by name in these logs, or in the logs of this season's file.",
+)
+@click.option("--board", metavar="TEXT", help="If several rankings fit: part of one's title.")
+@click.option(
+    "--show",
+    type=click.IntRange(0),
+    default=20,
+    show_default=True,
+    help="How many differing questions or words to list. JSON lists them all.",
+)
+@format_option()
+def compare(a: str, b: str, show: int, format: str, **where: Any) -> bool:
+    """Compare two runs: how far A is ahead of B, and on which questions.
+
+    A and B are logs, or folders that each hold one run. A log of Draw & Guess stands for the
+    model that drew in it. Runs of the eye chart also get their thresholds side by side.
+    """
+    load_dotenv()  # For the keys of remote logs.
+    logs, board = where["within"], where["board"]
+    entries = by_name(a, b, logs, read_report(logs), board) if logs else by_location(a, b, board)
+    comparison = compare_entries(*entries)
+    output(format, comparison_sections(comparison, show), comparison.model_dump())
+    return comparison.complete
+
+
+@click.command()
+@logs_argument
+@click.option("--baseline", metavar="NAME", help="With a suite's file, by default its own.")
+@click.option("--candidate", metavar="NAME", required=True)
+@click.option(
+    "--margin", default=0.0, callback=amount, metavar="POINTS", help="Allow a drop this small."
+)
+@format_option("md")
+def gate(logs: Sequence[str], candidate: str, margin: float, format: str, **given: Any) -> bool:
+    """Exit 1 if the candidate is really worse on any benchmark, or a run is incomplete.
+
+    LOGS are log files or folders, or a suite's file. No model is called.
+    """
+    load_dotenv()
+    report = read_report(logs)
+    named = {file.suite.baseline for file in report.suites} - {None}
+    if not (baseline := given["baseline"] or (named.pop() if len(named) == 1 else None)):
+        raise EyechartError("Name the baseline with --baseline, or give a suite file that has one.")
+    if not (report.boards or report.suites):
+        raise nothing_found("runs of questions", logs, _unread(report))
+    result = run_gate(scorecard(report), baseline, candidate, margin / 100)
+    result.problems += [*_unread(report), *report.outdated]
+    result.notes += [*logs_left_out(report.skipped), *report.notes]
+    output(format, gate_sections(result), result.model_dump())
+    return result.passed

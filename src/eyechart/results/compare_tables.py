@@ -1,18 +1,11 @@
-"""What `eyechart compare` prints."""
+"""What `eyechart compare` and `eyechart gate` print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from eyechart.results.comparison import Comparison, Gap, ThresholdGap, in_words
-from eyechart.results.tables import (
-    ABSENT,
-    Grid,
-    Section,
-    clipped,
-    p_value,
-    percent,
-    signed,
-    signed_span,
-)
+from eyechart.results.gate import Check, Gate
+from eyechart.results.tables import Bold, Grid, Section
+from eyechart.results.text import ABSENT, clipped, counted, p_value, percent, signed, signed_span
 
 _LONGEST_TEXT = 32
 _AHEAD = {"a": "A", "b": "B", "neither": ABSENT}
@@ -24,19 +17,22 @@ _CAUSES = {
     "answers": "wrong answers",
 }
 _DETAILS = {"a_answer": "A's answer", "b_answer": "B's answer"}
+_VERDICTS = {
+    "worse": Bold("WORSE"),
+    "incomplete": Bold("INCOMPLETE"),
+    "within_margin": "within the margin",
+    "no_difference": "no drop shown",
+    "better": "better",
+}
 
 
 def comparison_sections(c: Comparison, show: int) -> list[Section]:
     """`show` is how many of the questions on which they differ to list."""
     sections = [Section(c.title, [f"A: {c.a.name}", f"B: {c.b.name}"])]
-    if c.causes or c.differences:
-        sections.append(_why(c))
-    if c.thresholds:
-        sections.append(_thresholds(c.thresholds))
-    if c.overall:
-        sections.append(_gaps(c, c.overall))
-    if c.overall and c.flipped and show:
-        sections.append(_flips(c, c.overall, show))
+    sections += [_why(c)] if c.causes or c.differences else []
+    sections += [_thresholds(c.thresholds)] if c.thresholds else []
+    sections += [_gaps(c, c.overall)] if c.overall else []
+    sections += [_flips(c, c.overall, show)] if c.overall and c.flipped and show else []
     tabled = set(map(str, c.differences))
     return [*sections, Section(cautions=[each for each in c.warnings if each not in tabled])]
 
@@ -71,9 +67,8 @@ def _why(c: Comparison) -> Section:
 def _thresholds(gaps: Sequence[ThresholdGap]) -> Section:
     rows = []
     for gap in gaps:
-        a, b = (
-            s["text"] if s["threshold"] else s["status"].replace("_", " ") for s in (gap.a, gap.b)
-        )
+        sides = gap.a, gap.b
+        a, b = (s["text"] if s["threshold"] else s["status"].replace("_", " ") for s in sides)
         counts = f"{gap.a['count']}, {gap.b['count']}"
         ratio = f"{gap.ratio:.2f} ({gap.low:.2f} to {gap.high:.2f})" if gap.ratio else ABSENT
         rows.append([gap.name, a, b, counts, ratio, p_value(gap.p_holm), _AHEAD[gap.ahead]])
@@ -139,11 +134,74 @@ def _flips(c: Comparison, overall: Gap, show: int) -> Section:
     lead = f"{c.unit.capitalize()}s on which they differ: {len(c.flipped):,}{private}{rest}"
     details = [_DETAILS.get(key, key.capitalize()) for key in listed[0].details]
     first = "Id" if "question" in listed[0].details else c.unit.capitalize()
-    headings = [first, c.grouping.capitalize(), "A", "B", *details]
-    rows = []
+    headings, rows = [first, c.grouping.capitalize(), "A", "B", *details], []
     for flip in listed:
-        texts = (
-            clipped(text, _LONGEST_TEXT, key in _DETAILS) for key, text in flip.details.items()
-        )
+        texts = (clipped(text, _LONGEST_TEXT, k in _DETAILS) for k, text in flip.details.items())
         rows.append([flip.id, flip.group, percent(flip.a), percent(flip.b), *texts])
     return Section(lead=[lead], grids=[Grid(headings, rows, (0, 1, *range(4, len(headings))))])
+
+
+def gate_sections(gate: Gate) -> list[Section]:
+    title = f"{'PASS' if gate.passed else 'FAIL'}: {gate.candidate} against {gate.baseline}"
+    title += ", but that is IN DOUBT" * gate.in_doubt
+    rows = list(map(_cells, gate.benchmarks))
+    grids = [Grid.of(rows, ("Benchmark", "Verdict"))] if rows else []
+    notes = [f"{c.benchmark}: {problem}" for c in gate.benchmarks for problem in c.problems]
+    notes += [
+        *gate.notes,
+        "Scores are in percent. Holm p is from a paired test, corrected for the number of "
+        "benchmarks; under 0.05, a change counts as real. The detectable drop is the smallest that "
+        "this test would find 80% of the time.",
+    ]
+    if any(check.sequential for check in gate.benchmarks):
+        notes.append(
+            "Where a run was stopped early, the test is the sequential one, and the change is "
+            "likely to be overstated."
+        )
+    return [Section(title, list(_conclusions(gate)), grids, notes, gate.warnings)]
+
+
+def _cells(check: Check) -> dict[str, str]:
+    verdict = _VERDICTS[check.verdict]
+    return {
+        "Benchmark": check.benchmark,
+        "Verdict": Bold(f"{verdict}, in doubt") if check.doubt else verdict,
+        "Baseline": percent(check.baseline),
+        "Candidate": percent(check.candidate),
+        "Change": signed(check.change),
+        "95% interval": "stopped" if check.sequential else signed_span(check.low, check.high),
+        "Holm p": p_value(check.p_holm if check.questions else None),
+        "Questions": f"{check.questions:,}",
+        "Detectable drop": percent(check.detectable),
+    }
+
+
+def _conclusions(gate: Gate) -> Iterator[str]:
+    def those(verdict: str) -> list[Check]:
+        return [check for check in gate.benchmarks if check.verdict == verdict]
+
+    if worse := those("worse"):
+        drops = ", ".join(f"{c.benchmark} ({signed(c.change)} points)" for c in worse)
+        yield f"{gate.candidate} is worse on {drops}."
+    if lacking := those("incomplete"):
+        yield f"An incomplete run never passes: {', '.join(c.benchmark for c in lacking)}."
+    yield from gate.problems
+    if gate.passed:
+        beyond = f" of more than {percent(gate.margin)} points" * bool(gate.margin)
+        yield f"No drop{beyond} is shown on {counted(len(gate.benchmarks), 'benchmark')}."
+    if unclear := those("no_difference"):
+        weakest = max(unclear, key=lambda check: check.detectable or 2)
+        questions = f"{weakest.benchmark}'s {counted(weakest.questions, 'question')}"
+        that = "That" if gate.passed else "Where no drop is shown, that"
+        yield (
+            f"{that} rules out only large drops: the smallest that {questions} could be relied on "
+            f"to show is {percent(weakest.detectable)} points."
+            if weakest.detectable
+            else f"{that} is no sign of safety: {questions} are too few to detect any drop."
+        )
+    for check in (check for check in gate.benchmarks if check.doubt):
+        others = " or ".join(f'"{_VERDICTS[verdict]}"' for verdict in check.could_be)
+        yield (
+            f"Unread or cut-off replies could overturn the verdict on {check.benchmark}, and make "
+            f"it {others}. {check.doubt}"
+        )

@@ -1,29 +1,22 @@
 """What `eyechart report` prints: a section for each ranking."""
 
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from eyechart.errors import brief
 from eyechart.game.results.boards import GameBoard
+from eyechart.game.results.scores import HitCount
+from eyechart.game.results.standings import Baseline, Standing
+from eyechart.game.rounds import ScoredRound
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
-from eyechart.results.season_tables import baseline_grid, game_notes, standings_grid
-from eyechart.results.tables import (
-    ABSENT,
-    Grid,
-    Section,
-    ToFinish,
-    counted,
-    money,
-    p_value,
-    percent,
-    with_interval,
-)
+from eyechart.results.tables import Grid, Section, ToFinish
+from eyechart.results.text import ABSENT, counted, money, p_value, percent, with_interval
 from eyechart.results.thresholds import above_chance, holm_p, thresholds_of
 from eyechart.stats.intervals import Estimate
-from eyechart.store.description import Description
 from eyechart.store.figures import SCORE
 
 
@@ -34,8 +27,11 @@ def sections(report: Report, with_published: bool = False) -> list[Section]:
     for game in report.games:
         by_benchmark[game.benchmark].append(_game_section(game))
     for benchmark in filter(report.has_like_data, by_benchmark) if with_published else ():
-        if (description := report.descriptions[benchmark]).published:
-            by_benchmark[benchmark].append(_published_section(description))
+        if entries := (description := report.descriptions[benchmark]).published:
+            rows = [[e.name, *map(percent, (e.score, *e.categories.values()))] for e in entries]
+            grid = Grid(["Published", "Score", *entries[0].categories], rows)
+            lead = f"From {description.published_by}."
+            by_benchmark[benchmark].append(Section("Published scores, unranked", [lead], [grid]))
     return [section for found in by_benchmark.values() for section in found]
 
 
@@ -122,13 +118,17 @@ def _by_name(
     return Grid(["Model", *names], rows, caption=caption)
 
 
+def other_figures(
+    board: Board, run: Run, accuracy: object = "Accuracy", authors: object = "Authors' rule"
+) -> dict[Any, Estimate]:
+    """Those that stand beside its score, by name. Two of the names are ours to translate."""
+    own = ({accuracy: run.accuracy} if board.has_headline else {}) | run.figures.others
+    return own | ({authors: run.figures.authors} if run.figures.authors else {})
+
+
 def _add_figures(section: Section, board: Board) -> None:
     """What the score is, and the numbers that stand beside it."""
-    found = []
-    for run in board.runs:
-        own = ({"Accuracy": run.accuracy} if board.has_headline else {}) | run.figures.others
-        found.append(own | ({"Authors' rule": theirs} if (theirs := run.figures.authors) else {}))
-    if any(found):
+    if any(found := [other_figures(board, run) for run in board.runs]):
         caption = "Other figures: each with its 95% interval, and the questions or groups in it."
         section.grids.append(_by_name(board.runs, found, caption))
     for name, about in board.description.figures.items():
@@ -205,11 +205,9 @@ def _run_notes(run: Run) -> Iterator[str]:
 
 
 def _game_section(board: GameBoard) -> Section:
-    section, grid = _section(board), standings_grid(board.standings)
+    section = _section(board)
     flags = [_flags(board.is_partial(row), row.missing > 0) for row in board.standings]
-    grid.rows = [[*cells, flag] for cells, flag in zip(grid.rows, flags, strict=True)]
-    grid.left, grid.headings = (*grid.left, len(grid.headings)), [*grid.headings, ""]
-    section.grids = [grid, *map(baseline_grid, board.people)]
+    section.grids = game_grids(board.standings, board.people, flags)
     section.notes = notes = game_notes(board.standings, board.rounds) + board.notes
     if board.is_incomplete:
         logs = shlex.join(board.logs_to_complete)
@@ -224,8 +222,56 @@ def _game_section(board: GameBoard) -> Section:
     return section
 
 
-def _published_section(description: Description) -> Section:
-    entries = description.published
-    rows = [[e.name, *map(percent, (e.score, *e.categories.values()))] for e in entries]
-    grid = Grid(["Published", "Score", *entries[0].categories], rows)
-    return Section("Published scores, unranked", [f"From {description.published_by}."], [grid])
+def game_grids(
+    table: Sequence[Standing], people: Sequence[Baseline], flags: Sequence[str] = ()
+) -> list[Grid]:
+    """The standings, with each row's flags if any are given, and then each person's scores."""
+    headings = ["Tier", "Player", "Total", "95% interval", "Draw", "Guess", "Self", "Words"]
+    headings += ["Fouls", "Missing", "Cost"]
+    rows = [[*_player_cells(row), *flags[n : n + 1]] for n, row in enumerate(table)]
+    grid = Grid(headings + [""] * bool(flags), rows, (0, 1, len(headings)), names=1)
+    return [grid, *map(_person_grid, people)]
+
+
+def _player_cells(row: Standing) -> list[str]:
+    tier = row.tier or ("ref" if row.player.reference else ABSENT)
+    at_least = "≥" if row.effort.unbilled and row.effort.cost is not None else ""
+    return [
+        str(tier) if row.player.model else "files",
+        row.player.name,
+        percent(row.total),
+        " to ".join(map(percent, row.interval)) if row.interval else ABSENT,
+        *map(_share, (row.draw, row.guess, row.own)),
+        *map(str, (row.words, row.fouls.total(), row.missing)),
+        at_least + money(row.effort.cost) if row.player.model else ABSENT,
+    ]
+
+
+def _share(share: HitCount | None) -> str:
+    return f"{percent(share.value)} of {share.of}" if share and share.of else ABSENT
+
+
+def _person_grid(person: Baseline) -> Grid:
+    rows = [
+        [name, *(_share(own[kind].share) if kind in own else ABSENT for kind in ("draw", "guess"))]
+        for name, own in [(person.name, person.scores), *person.models.items()]
+    ]
+    lacking = f", and {counted(person.missing, 'missing guess', 'missing guesses')}"
+    who = f"{person.name} is a person, with no rank{lacking * bool(person.missing)}."
+    return Grid(["Player", "Draw", "Guess"], rows, caption=f"{who} On the same words and drawings:")
+
+
+def game_notes(table: Sequence[Standing], rounds: Sequence[ScoredRound]) -> list[str]:
+    fouls = sum((row.fouls for row in table), Counter[str]())
+    guesses = [guess for round in rounds for guess in round.guesses.values()]
+    ended = Counter(guess.status for guess in guesses)
+    flagged = sum(bool(round.drawing and round.drawing.flags) for round in rounds)
+    kinds = ", ".join(f"{count} {foul}" for foul, count in fouls.most_common()) or "none"
+    return [
+        "Draw is how often the others guessed a player's drawings, Guess how often it guessed "
+        "theirs, and Total the mean of the two. Self is how often it guessed its own. Players in "
+        "a tier are not significantly behind that tier's leader.",
+        f"Fouls: {kinds}. Drawings flagged: {flagged}.",
+        f"Guesses: {len(guesses):,}, of which {ended['timeout']} timed out, {ended['no_answer']} "
+        f"had no answer and {sum(guess.cut_off for guess in guesses)} hit the token limit.",
+    ]

@@ -9,49 +9,35 @@ from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.rows import csv_cell
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
-from eyechart.results.tables import (
-    ABSENT,
-    BARS,
-    Bold,
-    Grid,
-    Section,
-    ToFinish,
-    counted,
-    percent,
-    with_interval,
-)
+from eyechart.results.tables import BARS, Bold, Grid, Section, ToFinish
+from eyechart.results.text import ABSENT, counted, percent, with_interval
 from eyechart.results.trends import trend
 from eyechart.stats.intervals import Estimate
 
 
 def scorecard_sections(card: Scorecard) -> list[Section]:
     has_mean = bool(card.averaged) and len(card.columns) > 1
-    rows = [
-        [
-            row.name,
-            *(_cell(column.entries.get(row.name)) for column in card.columns),
-            *[ABSENT] * len(card.absent),
-            *[_cell(card.means.get(row.name))] * has_mean,
-        ]
-        for row in card.rows
-    ]
+    rows = []
+    for name in (row.name for row in card.rows):
+        results = [column.entries.get(name) for column in card.columns] + [None] * len(card.absent)
+        rows.append([name, *map(_cell, results + [card.means.get(name)] * has_mean)])
     headings = ["Model", *(c.name for c in card.columns), *card.absent, *["Mean"] * has_mean]
-    section = Section("Scorecard", grids=[Grid(headings, rows)], notes=list(_notes(card)))
     warned = defaultdict(list)
     for column in card.columns:
         for name, run in column.runs.items():
             for text in dict.fromkeys(caution.text for caution in run.cautions):
                 warned[column.name, text].append(name)
-    cautions = [f"{', '.join(who)} on {on}: {text}" for (on, text), who in warned.items()]
-    section.cautions = [*_doubts(card).values(), *cautions]
-    return [section, *_trends(card)]
+    cautions = list(_doubts(card).values())
+    cautions += [f"{', '.join(who)} on {on}: {text}" for (on, text), who in warned.items()]
+    grid = Grid(headings, rows)
+    return [Section("Scorecard", [], [grid], list(_notes(card)), cautions), *_trends(card)]
 
 
 def _doubts(card: Scorecard) -> dict[Column, str]:
     return {
-        column: f"Unread or cut-off replies on {column.name} could overturn {what}. {doubt}"
+        column: f"Unread or cut-off replies on {column.name} could overturn who leads "
+        f"{'there' if column.doubt else 'on the mean'}. {doubt}"
         for column, doubt in card.doubts
-        for what in ["who leads there" if column.doubt else "who leads on the mean"]
     }
 
 
@@ -140,9 +126,8 @@ def scorecard_rows(card: Scorecard) -> list[dict[str, Any]]:
             if (entry := column.entries.get(row.name))
         }
         mean = _figures(card.means[row.name]) | of_mean if row.name in card.means else None
-        rows.append(
-            {"name": row.name, "model": row.model, "step": row.step, "scores": scores, "mean": mean}
-        )
+        names = {"name": row.name, "model": row.model, "step": row.step}
+        rows.append(names | {"scores": scores, "mean": mean})
     return rows
 
 

@@ -1,6 +1,6 @@
 """The static site: a report in, a folder of pages out.
 
-A section is a package here, with a function that adds its pages to the `Site`:
+The front page is made here. Each other section is a package, with a function that adds its pages:
 
     page = site.page_name("draw-guess", board.title)
     chart = ranking_chart(site, [Dot(run.name, run.score) for run in board.runs])
@@ -18,37 +18,110 @@ A section is a package here, with a function that adds its pages to the `Site`:
 - A question is published only through its row of the answers table, which follows today's data.
 """
 
+from collections.abc import Iterator
+from itertools import chain, zip_longest
 from pathlib import Path
+from typing import Any
 
+from eyechart.datasets.questions import readable_text
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.generated.questions import example
+from eyechart.media.images import encode, upright
+from eyechart.results.columns import Column
 from eyechart.results.report import Report
-from eyechart.results.scorecard import scorecard
-from eyechart.site.accuracy.pages import add_accuracy_pages
+from eyechart.results.scorecard import Scorecard, scorecard
+from eyechart.results.trends import trend
+from eyechart.site.accuracy.pages import BoardPages, add_accuracy_pages
+from eyechart.site.accuracy.questions import add_question_pages
+from eyechart.site.accuracy.rows import doubt_text, short_names, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
-from eyechart.site.diagnosis.pages import add_diagnosis_pages
-from eyechart.site.folder import publishing
-from eyechart.site.front.page import add_front_page
+from eyechart.site.charts import trend_chart
 from eyechart.site.game.pages import add_game_pages
-from eyechart.site.site import Site
+from eyechart.site.language import PageText, listed, numbered, say
+from eyechart.site.privacy import public
+from eyechart.site.site import Exhibit, Site, publishing
+from eyechart.store.sources import Skipped
+
+MOST_PICTURES, _THUMBNAIL_SIDE, _LARGEST_PNG_BYTES = 12, 360, 25_000
 
 
-def build_site(
-    report: Report,
-    out: Path,
-    *,
-    with_published: bool = False,
-    with_questions: bool = False,
-    title: str | None = None,
-    url: str | None = None,
-) -> Path:
-    """Write the site into `out`, in place of any that is there, and return its `index.html`.
-
-    `url` is where it will be published.
-    """
+def build_site(report: Report, out: Path, **options: Any) -> Path:
+    """In place of any site in `out`, with the `options` of `Site`. Returns its `index.html`."""
     with publishing(out) as staging:
-        site = Site(staging, title, url and url.rstrip("/") + "/", with_published, with_questions)
+        site = Site(staging, **options)
         boards = [*add_accuracy_pages(site, report), *add_acuity_pages(site, report)]
-        add_diagnosis_pages(boards, report)
+        add_question_pages(boards, report)
         add_game_pages(site, report)
         add_front_page(site, scorecard(report), boards, report.skipped)
         site.render()
     return out / "index.html"
+
+
+def add_front_page(site: Site, card: Scorecard, boards: list[BoardPages], skipped: Skipped) -> None:
+    """The scorecard, trends, who leads each benchmark, and pictures."""
+    titles = {id(each.board): each.board_title for each in boards}  # Boards can't be hashed.
+    pages = {id(each.board): each.page for each in boards}
+    pages |= {id(row.run): row.page for each in boards for row in each.rows}
+    columns = sorted(card.columns, key=lambda column: column.is_control)
+    keys, models = [row.name for row in card.rows], [row.model for row in card.rows]
+    names = dict(zip(keys, short_names(numbered(list(map(public, keys))), models), strict=True))
+    averaged = [public(column.name) for column in card.averaged if len(card.averaged) > 1]
+    means = {names[key]: mean for key, mean in card.means.items() if averaged}
+    trends = {column: lines for column in columns if (lines := trend(card, column))}
+    line_names = list(dict.fromkeys(line.name for lines in trends.values() for line in lines))
+    site.add_page(
+        "index",
+        "front/index.html",
+        title=site.title or say("index.title"),
+        columns=columns,
+        names=names,
+        means=means,
+        page_of=lambda board_or_run: pages.get(id(board_or_run)),
+        doubts=[doubt_text(_doubted(column), doubt) for column, doubt in card.doubts],
+        caveats=list(_caveats(card, {column: titles[id(column.board)] for column in columns})),
+        averaged=averaged,
+        absent=list(map(public, card.absent)),
+        overall=who_leads(means) if len(means) > 1 else None,
+        trends={column: trend_chart(site, lines, line_names) for column, lines in trends.items()},
+        gallery=list(_gallery(site)) if site.entries else [],
+        skipped=skipped,
+    )
+
+
+def _doubted(column: Column) -> PageText:
+    return say(f"front.doubt.{'column' if column.doubt else 'mean'}", name=public(column.name))
+
+
+def _caveats(card: Scorecard, titles: dict[Column, PageText]) -> Iterator[PageText]:
+    """What is left out, and what a column is if it could pass for a whole published benchmark."""
+    for each in card.left_out:
+        if each.kind != "games":  # They have pages of their own.
+            rows = listed(list(map(public, each.rows)), len(each.rows))
+            yield say(f"front.left_out.{each.kind}", name=public(each.name), rows=rows)
+    for column, title in titles.items():
+        board, values = column.board, {"name": public(column.name), "title": title}
+        fullest = max(column.runs.values(), key=lambda run: len(run.questions))
+        if fullest.is_partial:
+            yield say("front.is_part", n=len(fullest.questions), of=fullest.dataset_size, **values)
+        elif board.origin != "published" and not board.description.is_users_own:
+            yield say("front.is", **values)
+
+
+def _gallery(site: Site) -> Iterator[Exhibit]:
+    """One from each board in turn. If no picture may be published, some of the eye chart's."""
+    distinct: dict[str, Exhibit] = {}
+    for each in filter(None, chain(*zip_longest(*(own[:MOST_PICTURES] for own in site.exhibits)))):
+        distinct.setdefault(each.picture, each)  # Several questions may ask about one picture.
+    for each in list(distinct.values())[:MOST_PICTURES]:
+        yield each._replace(picture=_thumbnail(site, (site.folder / each.picture).read_bytes()))
+    for family in () if distinct else ("count", "occlusion", "bars", "letters"):
+        question = example(CHART_FAMILIES[family], 3)
+        picture = _thumbnail(site, question.pictures.load()[-1])
+        yield Exhibit(picture, readable_text(question), say("front.answer", answer=question.answer))
+
+
+def _thumbnail(site: Site, data: bytes) -> str:
+    image = upright(data, _THUMBNAIL_SIDE)
+    if len(exact := encode(image, "png")) <= _LARGEST_PNG_BYTES:
+        return site.asset(exact, "png")
+    return site.asset(encode(image, "jpeg", 60), "jpg")

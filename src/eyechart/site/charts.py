@@ -13,8 +13,11 @@ from matplotlib import colormaps, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
 from eyechart.game.results.scores import Rate
+from eyechart.results.trends import Trend
+from eyechart.site.privacy import public
 from eyechart.site.site import Site
 from eyechart.stats.intervals import Estimate
 
@@ -24,12 +27,13 @@ PALETTE = (BLUE, ORANGE, "#007a5a", "#a8477f", "#56b4e9", "#e69f00", INK)
 """After Okabe and Ito. Shape or text must say whatever colour says."""
 
 WIDE, NARROW = 920, 340
-FONT_SIZE = 13
+FONT_SIZE, _LABEL_SIZE = 13, 12
 
 _FONTS = (
     "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Arial, "
     "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 )
+_TICKS = {"color": MUTED, "labelsize": 12, "major.size": 0, "major.pad": 6}
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # The browser draws the text, with fonts that matplotlib may lack.
     "svg.hashsalt": "eyechart",
@@ -39,14 +43,9 @@ _STYLE: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "axes.edgecolor": MUTED,
     "axes.axisbelow": True,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.spines.left": False,
+    **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
     "grid.color": RULE,
-    **{f"{axis}tick.color": MUTED for axis in "xy"},
-    **{f"{axis}tick.labelsize": 12 for axis in "xy"},
-    **{f"{axis}tick.major.size": 0 for axis in "xy"},
-    **{f"{axis}tick.major.pad": 6 for axis in "xy"},
+    **{f"{axis}tick.{key}": value for axis in "xy" for key, value in _TICKS.items()},
 }
 
 
@@ -78,16 +77,13 @@ def styled() -> Iterator[None]:
 @styled()
 def draw(site: Site, paint: Callable[[Figure, int], object], width: int = WIDE) -> Chart:
     """Calls `paint(figure, width)` for each width. A point of the figure is a pixel of the page."""
-
-    def at(width: int) -> Chart:
-        paint(figure := Figure(dpi=72), width)
-        return as_svg(site, figure)
-
-    return at(width)._replace(narrow=at(NARROW) if width > NARROW else None)
+    paint(figure := Figure(dpi=72), width)
+    narrow = draw(site, paint, NARROW) if width > NARROW else None
+    return as_svg(site, figure)._replace(narrow=narrow)
 
 
+@styled()
 def as_svg(site: Site, figure: Figure) -> Chart:
-    """Call it under `styled`."""
     figure.savefig(out := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator")))
     svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'", rf"\1{_FONTS}", out.getvalue())
     across, down = (round(72 * inches) for inches in figure.get_size_inches())
@@ -201,3 +197,110 @@ def heat_map(
                 axes.text(x + 0.5, middle, label, ha="center", va="center", size=size, color=ink)
 
     return draw(site, paint)
+
+
+def scatter_chart(
+    site: Site, points: Sequence[tuple[float | None, Dot]], is_x_a_score: bool = False
+) -> Chart | None:
+    """Each score against its x, where that is known. None unless two are."""
+    known = [(x, dot) for x, dot in points if x is not None]
+    xs = [x for x, _ in known]
+
+    def paint(figure: Figure, width: int) -> None:
+        axes = framed(figure, (width, 400 if width > 600 else 340), (10, 18, 28, 44))
+        ys = [y for _, dot in known for y in (dot.score.low, dot.score.high)] + xs * is_x_a_score
+        ends = max(min(ys) - 0.05, -0.03), min(max(ys) + 0.05, 1.03)
+        axes.set_ylim(ends)
+        axes.xaxis.set_major_locator(MaxNLocator(7 if width > 600 else 4, steps=[1, 2, 5, 10]))
+        if is_x_a_score:
+            axes.set_xlim(ends)
+            axes.plot(ends, ends, color=MUTED, dashes=(4, 3), linewidth=1)
+        elif 0 < min(xs) * 10 <= max(xs):
+            axes.set(xscale="log", xlim=(min(xs) / 1.6, max(xs) * 1.6))
+            roomy = width / math.log10(max(xs) / min(xs)) > 220
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if roomy else (1,), numticks=12))
+            axes.xaxis.set_minor_locator(NullLocator())
+        else:
+            axes.set_xlim(0 if max(xs) else -0.05, max(xs) * 1.15 or 1)
+        axes.xaxis.set_major_formatter(lambda x, _: f"{x:.0%}" if is_x_a_score else f"{x:,g}")
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(lambda y, _: f"{abs(y):.0%}")
+        axes.grid()
+        for x, (_, score, hollow, *_) in known:
+            axes.plot([x, x], [score.low, score.high], color=BLUE, alpha=0.35, linewidth=1.5)
+            y, fill = score.value, PAPER if hollow else BLUE
+            axes.plot(x, y, "o", color=BLUE, mfc=fill, ms=8, mew=2, clip_on=False, zorder=3)
+        _label(axes, known, min(width * 0.5, 260))
+
+    return draw(site, paint) if len(known) > 1 else None
+
+
+def _label(axes: Axes, points: Sequence[tuple[float, Dot]], room: float) -> None:
+    spots = axes.transData.transform([(x, dot.score.value) for x, dot in points]).tolist()
+    labels = [fitted(dot.name, room, _LABEL_SIZE) for _, dot in points]
+    boxes, crowded = _placed(spots, labels, axes.bbox.extents)
+    if crowded or len(set(labels)) < len(labels):
+        labels = [dot.short_label for _, dot in points]
+        boxes, _ = _placed(spots, labels, axes.bbox.extents)
+    back = axes.transData.inverted().transform
+    for (x, y), label, (left, bottom, right, top) in zip(spots, labels, boxes, strict=True):
+        # Anchored at the end next to its point, since the text's true width is not known.
+        side = "left" if left > x else "right" if right < x else "center"
+        end = ({"left": left, "right": right, "center": x}[side], (bottom + top) / 2)
+        across, up = back(end)
+        axes.text(across, up, label, size=_LABEL_SIZE, ha=side, va="center", zorder=4)
+        if abs(end[1] - y) > 16:
+            axes.plot(*back([(x, y), end]).T, color=MUTED, linewidth=0.6, zorder=2)
+
+
+def _placed(
+    spots: Sequence[Sequence[float]], labels: Sequence[str], frame: Sequence[float]
+) -> tuple[list[Sequence[float]], bool]:
+    """For each label the nearest free box, and whether any had to overlap."""
+    taken: list[Sequence[float]] = []
+    crowded = False
+    for (x, y), label in zip(spots, labels, strict=True):
+        width = text_width(label, _LABEL_SIZE)
+        # A label must be plainly nearer to its own point than to any other.
+        dots = [(a - 12, b - 14, a + 12, b + 14) for a, b in spots if math.dist((a, b), (x, y)) > 9]
+        dots.append((x - 6, y - 6, x + 6, y + 6))
+        choices = [
+            (left, y + rise - 7, left + width, y + rise + 7)
+            for rise in (0, 14, -14, 28, -28, 42, -42)
+            for left in (x + 9, x - 9 - width, x - width / 2)
+        ]
+        clashes = [
+            sum(_overlap(box, other) for other in taken + dots)
+            + 9 * (box[0] < frame[0] or box[2] > frame[2] + 16)
+            + 9 * (box[1] < frame[1] or box[3] > frame[3] + 8)
+            for box in choices
+        ]
+        crowded |= min(clashes) > 0
+        taken.append(choices[clashes.index(min(clashes))])
+    return taken, crowded
+
+
+def _overlap(a: Sequence[float], b: Sequence[float]) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] - 0.1 and b[1] < a[3] - 0.1
+
+
+@styled()
+def trend_chart(site: Site, lines: Sequence[Trend], names: list[str]) -> Chart:
+    """`names` are those of every chart's lines, so that a line looks the same in each."""
+    figure, width, legend = Figure(dpi=72), 218, 15 * len(lines) * (len(lines) > 1)
+    axes, drawn = framed(figure, (width, 130 + legend), (8, 16, 26 + legend, 34)), []
+    for line in lines:
+        n, steps = names.index(line.name), list(line.scores)
+        colour, scores = PALETTE[n % len(PALETTE)], line.scores.values()
+        low, high = [100 * s.low for s in scores], [100 * s.high for s in scores]
+        axes.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
+        values = [100 * score.value for score in scores]
+        drawn += axes.plot(steps, values, f"{'osD^v'[n % 5]}-", color=colour, ms=4)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(axis="y")
+    if legend:
+        labels = [fitted(public(line.name) or "default", width - 40, 10) for line in lines]
+        figure.legend(drawn, labels, loc="lower left", fontsize=10, frameon=False, borderpad=0)
+    return as_svg(site, figure)

@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from eyechart.results.tables import figures
+from eyechart.results.text import figures
 from eyechart.site.privacy import public
 from eyechart.store.cautions import Caution
 

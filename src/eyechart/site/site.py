@@ -1,32 +1,28 @@
-"""What sections add to: pages, entries in the navigation, and files."""
+"""The site's pages and files, and putting them in place of the last build's."""
 
-import hashlib
 import json
 import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from eyechart.site.language import (
-    LANGUAGES,
-    PageText,
-    money,
-    number,
-    percent,
-    say,
-    seconds,
-    strings,
-    term,
-    translate,
-)
-from eyechart.site.privacy import file_name, path_from_here, public
+from eyechart.errors import EyechartError
+from eyechart.site import language, privacy
+from eyechart.site.language import LANGUAGES, PageText
 
+MANIFEST = ".eyechart-site.json"
+"""By file, the hashes of the contents that the site has given it."""
 _HERE = Path(__file__).parent
-_FILTERS = (percent, number, money, seconds, public, file_name, path_from_here)
+_FILTERS = (language.percent, language.number, language.money, language.seconds)
+_PRIVACY = (privacy.public, privacy.file_name, privacy.path_from_here)
 
 
 class NavEntry(NamedTuple):
@@ -58,6 +54,7 @@ class Site:
     folder: Path
     title: str | None = None
     url: str | None = None
+    """Where it will be published."""
     with_published: bool = False
     with_questions: bool = False
     entries: list[NavEntry] = field(default_factory=list)
@@ -81,7 +78,7 @@ class Site:
 
     def asset(self, data: bytes, suffix: str, folder: str = "pictures") -> str:
         """Writes it under a hashed name, and returns its address."""
-        return self._write(f"{folder}/{hashlib.sha256(data).hexdigest()[:20]}.{suffix}", data)
+        return self._write(f"{folder}/{sha256(data).hexdigest()[:20]}.{suffix}", data)
 
     def data(self, function: str, value: object) -> str:
         """A script that calls `function(value)`: pages on disk can load scripts, but not fetch."""
@@ -91,10 +88,10 @@ class Site:
     def render(self) -> None:
         """Writes the pages, and the static files that they use."""
         used = set()
-        for language in LANGUAGES:
+        for lang in LANGUAGES:
             for name, (template, context) in self._pages.items():
-                html = _environment(language).get_template(template).render(context, site=self)
-                self._write(href(language, name), html.encode(errors="replace"))
+                html = _environment(lang).get_template(template).render(context, site=self)
+                self._write(_href(lang, name), html.encode(errors="replace"))
                 used |= set(re.findall(r'"static/([\w.-]+)"', html))
         for file in _HERE.rglob("static/*"):
             if file.name in used:
@@ -106,27 +103,85 @@ class Site:
         return address
 
 
-def href(language: str, name: str) -> str:
-    return f"{name}.html" if language == LANGUAGES[0] else f"{name}.{language}.html"
+def _href(lang: str, name: str) -> str:
+    return f"{name}.html" if lang == LANGUAGES[0] else f"{name}.{lang}.html"
 
 
 @cache
-def _environment(language: str) -> Environment:
+def _environment(lang: str) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(list(_HERE.rglob("templates"))),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=partial(translate, language),
+        finalize=partial(language.translate, lang),
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals |= {
-        "lang": language,
-        "t": lambda key, /, **values: translate(language, say(key, **values)),
-        "term": term,
-        "strings": strings(),
-        "href": partial(href, language),
-        "href_in": href,
+        "lang": lang,
+        "t": lambda key, /, **values: language.translate(lang, language.say(key, **values)),
+        "term": language.term,
+        "strings": language.strings(),
+        "href": partial(_href, lang),
+        "href_in": _href,
     }
-    environment.filters |= {function.__name__: function for function in _FILTERS}
+    environment.filters |= {function.__name__: function for function in _FILTERS + _PRIVACY}
     return environment
+
+
+@contextmanager
+def publishing(out: Path) -> Iterator[Path]:
+    """An empty folder to build in. Its files go to `out` only if the whole build succeeds."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=out).close()  # Fail before the slow part.
+        with TemporaryDirectory(prefix="eyechart-site-") as staging:
+            yield Path(staging)
+            _replace(Path(staging), out)
+    except OSError as error:
+        raise EyechartError(f"Can't write the site to {out}: {error.strerror or error}.") from error
+
+
+def _replace(staging: Path, out: Path) -> None:
+    """It touches nobody else's files."""
+    files = sorted(filter(Path.is_file, staging.rglob("*")))
+    new = {file.relative_to(staging).as_posix(): [_hash(file)] for file in files}
+    old = _recorded(out) if (out / MANIFEST).exists() else {}
+    both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
+    for name, ours in both.items():
+        # One that is not built again counts too, since it may show a row that has been deleted.
+        if (out / name).exists() and _hash(out / name) not in ours:
+            raise EyechartError(
+                f"{out / name} is in the way: the site did not write it, or it has been edited. "
+                "Move it, or choose another folder."
+            )
+    # Recorded first, so that the next build can clear up after an interrupted one.
+    (out / MANIFEST).write_text(json.dumps(both, indent=0))
+    for name in new:
+        if not (file := out / name).exists() or old.get(name) != new[name]:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                shutil.copyfile(staging / name, file)
+            except BaseException:
+                file.unlink(missing_ok=True)  # Half a file would pass for a stranger's.
+                raise
+    for file in filter(Path.exists, (out / name for name in old.keys() - new.keys())):
+        file.unlink()
+        with suppress(OSError):  # Only an empty folder goes.
+            file.parent.rmdir()
+    (out / MANIFEST).write_text(json.dumps(new, indent=0))
+
+
+def _recorded(out: Path) -> dict[str, list[str]]:
+    try:
+        hashes, inside = json.loads((out / MANIFEST).read_bytes()), out.resolve()
+        return {n: list(h) for n, h in hashes.items() if inside in (out / n).resolve().parents}
+    except (ValueError, TypeError, AttributeError) as error:
+        raise EyechartError(
+            f"{out / MANIFEST} is damaged, so old pages can't be told from your own files. "
+            "Empty the folder, or choose another."
+        ) from error
+
+
+def _hash(file: Path) -> str:
+    return sha256(file.read_bytes()).hexdigest()[:16]

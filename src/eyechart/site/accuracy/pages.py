@@ -1,75 +1,72 @@
-"""A page for each board of questions, one for each of its runs, and one for its questions."""
+"""A page for each board of questions, and one for each of its runs."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
-from eyechart.site.accuracy.questions import question_list
-from eyechart.site.accuracy.rows import (
-    RunRow,
-    doubt_text,
-    named,
-    notes_on,
-    ranking_of,
-    rows_of,
-    who_leads,
-)
-from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart
-from eyechart.site.language import PageText, in_each_language, numbered, say
+from eyechart.results.report_tables import other_figures
+from eyechart.site.accuracy.rows import RunRow, doubt_text, named, ranking_of, rows_of, who_leads
+from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
+from eyechart.site.language import PageText, in_each_language, listed, numbered, say
 from eyechart.site.privacy import public
-from eyechart.site.scatter import scatter_chart
 from eyechart.site.site import NavEntry, Site
-from eyechart.stats.intervals import Estimate
 from eyechart.store.figures import SCORE
 
 
 class BoardPages:
-    """What any board has, the eye chart's too. Each of its templates is given `context`."""
+    """What any board has, the eye chart's too. Its templates get its attributes, and `context`."""
 
     def __init__(self, site: Site, board: Board, name: str, title: PageText) -> None:
-        self.site, self.board, self.page, self.title = site, board, site.page_name(name), title
-        self.ranking = ranking_of(board)
+        self.site, self.board, self.board_title = site, board, title
+        self.page, self.ranking = site.page_name(name), ranking_of(board)
         self.rows = rows_of(board, self.ranking)
         self.has_partial_marks = any(run.figures.has_partial_marks for run in board.runs)
-        self.browser = site.page_name(self.page, "questions" if site.with_questions else "compare")
+        # Only a run with a partial mark counts those.
+        self.count_names = max((list(run.counts) for run in board.runs), key=len, default=[])
+        listing = "questions" if site.with_questions else "compare"
+        self.browser = site.page_name(self.page, listing) if self.rows else ""
         for row in self.rows:
             row.page = site.page_name(self.page, row.short_name)
-        # Only a run with a partial mark counts those.
-        counted = max((run.counts for run in board.runs), key=len, default={})
-        self.context: dict[str, object] = {
-            "board": board,
-            "board_title": title,
-            "rows": self.rows,
-            "browser": self.browser if self.rows else None,
-            "has_partial_marks": self.has_partial_marks,
-            "count_names": list(counted),
-            "category_names": {},
-            "units": {},
-        }
+        self.context: dict[str, object] = {"category_names": {}, "units": {}}
 
     def add_page(self, name: str, template: str, title: PageText, **own: object) -> None:
-        self.site.add_page(name, template, self.page, title=title, **self.context | own)
+        context = vars(self) | self.context | own
+        self.site.add_page(name, template, self.page, title=title, **context)
 
     def add_run_page(self, row: RunRow, template: str, **own: object) -> None:
-        title = say("acc.run_of", name=row.name, board=self.title)
+        title = say("acc.run_of", name=row.name, board=self.board_title)
         self.add_page(row.page, template, title, row=row, number=self.rows.index(row), **own)
 
-    def add_board_page(
-        self, template: str, about: PageText, label: PageText, **own: object
-    ) -> None:
-        """With the page of its questions, and its entry in the navigation."""
-        site, board, verdict = self.site, self.board, who_leads(self.ranking.entries)
+    def add_board_page(self, template: str, about: PageText, label: PageText, **own: Any) -> None:
+        """With its entry in the navigation."""
+        board, title, verdict = self.board, self.board_title, who_leads(self.ranking.entries)
         logs = {s.location: s for run in board.runs + board.failed for s in run.sources}
         own |= {"failed": named(board.failed), "sources": list(logs.values())}
-        self.add_page(self.page, template, self.title, about=about, verdict=verdict, **own)
-        notes = notes_on(board, self.rows)
-        site.entries.append(NavEntry(self.page, self.title, verdict, notes, about, label))
-        if self.rows:
-            title = say(
-                f"acc.{'questions' if site.with_questions else 'compare'}_of", board=self.title
-            )
-            questions = question_list(site, self.ranking, self.rows, self.title, self.browser)
-            self.add_page(self.browser, "accuracy/questions.html", title, **questions)
+        self.add_page(self.page, template, title, about=about, verdict=verdict, **own)
+        notes = list(_front_page_notes(board, self.rows))
+        self.site.entries.append(NavEntry(self.page, title, verdict, notes, about, label))
+
+
+def _front_page_notes(board: Board, rows: list[RunRow]) -> Iterator[PageText]:
+    if board.failed:
+        yield say("acc.n_failed", n=len(board.failed))
+    lacking, in_part = defaultdict(list), defaultdict(list)
+    for row in rows:
+        if row.run.is_incomplete:  # A suite has one command for all its runs.
+            lacking[row.advice, row.command].append(row.short_name)
+        elif row.run.is_partial:
+            in_part[len(row.run.questions), row.run.dataset_size].append(row.short_name)
+    for (advice, command), own in lacking.items():
+        yield say("acc.to_complete", names=listed(own, len(own)), advice=advice, command=command)
+    for (asked, size), own in in_part.items():
+        yield say("acc.partial_runs", names=listed(own), n=asked, of=size)
+    yield from (caution for row in rows for caution in row.cautions)
+    if board.differs:
+        yield say("acc.ranked_apart")
+    for key in board.differs:
+        yield say("acc.own_basis", key=say(f"basis.{key}"), value=public(board.basis[key]))
 
 
 def titled(report: Report, kind: str) -> list[tuple[Board, str]]:
@@ -90,19 +87,24 @@ def add_accuracy_pages(site: Site, report: Report) -> Iterator[BoardPages]:
             pages.add_run_page(row, "accuracy/profile.html", chart=ranking_chart(site, dots))
         is_probes, names = board.origin == "probes", board.categories
         ranked = [row for row in rows if not row.is_control]
+        dots = []
+        for number, row in enumerate(ranked, 1):
+            cross = row.blind_peer.score if row.blind_peer else None
+            dots.append(Dot(row.label, row.run.score, bool(row.badges), cross, str(number)))
         scores = [[row.run.categories.get(name) for name in names] for row in rows]
-        figures = [_other_figures(pages, row) for row in rows]
+        accuracy = say("acc.wholly_right" if pages.has_partial_marks else "acc.accuracy")
+        figures = [other_figures(board, r.run, accuracy, say("acc.authors_rule")) for r in rows]
         pages.add_board_page(
             "accuracy/board.html",
             say("acc.about.probes") if is_probes else in_each_language(description.about),
             label,
             doubt=doubt and doubt_text(say("acc.doubt"), doubt),
-            ranking=ranking_chart(site, _dots(ranked), board.chance),
+            ranking=ranking_chart(site, dots, board.chance),
             figures=figures,
-            figure_notes=list(_figure_notes(pages, figures)),
+            figure_notes=list(_figure_notes(board, {name for own in figures for name in own})),
             columns={column: [row.run.by(column) for row in rows] for column in board.columns},
             heat=heat_map(site, [row.label for row in rows], names, scores) if names else None,
-            tradeoffs=list(_tradeoffs(site, ranked)),
+            tradeoffs=list(_tradeoffs(site, ranked, dots)),
             published=site.with_published and board.origin != "altered" and description.published,
         )
         yield pages
@@ -120,15 +122,7 @@ def _names(board: Board, number: str) -> tuple[PageText, PageText]:
     return full, full if board.origin == "altered" else data + number
 
 
-def _dots(rows: list[RunRow]) -> list[Dot]:
-    dots = []
-    for number, row in enumerate(rows, 1):
-        blind = row.blind_peer.score if row.blind_peer else None
-        dots.append(Dot(row.label, row.run.score, bool(row.badges), blind, str(number)))
-    return dots
-
-
-def _tradeoffs(site: Site, rows: list[RunRow]) -> Iterator[tuple[str, Chart, list[str]]]:
+def _tradeoffs(site: Site, rows: list[RunRow], dots: list[Dot]) -> Iterator[tuple[object, ...]]:
     """The score against each kind of spending, and the runs whose spending is unknown."""
     costs = [row.run.cost_per_question for row in rows]
     spending = {
@@ -137,23 +131,11 @@ def _tradeoffs(site: Site, rows: list[RunRow]) -> Iterator[tuple[str, Chart, lis
         "time": [row.run.seconds_per_question for row in rows],
     }
     for kind, xs in spending.items():
-        if chart := scatter_chart(site, list(zip(xs, _dots(rows), strict=True))):
+        if chart := scatter_chart(site, list(zip(xs, dots, strict=True))):
             yield kind, chart, [r.short_name for r, x in zip(rows, xs, strict=True) if x is None]
 
 
-def _other_figures(pages: BoardPages, row: RunRow) -> dict[PageText, Estimate]:
-    figures: dict[PageText, Estimate] = {}
-    if pages.board.has_headline:
-        name = "acc.wholly_right" if pages.has_partial_marks else "acc.accuracy"
-        figures[say(name)] = row.run.accuracy
-    figures.update(row.run.figures.others.items())
-    if authors := row.run.figures.authors:
-        figures[say("acc.authors_rule")] = authors
-    return figures
-
-
-def _figure_notes(pages: BoardPages, figures: list[dict[PageText, Estimate]]) -> Iterator[PageText]:
-    board, names = pages.board, {name for own in figures for name in own}
+def _figure_notes(board: Board, names: set[PageText]) -> Iterator[PageText]:
     for name, about in board.description.figures.items():
         if name == SCORE and board.has_headline:
             yield say("acc.score_is", about=in_each_language(about))

@@ -1,61 +1,87 @@
-"""The data of the page of questions: a small list to filter, and a file for each question.
+"""The pages that show single questions: each board's list of them, and each run's diagnosis.
 
 Ids, keys, categories and marks are the rows'. A log gives only the texts and pictures of a row.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from functools import partial
+from itertools import combinations, zip_longest
 from statistics import fmean
 from typing import Any
 from urllib.parse import quote
 
-from inspect_ai.log import EvalSample
+import pybase64
+from inspect_ai.log import EvalSample, read_eval_log_sample, resolve_sample_attachments
+from inspect_ai.model import ContentImage, ContentText
 
 from eyechart.calls.replies import reply_text
 from eyechart.datasets.questions import PLACEHOLDER
+from eyechart.diagnosis.design import Cause, Change
+from eyechart.diagnosis.findings import (
+    Findings,
+    advice_on,
+    diagnoses_in,
+    findings_on,
+    marks_lost,
+    question_counts,
+)
 from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.media.images import BadImage, encode, image_format, scaled, upright
 from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
-from eyechart.results.columns import Column
+from eyechart.results.report import Report
+from eyechart.results.rows import JsonRow
 from eyechart.results.runs import Run
-from eyechart.results.tables import clipped
+from eyechart.results.text import clipped
+from eyechart.site.accuracy.pages import BoardPages
 from eyechart.site.accuracy.rows import RunRow
-from eyechart.site.language import PageText, say
-from eyechart.site.pictures import pictures_in
+from eyechart.site.language import say
 from eyechart.site.site import Exhibit, Site
 from eyechart.solvers.circular import rotation_outputs
 from eyechart.store.logs import Guard
 from eyechart.store.outcomes import Outcome
 from eyechart.store.sources import Skipped
 
-LONGEST_REPLY = 3000
+LONGEST_REPLY, LONGEST_SIDE = 3000, 900
+_FAILURES_A_PAGE, _LARGEST_EXACT_BYTES = 40, 150_000
 # Logs are read in batches, so that no whole log is in memory.
 _QUESTIONS_AT_ONCE, _PICTURES_AT_ONCE = 100, 8
 _WHY_NO_PICTURE = ("none", "unreadable", "unlogged", "imported", "blind", "unsent")
 """Where runs differ, the first of these that holds for any."""
+# The caption that follows a preview in a log.
+_PREVIEW = re.compile(r"\[A preview\b.*?(\d+)×(\d+)")
 
 
-def question_list(
-    site: Site, ranking: Column, rows: Sequence[RunRow], title: PageText, page: str
-) -> dict[str, Any]:
-    """Writes the page's data, and returns what its template needs."""
-    board, runs, skipped = ranking.board, [row.run for row in rows], Skipped()
+def add_question_pages(boards: Sequence[BoardPages], report: Report) -> None:
+    guard = report.skipped.reading
+    paid = diagnoses_in(report.skipped.jobs, guard)
+    for pages in (each for each in boards if each.rows):
+        _add_list(pages)
+        for row in pages.rows:
+            # It has only the failures that are among the run's rows, as those name them today.
+            if found := findings_on(row.run, paid, report.sources):
+                _add_diagnosis(pages, row, found, guard)
+
+
+def _add_list(pages: BoardPages) -> None:
+    """Its data is a small list to filter, and a file for each question."""
+    site, runs, skipped = pages.site, [row.run for row in pages.rows], Skipped()
     ids = sorted({id for run in runs for id in run.questions}, key=_in_order)
-    listing, exhibits = _listing(board, runs, ids), []
-    questions = _questions(site, board, runs, ids, skipped.reading) if site.with_questions else ()
-    for n, question in enumerate(questions):
+    listing, exhibits = _listing(pages.board, runs, ids), []
+    for n, question in enumerate(_questions(pages, ids, skipped) if site.with_questions else ()):
         listing[n]["file"] = site.data("eyechartQuestion", question | {"n": n})
-        exhibits += _exhibit(question, rows, title, page)
+        exhibits += _exhibit(pages, question)
     site.exhibits.append([each for _, each in sorted(exhibits, key=lambda pair: pair[0])])
     # For each two ranked runs, the higher first: whether its lead is real.
-    numbers = {row.short_name: n for n, row in enumerate(rows)}
-    leads = {
-        f"{numbers[a]} {numbers[b]}": ours.is_ahead_of(theirs)
-        for (a, ours), (b, theirs) in combinations(ranking.clusters.items(), 2)
-    }
+    numbers = {row.short_name: n for n, row in enumerate(pages.rows)}
+    pairs = combinations(pages.ranking.clusters.items(), 2)
+    leads = {f"{numbers[a]} {numbers[b]}": one.is_ahead_of(other) for (a, one), (b, other) in pairs}
     script = site.data("eyechartQuestions", {"all": listing, "leads": leads})
-    return {"list_script": script, "unreadable": list(skipped.unreadable)}
+    key = "acc.questions_of" if site.with_questions else "acc.compare_of"
+    title, own = say(key, board=pages.board_title), {"list_script": script, "skipped": skipped}
+    pages.add_page(pages.browser, "accuracy/questions.html", title, **own)
 
 
 def _in_order(id: QuestionId) -> list[tuple[int, str]]:
@@ -63,12 +89,12 @@ def _in_order(id: QuestionId) -> list[tuple[int, str]]:
     return [(len(p), p) if p.isdecimal() else (99, p) for p in re.findall(r"\d+|\D+", str(id))]
 
 
-def _listing(board: Board, runs: Sequence[Run], ids: Sequence[QuestionId]) -> list[dict[str, Any]]:
+def _listing(board: Board, runs: Sequence[Run], ids: Sequence[QuestionId]) -> list[JsonRow]:
     listing, categories = [], board.categories
     for id in ids:
         by_run = [run.questions.get(id, []) for run in runs]
         known = next((a for answers in by_run for a in answers if a.category), None)
-        entry: dict[str, Any] = {
+        entry: JsonRow = {
             "id": str(id),
             "categories": [categories.index(n) for n in known.shown_categories] if known else [],
             # A word for each run, and in it the initial of each epoch's outcome.
@@ -84,15 +110,12 @@ def _listing(board: Board, runs: Sequence[Run], ids: Sequence[QuestionId]) -> li
     return listing
 
 
-def _questions(
-    site: Site, board: Board, runs: Sequence[Run], ids: Sequence[QuestionId], guard: Guard
-) -> Iterator[dict[str, Any]]:
+def _questions(pages: BoardPages, ids: list[QuestionId], skipped: Skipped) -> Iterator[JsonRow]:
+    runs, guard = [row.run for row in pages.rows], skipped.reading
+    blank = {"text": "", "target": "", "pictures": [], "answers": [], "why_no_picture": "unsent"}
     for start in range(0, len(ids), _QUESTIONS_AT_ONCE):
-        batch: dict[QuestionId, dict[str, Any]] = {
-            id: {"id": id, "text": "", "target": "", "pictures": [], "answers": []}
-            | {"why_no_picture": "unsent"}
-            for id in ids[start : start + _QUESTIONS_AT_ONCE]
-        }
+        some = ids[start : start + _QUESTIONS_AT_ONCE]
+        batch: dict[QuestionId, JsonRow] = {id: {"id": id, **blank, "answers": []} for id in some}
         for number, run in enumerate(runs):
             answers = [answer for id in batch for answer in run.questions.get(id, [])]
             read = samples_of(answers, with_store="circular" in run.options, guard=guard)
@@ -103,11 +126,11 @@ def _questions(
                 if sample:
                     question |= {"text": sample.metadata.get("question", ""), "target": answer.key}
         for run in sorted(runs, key=lambda run: "max_side" in run.options):
-            _add_pictures(site, run, batch, board.description.kind == "thresholds", guard)
+            _add_pictures(pages, run, batch, guard)
         yield from batch.values()
 
 
-def _answer(answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
+def _answer(answer: Answer, sample: EvalSample | None) -> JsonRow:
     """Its reply is None if no log holds one."""
     reply, rotations, reason = None, [], None
     if sample:
@@ -132,9 +155,7 @@ def _answer(answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
     }
 
 
-def _add_pictures(
-    site: Site, run: Run, batch: dict[QuestionId, dict[str, Any]], exact: bool, guard: Guard
-) -> None:
+def _add_pictures(pages: BoardPages, run: Run, batch: dict[Any, JsonRow], guard: Guard) -> None:
     """To the questions that no other run has given any."""
 
     def lacks(id: QuestionId, why: str) -> None:
@@ -142,7 +163,7 @@ def _add_pictures(
         batch[id]["why_no_picture"] = min(reasons, key=_WHY_NO_PICTURE.index)
 
     bare = {s.location for s in run.sources if s.header.eval.config.log_images is False}
-    wanted = []
+    wanted, exact = [], pages.board.description.kind == "thresholds"
     for id, question in batch.items():
         answer = next((each for each in run.questions.get(id, []) if each.sha256), None)
         if question["pictures"] or not answer:
@@ -156,25 +177,80 @@ def _add_pictures(
     for start in range(0, len(wanted), _PICTURES_AT_ONCE):
         some = wanted[start : start + _PICTURES_AT_ONCE]
         for answer, sample in samples_of(some, with_images=True, guard=guard):
-            batch[answer.id]["pictures"] = pictures_in(site, sample, exact)
+            batch[answer.id]["pictures"] = _pictures_in(pages.site, sample, exact)
             if any(part.type == "image" for m in sample.messages for part in m.content_list):
                 lacks(answer.id, "unreadable")
             elif not sample.output.empty:
                 lacks(answer.id, "none")
 
 
-def _exhibit(
-    question: dict[str, Any], rows: Sequence[RunRow], title: PageText, page: str
-) -> list[tuple[float, Exhibit]]:
+def _exhibit(pages: BoardPages, question: JsonRow) -> list[tuple[float, Exhibit]]:
     """With how dull it is. A question that divides the models is the least so."""
-    id, runs = question["id"], [row.run for row in rows if not row.is_control]
+    id, runs = question["id"], [row.run for row in pages.rows if not row.is_control]
     answers = (a for run in runs for a in run.questions.get(id, []) if a.epoch == 1)
     marks = [answer.score for answer in answers if answer.outcome is not Outcome.MISSING]
     if not (marks and question["pictures"]):
         return []
-    key = "acc.got_it" if set(marks) <= {0, 1} else "acc.mean_mark"
-    caption = say(key, board=title, right=marks.count(1), mean=fmean(marks), of=len(marks))
+    key, mean = "acc.got_it" if set(marks) <= {0, 1} else "acc.mean_mark", fmean(marks)
+    caption = say(key, board=pages.board_title, right=marks.count(1), mean=mean, of=len(marks))
     text = clipped(PLACEHOLDER.sub("", question["text"]).strip().partition("\n")[0], 80)
     fragment = f"#question={quote(str(id), safe='')}"
-    exhibit = Exhibit(question["pictures"][0]["address"], text, caption, page, fragment)
-    return [(abs(fmean(marks) - 0.45), exhibit)]
+    exhibit = Exhibit(question["pictures"][0]["address"], text, caption, pages.browser, fragment)
+    return [(abs(mean - 0.45), exhibit)]
+
+
+def _pictures_in(site: Site, sample: EvalSample, exact: bool = False) -> list[JsonRow]:
+    """With `exact`, every pixel is kept, however large the picture is."""
+    messages = resolve_sample_attachments(sample).messages
+    request = next((message.content_list for message in messages if message.role == "user"), [])
+    captions = {
+        part.image: after.text if isinstance(after, ContentText) else ""
+        for part, after in zip_longest(request, request[1:])
+        if isinstance(part, ContentImage)
+    }
+    pictures = []
+    for uri, caption in captions.items():
+        try:
+            image = upright(data := pybase64.b64decode(uri.partition(",")[2]))
+        except (BadImage, ValueError):
+            return []
+        # JPEG would lose the faint tints and thin lines that generated questions ask about.
+        is_drawn = image_format(data) == "png" and len(data) <= _LARGEST_EXACT_BYTES
+        small = image if exact else scaled(image, LONGEST_SIDE)
+        kind, suffix = ("png", "png") if exact or is_drawn else ("jpeg", "jpg")
+        picture = {"address": site.asset(encode(small, kind, 80), suffix), "size": small.size}
+        preview = _PREVIEW.match(caption)
+        sent = (int(preview[1]), int(preview[2])) if preview else image.size
+        pictures.append(picture | {"sent_size": sent, "is_preview": bool(preview)})
+    return pictures
+
+
+def _add_diagnosis(board: BoardPages, row: RunRow, found: Findings, guard: Guard) -> None:
+    """Its findings; and, if questions are published, each failure with its replies."""
+    site, title = board.site, say("why.title", name=row.short_name)
+    row.diagnosis_page = site.page_name(row.page, "diagnosis")
+    add_page = partial(board.add_page, title=title, row=row, found=found, changes=list(Change))
+    cards = defaultdict(list)
+    for each in sorted(found.failures, key=found.is_firm, reverse=True) * site.with_questions:
+        pictures = []
+        if at := each.logged_at:
+            with guard(at[0]):
+                sample = read_eval_log_sample(*at, epoch=1, exclude_fields={"events"})
+                pictures = _pictures_in(site, sample)
+        cards[each.evidence.cause].append((each, pictures))
+    lists = {}
+    for cause in filter(found.labels.get, Cause):
+        starts = range(0, len(cards[cause]), _FAILURES_A_PAGE)
+        lists[cause] = pages = [site.page_name(row.page, cause) for _ in starts]
+        for page, start in zip(pages, starts, strict=True):
+            own = cards[cause][start : start + _FAILURES_A_PAGE]
+            add_page(page, "diagnosis/failures.html", cause=cause, cards=own, pages=pages)
+    add_page(
+        row.diagnosis_page,
+        "diagnosis/findings.html",
+        counts=question_counts(row.run),
+        lost=marks_lost(row.run),
+        advice={cause: say(f"why.try.{advice_on(cause, row.run)}") for cause in found.claimed},
+        lists=lists,
+        cards=[card for cause in lists for card in cards[cause][:1]],
+    )

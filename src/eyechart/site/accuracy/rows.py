@@ -1,6 +1,5 @@
 """A board's runs as pages name and rank them, and what pages say about them."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -131,26 +130,3 @@ def doubt_text(opening: PageText, doubt: Doubt) -> PageText:
         way = say(f"acc.doubt.way.{doubt.way}")
         sentences.append(say("acc.doubt.settle", way=way, command=doubt.command(public_word)))
     return joined([opening, *sentences])
-
-
-def notes_on(board: Board, rows: Sequence[RunRow]) -> list[PageText]:
-    """For the front page."""
-    notes: list[PageText] = [say("acc.n_failed", n=len(board.failed))] if board.failed else []
-    # A suite has one command for all its runs.
-    lacking, partial = defaultdict(list), defaultdict(list)
-    for row in rows:
-        if row.run.is_incomplete:
-            lacking[repr(row.advice), row.command].append(row)
-        elif row.run.is_partial:
-            partial[len(row.run.questions), row.run.dataset_size].append(row.short_name)
-    for alike in lacking.values():
-        names, row = listed([row.short_name for row in alike], len(alike)), alike[0]
-        notes.append(say("acc.to_complete", names=names, advice=row.advice, command=row.command))
-    for (asked, size), own in partial.items():
-        notes.append(say("acc.partial_runs", names=listed(own), n=asked, of=size))
-    notes += [caution for row in rows for caution in row.cautions]
-    notes += [say("acc.ranked_apart")] if board.differs else []
-    return notes + [
-        say("acc.own_basis", key=say(f"basis.{key}"), value=public(board.basis[key]))
-        for key in board.differs
-    ]

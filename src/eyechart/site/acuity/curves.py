@@ -71,14 +71,14 @@ def series_of(rows: Sequence[RunRow]) -> list[Series]:
     ]
 
 
-def families_of(runs: Sequence[Series]) -> list[ChartFamily]:
+def families_of(runs: list[Series]) -> list[ChartFamily]:
     return [each for name, each in CHART_FAMILIES.items() if any(name in r.found for r in runs)]
 
 
 class _Scale:
     """Logarithmic, from the easiest level that was asked, at `left`, to the hardest."""
 
-    def __init__(self, family: ChartFamily, runs: Sequence[Series], left: float, right: float):
+    def __init__(self, family: ChartFamily, runs: list[Series], left: float, right: float):
         # An old log's levels may not be today's.
         results = [run.found[family.name] for run in runs if family.name in run.found]
         self.chance = {level.amount: level.chance for each in results for level in each.levels}
@@ -128,7 +128,7 @@ def _in_pixels(paint: Callable[[Axes, int], float], figure: Figure, width: int) 
 
 
 @charts.styled()
-def curves_figure(runs: Sequence[Series]) -> Figure:
+def curves_figure(runs: list[Series]) -> Figure:
     """Every panel and the legend as one figure, in English. `savefig` writes it in any format."""
 
     def paint(axes: Axes, width: int) -> float:
@@ -139,28 +139,23 @@ def curves_figure(runs: Sequence[Series]) -> Figure:
             top = top if n % _PANELS_ACROSS else bottom
             axes.text(x, top + 14, family.name, weight=700)
             axes.text(x, top + 30, translate("en", words.axis(family)), **_SMALL)
-            bottom = _panel(family, runs, axes, _PANEL_WIDTH, x, top + 36, worded=True) + 12
+            bottom = _panel(family, runs, axes, _PANEL_WIDTH, x, top + 36) + 12
         return bottom
 
     _in_pixels(paint, figure := Figure(dpi=72), WIDE)
     return figure
 
 
-@charts.styled()
-def curves_chart(site: Site, runs: Sequence[Series]) -> Chart:
-    return charts.as_svg(site, curves_figure(runs))
-
-
-def panel_charts(site: Site, runs: Sequence[Series]) -> list[tuple[ChartFamily, Chart]]:
+def panel_charts(site: Site, runs: list[Series]) -> list[tuple[ChartFamily, Chart]]:
     """Without words, for a page to title and to wrap to its width."""
     return [(f, _draw(site, partial(_panel, f, runs), _PANEL_WIDTH)) for f in families_of(runs)]
 
 
-def legend_chart(site: Site, runs: Sequence[Series]) -> Chart:
+def legend_chart(site: Site, runs: list[Series]) -> Chart:
     return _draw(site, partial(_legend, runs))
 
 
-def _legend(runs: Sequence[Series], axes: Axes, width: int, left: float = 0) -> float:
+def _legend(runs: list[Series], axes: Axes, width: int, left: float = 0) -> float:
     column = min(max(text_width(run.name) for run in runs) + 50, width)
     across = int(width // column)
     for n, run in enumerate(runs):
@@ -172,13 +167,7 @@ def _legend(runs: Sequence[Series], axes: Axes, width: int, left: float = 0) -> 
 
 
 def _panel(
-    family: ChartFamily,
-    runs: Sequence[Series],
-    axes: Axes,
-    width: int,
-    left: float = 0,
-    top: float = 0,
-    worded: bool = False,
+    family: ChartFamily, runs: list[Series], axes: Axes, width: int, left: int = 0, top: float = 0
 ) -> float:
     """Each run has a lane below the plot, so that intervals never cover each other."""
     edges, floor = (left + 36, left + width - 1), top + 8 + _PLOT_HEIGHT
@@ -205,20 +194,19 @@ def _panel(
         ys = [y(level.hits / level.count) for level in result.levels]
         axes.plot(xs, ys, **pen.dots(5.5 if few else 3.2), zorder=3)
         if result.value is not None:
-            along = np.geomspace(
-                result.levels[0].amount, result.levels[-1].amount, _CURVE_STEPS + 1
-            )
+            easiest, hardest = result.levels[0], result.levels[-1]
+            along = np.geomspace(easiest.amount, hardest.amount, _CURVE_STEPS + 1)
             curve = [scale.x(a) for a in along], [y(result.share_right(a)) for a in along]
             axes.plot(*curve, color=pen.colour, linewidth=1.6 if few else 0.9)
             scale.threshold(axes, result, floor + 11 + middle, pen, 7 if few else 5)
-        elif worded and few:
+        elif top and few:  # A panel that stands alone has its words on the page.
             status = result.status.replace("_", " ")
             axes.text(edges[0] + 4, floor + 14.5 + middle, status, size=10, color=pen.colour)
     return bottom + 22
 
 
 def thresholds_chart(
-    site: Site, runs: Sequence[Series], family: ChartFamily | None = None
+    site: Site, runs: list[Series], family: ChartFamily | None = None
 ) -> dict[str, Chart]:
     """A row for each run's threshold in `family`, or else for each of one run's thresholds.
 

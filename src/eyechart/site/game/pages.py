@@ -4,38 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
-from eyechart.game.results import drawings
+from eyechart.game.results import drawings, scores
 from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.scores import (
-    KINDS,
-    PlayerScores,
-    Rate,
-    ScoreKind,
-    by_zone,
-    corrected,
-    matrix,
-    shared_anchors,
-)
+from eyechart.game.results.scores import KINDS, PlayerScores, Rate, ScoreKind
 from eyechart.game.results.standings import Median
 from eyechart.game.svg.drawing import Foul
 from eyechart.results.report import Report
-from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart
+from eyechart.site import language
+from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.game.cards import DrawingCard, PlayerRow, player_rows, word_cards
-from eyechart.site.language import (
-    LANGUAGES,
-    PageText,
-    caution_text,
-    joined,
-    listed,
-    numbered,
-    percent,
-    say,
-    term,
-    translate,
-)
+from eyechart.site.language import PageText, joined, listed, numbered, percent, say, term
 from eyechart.site.privacy import public
-from eyechart.site.scatter import scatter_chart
 from eyechart.site.site import Exhibit, NavEntry, Site
 from eyechart.stats.ranking import ranks
 
@@ -45,12 +25,6 @@ _TABS = ("effort", "drawings", "words", "play")
 
 def add_game_pages(site: Site, report: Report) -> None:
     games = [GamePages(site, report, board) for board in report.games]
-    for game in games:
-        game.add_standings(report)
-        game.add_effort()
-        game.add_drawings()
-        game.add_words()
-        game.add_quiz()
     if len(seasons := [game for game in games if game.board.season]) > 1:
         names = numbered([public(game.board.season) for game in seasons], "{} ({})")
         pairs = combinations(zip(names, seasons, strict=True), 2)
@@ -61,8 +35,10 @@ def add_game_pages(site: Site, report: Report) -> None:
 
 
 class GamePages:
+    """Making it adds a game's pages to the site. Their templates get its attributes."""
+
     def __init__(self, site: Site, report: Report, board: GameBoard) -> None:
-        self.site, self.board, self.title = site, board, _title(board, report.games)
+        self.site, self.board, self.game = site, board, _title(board, report.games)
         self.page = site.page_name(public(board.title))
         self.tabs = {"standings": self.page} | {t: site.page_name(self.page[:60], t) for t in _TABS}
         self.players = player_rows(board)
@@ -70,11 +46,15 @@ class GamePages:
         self.headline: ScoreKind = self.kinds[0] if self.kinds else "total"
         self.words = word_cards(site, self.page, board, report.screen, self.players)
         self.cards = [card for word in self.words for card in word.cards]
+        self._add_standings(report)
+        self._add_effort()
+        self._add_drawings()
+        self._add_words()
+        self._add_quiz()
 
     def _add(self, page: str, template: str, tab: str, heading: PageText, **own: object) -> None:
-        own |= {"board": self.board, "players": self.players, "kinds": self.kinds}
-        own |= {"game": self.title, "tabs": self.tabs, "tab": tab, "heading": heading}
-        title = say("game.page", page=heading, game=self.title)
+        own |= vars(self) | {"tab": tab, "heading": heading}
+        title = say("game.page", page=heading, game=self.game)
         self.site.add_page(page, f"game/{template}.html", self.page, title=title, **own)
 
     def _add_tab(self, tab: str, **own: object) -> None:
@@ -89,19 +69,18 @@ class GamePages:
         points = [(xs.get(p.key), _dot(p, p.scores[kind])) for p in self._having(kind)]
         return scatter_chart(self.site, points, is_x_a_score)
 
-    def add_standings(self, report: Report) -> None:
+    def _add_standings(self, report: Report) -> None:
         site, board, headline = self.site, self.board, self.headline
         differs = board.differs and say("game.differs", what=_basis_terms(board.differs))
-        verdict, cautions = self._winners(), list(map(caution_text, board.cautions))
+        verdict, cautions = self._winners(), list(map(language.caution_text, board.cautions))
         notes = [say("game.provisional")] * board.is_incomplete + ([differs] if differs else [])
-        site.entries.append(NavEntry(self.page, self.title, verdict, [*notes, *cautions]))
-        fouls, fouled = Counter[Foul](), defaultdict(list)
-        for row in board.standings:
-            fouls += row.fouls
+        site.entries.append(NavEntry(self.page, self.game, verdict, [*notes, *cautions]))
+        fouls, fouled = sum((r.fouls for r in board.standings), Counter[Foul]()), defaultdict(list)
         for card in self.cards:
             fouled[card.drawer.key, card.foul].append(card)
         guessing = {p.key: p.scores["guess"].value for p in self._having("guess")}
-        rows = corrected(board.rounds)
+        dots = [_dot(player, player.scores[headline]) for player in self._having(headline)]
+        rows = scores.corrected(board.rounds)
         before = ranks([self.players[row.name].scores["total"].value for row in rows])
         self._add_tab(
             "standings",
@@ -109,9 +88,7 @@ class GamePages:
             differs=differs,
             cautions=cautions,
             published=site.with_published and report.descriptions[board.benchmark].published,
-            ranking=ranking_chart(
-                site, [_dot(p, p.scores[headline]) for p in self._having(headline)]
-            ),
+            ranking=ranking_chart(site, dots),
             versus=self._scatter("draw", guessing, is_x_a_score=True),
             fouls={foul: fouls[foul] for foul in Foul if fouls[foul]},
             fouled=dict(fouled),
@@ -141,16 +118,16 @@ class GamePages:
         return joined(sentences or [say(f"game.about.{self.headline if self.kinds else 'none'}")])
 
     def _zones(self) -> dict[str, object]:
-        zones = by_zone(self.board.rounds, zones_known=self.board.season is not None)
+        zones = scores.by_zone(self.board.rounds, zones_known=self.board.season is not None)
         rows, charts = self._having(self.headline), {}
         rates = [[zone.get(p.key, {}).get(self.headline) for zone in zones.values()] for p in rows]
-        for language in LANGUAGES if rows and len(zones) > 1 else ():
-            names = [translate(language, term("game.zone", zone)) for zone in zones]
-            charts[language] = heat_map(self.site, [p.short for p in rows], names, rates)
+        for lang in language.LANGUAGES if rows and len(zones) > 1 else ():
+            names = [language.translate(lang, term("game.zone", zone)) for zone in zones]
+            charts[lang] = heat_map(self.site, [p.short for p in rows], names, rates)
         return {"zones": zones, "zone_charts": charts}
 
     def _matrix(self) -> dict[str, object]:
-        cells, chart = matrix(self.board.rounds), None
+        cells, chart = scores.matrix(self.board.rounds), None
         drawers = [p for p in self.players.values() if any(p.key == key for key, _ in cells)]
         guessers = [p for p in self.players.values() if any(p.key == key for _, key in cells)]
         rates = [[cells.get((d.key, g.key)) for g in guessers] for d in drawers]
@@ -159,7 +136,7 @@ class GamePages:
             chart = heat_map(self.site, rows, columns, rates)
         return {"matrix": chart, "drawers": drawers, "guessers": guessers, "rates": rates}
 
-    def add_effort(self) -> None:
+    def _add_effort(self) -> None:
         efforts = {row.player.name: row.effort for row in self.board.standings}
         spent = {key: e for key, e in efforts.items() if e.drawing.count + e.guessing.count}
         drawn: ScoreKind = "draw" if "draw" in self.kinds else "own"
@@ -175,14 +152,12 @@ class GamePages:
             is_priced=any(each.cost is not None for each in spent.values()),
             has_thinking=any(e.drawing.thinking or e.guessing.thinking for e in spent.values()),
             cost=self._scatter(self.headline, {key: each.cost for key, each in spent.items()}),
-            cost_per_drawing=self._scatter(
-                drawn, {k: e.cost_per_drawing for k, e in spent.items()}
-            ),
+            per_drawing=self._scatter(drawn, {k: e.cost_per_drawing for k, e in spent.items()}),
             thinking=medians({key: each.drawing.thinking for key, each in spent.items()}),
             seconds=medians({key: each.drawing.seconds for key, each in spent.items()}),
         )
 
-    def add_drawings(self) -> None:
+    def _add_drawings(self) -> None:
         """Their galleries, a page for each, and the best guessed for the front page."""
         cards = {id(card.judged): card for card in self.cards}
         judged, galleries = [card.judged for card in self.cards if card.judged], {}
@@ -200,17 +175,15 @@ class GamePages:
         judged.sort(key=lambda drawing: -drawing.hits / drawing.of)
         self.site.exhibits.append(list(map(_exhibit, _varied([cards[id(d)] for d in judged]))))
 
-    def add_words(self) -> None:
+    def _add_words(self) -> None:
         hardest = sorted(self.words, key=lambda word: word.hits / word.of if word.of else 2)
         self._add_tab("words", sheets=hardest)
-        for before, word, after in zip(
-            [None, *hardest], hardest, [*hardest[1:], None], strict=False
-        ):
-            self._add(
-                word.page, "word", "words", word.word.word, sheet=word, previous=before, next=after
-            )
+        pager = [None, *hardest, None]
+        for n, word in enumerate(hardest):
+            own = {"sheet": word, "previous": pager[n], "next": pager[n + 2]}
+            self._add(word.page, "word", "words", word.word.word, **own)
 
-    def add_quiz(self) -> None:
+    def _add_quiz(self) -> None:
         quiz = []
         for word in self.words:
             valid = [card for card in word.cards if card.picture]
@@ -236,7 +209,7 @@ def _title(board: GameBoard, games: Sequence[GameBoard]) -> PageText:
 
 def _kinds_in(tables: Iterable[PlayerScores]) -> list[ScoreKind]:
     """The scores that anybody has."""
-    return sorted({kind for scores in tables for kind in scores}, key=KINDS.index)
+    return sorted({kind for table in tables for kind in table}, key=KINDS.index)
 
 
 def _basis_terms(keys: Sequence[str]) -> PageText:
@@ -254,9 +227,8 @@ def _best(players: Sequence[PlayerRow], kind: ScoreKind) -> list[PlayerRow]:
 
 
 def _with_score(key: str, best: Sequence[PlayerRow], kind: ScoreKind) -> PageText:
-    return say(
-        key, names=listed([p.short for p in best]), score=percent(best[0].scores[kind].value)
-    )
+    names = listed([player.short for player in best])
+    return say(key, names=names, score=percent(best[0].scores[kind].value))
 
 
 def _varied(cards: Sequence[DrawingCard]) -> list[DrawingCard]:
@@ -281,20 +253,13 @@ def _exhibit(card: DrawingCard) -> Exhibit:
 def _compared(site: Site, seasons: dict[str, GamePages]) -> dict[str, object]:
     """Two seasons, by name, on the anchors that they share."""
     first, second = (game.board for game in seasons.values())
-    shared = shared_anchors(first.rounds, second.rounds)
-    rows = [
-        (player, name, table[key])
-        for (name, game), table in zip(
-            seasons.items(), shared.scores if shared else (), strict=False
-        )
-        for key, player in game.players.items()
-        if table.get(key)
-    ]
+    shared = scores.shared_anchors(first.rounds, second.rounds)
+    rows = []
+    for (name, game), table in zip(seasons.items(), shared.scores if shared else (), strict=False):
+        rows += [(player, name, table[k]) for k, player in game.players.items() if table.get(k)]
     order = [player.key for player, _, _ in rows]
     rows.sort(key=lambda row: order.index(row[0].key))
-    dots = [
-        _dot(player, own["total"], f" · {name}") for player, name, own in rows if "total" in own
-    ]
+    dots = [_dot(p, own["total"], f" · {name}") for p, name, own in rows if "total" in own]
     differing = (key for key, value in first.basis.items() if second.basis.get(key) != value)
     rules = [key for key in differing if key not in ("season", "words")]
     return {

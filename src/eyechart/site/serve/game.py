@@ -2,25 +2,31 @@
 
 import asyncio
 import random
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-import anyio
+from anyio.to_thread import run_sync
 
+from eyechart.calls.budget import Budget, needs_price
 from eyechart.calls.call import CallFailed
+from eyechart.calls.estimates import MOST_IMAGE, Range, dearest_call
+from eyechart.calls.health import Health
+from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.errors import EyechartError
 from eyechart.game.people import PersonTurn, people_folder, save_turn, turns_in
+from eyechart.game.players import Participant
 from eyechart.game.results.anchors import AnchorFilter
-from eyechart.game.rounds import Drawing, ScoredRound
-from eyechart.game.seasons.file import SeasonFile
-from eyechart.game.seasons.season import Season
+from eyechart.game.rounds import Drawing, Guess, ScoredRound
+from eyechart.game.seasons.file import SeasonFile, model_of
+from eyechart.game.seasons.season import Season, guess_cost
 from eyechart.game.setup import rules_here
 from eyechart.game.words import word_list
 from eyechart.hashes import sha256_of
-from eyechart.site.serve.guessers import Guessers
-from eyechart.solvers.draw_guess import rendered
-from eyechart.store.logs import logs_in
+from eyechart.solvers.draw_guess import guess_of, rendered
+from eyechart.store.logs import logs_in, no_room
 
 TurnKind = Literal["draw", "guess"]
 
@@ -47,17 +53,43 @@ class PersonsGame:
         self.screen = AnchorFilter(self.rounds, [*listed, *(logged.words if logged else ())])
         self.words = {w.word: w for w in file.words.words if not self.screen.is_private(w)}
         if not self.words:
-            raise EyechartError(
-                f"{file.source.file}: every word is an anchor, so none can be shown."
-            )
-        self._folder, self._saving = people_folder(season.log_dir), anyio.Lock()
+            cause = "every word is an anchor, so none can be shown"
+            raise EyechartError(f"{file.source.file}: {cause}.")
+        self._folder, self._saving = people_folder(season.log_dir), asyncio.Lock()
         turns = turns_in(logs_in(self._folder), season.name)
         self.turns = [turn for turn in turns if turn.person == person and turn.word in self.words]
-        self.guessers = Guessers(file, self.rules, self._folder, max_cost, warn)
+        self.guessers: dict[str, Participant] = {}
+        self.budget = Budget(max_cost, self._connect(must_have_prices=max_cost is not None))
+        self._under_way: Counter[str] = Counter()
         self.calls: dict[tuple[str, str], asyncio.Task[None]] = {}
         """The guesses that are on their way, by word and model."""
         self.failures: dict[tuple[str, str], str] = {}
         """Why there is no guess, by word and model."""
+
+    def _connect(self, must_have_prices: bool) -> dict[str, Range]:
+        """Fills `guessers` with the models that can be called, and returns a guess's costs."""
+        file, faults, costs, obstacle = self.file, [], {}, partial(no_room, self._folder)
+        for number, entrant in enumerate(file.season.players):
+            if not entrant.model:
+                continue
+            try:
+                model, player = model_of(file, number), entrant.player()
+            except EyechartError as error:
+                faults.append(error.message)
+                continue
+            name, is_local = player.name, isinstance(model.api, HFVisionAPI)
+            cost = Range() if is_local else guess_cost(player, file.language)
+            if must_have_prices and cost is None:
+                raise file.source.error(("players", number), needs_price(name))
+            dearest = dearest_call(player.price, MOST_IMAGE, model.config.max_tokens)
+            costs[name] = replace(cost, high=dearest) if cost and cost.high else Range()
+            slots = model.config.max_connections or model.api.max_connections()
+            self.guessers[name] = Participant(player, model, Health(), slots, obstacle=obstacle)
+        if not self.guessers:
+            raise EyechartError("\n".join(faults))
+        for fault in faults:
+            self.warn(f"{fault} It will not guess.")
+        return costs
 
     def latest(self, kind: TurnKind) -> PersonTurn | None:
         return next((turn for turn in reversed(self.turns) if turn.kind == kind), None)
@@ -111,7 +143,7 @@ class PersonsGame:
 
     async def submit(self, turn: PersonTurn, svg: str) -> None:
         drawing = await rendered(Drawing(reply=svg), self.rules, self.words[turn.word].accepted)
-        panel = list(self.guessers.models)
+        panel = list(self.guessers)
         # First to disk: if that fails, nothing is paid for, and it can be sent again.
         await self.save(turn.model_copy(update={"drawing": drawing, "panel": panel}))
         turn.drawing, turn.panel = drawing, panel
@@ -126,12 +158,13 @@ class PersonsGame:
             if turn.kind == "draw" and turn.drawing and turn.drawing.is_valid
             for name in turn.panel
             if name not in turn.guesses and (turn.word, name) not in self.calls
-            if name in self.guessers.models
+            if name in self.guessers
         ]
 
     def ask_again(self) -> None:
         for turn, name in self.unguessed():
-            self.guessers.forgive(name)
+            # A model that was given up for dead is tried again.
+            self.guessers[name] = replace(self.guessers[name], health=Health())
             self._ask(turn, name)
 
     def _ask(self, turn: PersonTurn, name: str) -> None:
@@ -141,8 +174,8 @@ class PersonsGame:
         assert turn.drawing is not None
         self.failures[turn.word, name] = "failed"
         try:
-            if guess := await self.guessers.guess(name, turn.drawing):
-                turn.guesses[name] = guess
+            if await self.budget.allows(name, self._under_way):
+                turn.guesses[name] = await self._paid_guess(name, turn.drawing)
                 await self.save(turn)
             else:
                 self.failures[turn.word, name] = "unaffordable"
@@ -153,9 +186,18 @@ class PersonsGame:
         finally:
             del self.calls[turn.word, name]
 
+    async def _paid_guess(self, name: str, drawing: Drawing) -> Guess:
+        self._under_way[name] += 1
+        try:
+            guess = await guess_of(self.guessers[name], drawing, self.rules)
+        finally:
+            self._under_way[name] -= 1
+        # A call that timed out reports no usage, and may still be billed.
+        usage = guess.call.usage
+        self.budget.spend(name, (usage.total_cost or 0) if usage else self.budget.expected(name))
+        return guess
+
     async def save(self, turn: PersonTurn) -> None:
         async with self._saving:
             copy, word = turn.model_copy(deep=True), self.words[turn.word]
-            await anyio.to_thread.run_sync(
-                save_turn, copy, word, self.file.season.name, self._folder
-            )
+            await run_sync(save_turn, copy, word, self.file.season.name, self._folder)

@@ -1,1 +1,0 @@
-"""The page of a run that has been diagnosed."""
