@@ -1,7 +1,6 @@
 """Draw & Guess's scorer: each guess against the word and its synonyms. It calls no model."""
 
 from collections import Counter
-from collections.abc import Sequence
 from logging import getLogger
 from math import sqrt
 from pathlib import Path
@@ -10,9 +9,8 @@ from statistics import fmean, stdev
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 
-from eyechart.game.logs import round_of
-from eyechart.game.rounds import Round, ScoredRound
-from eyechart.game.svg.drawing import Foul
+from eyechart.game.records import Round, ScoredRound, round_of
+from eyechart.game.svg.render import Foul
 from eyechart.game.words import word_list, words_sha256
 from eyechart.media.prepare import in_worker, thumbnail
 from eyechart.scorers.metrics import incomplete
@@ -37,8 +35,7 @@ def shares() -> Metric:
         for name in ("draw", "self_guess"):
             if each := [float(value[name] or 0) for value in values if name in value]:
                 means[name] = fmean(each)
-                if "stderr" not in means:
-                    means["stderr"] = stdev(each) / sqrt(len(each)) if len(each) > 1 else 0
+                means.setdefault("stderr", stdev(each) / sqrt(len(each)) if len(each) > 1 else 0)
         return means
 
     return compute
@@ -71,38 +68,27 @@ def synonym_match(
         anchors: The file of anchors.
         zones: Those that were played.
     """
-    listed = _as_now(words, anchors, zones)
-    sha256 = words_sha256(listed)
-    current = {word.word: word.accepted for word in listed}
+    files = map(Path, filter(None, (words, anchors)))
+    if gone := [file for file in files if file.is_absolute() and not file.exists()]:
+        logger.warning(f"{gone[0]} is not there, so the synonyms in the log are used.")
+    listed = word_list(words, anchors, zones).words if words and not gone else ()
+    sha256, current = words_sha256(listed), {word.word: word for word in listed}
 
     async def score(state: TaskState, target: Target) -> Score:
-        round = round_of(state)
+        round, id = round_of(state), str(state.sample_id)
         picture = round.drawing.picture if round.drawing else ""
         if len(picture) > _LARGEST_PICTURE:
             picture = await in_worker(thumbnail, picture)
-        result = _score(round, current.get(str(state.sample_id), target.target), picture)
-        if result.metadata and str(state.sample_id) in current:
-            result.metadata["list_sha256"] = sha256
-        return result
+        word = current.get(id) or Word(target[0], "", tuple(target.target[1:]))
+        return _score(round, word, picture, {"list_sha256": sha256} if id in current else {})
 
     return score
 
 
-def _as_now(words: str | None, anchors: str | None, zones: object) -> Sequence[Word]:
-    for location in (words, anchors):
-        if location and Path(location).is_absolute() and not Path(location).exists():
-            logger.warning(f"{location} is not there, so the synonyms in the log are used.")
-            return ()
-    return word_list(words, anchors, zones).words if words else ()
-
-
-def _score(round: Round, accepted: Sequence[str], picture: str) -> Score:
-    word = Word(accepted[0], "", tuple(accepted[1:]))
+def _score(round: Round, word: Word, picture: str, more: dict[str, str]) -> Score:
     scored = ScoredRound(round.drawer, word, round.panel, round.drawing, round.guesses)
     foul, guesses, hits = scored.foul, scored.guesses.values(), scored.hits
-    value: dict[str, float] = {}
-    if scored.counted:
-        value["draw"] = fmean(name in hits for name in scored.counted)
+    value = {"draw": fmean(name in hits for name in scored.counted)} if scored.counted else {}
     if any(map(scored.is_own, round.panel)):
         value["self_guess"] = int(round.drawer.name in hits)
     causes = {name: round.failures.get(name, _LIMITED) for name in scored.lacking}
@@ -110,7 +96,7 @@ def _score(round: Round, accepted: Sequence[str], picture: str) -> Score:
     metadata: dict[str, object] = {
         "foul": foul and foul.value,
         "flags": round.drawing.flags if round.drawing else [],
-        "accepted": list(accepted),
+        "accepted": list(word.accepted),
         "hits": hits,
         "missing": len(causes),
         "cut_off": (foul is Foul.TRUNCATED) + sum(guess.cut_off for guess in guesses),
@@ -121,7 +107,7 @@ def _score(round: Round, accepted: Sequence[str], picture: str) -> Score:
         metadata |= {"outcome": Outcome.MISSING.value, "cause": "; ".join(causes.values())}
     answer = f"foul: {foul}" if foul else " | ".join(_short(g.text) for g in guesses if g.text)
     explanation = "\n\n".join([INCOMPLETE] * bool(causes) + _explanation(scored, causes, picture))
-    return Score(value=value, answer=answer, explanation=explanation, metadata=metadata)
+    return Score(value=value, answer=answer, explanation=explanation, metadata=metadata | more)
 
 
 def _explanation(round: ScoredRound, causes: dict[str, str], uri: str) -> list[str]:
@@ -130,7 +116,7 @@ def _explanation(round: ScoredRound, causes: dict[str, str], uri: str) -> list[s
     picture = [f"![The drawing]({uri})"] if uri else []
     if drawing.foul:
         return [f"**Foul: {drawing.foul}.** {in_table(drawing.cause)}", *picture]
-    rows = [_cells("Guesser", "Guess", "Result", "Counts"), "|---|---|---|---|"]
+    rows = [("Guesser", "Guess", "Result", "Counts")]
     for player in round.panel:
         if guess := round.guesses.get(player.name):
             status = f"*{guess.status.replace('_', ' ')}*"
@@ -139,15 +125,12 @@ def _explanation(round: ScoredRound, causes: dict[str, str], uri: str) -> list[s
         else:
             said, result = in_table(causes[player.name]), "missing"
         counts = "no: self" if round.is_own(player) else "yes" if player.ranked else "no: reference"
-        rows.append(_cells(in_table(player.name), said, result, counts))
+        rows.append((in_table(player.name), said, result, counts))
+    head, *body = (f"| {' &emsp; | '.join(row)} |" for row in rows)  # The viewer pads no cell.
     notes = [] if round.counted else ["No guesser counts, so there is no draw score."]
     if drawing.flags:
         notes.append(f"Flagged: {', '.join(map(in_table, drawing.flags))}.")
-    return ["\n".join(rows), *notes, *picture]
-
-
-def _cells(*cells: str) -> str:
-    return f"| {' &emsp; | '.join(cells)} |"  # The viewer's tables have no padding.
+    return ["\n".join([head, "|---|---|---|---|", *body]), *notes, *picture]
 
 
 def _short(text: str) -> str:

@@ -6,26 +6,24 @@
 from collections.abc import Sequence
 
 import anyio
-from inspect_ai.model import (
-    ChatMessageAssistant,
-    ChatMessageUser,
-    ContentImage,
-    ContentText,
-    ModelOutput,
-)
+from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, ContentImage, ContentText
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
 from eyechart.calls.call import CallFailed
-from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
+from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.calls.resume import paid_for
 from eyechart.errors import brief
-from eyechart.game.logs import PaidTurns, keep, round_of
-from eyechart.game.players import DrawingFolder, Lineup, Participant
-from eyechart.game.rounds import Call, Drawing, Guess, Round
-from eyechart.game.setup import GUESS, drawing_prompt
-from eyechart.game.svg.drawing import Foul, RenderFailed
-from eyechart.game.svg.render import read_lettering, render_reply
+from eyechart.game.players import (
+    GUESS,
+    DrawingFolder,
+    Lineup,
+    Participant,
+    drawing_from,
+    drawing_prompt,
+)
+from eyechart.game.records import Drawing, Guess, PaidTurns, Round, keep, round_of
+from eyechart.game.svg.render import Foul, RenderFailed, read_lettering, render_reply
 from eyechart.media.images import data_uri
 from eyechart.rules.guesses import extract_guess, written_answer
 from eyechart.store.game import Rules
@@ -57,37 +55,24 @@ def draw(table: Lineup, rules: Rules, folder: DrawingFolder | None = None) -> So
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         round, output = round_of(state), None
         if round.drawing is None:
-            if folder:
-                round.drawing = Drawing(reply=folder.svgs[str(state.sample_id)])
-            else:
-                drawer, _ = table.drawer_and_panel(state.metadata.get("player"))
-                try:
+            drawer, _ = table.drawer_and_panel(state.metadata.get("player"))
+            try:
+                if folder:
+                    round.drawing = Drawing(reply=folder.svgs[str(state.sample_id)])
+                else:
                     output, call = await drawer.take_turn(list(state.messages), rules.time_limit)
-                except CallFailed as failure:
-                    round.failures[round.drawer.name] = str(failure)
-                    keep(state, round)
-                    return state
-                round.drawing = _drawing(output, call)
-            keep(state, round, drawing=round.drawing)
+                    round.drawing = drawing_from(output, call)
+            except CallFailed as failure:
+                round.failures[round.drawer.name] = str(failure)
+            keep(state, round, round.drawing)
         if output:
             state.output = output
             state.messages.append(output.message)
-        elif round.drawing.reply:
+        elif round.drawing and round.drawing.reply:
             state.messages.append(ChatMessageAssistant(content=round.drawing.reply))
         return state
 
     return solve
-
-
-def _drawing(output: ModelOutput | None, call: Call) -> Drawing:
-    if output is None:
-        return Drawing(call=call, foul=Foul.TIMEOUT, cause=f"no reply in {call.seconds:g} seconds")
-    if is_cut_off(output):
-        cause = "the reply hit the token limit"
-        return Drawing(reply=reply_text(output), call=call, foul=Foul.TRUNCATED, cause=cause)
-    if why := why_no_text(output):
-        return Drawing(call=call, foul=Foul.INVALID, cause=why)
-    return Drawing(reply=reply_text(output), call=call)
 
 
 @solver
@@ -99,7 +84,7 @@ def render_svg(rules: Rules) -> Solver:
         if round.drawing and not round.drawing.is_settled:
             try:
                 round.drawing = await rendered(round.drawing, rules, state.target.target)
-                keep(state, round, drawing=round.drawing)
+                keep(state, round, round.drawing)
             except RenderFailed as failure:
                 round.failures[round.drawer.name] = brief(f"rendering failed: {failure}")
                 keep(state, round)
@@ -114,8 +99,7 @@ def render_svg(rules: Rules) -> Solver:
 
 async def rendered(drawing: Drawing, rules: Rules, accepted: Sequence[str]) -> Drawing:
     result = await render_reply(drawing.reply, rules.renderer)
-    drawing = drawing.model_copy()
-    drawing.foul, drawing.cause = result.foul, result.cause
+    drawing = drawing.model_copy(update={"foul": result.foul, "cause": result.cause})
     drawing.flags, drawing.elements = list(result.flags), result.elements
     drawing.picture = data_uri(result.png) if result.png else ""
     if result.png and rules.lettering_version:
@@ -139,11 +123,10 @@ def guess_panel(table: Lineup, rules: Rules) -> Solver:
         async def ask(name: str, guesser: Participant) -> None:
             try:
                 round.guesses[name] = await guess_of(guesser, drawing, rules)
-                keep(state, round, guess=round.guesses[name])
             # Raising would cancel the others' calls, which are paid for.
             except (CallFailed, LimitExceededError) as failure:
                 round.failures[name] = str(failure)
-                keep(state, round)
+            keep(state, round, round.guesses.get(name))
 
         _, panel = table.drawer_and_panel(state.metadata.get("player"))
         async with anyio.create_task_group() as calls:

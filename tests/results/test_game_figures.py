@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from inspect_ai.model import ModelUsage
 
-from eyechart.game.results import drawings
+from eyechart.game.results import figures
 from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.scores import (
     HitCount,
@@ -16,7 +16,7 @@ from eyechart.game.results.scores import (
     scores,
     shared_anchors,
 )
-from eyechart.game.results.standings import Median, effort, standings
+from eyechart.game.results.standings import Effort, Median, standings
 from eyechart.game.rounds import Call, Drawing
 from eyechart.stats.intervals import wilson
 from eyechart.store.game import Word
@@ -138,6 +138,13 @@ def test_the_correction_survives_players_who_hit_all_or_nothing():
     assert np.isfinite([(row.total.low, row.total.high) for row in rows]).all()
 
 
+def test_a_drawer_of_too_few_words_for_a_rank_is_still_a_guesser_in_the_correction():
+    rounds = game("abcd", 9, lucky)
+    partial = rounds[-1].drawer.model_copy(update={"unranked": True})
+    rounds = [*rounds[:27], replace(rounds[27], drawer=partial)]
+    assert corrected(rounds) == corrected(rounds[:27]) != []
+
+
 def test_nothing_is_corrected_between_two_players_or_with_no_valid_drawing():
     assert corrected(game("ab", 9, lucky)) == []
     assert corrected(game("abc", 9, lucky, drawing=lambda *_: Drawing(foul="text"))) == []
@@ -153,7 +160,7 @@ def test_cost_is_unknown_without_a_price_and_a_timeout_is_unbilled():
 
     rounds = game("ab", 3, lucky, drawing=drawing)
     rounds[0].drawer.price = Price(input=1, output=2)
-    a, b = (effort(player, rounds) for player in rounds[0].panel)
+    a, b = (Effort(player, rounds) for player in rounds[0].panel)
     assert (a.cost, a.cost_per_drawing, b.cost, b.cost_per_drawing) == (6, 3, None, None)
     assert (a.drawing.timeouts, a.drawing.count, a.guessing.count, a.unbilled) == (1, 3, 4, 5)
     assert (a.drawing.seconds, a.drawing.thinking) == (Median(2, 3), Median(150, 2))
@@ -166,20 +173,20 @@ def sized(sizes):
 
 def test_quartiles_split_ranked_players_drawings_by_size():
     rounds = game("abr", 8, lambda g, d, word: word > 4, "r", sized(range(10, 18)))
-    rows = [(q.fewest, q.most, q.drawings, q.rate.value) for q in drawings.quartiles(rounds)]
+    rows = [(q.fewest, q.most, q.drawings, q.rate.value) for q in figures.quartiles(rounds)]
     assert rows == [(10, 11, 4, 0), (12, 13, 4, 0), (14, 15, 4, 0.5), (16, 17, 4, 1)]
 
 
 def test_drawings_of_one_size_stay_in_one_quartile():
     rounds = game("ab", 5, lucky, drawing=sized([3, 3, 3, 3, 9]))
-    assert [(q.most, q.drawings) for q in drawings.quartiles(rounds)] == [(3, 8), (9, 2)]
+    assert [(q.most, q.drawings) for q in figures.quartiles(rounds)] == [(3, 8), (9, 2)]
 
 
 def test_galleries_go_by_counted_guessers_and_wait_for_missing_ones():
     said = [(1, 1, 1, 1), (1, 0, 0, 0), (0, 0, None, 0), (0, 1, 1, 0), (1, 1, 0, 0)]
     rounds = game("abcd", 5, lambda g, d, w: said[w]["abcd".index(g)], "", sized([9, 1, 1, 5, 1]))
-    judged = drawings.judged(rounds[:5])
-    picks = (drawings.everybody_got, drawings.nobody_got, drawings.simplest)
+    judged = figures.judged(rounds[:5])
+    picks = (figures.everybody_got, figures.nobody_got, figures.simplest)
     found = [[drawing.round.word.word for drawing in pick(judged)] for pick in picks]
     assert found == [["0"], ["1"], ["3", "0"]]
 
@@ -189,7 +196,7 @@ def test_wrong_guesses_are_grouped_as_they_would_match():
     texts = iter(["Pear", "a pear!", "0", "Pear", HIDDEN, "", "plum", "0", "0"])
     for guess in (guess for round in rounds for guess in round.received.values()):
         guess.text = next(texts)
-    assert drawings.wrong_guesses(rounds) == [
-        drawings.WrongGuess("Pear", count=3, guessers=2, drawers=2),
-        drawings.WrongGuess("plum", count=1, guessers=1, drawers=1),
+    assert figures.wrong_guesses(rounds) == [
+        figures.WrongGuess("Pear", count=3, guessers=2, drawers=2),
+        figures.WrongGuess("plum", count=1, guessers=1, drawers=1),
     ]

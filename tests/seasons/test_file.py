@@ -19,7 +19,7 @@ players:
 
 def read(text, encoding="utf-8", name="season.yaml"):
     Path(name).write_text(text, encoding=encoding, newline="")
-    return SeasonFile.read(name)
+    return SeasonFile(name)
 
 
 def test_a_key_at_any_depth_is_no_setting():

@@ -211,11 +211,11 @@ def test_another_version_opens_a_season_but_adds_nothing(server, script, monkeyp
     write_season([0])
     play(server)
     for name, value, message in (
-        ("GUESS", {"en": "Well?"}, "other prompts"),
-        ("TRANSLATION_VERSION", 99, "the renderer is"),
+        ("players.GUESS", {"en": "Well?"}, "other prompts"),
+        ("svg.render.TRANSLATION_VERSION", 99, "the renderer is"),
     ):
         with monkeypatch.context() as other_version:
-            other_version.setattr(f"eyechart.game.setup.{name}", value)
+            other_version.setattr(f"eyechart.game.{name}", value)
             write_season([0])
             assert play(server)[0] == 0
             write_season([0, 1])

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from eyechart.game.svg.render import unsupported
+from eyechart.game.svg.render import UNSUPPORTED
 from eyechart.game.svg.source import parse
 from eyechart.game.svg.translate import translate
 from eyechart.game.svg.worker import draw
@@ -49,7 +49,7 @@ BLUR = '<filter id="f"><feGaussianBlur stdDeviation="1"/></filter>'
 )
 def test_what_the_rules_name_is_flagged_and_the_rest_drawn(body, flag, renderer):
     rendered = draw(svg(body), renderer)
-    assert rendered.flags == ((flag,) if flag in unsupported(renderer) else ())
+    assert rendered.flags == ((flag,) if flag in UNSUPPORTED[renderer] else ())
     assert opened(rendered.png).getpixel((256, 256)) == (255, 0, 0)
 
 

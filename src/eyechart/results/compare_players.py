@@ -1,15 +1,15 @@
 """Two players of Draw & Guess, word by word."""
 
 import shlex
-from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
 
 from eyechart.errors import EyechartError
+from eyechart.game.records import ScoredRound, players_in, words_in
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.scores import by_word, chances_in, mean_rate, zone_order
-from eyechart.game.rounds import ScoredRound, players_in, words_in
+from eyechart.game.results.figures import zone_order
+from eyechart.game.results.standings import by_word, chances_in, mean_rate
 from eyechart.results.comparison import (
     BoardRow,
     Compared,
@@ -23,7 +23,6 @@ from eyechart.results.comparison import (
 )
 from eyechart.stats import paired
 from eyechart.stats.bootstrap import Array, interval
-from eyechart.stats.paired import ROUNDING
 
 _SCORES = ("draw", "guess")
 # The exact test needs whole numbers. This many steps hold any share of up to ten guessers.
@@ -32,7 +31,13 @@ _FEW_WORDS = 30
 
 
 def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
-    board = _common_board(a, b)
+    board = a.board
+    assert isinstance(board, GameBoard)
+    if board is not b.board:
+        cause = "Players compare only within one season, or before the same guessers and rules:"
+        raise EyechartError(f"{cause}\n  A: {a.label}\n  B: {b.label}")
+    if a.name == b.name:
+        raise EyechartError(f"A and B are the same player: {a.label}.")
     rounds, left_out = _shared(board.rounds, a.name, b.name)
     unfinished = [_unfinished(board)] if board.is_incomplete else []
     if not rounds:
@@ -59,7 +64,7 @@ def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
     flips = [
         Flip(id=word, group=zone_of[word], a=ours, b=theirs)
         for word, ours, theirs in zip(words, *_word_scores(counts, scores), strict=True)
-        if word in public and abs(ours - theirs) > ROUNDING
+        if word in public and abs(ours - theirs) > paired.ROUNDING
     ]
     warnings = list(map(str, board.cautions))
     if len(scores) == 1:
@@ -95,13 +100,13 @@ def word_gap(name: str, counts: Array, scores: list[int], is_zone: bool = False)
     a, b = (mean_rate(own[scores]) for own in counts)
     gap, resampled, words = a.value - b.value, a.resampled - b.resampled, counts.shape[-1]
     leads = [round(lead * _STEPS) for lead in np.subtract(*_word_scores(counts, scores))]
-    if (spread := float(np.nanstd(resampled))) > ROUNDING:
+    if (spread := float(np.nanstd(resampled))) > paired.ROUNDING:
         error = spread * sqrt(words / (words - 1))
         # The tiers go by percentiles, which are too narrow for a zone's few words.
         low, high = (not is_zone and interval(resampled)) or paired.student(gap, error, words)
     else:  # Resampling would claim certainty.
-        error = paired.padded_error([gap] * words)
-        low, high = paired.bonett_price([gap] * words)
+        alike = paired.Differences([gap] * words)
+        error, (low, high) = alike.error, alike.interval
     return Gap(
         name=name,
         count=words,
@@ -125,31 +130,14 @@ def _word_scores(counts: Array, scores: list[int]) -> Array:
     return np.asarray(shares / np.maximum(common.sum(axis=0), 1))
 
 
-def _common_board(a: BoardRow, b: BoardRow) -> GameBoard:
-    assert isinstance(a.board, GameBoard)
-    if a.board is not b.board:
-        raise EyechartError(
-            "Players compare only within one season, or before the same guessers and rules:"
-            f"\n  A: {a.label}\n  B: {b.label}"
-        )
-    if a.name == b.name:
-        raise EyechartError(f"A and B are the same player: {a.label}.")
-    return a.board
-
-
-def _shared(
-    rounds: Sequence[ScoredRound], a: str, b: str
-) -> tuple[list[ScoredRound], dict[str, int]]:
+def _shared(rounds: list[ScoredRound], a: str, b: str) -> tuple[list[ScoredRound], dict[str, int]]:
     """The rounds of the words that both were given, if no call that counts for them is missing."""
     ours, theirs = ({r.word.word for r in rounds if r.drawer.name == name} for name in (a, b))
     if not (ours and theirs):  # One who only guesses is compared on guessing, whoever drew.
         ours = theirs = set(words_in(rounds))
     lacking = {round.word.word for round in rounds if _lacks_for(round, {a, b})}
-    left_out = {
-        "only_in_a": len(ours - theirs),
-        "only_in_b": len(theirs - ours),
-        "missing": len(ours & theirs & lacking),
-    }
+    left_out = {"only_in_a": len(ours - theirs), "only_in_b": len(theirs - ours)}
+    left_out["missing"] = len(ours & theirs & lacking)
     kept = (ours & theirs) - lacking
     return [round for round in rounds if round.word.word in kept], left_out
 
@@ -164,7 +152,5 @@ def _lacks_for(round: ScoredRound, names: set[str]) -> bool:
 
 def _unfinished(board: GameBoard) -> str:
     missing = sum(row.missing for row in board.standings)
-    command = (
-        "season play FILE" if board.season else f"complete {shlex.join(board.logs_to_complete)}"
-    )
-    return f"The game is incomplete, with {missing:,} missing. To finish it: eyechart {command}"
+    how = "season play FILE" if board.season else f"complete {shlex.join(board.logs_to_complete)}"
+    return f"The game is incomplete, with {missing:,} missing. To finish it: eyechart {how}"

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
-from eyechart.game.rounds import Drawing, ScoredRound
+from eyechart.game.records import Drawing, ScoredRound
 from eyechart.game.svg.source import checked_svg, last_svg
 from eyechart.rules.guesses import normalise, written_answer
 from eyechart.store.game import ANCHOR, Word
@@ -19,12 +20,7 @@ class AnchorFilter:
         words = {word for word in every if word.zone == ANCHOR}
         self._answers = sorted({answer for word in words for answer in word.accepted})
         self._forms = set(map(normalise, self._answers))
-        self._seen: dict[str, bool] = {}
-
-    def gives_away(self, text: str) -> bool:
-        if text not in self._seen:
-            self._seen[text] = bool(written_answer([text], self._answers))
-        return self._seen[text]
+        self.gives_away = cache(lambda text: bool(written_answer([text], self._answers)))
 
     def screened(self, text: str, word: str) -> str:
         """A public word's synonym may be another season's anchor."""

@@ -7,11 +7,20 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 
-from eyechart.game.logs import ROUND, PaidTurns, SeasonLogs, edition_of
-from eyechart.game.people import people_folder, turns_in
+from eyechart.game.records import (
+    ROUND,
+    PaidTurns,
+    Round,
+    ScoredRound,
+    SeasonLogs,
+    edition_of,
+    people_folder,
+    turns_in,
+    words_in,
+)
 from eyechart.game.results.standings import Baseline, Standing, baselines, standings
-from eyechart.game.rounds import Round, ScoredRound, words_in
 from eyechart.game.words import words_sha256
 from eyechart.store.cautions import Caution, of_disagreement, of_reducer, of_served
 from eyechart.store.game import ANCHOR, Language, Player, Word
@@ -24,6 +33,7 @@ from eyechart.store.sources import Skipped, Source
 
 _SELF = "each drawer alone"
 
+_Prices = Mapping[str, Price]
 _RunRounds = dict[tuple[str, int], ScoredRound]
 """By word and epoch."""
 
@@ -72,9 +82,7 @@ class GameBoard:
         return [source.location for source in newest.values() if not is_complete(source.header)]
 
 
-def game_boards(
-    sources: Sequence[Source], prices: Mapping[str, Price], skipped: Skipped
-) -> list[GameBoard]:
+def game_boards(sources: Sequence[Source], prices: _Prices, skipped: Skipped) -> list[GameBoard]:
     seasons, runs = defaultdict(list), defaultdict[str, _DrawerRun](_DrawerRun)
     for source in sources:
         if source.record.season:
@@ -93,9 +101,7 @@ def game_boards(
     return [board for board in boards if board and board.rounds]
 
 
-def _season_board(
-    sources: list[Source], prices: Mapping[str, Price], skipped: Skipped
-) -> GameBoard | None:
+def _season_board(sources: list[Source], prices: _Prices, skipped: Skipped) -> GameBoard | None:
     logs = SeasonLogs().add([source.header for source in sources], guard=skipped.reading)
     newest = max(sources, key=lambda source: edition_of(source.header))
     if not (season := logs.season) or not (rules := newest.record.rules):
@@ -124,7 +130,7 @@ def _basis(source: Source, words: str) -> Basis:
     }
 
 
-def _priced(player: Player, prices: Mapping[str, Price], label: str | None = None) -> Player:
+def _priced(player: Player, prices: _Prices, label: str | None = None) -> Player:
     price = prices.get(label or "") or prices.get(player.name) or prices.get(player.model or "")
     return player.model_copy(update={"price": price or player.price})
 
@@ -159,16 +165,14 @@ class _DrawerRun(PaidTurns):
     def basis(self) -> Basis:
         """Draw scores compare only before the same guessers."""
         is_alone = [player.name for player in self.panel] == [self.drawer.name]
-        guessers = ", ".join(
-            sorted(
-                told_apart(p.model or "", p.settings | ({"reference": True} if p.reference else {}))
-                for p in self.panel
-            )
+        guessers = sorted(
+            told_apart(p.model or "", p.settings | ({"reference": True} if p.reference else {}))
+            for p in self.panel
         )
         basis = _basis(self.sources[-1], self.list_sha256)
-        return basis | {"guessers": _SELF if is_alone else guessers}
+        return basis | {"guessers": _SELF if is_alone else ", ".join(guessers)}
 
-    def rounds(self, names: Mapping[str, str], prices: Mapping[str, Price]) -> _RunRounds:
+    def rounds(self, names: Mapping[str, str], prices: _Prices) -> _RunRounds:
         """`names` are those to show, for the players whose runs were given one."""
         source, spec = self.sources[-1], self.sources[-1].header.eval
         options = options_of(source)
@@ -189,7 +193,7 @@ class _DrawerRun(PaidTurns):
         return rounds
 
 
-def _merged_board(runs: Sequence[_DrawerRun], prices: Mapping[str, Price]) -> GameBoard:
+def _merged_board(runs: Sequence[_DrawerRun], prices: _Prices) -> GameBoard:
     """Of runs with one list and one panel."""
     sources, basis = [source for run in runs for source in run.sources], runs[0].basis()
     size = max(source.header.eval.dataset.samples or 0 for source in sources)
@@ -206,10 +210,8 @@ def _merged_board(runs: Sequence[_DrawerRun], prices: Mapping[str, Price]) -> Ga
     kept = {name: _fullest(own) for name, own in versions.items()}
     for name, own in versions.items():
         drawn = [sum(bool(r.drawing) for r in each.values()) for each in (kept[name], *own)]
-        if extra := sum(drawn[1:]) - drawn[0]:
-            board.notes.append(
-                f"{name}: {extra} drawings are left out for a fuller or later run's."
-            )
+        if n := sum(drawn[1:]) - drawn[0]:
+            board.notes.append(f"{name}: {n} drawings are left out for a fuller or later run's.")
     for name, drawer in _drawers({n: [*r.values()] for n, r in kept.items()}, board.notes).items():
         board.rounds += [replace(round, drawer=drawer) for round in kept[name].values()]
         disagreements = {
@@ -225,13 +227,11 @@ def _merged_board(runs: Sequence[_DrawerRun], prices: Mapping[str, Price]) -> Ga
 
 def _fullest(versions: Sequence[_RunRounds]) -> _RunRounds:
     """Each round from the run that got furthest with it; of equals, the fuller or later run."""
-
-    def progress(round: ScoredRound) -> tuple[bool, int]:
-        return (False, len(round.guesses)) if round.lacking else (True, 0)
-
     kept: _RunRounds = {}
     for version in sorted(versions, key=lambda v: sum(not r.lacking for r in v.values())):
-        kept |= {key: max(r, kept.get(key, r), key=progress) for key, r in version.items()}
+        for key, round in version.items():
+            both = (round, kept.get(key, round))
+            kept[key] = max(both, key=lambda r: len(r.guesses) if r.lacking else inf)
     return kept
 
 
@@ -247,9 +247,8 @@ def _display_names(runs: Sequence[_DrawerRun]) -> list[dict[str, str]]:
         for player in (run.drawer, *run.panel):
             owners[player.name].add(player.name)
     for run in runs:
-        name = label = run.drawer.name
-        if run.label:
-            label = told_apart(run.label, {"model": name} if len(owners[run.label]) > 1 else {})
+        name, is_shared = run.drawer.name, len(owners[run.label]) > 1
+        label = told_apart(run.label, {"model": name} if is_shared else {}) if run.label else name
         own.append({name: label})
         labels[name].add(label)
     everywhere = {name: min(given) for name, given in labels.items() if len(given) == 1}
@@ -260,9 +259,7 @@ def _drawers(entries: dict[str, list[ScoredRound]], notes: list[str]) -> dict[st
     """Only a drawer of all the words has a rank, and only one is each guesser's other half."""
     words = {name: words_in(rounds) for name, rounds in entries.items()}
     first = {name: rounds[0] for name, rounds in entries.items()}
-    fullest = max(
-        (words[n] for n, round in first.items() if round.drawer.model), key=len, default=[]
-    )
+    fullest = max((words[name] for name in first if first[name].drawer.model), key=len, default=[])
     drawers = {}
     for name, round in first.items():
         player = round.drawer

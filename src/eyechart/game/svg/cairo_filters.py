@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from eyechart.game.svg.css import BLACK, GREY, Channels, colour, numbers, to_linear, to_srgb
 from eyechart.game.svg.geometry import Matrix, Rect
-from eyechart.game.svg.values import BLACK, GREY, Channels, colour, numbers, to_linear, to_srgb
 
 Pixels = NDArray[np.uint8]
 Layer = Channels
@@ -29,7 +29,13 @@ def apply_filter(definition: Element, pixels: Pixels, matrix: Matrix) -> Pixels:
         sources = [part.get("in") for part in step] if step.tag.endswith("}feMerge") else None
         names = [step.get("in"), step.get("in2")] if sources is None else sources
         inputs = [named.get(name or "", last) for name in names] or [np.zeros_like(last)]
-        last = _within(step, _primitive(step, inputs, matrix), matrix)
+        last = _primitive(step, inputs, matrix)
+        if step.get("width") is not None:  # It has a region of its own.
+            box = matrix.box(Rect(*(_number(step, name) for name in Rect._fields)))
+            rows, columns = np.ogrid[: last.shape[0], : last.shape[1]]
+            across = abs(columns + 0.5 - box.x - box.width / 2) < box.width / 2
+            down = abs(rows + 0.5 - box.y - box.height / 2) < box.height / 2
+            last = np.where((across & down)[..., None], last, np.float32(0))
         if result := step.get("result"):
             named[result] = last
     return _bytes(last)
@@ -110,16 +116,6 @@ def _premultiplied(step: Element, channels: Layer) -> Layer:
     return channels * alpha
 
 
-def _within(step: Element, layer: Layer, matrix: Matrix) -> Layer:
-    if step.get("width") is None:
-        return layer
-    box = matrix.box(Rect(*(_number(step, name) for name in Rect._fields)))
-    rows, columns = np.ogrid[: layer.shape[0], : layer.shape[1]]
-    across = abs(columns + 0.5 - box.x - box.width / 2) < box.width / 2
-    down = abs(rows + 0.5 - box.y - box.height / 2) < box.height / 2
-    return np.where((across & down)[..., None], layer, np.float32(0))
-
-
 def _blurred(step: Element, layer: Layer, matrix: Matrix, default: float) -> Layer:
     given = numbers(step.get("stdDeviation", "")) or [default]
     if min(given) < 0 or not max(given):
@@ -148,22 +144,17 @@ def _shifted(step: Element, layer: Layer, matrix: Matrix, default: float) -> Lay
 
 
 def _composite(step: Element, a: Layer, b: Layer) -> Layer:
-    match step.get("operator"):
-        case "in":
-            return a * b[..., 3:]
-        case "out":
-            return a * (1 - b[..., 3:])
-        case "atop":
-            return a * b[..., 3:] + b * (1 - a[..., 3:])
-        case "xor":
-            return a * (1 - b[..., 3:]) + b * (1 - a[..., 3:])
-        case "lighter":
-            return (a + b).clip(0, 1)
-        case "arithmetic":
-            k1, k2, k3, k4 = (_number(step, f"k{n}") for n in "1234")
-            mixed: Layer = np.nan_to_num(k1 * a * b + k2 * a + k3 * b + k4).clip(0, 1)
-            return mixed.clip(0, mixed[..., 3:])
-    return _over(a, b)
+    operator = step.get("operator", "")
+    if operator == "arithmetic":
+        k1, k2, k3, k4 = (_number(step, f"k{n}") for n in "1234")
+        mixed: Layer = np.nan_to_num(k1 * a * b + k2 * a + k3 * b + k4).clip(0, 1)
+        return mixed.clip(0, mixed[..., 3:])
+    if operator == "lighter":
+        return (a + b).clip(0, 1)
+    # The rest are Porter and Duff's: `a` whole, or inside or outside `b`; alone, or over `b`.
+    share = {"in": b[..., 3:], "atop": b[..., 3:], "out": 1 - b[..., 3:], "xor": 1 - b[..., 3:]}
+    kept: Layer = a * share.get(operator, 1)
+    return kept if operator in ("in", "out") else kept + b * (1 - a[..., 3:])
 
 
 def _blend(mode: str, a: Layer, b: Layer) -> Layer:

@@ -12,8 +12,8 @@ from cairosvg.surface import PNGSurface
 from PIL import Image
 
 from eyechart.game.svg.cairo_filters import Pixels, apply_filter
-from eyechart.game.svg.drawing import SIDE, Foul, Fouled
-from eyechart.game.svg.geometry import Matrix, Rect
+from eyechart.game.svg.geometry import UNIT, Matrix, Rect
+from eyechart.game.svg.render import SIDE, Foul, Fouled
 from eyechart.game.svg.shapes import svg_transform
 
 # How far outside the picture a blur or shadow may come from, and the longest side of a tile.
@@ -83,28 +83,21 @@ class _Surface(PNGSurface):  # type: ignore[misc]
             self.draw(child)
 
     def _mask(self, node: Any, definition: Any) -> None:
-        if not (area := self._enter(definition, 0)):
-            return
-        layer = self._layer(
-            definition.children, Matrix(e=-area.x, f=-area.y) @ self._matrix(), area
-        )
-        if definition["mask-type"] == "luminance":
-            pixels = _pixels(layer)
-            pixels[..., 3] = (pixels[..., :3] @ _LUMINANCE).round()
-            layer = _surface(pixels)
-        self.context.set_source(self._group(node.children))
-        self.context.identity_matrix()
-        self.context.mask_surface(layer, area.x, area.y)
+        if area := self._enter(definition, 0):
+            pixels = _pixels(self._layer(definition.children, self._matrix(area), area))
+            if definition["mask-type"] == "luminance":
+                pixels[..., 3] = (pixels[..., :3] @ _LUMINANCE).round()
+            self.context.set_source(self._group(node.children))
+            self.context.identity_matrix()
+            self.context.mask_surface(_surface(pixels), area.x, area.y)
 
     def _filter(self, node: Any, definition: Any) -> None:
-        if not (area := self._enter(definition, _MARGIN)):
-            return
-        matrix = Matrix(e=-area.x, f=-area.y) @ self._matrix()
-        source = _pixels(self._layer(node.children, matrix, area))
-        result = _surface(apply_filter(definition.xml_tree, source, matrix))
-        self.context.identity_matrix()
-        self.context.set_source_surface(result, area.x, area.y)
-        self.context.paint()
+        if area := self._enter(definition, _MARGIN):
+            source = _pixels(self._layer(node.children, self._matrix(area), area))
+            result = apply_filter(definition.xml_tree, source, self._matrix(area))
+            self.context.identity_matrix()
+            self.context.set_source_surface(_surface(result), area.x, area.y)
+            self.context.paint()
 
     def _tile(self, node: Any, name: str, pattern: Any) -> None:
         placing = svg_transform(pattern["patternTransform"])
@@ -123,8 +116,9 @@ class _Surface(PNGSurface):  # type: ignore[misc]
         self.context.set_source(tiles)
         self.context.mask(shape)
 
-    def _matrix(self) -> Matrix:
-        return Matrix(*self.context.get_matrix().as_tuple())
+    def _matrix(self, area: Rect = UNIT) -> Matrix:
+        """From user units to pixels, which are counted from the corner of `area`."""
+        return Matrix(e=-area.x, f=-area.y) @ Matrix(*self.context.get_matrix().as_tuple())
 
     def _enter(self, definition: Any, margin: int) -> Rect | None:
         """Clip to the region of a mask or filter, and return the pixels that it needs."""

@@ -11,9 +11,9 @@ import cssselect2
 import tinycss2
 from lxml import etree
 
-from eyechart.game.svg.drawing import SIDE
+from eyechart.game.svg.css import BLACK, Colour, colour, commas, length, number
+from eyechart.game.svg.render import SIDE
 from eyechart.game.svg.source import Element
-from eyechart.game.svg.values import BLACK, Colour, colour, commas, length, number
 
 T = TypeVar("T")
 # A property's values, the strongest first: the first that can be read applies.
@@ -42,8 +42,7 @@ class Style:
         self.element = element
         above = parent._values if parent else {}
         self._inherited: Declared = dict(parent._inherited) if parent else {}
-        variables = self._inherited | own
-        values = {}
+        variables, values = self._inherited | own, {}
         for name, texts in own.items():
             inherits = bool(_INHERITED.fullmatch(name))
             found: list[str] = []
@@ -54,8 +53,7 @@ class Style:
                     break
                 found.append(text)
             values[name] = found + above.get(name, []) if inherits else found
-            if _INHERITED.fullmatch(name):
-                self._inherited[name] = values[name]
+        self._inherited |= {name: values[name] for name in filter(_INHERITED.fullmatch, own)}
         self._values: Declared = self._inherited | values
 
     def first(self, name: str, read: Callable[[str], T | None]) -> T | None:
@@ -67,10 +65,8 @@ class Style:
 
     def word(self, name: str, *allowed: str) -> str:
         """A keyword. If some are `allowed`, the first is the default."""
-        if not allowed:
-            return self.text(name).lower()
-        found = self.first(name, lambda text: text.lower() if text.lower() in allowed else None)
-        return found or allowed[0]
+        given = (text.lower() for text in self._values.get(name, ()))
+        return next((word for word in given if word in allowed or not allowed), [*allowed, ""][0])
 
     def length(self, name: str, whole: float, default: float = 0) -> float:
         found = self.first(name, lambda text: length(text, whole))
@@ -90,8 +86,10 @@ class Style:
         found = self.first("color", lambda t: None if t.lower() == "currentcolor" else colour(t))
         return found or BLACK
 
-    def colour(self, name: str, default: Colour = BLACK) -> Colour:
-        return self.first(name, lambda text: colour(text, self.current)) or default
+    def colour(self, kind: str, default: Colour = BLACK) -> Colour:
+        """Such as `stop-color`, with its `stop-opacity`."""
+        found = self.first(f"{kind}-color", lambda text: colour(text, self.current)) or default
+        return found._replace(alpha=found.alpha * self.opacity(f"{kind}-opacity"))
 
 
 class Stylesheet:
@@ -99,15 +97,14 @@ class Stylesheet:
 
     def __init__(self, root: Element) -> None:
         self._matcher = cssselect2.Matcher()
-        for sheet in root.iter("style"):
-            if _media_applies(sheet.get("media", "")):
-                rules = tinycss2.parse_stylesheet("".join(sheet.itertext()), True, True)
-                for selectors, block in _rules(rules, ""):
-                    # One by one, since browsers know pseudo-classes that cssselect2 refuses.
-                    for selector in commas(selectors):
-                        with suppress(cssselect2.SelectorError, NotImplementedError):
-                            for compiled in cssselect2.compile_selector_list(selector):
-                                self._matcher.add_selector(compiled, block)
+        sheets = (sheet for sheet in root.iter("style") if _media_applies(sheet.get("media", "")))
+        parsed = (tinycss2.parse_stylesheet("".join(s.itertext()), True, True) for s in sheets)
+        for selectors, block in _rules(chain(*parsed), ""):
+            # One by one, since browsers know pseudo-classes that cssselect2 refuses.
+            for selector in commas(selectors):
+                with suppress(cssselect2.SelectorError, NotImplementedError):
+                    for compiled in cssselect2.compile_selector_list(selector):
+                        self._matcher.add_selector(compiled, block)
         self._written = self._match(root)
         self._used: dict[Element, dict[Element, Declared]] = {}
 

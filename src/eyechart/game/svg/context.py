@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from lxml import etree
 
 from eyechart.game.svg.cascade import Style, Stylesheet
+from eyechart.game.svg.css import length, reference
 from eyechart.game.svg.geometry import UNIT, Matrix, Outline, Rect, union
 from eyechart.game.svg.shapes import rectangle
 from eyechart.game.svg.source import Element, linked
-from eyechart.game.svg.values import length, reference
 
 
 @dataclass(frozen=True)
@@ -86,15 +86,12 @@ class Context:
     def content(self, definition: Element, inner: Matrix, outer: Matrix) -> Fragment:
         """The children of a mask, pattern or marker, moved by `inner`. `outer` is still to come."""
         style, scale = self.sheet.style(definition), self.scale * (outer @ inner).scale
-        inside = replace(self, style=style, scale=scale, used=None)
-        inside = replace(inside, within=(*self.within, definition))
+        within = (*self.within, definition)
+        inside = replace(self, style=style, scale=scale, used=None, within=within)
         return self.children(inside, definition).moved(inner)
 
     def region(self, attributes: Mapping[str, str], box: Rect | None, default: Rect) -> Rect:
-        """From `x`, `y`, `width` and `height`: shares of `box`, or without one, user units.
-
-        `default` is in shares.
-        """
+        """In shares of `box`, or without one, in user units. `default` is always in shares."""
         frame, values = UNIT if box else self.viewport, []
         for name, share, whole in zip(Rect._fields, default, frame[2:] * 2, strict=True):
             found = length(attributes.get(name, ""), whole)
@@ -122,3 +119,9 @@ class Context:
 
     def cropped(self, drawn: Fragment, box: Rect) -> Fragment:
         return self.clipped(drawn, [(rectangle(box), Matrix(), "nonzero")])
+
+    def masked(self, drawn: Fragment, by: Fragment, area: Rect, kind: str = "alpha") -> Fragment:
+        if area.empty or not by.nodes:
+            return drawn.hidden()
+        attributes = area.attributes | {"maskUnits": "userSpaceOnUse", "mask-type": kind}
+        return drawn.grouped("mask", self.define("mask", attributes, by.nodes))

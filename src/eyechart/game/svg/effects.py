@@ -2,30 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from lxml import etree
 
+from eyechart.game.svg import css
 from eyechart.game.svg.context import Context, Fragment
-from eyechart.game.svg.geometry import UNIT, Matrix, Outline, Rect
+from eyechart.game.svg.css import Colour, formatted
+from eyechart.game.svg.geometry import UNIT, Matrix, Rect
 from eyechart.game.svg.paints import css_gradient
 from eyechart.game.svg.shapes import SHAPES, css_shape, outline, point_of, transform
 from eyechart.game.svg.source import Element, linked
-from eyechart.game.svg.values import (
-    GREY,
-    Colour,
-    call,
-    colour,
-    degrees,
-    formatted,
-    length,
-    number,
-    numbers,
-    to_linear,
-    words,
-)
 
 _BLENDS = (
     "normal multiply screen overlay darken lighten color-dodge color-burn hard-light soft-light"
@@ -60,7 +48,8 @@ def with_effects(context: Context, drawn: Fragment) -> Fragment:
         return drawn
     drawn = _clipped(context, drawn, style.text("clip-path"), stroked)
     drawn = _masked(context, drawn, stroked)
-    drawn = _faded(drawn, style.opacity("opacity"))
+    if (opacity := style.opacity("opacity")) < 1:
+        drawn = _faded(drawn, opacity)
     if (blend := style.word("mix-blend-mode", *_BLENDS.split())) != "normal":
         if blend == "plus-lighter":
             context.flags.add(blend)
@@ -71,13 +60,11 @@ def with_effects(context: Context, drawn: Fragment) -> Fragment:
 
 
 def _faded(drawn: Fragment, opacity: float) -> Fragment:
-    if opacity == 1:
-        return drawn
     if len(drawn.nodes) != 1 or (node := drawn.nodes[0]).tag != "path":
         return drawn.grouped("opacity", formatted(opacity))
     # The same picture, without a layer.
     name = "fill-opacity" if node.get("stroke") is None else "stroke-opacity"
-    node.set(name, formatted(opacity * (number(node.get(name, "1")) or 0)))
+    node.set(name, formatted(opacity * (css.number(node.get(name, "1")) or 0)))
     return drawn
 
 
@@ -85,8 +72,7 @@ def _clipped(context: Context, drawn: Fragment, text: str, stroked: Rect) -> Fra
     if not text or not drawn.box:
         return drawn
     box = drawn.box if "fill-box" in text else context.viewport if "view-box" in text else stroked
-    clip = context.target(text, "clipPath")
-    if clip is not None:
+    if (clip := context.target(text, "clipPath")) is not None:
         style = context.sheet.style(clip)
         matrix = transform(style, context.viewport, None)
         if clip.get("clipPathUnits") == "objectBoundingBox":
@@ -94,34 +80,17 @@ def _clipped(context: Context, drawn: Fragment, text: str, stroked: Rect) -> Fra
         inside = replace(context, within=(*context.within, clip))
         drawn = _clipped_by(inside, drawn, clip, matrix)
         return _clipped(inside, drawn, style.text("clip-path"), stroked)
-    for word in words(text):
+    for word in css.words(text):
         if (shape := css_shape(word, box)) is not None:
             rule = "evenodd" if "evenodd" in word else "nonzero"
             return context.clipped(drawn, [(shape, Matrix(e=box.x, f=box.y), rule)])
-        if call(word)[0] not in ("", "url"):
+        if css.call(word)[0] not in ("", "url"):
             context.flags.add("clip-path")
     return drawn
 
 
 def _clipped_by(context: Context, drawn: Fragment, clip: Element, outer: Matrix) -> Fragment:
-    shapes = list(_clip_shapes(context, clip, outer))
-    if not any(own_clip for *_, own_clip in shapes):
-        return context.clipped(drawn, (shape[:3] for shape in shapes))
-    # Shapes that are themselves clipped make a mask.
-    parts = []
-    for path, matrix, rule, own_clip in shapes:
-        if box := path.bounds():
-            node = etree.Element("path", {"d": path.data(), "fill-rule": rule})
-            parts.append(_clipped(context, Fragment([node], box, box), own_clip, box).moved(matrix))
-    content = Fragment.together(parts)
-    return _through(context, drawn, content, content.box or Rect(0, 0, 0, 0), "alpha")
-
-
-def _clip_shapes(
-    context: Context, clip: Element, outer: Matrix
-) -> Iterator[tuple[Outline, Matrix, str, str]]:
-    """Each path with its matrix, its rule and its own `clip-path`."""
-    viewport = context.viewport
+    shapes, own_clips, viewport = [], [], context.viewport
     for child in clip.iterchildren("use", *SHAPES):
         style, matrix = context.sheet.style(child), outer
         shape = linked(child, context.ids) if child.tag == "use" else child
@@ -132,37 +101,37 @@ def _clip_shapes(
             style = context.sheet.style_under(style, shape)
         if style.word("visibility") not in ("hidden", "collapse"):
             path, rule = outline(style, viewport), style.word("clip-rule", "nonzero", "evenodd")
-            matrix @= transform(style, viewport, path.bounds())
-            yield path, matrix, rule, style.text("clip-path")
+            shapes.append((path, matrix @ transform(style, viewport, path.bounds()), rule))
+            own_clips.append(style.text("clip-path"))
+    if not any(own_clips):
+        return context.clipped(drawn, shapes)
+    # Shapes that are themselves clipped make a mask.
+    parts = []
+    for (path, matrix, rule), own_clip in zip(shapes, own_clips, strict=True):
+        if box := path.bounds():
+            node = etree.Element("path", {"d": path.data(), "fill-rule": rule})
+            parts.append(_clipped(context, Fragment([node], box, box), own_clip, box).moved(matrix))
+    content = Fragment.together(parts)
+    return context.masked(drawn, content, content.box or Rect(0, 0, 0, 0))
 
 
 def _masked(context: Context, drawn: Fragment, stroked: Rect) -> Fragment:
-    word = [*words(context.style.text("mask")), ""][0]
+    word = [*css.words(context.style.text("mask")), ""][0]
     if drawn.box and (mask := context.target(word, "mask")) is not None:
         box = None if mask.get("maskUnits") == "userSpaceOnUse" else drawn.box
         area = context.region(dict(mask.attrib), box, _USUAL_REGION)
         is_relative = mask.get("maskContentUnits") == "objectBoundingBox"
         content = context.content(mask, Matrix.onto(drawn.box if is_relative else UNIT), Matrix())
         kind = context.sheet.style(mask).word("mask-type", "luminance", "alpha")
-        return _through(context, drawn, content, area, kind)
-    if drawn.box and call(word)[0].endswith("gradient"):
+        return context.masked(drawn, content, area, kind)
+    if drawn.box and css.call(word)[0].endswith("gradient"):
         # One that can't be translated hides the element, which might otherwise cover the rest.
-        content = css_gradient(context, word, stroked) or Fragment()
-        return _through(context, drawn, content, stroked, "alpha")
+        return context.masked(drawn, css_gradient(context, word, stroked), stroked)
     return drawn
 
 
-def _through(
-    context: Context, drawn: Fragment, content: Fragment, area: Rect, kind: str
-) -> Fragment:
-    if area.empty or not content.nodes:
-        return drawn.hidden()
-    attributes = area.attributes | {"maskUnits": "userSpaceOnUse", "mask-type": kind}
-    return drawn.grouped("mask", context.define("mask", attributes, content.nodes))
-
-
 def _filtered(context: Context, drawn: Fragment) -> Fragment:
-    for word in words(context.style.text("filter")):
+    for word in css.words(context.style.text("filter")):
         if not drawn.box or not drawn.ink:
             break
         if (element := context.target(word, "filter")) is not None:
@@ -174,7 +143,7 @@ def _filtered(context: Context, drawn: Fragment) -> Fragment:
             # Time goes with the area, and a region the size of the picture is common.
             if all(step.tag in _LOCAL for step in steps):
                 area = area.within(_touched(steps, drawn.ink, context))
-        elif (step := _function(*call(word), context.style.current)) is not None:
+        elif (step := _function(*css.call(word), context.style.current)) is not None:
             _set_colour_space(step, linear=False)
             area, steps = _touched([step], drawn.ink, context), [step]
         else:
@@ -194,7 +163,7 @@ def _touched(steps: list[Element], ink: Rect, context: Context) -> Rect:
     for step in steps:
         default = [2.0 if step.tag == "feDropShadow" else 0.0]
         for name, times in ("stdDeviation", 3), ("dx", 1), ("dy", 1):
-            spread += times * max(map(abs, numbers(step.get(name, "")) or default))
+            spread += times * max(map(abs, css.numbers(step.get(name, "")) or default))
     return ink.padded(spread)
 
 
@@ -215,53 +184,48 @@ def _primitive(context: Context, element: Element, unit: Rect | None, area: Rect
     linear = style.word("color-interpolation-filters", "linearrgb", "srgb", "auto") == "linearrgb"
     _set_colour_space(step, linear)
     if step.tag in ("feFlood", "feDropShadow"):
-        flood = style.colour("flood-color")
-        step.set("flood-color", flood.hex)
-        step.set("flood-opacity", formatted(flood.alpha * style.opacity("flood-opacity")))
+        step.attrib.update(style.colour("flood").attributes("flood"))
     if str(step.tag).endswith("Lighting"):
         # resvg takes it to be in the filter's colour space already.
-        light = np.array(style.colour("lighting-color", Colour(1, 1, 1)))
-        step.set("lighting-color", Colour._make(to_linear(light) if linear else light).hex)
+        light = np.array(style.colour("lighting", Colour(1, 1, 1)))
+        step.set("lighting-color", Colour._make(css.to_linear(light) if linear else light).hex)
     own = context.region(dict(element.attrib), unit, UNIT).attributes
     if given := {name: value for name, value in own.items() if name in element.attrib}:
         step.attrib.update(area.attributes | given)
     across, down = unit[2:] if unit else (1, 1)
     sizes = {"dx": [across], "dy": [down], "scale": [across]}
     for name, wholes in (sizes | dict.fromkeys(("stdDeviation", "radius"), (across, down))).items():
-        if values := numbers(step.get(name, "")):
+        if values := css.numbers(step.get(name, "")):
             step.set(name, formatted(*(a * b for a, b in zip(values * 2, wholes, strict=False))))
     if step.tag == "feDisplacementMap":  # resvg multiplies by the scale twice.
-        step.set("scale", formatted(math.sqrt(abs(number(step.get("scale", "")) or 0))))
+        step.set("scale", formatted(math.sqrt(abs(css.number(step.get("scale", "")) or 0))))
     return step
 
 
 def _function(name: str, arguments: str, current: Colour) -> Element | None:
     """A CSS filter function's primitive."""
     if name == "blur":
-        return etree.Element(
-            "feGaussianBlur", stdDeviation=formatted(max(0, length(arguments) or 0))
-        )
+        radius = max(0, css.length(arguments) or 0)
+        return etree.Element("feGaussianBlur", stdDeviation=formatted(radius))
     if name == "drop-shadow":
-        parts = words(arguments)
-        sizes = [size for part in parts if (size := length(part)) is not None]
+        parts = css.words(arguments)
+        sizes = [size for part in parts if (size := css.length(part)) is not None]
         if len(sizes) not in (2, 3):
             return None
-        dx, dy, blur = [*sizes, 0][:3]
-        flood = next(filter(None, (colour(part, current) for part in parts)), current)
-        settings = {"dx": formatted(dx), "dy": formatted(dy), "flood-color": flood.hex}
-        settings |= {"flood-opacity": formatted(flood.alpha), "stdDeviation": formatted(blur)}
-        return etree.Element("feDropShadow", settings)
+        dx, dy, blur = map(formatted, [*sizes, 0][:3])
+        flood = next(filter(None, (css.colour(part, current) for part in parts)), current)
+        shadow = flood.attributes("flood")
+        return etree.Element("feDropShadow", shadow, dx=dx, dy=dy, stdDeviation=blur)
     if name == "hue-rotate":
-        angle = formatted(degrees(arguments) or 0)
+        angle = formatted(css.degrees(arguments) or 0)
         return etree.Element("feColorMatrix", type="hueRotate", values=angle)
-    amount = number(arguments or "1")
-    if amount is None or amount < 0:
+    if (amount := css.number(arguments or "1")) is None or amount < 0:
         return None
     share, weights = min(1, amount), np.eye(4, 5)
     match name:
         case "saturate" | "grayscale" | "sepia":  # Written out, as resvg stops `saturate` at 1.
             share = 1 - amount if name == "saturate" else share
-            towards = _SEPIA if name == "sepia" else GREY
+            towards = _SEPIA if name == "sepia" else css.GREY
             weights[:3, :3] = share * towards + (1 - share) * np.eye(3)
         case "brightness" | "contrast" | "invert":
             slope = 1 - 2 * share if name == "invert" else amount

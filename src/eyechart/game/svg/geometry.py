@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from eyechart.game.svg.values import NUMBER, formatted, numbers
+from eyechart.game.svg.css import NUMBER, formatted, numbers
 
 _COMMAND = re.compile(r"[\s,]*([MLHVCSQTAZmlhvcsqtaz])")
 _NUMBER = re.compile(rf"\s*,?\s*({NUMBER})")
@@ -49,9 +49,9 @@ class Rect(NamedTuple):
 
     def within(self, other: "Rect") -> "Rect":
         x, y = max(self.x, other.x), max(self.y, other.y)
-        ours, theirs = self.corners[2], other.corners[2]
-        right, bottom = min(ours.real, theirs.real), min(ours.imag, theirs.imag)
-        return Rect(x, y, max(0, right - x), max(0, bottom - y))
+        width = min(self.x + self.width, other.x + other.width) - x
+        height = min(self.y + self.height, other.y + other.height) - y
+        return Rect(x, y, max(0, width), max(0, height))
 
 
 UNIT = Rect(0, 0, 1, 1)
@@ -85,15 +85,10 @@ class Matrix(NamedTuple):
         return cls(box.width, 0, 0, box.height, box.x, box.y)
 
     def __matmul__(self, first: "Matrix") -> "Matrix":
-        a, b, c, d, e, f = first
-        return Matrix(
-            self.a * a + self.c * b,
-            self.b * a + self.d * b,
-            self.a * c + self.c * d,
-            self.b * c + self.d * d,
-            self.a * e + self.c * f + self.e,
-            self.b * e + self.d * f + self.f,
-        )
+        a, b, c, d, e, f = self
+        across = a * first.a + c * first.b, b * first.a + d * first.b
+        down = a * first.c + c * first.d, b * first.c + d * first.d
+        return Matrix(*across, *down, a * first.e + c * first.f + e, b * first.e + d * first.f + f)
 
     def __str__(self) -> str:
         return f"matrix({formatted(*self)})"
@@ -193,8 +188,7 @@ def read_path(data: str) -> Outline:
         if not path and command != "M":
             break
         origin = pen if letter.islower() else 0j
-        pairs = zip(values[::2], values[1::2], strict=False)
-        points = [origin + complex(x, y) for x, y in pairs]
+        points = [origin + point for point in map(complex, values[::2], values[1::2])]
         if command in "ST":
             smooth = previous in ("CS" if command == "S" else "QT")
             points.insert(0, 2 * pen - control if smooth else pen)
@@ -210,7 +204,7 @@ def read_path(data: str) -> Outline:
         elif command == "V":
             path.append(Segment("L", (pen, complex(pen.real, origin.imag + values[0]))))
         elif command == "A":
-            path += _arc(pen, origin + complex(*values[5:]), *values[:5])
+            path += _arc(pen, origin + complex(*values[5:]), values)
         elif command in "QT":
             control, end = points
             path.append(Segment("C", (pen, (pen + 2 * control) / 3, (end + 2 * control) / 3, end)))
@@ -239,15 +233,14 @@ def _commands(data: str) -> Iterator[tuple[str, list[float]]]:
         letter = {"M": "L", "m": "l"}.get(letter, letter)
 
 
-def _arc(
-    start: complex, end: complex, rx: float, ry: float, tilt: float, large: float, sweep: float
-) -> list[Segment]:
-    if min(abs(rx), abs(ry), abs(end - start)) < 1e-9:
+def _arc(start: complex, end: complex, arguments: list[float]) -> list[Segment]:
+    (rx, ry), (tilt, large, sweep) = map(abs, arguments[:2]), arguments[2:5]
+    if min(rx, ry, abs(end - start)) < 1e-9:
         return [Segment("L", (start, end))]
     # Solved on the unit circle, centred on the middle of the chord.
     rotation = cmath.rect(1, math.radians(tilt))
     half = (start - end) / 2 / rotation
-    half = complex(half.real / abs(rx), half.imag / abs(ry))
+    half = complex(half.real / rx, half.imag / ry)
     grow = max(1, abs(half))
     half /= grow
     side = 1j if large == sweep else -1j
@@ -257,7 +250,7 @@ def _arc(
 
     def placed(point: complex) -> complex:
         point = (point + centre) * grow
-        return complex(point.real * abs(rx), point.imag * abs(ry)) * rotation + (start + end) / 2
+        return complex(point.real * rx, point.imag * ry) * rotation + (start + end) / 2
 
     count = max(1, math.ceil(abs(swept) / (math.pi / 2) - 1e-6))
     handle = 4j / 3 * math.tan(swept / count / 4)

@@ -7,24 +7,13 @@ from itertools import pairwise
 import numpy as np
 from lxml import etree
 
+from eyechart.game.svg import css
 from eyechart.game.svg.cascade import Style
 from eyechart.game.svg.context import Context, Fragment
+from eyechart.game.svg.css import Colour, formatted
 from eyechart.game.svg.geometry import UNIT, Matrix, Rect, fitted, view_box
 from eyechart.game.svg.shapes import position, rectangle, svg_transform
 from eyechart.game.svg.source import Element
-from eyechart.game.svg.values import (
-    BLACK,
-    Colour,
-    call,
-    colour,
-    commas,
-    degrees,
-    formatted,
-    length,
-    number,
-    reference,
-    words,
-)
 
 _GRADIENTS = ("linearGradient", "radialGradient")
 Stops = list[tuple[float, Colour]]
@@ -37,26 +26,22 @@ def paint(context: Context, name: str, box: Rect) -> Paint | None:
     """The `fill` or `stroke` of a shape with these bounds."""
     style = context.style
     text = _chosen(context, style, name)
-    if text.startswith("context-"):
-        if not context.paints_from:
-            return None
+    if text.startswith("context-") and context.paints_from:
         style = context.paints_from
         text = _chosen(context, style, text.removeprefix("context-"))
-    if reference(text) is not None:
-        url, *fallback = words(text)
+    if css.reference(text) is not None:
+        url, *fallback = css.words(text)
         if (server := context.target(url, "pattern", *_GRADIENTS)) is not None:
             serve = _pattern if server.tag == "pattern" else _gradient
             if served := serve(context, server, box):
                 return served
         text = " ".join(fallback)
-    found = colour(text, style.current)
+    found = css.colour(text, style.current)
     return (found.hex, found.alpha) if found and found.alpha else None
 
 
 def _defined(context: Context, tag: str, attributes: dict[str, str], stops: Stops) -> Paint:
-    names = ("offset", "stop-color", "stop-opacity")
-    values = ((formatted(at), each.hex, formatted(each.alpha)) for at, each in stops)
-    nodes = [etree.Element("stop", dict(zip(names, each, strict=True))) for each in values]
+    nodes = [etree.Element("stop", c.attributes("stop"), offset=formatted(at)) for at, c in stops]
     return context.define(tag, attributes | {"gradientUnits": "userSpaceOnUse"}, nodes), 1
 
 
@@ -64,19 +49,22 @@ def _chosen(context: Context, style: Style, name: str) -> str:
     def valid(text: str) -> str | None:
         if text.lower() in ("none", "context-fill", "context-stroke"):
             return text.lower()
-        if reference(text) is not None or colour(text):
+        if css.reference(text) is not None or css.colour(text):
             return text
         if "(from " in text.lower():
             context.flags.add("relative colour")
             return "none"
         return None
 
-    return style.first(name, valid) or (BLACK.hex if name == "fill" else "none")
+    return style.first(name, valid) or (css.BLACK.hex if name == "fill" else "none")
 
 
 def _gradient(context: Context, element: Element, box: Rect) -> Paint | None:
     given, holder = context.templates(element, *_GRADIENTS)
-    stops = _stops(context, holder)
+    stops, at = [], 0.0
+    for stop in holder.iterchildren("stop"):
+        at = min(1, max(at, css.number(stop.get("offset", "")) or 0))
+        stops.append((at, context.sheet.style(stop).colour("stop")))
     matrix, frame = svg_transform(given.get("gradientTransform")), context.viewport
     if given.get("gradientUnits") != "userSpaceOnUse":
         if box.empty:
@@ -87,7 +75,7 @@ def _gradient(context: Context, element: Element, box: Rect) -> Paint | None:
 
     def read(name: str, share: float) -> float:
         whole = frame.width if "x" in name else frame.height if "y" in name else frame.diagonal
-        found = length(given.get(name, ""), whole)
+        found = css.length(given.get(name, ""), whole)
         return share * whole if found is None else found
 
     if element.tag == "linearGradient":
@@ -108,16 +96,6 @@ def _gradient(context: Context, element: Element, box: Rect) -> Paint | None:
     attributes["spreadMethod"] = spread if spread in ("reflect", "repeat") else "pad"
     attributes["gradientTransform"] = str(matrix)
     return _defined(context, str(element.tag), attributes, stops)
-
-
-def _stops(context: Context, holder: Element) -> Stops:
-    stops, at = [], 0.0
-    for stop in holder.iterchildren("stop"):
-        style = context.sheet.style(stop)
-        at = min(1, max(at, number(stop.get("offset", "")) or 0))
-        found = style.colour("stop-color")
-        stops.append((at, found._replace(alpha=found.alpha * style.opacity("stop-opacity"))))
-    return stops
 
 
 def _pattern(context: Context, element: Element, box: Rect) -> Paint | None:
@@ -141,23 +119,23 @@ def background(context: Context, box: Rect) -> Fragment:
     style = context.style
 
     def ground(text: str) -> Colour | None:
-        found = (colour(word, style.current) for word in words(commas(text)[-1]))
+        found = (css.colour(word, style.current) for word in css.words(css.commas(text)[-1]))
         plain = text.lower() == "none" or "gradient(" in text
         return next(filter(None, found), Colour(0, 0, 0, 0) if plain else None)
 
     flat = style.first("background-color", ground)
     layers = [_filled(box, flat.hex, flat.alpha)] if flat else []
-    for word in reversed(words(style.word("background-image"))):
-        if call(word)[0].endswith("gradient"):
-            layers.append(css_gradient(context, word, box) or Fragment())
+    for word in reversed(css.words(style.word("background-image"))):
+        if css.call(word)[0].endswith("gradient"):
+            layers.append(css_gradient(context, word, box))
     return Fragment.together(layers)
 
 
-def css_gradient(context: Context, word: str, box: Rect) -> Fragment | None:
-    """`box` filled with the gradient. None, and a flag, for one that SVG has no match for."""
-    name, arguments = call(word.lower())
-    parts = commas(arguments)
-    setup = [] if colour([*words(parts[0]), ""][0]) else words(parts.pop(0))
+def css_gradient(context: Context, word: str, box: Rect) -> Fragment:
+    """`box` filled with the gradient. Nothing, and a flag, for one that SVG has no match for."""
+    name, arguments = css.call(word.lower())
+    parts = css.commas(arguments)
+    setup = [] if css.colour([*css.words(parts[0]), ""][0]) else css.words(parts.pop(0))
     setup = setup[: setup.index("in")] if "in" in setup else setup
     tag = {"linear-gradient": "linearGradient", "radial-gradient": "radialGradient"}.get(name)
     # Either gradient runs from 0 to 1 in the space of `matrix`.
@@ -165,7 +143,7 @@ def css_gradient(context: Context, word: str, box: Rect) -> Fragment | None:
     stops = _css_stops(parts, math.hypot(matrix.a, matrix.b)) if matrix.scale else []
     if not tag or len(stops) < 2:
         context.flags.add(name)
-        return None
+        return Fragment()
     ends = {"x2": "1"} if tag == "linearGradient" else {"cx": "0", "cy": "0", "r": "1"}
     placed = {"gradientTransform": str(Matrix(e=box.x, f=box.y) @ matrix)}
     return _filled(box, *_defined(context, tag, ends | placed, stops))
@@ -179,7 +157,7 @@ def _filled(box: Rect, value: str, opacity: float) -> Fragment:
 def _line(setup: list[str], box: Rect) -> Matrix:
     way = complex(sum(_TOWARDS.get(word, 0) for word in setup)) or 1j
     way = complex(way.real * box.height, way.imag * box.width) or 1j
-    if setup and (angle := degrees(setup[0])) is not None:
+    if setup and (angle := css.degrees(setup[0])) is not None:
         way = cmath.rect(1, math.radians(angle - 90))
     way /= abs(way)
     way *= abs(way.real * box.width) + abs(way.imag * box.height)
@@ -194,9 +172,9 @@ def _ellipse(setup: list[str], box: Rect) -> Matrix:
     pick = min if "closest" in shape else max
     rx = pick(abs(centre.real), abs(box.width - centre.real))
     ry = pick(abs(centre.imag), abs(box.height - centre.imag))
-    sizes = [word for word in setup[:split] if length(word) is not None]
+    sizes = [word for word in setup[:split] if css.length(word) is not None]
     if sizes:
-        rx, ry = length(sizes[0], box.width) or 0, length(sizes[-1], box.height) or 0
+        rx, ry = css.length(sizes[0], box.width) or 0, css.length(sizes[-1], box.height) or 0
     elif "circle" in shape:
         rx = ry = pick(rx, ry) if "side" in shape else math.hypot(rx, ry)
     elif "side" not in shape:
@@ -207,11 +185,11 @@ def _ellipse(setup: list[str], box: Rect) -> Matrix:
 def _css_stops(parts: list[str], span: float) -> Stops:
     colours: list[Colour] = []
     known = {0: 0.0}
-    for first, *sizes in filter(None, map(words, parts)):
-        if not (found := colour(first)):
+    for first, *sizes in filter(None, map(css.words, parts)):
+        if not (found := css.colour(first)):
             continue
         for size in sizes or [""]:
-            if (at := length(size, span)) is not None:
+            if (at := css.length(size, span)) is not None:
                 known[len(colours)] = max(at / span, *known.values())
             colours.append(found)
     if len(colours) < 2:

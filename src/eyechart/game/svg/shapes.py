@@ -5,8 +5,8 @@ import re
 from functools import partial
 
 from eyechart.game.svg.cascade import Style
+from eyechart.game.svg.css import NUMBER, call, commas, degrees, length, number, numbers, words
 from eyechart.game.svg.geometry import Matrix, Outline, Rect, read_path
-from eyechart.game.svg.values import NUMBER, call, commas, degrees, length, number, numbers, words
 
 SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
 _POINTS = re.compile(rf"(?>(?:[\s,]*+(?>{NUMBER}))*)[\s,]*")
@@ -119,8 +119,7 @@ def svg_transform(text: str | None) -> Matrix:
     matrix, at = Matrix(), 0
     while text and at < len(text):
         found = _SVG_STEP.match(text, at)
-        step = found and _step(found[1].lower(), numbers(found[2]))
-        if not found or not step:
+        if not (found and (step := _step(found[1].lower(), numbers(found[2])))):
             return Matrix()
         matrix, at = matrix @ step, found.end()
     return matrix
@@ -140,8 +139,7 @@ def _css(text: str, frame: Rect) -> Matrix | None:
     matrix = Matrix()
     for word in [] if text.lower() == "none" else words(text):
         name, arguments = call(word)
-        step = _css_step(name, commas(arguments), frame)
-        if step is None:
+        if (step := _css_step(name, commas(arguments), frame)) is None:
             return None
         matrix @= step
     return matrix
@@ -157,10 +155,8 @@ def _css_step(name: str, parts: list[str], frame: Rect) -> Matrix | None:
         name, parts = name[:-2], parts[:2]
     if name == "translate":
         values = list(map(length, parts, (frame.width, frame.height)))
-    elif name.startswith(("rotate", "skew")):
-        values = list(map(degrees, parts))
     else:
-        values = list(map(number, parts))
+        values = list(map(degrees if name.startswith(("rotate", "skew")) else number, parts))
     unitless = any(re.fullmatch(NUMBER, part) and float(part) for part in parts)
     if None in values or (unitless and name.startswith(("translate", "rotate", "skew"))):
         return None

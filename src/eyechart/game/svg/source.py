@@ -8,7 +8,7 @@ from typing import Any
 import tinycss2
 from lxml import etree
 
-from eyechart.game.svg.drawing import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, MAX_EXPANDED, Foul, Fouled
+from eyechart.game.svg.render import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, MAX_EXPANDED, Foul, Fouled
 
 # Atomic groups, since `(…)*+` mismatches before Python 3.11.5.
 _COMMENTED = r"(?:(?!<!--|--!?>).)"
@@ -16,8 +16,7 @@ _COMMENT = (
     # Well formed, or with "--" or one other comment inside.
     rf"<!--(?>(?:{_COMMENTED}|<!--(?>{_COMMENTED}*)-->)*)--!?>"
     # Badly opened or closed, or left open at the end of its line.
-    r"|<!(?!\[CDATA\[|ENTITY)[^<]*(?:>|\n)"
-    r"|<--[^<]*>"
+    r"|<!(?!\[CDATA\[|ENTITY)[^<]*(?:>|\n)|<--[^<]*>"
 )
 _CDATA = r"<!\[CDATA\[.*?\]\]>"
 
@@ -26,8 +25,7 @@ _TOKEN = re.compile(
     rf"""(?P<open><{_NAME}(?:\s(?>(?:[^<>"']|"[^<"]*"|'[^<']*')*)|/)?>"""
     # A broken tag opens a drawing too, or an earlier draft would be scored in its place.
     rf"|<{_NAME}\s+[\w:-]+\s*=[^<>]*+>?)"
-    rf"|(?P<close></{_NAME}\s*>)"
-    r"|<!"
+    rf"|(?P<close></{_NAME}\s*>)|<!"
 )
 _HIDDEN = re.compile(f"{_CDATA}|{_COMMENT}", re.DOTALL)
 _PROLOG = re.compile(r"(?:<\?[^<>]*>\s*|<!DOCTYPE[^<>]*>\s*)+\Z")
@@ -42,7 +40,6 @@ _SLIP = re.compile(
     r"|&(?P<entity>[A-Za-z_][\w.-]*);|(?P<bare>&)",
     re.DOTALL,
 )
-_ROOT = re.compile(f"<{_NAME}")
 
 _EMBEDDING = {"image", "feimage", "script", "handler", "img", "iframe", "embed", "object"}
 _EMBEDDING |= {"video", "audio"}
@@ -69,7 +66,8 @@ def last_svg(reply: str) -> str | None:
                 found = token.span()
         elif token["close"] and open_tags:
             opening = open_tags.pop()
-            if _is_drawing(opening, token, open_tags[-1] if open_tags else None, first=not found):
+            before = reply[open_tags[-1].end() - 1 : opening.start()].rstrip() if open_tags else ""
+            if _is_drawing(opening, token, before, first=not found):
                 found = opening.start(), position
         elif open_tags and (hidden := _HIDDEN.match(reply, token.start())):
             position = hidden.end()
@@ -80,11 +78,9 @@ def last_svg(reply: str) -> str | None:
     return "".join(links) + reply[found[0] : found[1]]
 
 
-def _is_drawing(
-    opening: re.Match[str], close: re.Match[str], parent: re.Match[str] | None, first: bool
-) -> bool:
+def _is_drawing(opening: re.Match[str], close: re.Match[str], before: str, first: bool) -> bool:
+    """`before` runs from the tag of an SVG that is still open, if any is."""
     reply = opening.string
-    before = reply[parent.end() - 1 : opening.start()].rstrip() if parent else ""
     if before.endswith(">") and "```" not in before and "<?xml" not in before:
         # Part of its parent, unless the model abandoned that and began again.
         return "xmlns" in opening[0] and not _MARKUP.match(reply, close.end())
@@ -100,7 +96,8 @@ def parse(source: str) -> Element:
     if len(source.encode(errors="replace")) > MAX_BYTES:
         raise Fouled(Foul.INVALID, f"larger than {MAX_BYTES // 1024} KB")
     source = _SLIP.sub(_repaired, source)
-    if (tag := _ROOT.search(source)) and "xmlns:xlink" not in source[tag.end() :].partition(">")[0]:
+    tag = re.search(f"<{_NAME}", source)
+    if tag and "xmlns:xlink" not in source[tag.end() :].partition(">")[0]:
         source = f'{source[: tag.end()]} xmlns:xlink="{XLINK}"{source[tag.end() :]}'
     parser = etree.XMLParser(resolve_entities=False, no_network=True, collect_ids=False)
     try:
@@ -165,31 +162,25 @@ def check_limits(root: Element, elements: int) -> None:
 
 def check_content(root: Element) -> None:
     """Raise the `embedded` or `text` foul, if there is one."""
-    if cause := next(_embedded(root), None):
-        raise Fouled(Foul.EMBEDDED, cause)
-    for element in root.iter(etree.Element):
-        name = etree.QName(element).localname
+    if root.xpath("//processing-instruction('xml-stylesheet')"):
+        raise Fouled(Foul.EMBEDDED, "links to a stylesheet")
+    elements = [(etree.QName(each).localname, each) for each in root.iter(etree.Element)]
+    for name, element in elements:
+        if name.lower() in _EMBEDDING:
+            raise Fouled(Foul.EMBEDDED, f"has <{name}>")
+        for key in element.attrib:
+            if key.lower().startswith("on") and key.isalpha():
+                raise Fouled(Foul.EMBEDDED, f"has a script in {key}")
+        for address in map(str.strip, _addresses(element)):
+            if address and not address.startswith("#"):
+                raise Fouled(Foul.EMBEDDED, f"refers outside the file, to {address}")
+    for name, element in elements:
         if name.lower() in _TEXT:
             raise Fouled(Foul.TEXT, f"has <{name}>")
         # Loose characters are drawn nowhere else, by any renderer.
         is_link = element.tag == "a" and next(element.iterancestors(*_NEVER_DRAWN), None) is None
         if is_link and any(text.strip() for text in element.xpath("text()")):
             raise Fouled(Foul.TEXT, "has text inside <a>")
-
-
-def _embedded(root: Element) -> Iterator[str]:
-    if root.xpath("//processing-instruction('xml-stylesheet')"):
-        yield "links to a stylesheet"
-    for element in root.iter(etree.Element):
-        name = etree.QName(element).localname
-        if name.lower() in _EMBEDDING:
-            yield f"has <{name}>"
-        for key in element.attrib:
-            if key.lower().startswith("on") and key.isalpha():
-                yield f"has a script in {key}"
-        for address in _addresses(element):
-            if address.strip() and not address.strip().startswith("#"):
-                yield f"refers outside the file, to {address}"
 
 
 def _addresses(element: Element) -> Iterator[str]:

@@ -11,13 +11,13 @@ from lxml import etree
 
 from eyechart.game.svg.cascade import Style, Stylesheet
 from eyechart.game.svg.context import Context, Fragment
-from eyechart.game.svg.drawing import SIDE
+from eyechart.game.svg.css import degrees, formatted, length, number, words
 from eyechart.game.svg.effects import with_effects
 from eyechart.game.svg.geometry import Matrix, Outline, Rect, fitted, view_box
 from eyechart.game.svg.paints import background, paint
+from eyechart.game.svg.render import SIDE
 from eyechart.game.svg.shapes import SHAPES, outline, point_of, transform
 from eyechart.game.svg.source import SVG, Element, by_id, linked
-from eyechart.game.svg.values import degrees, formatted, length, number, words
 
 _CANVAS = Rect(0, 0, SIDE, SIDE)
 _DRAWN = ("g", "a", "switch", "svg", "use", *SHAPES)
@@ -101,13 +101,11 @@ def _element(above: Context, element: Element, user: Style | None = None) -> Fra
 
 def _viewport(context: Context, element: Element, user: Style | None) -> Fragment:
     style, outer = context.style, context.viewport
-
-    def size(name: str, whole: float) -> float:
-        own = style.length(name, whole, whole)
-        return user.length(name, whole, own) if user else own
-
-    corner = point_of(style, outer)
-    port = Rect(corner.real, corner.imag, size("width", outer.width), size("height", outer.height))
+    corner, width, height = point_of(style, outer), outer.width, outer.height
+    for sized in filter(None, (style, user)):  # The size of a <use> overrides the element's own.
+        width = sized.length("width", outer.width, width)
+        height = sized.length("height", outer.height, height)
+    port = Rect(corner.real, corner.imag, width, height)
     if port.empty:
         return Fragment()
     view = view_box(element.get("viewBox"))
@@ -126,8 +124,7 @@ def _painted(context: Context) -> Fragment:
     width = style.size("stroke-width", context.viewport.diagonal, 1)
     is_in_pixels = style.word("vector-effect") == "non-scaling-stroke" and context.scale
     unit = 1 / context.scale if is_in_pixels else 1
-    data, ink = path.data(), box
-    layers: list[Fragment] = []
+    data, layers = path.data(), [Fragment([], box, box)]
     asked = [word for word in style.word("paint-order").split() if word in _ORDER]
     for name in dict.fromkeys([*asked, *_ORDER]):
         if name == "markers":
@@ -141,21 +138,20 @@ def _painted(context: Context) -> Fragment:
                 node.set("fill-rule", style.word("fill-rule", "nonzero", "evenodd"))
             else:
                 node.attrib.update(_pen(context, path, width, unit))
-                ink = box.padded(width * unit / 2)
             if style.word("shape-rendering") in ("crispedges", "optimizespeed"):
                 node.set("shape-rendering", "crispEdges")
+            ink = box.padded(width * unit / 2) if name == "stroke" else box
             layers.append(Fragment([node], box, ink))
-    return replace(Fragment.together([Fragment([], box, ink), *layers]), box=box)
+    return replace(Fragment.together(layers), box=box)
 
 
 def _pen(context: Context, path: Outline, width: float, unit: float) -> dict[str, str]:
     style, whole = context.style, context.viewport.diagonal
-    limit = style.first("stroke-miterlimit", number) or 4
     pen = {
         "stroke-width": formatted(width * unit),
         "stroke-linecap": style.word("stroke-linecap", "butt", "round", "square"),
         "stroke-linejoin": style.word("stroke-linejoin", "miter", "round", "bevel"),
-        "stroke-miterlimit": formatted(max(1, limit)),
+        "stroke-miterlimit": formatted(max(1, style.first("stroke-miterlimit", number) or 4)),
     }
 
     def dashes(text: str) -> list[float] | None:

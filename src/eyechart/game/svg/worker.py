@@ -17,8 +17,8 @@ from typing import Any
 from lxml import etree
 from PIL import Image
 
-from eyechart.game.svg.drawing import MAX_MEMORY, SIDE, Foul, Fouled, Rendered, Renderer
 from eyechart.game.svg.geometry import Rect
+from eyechart.game.svg.render import MAX_MEMORY, SIDE, Foul, Fouled, Rendered, Renderer
 from eyechart.game.svg.source import Element, check_content, check_limits, last_svg, parse
 from eyechart.game.svg.translate import translate
 
@@ -35,24 +35,20 @@ def main(job: str) -> None:
     # Libraries print, so replies get a descriptor of their own.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-
-    def send(reply: object) -> None:
-        pickle.dump(reply, replies)
-        replies.flush()
-
+    reply: object = None
     try:
         work = _lettering_reader() if job == "lettering" else _renderer(job)
-    except Exception as error:
-        return send(RuntimeError(f"the {job} worker could not start: {error!r}"))
-    send(None)
+    except Exception as error:  # The parent ends a worker that has failed.
+        reply = RuntimeError(f"the {job} worker could not start: {error!r}")
     while True:
+        pickle.dump(reply, replies)
+        replies.flush()
         request, cpu_seconds = pickle.load(sys.stdin.buffer)
         try:
             with _time_limited(cpu_seconds, replies.fileno()):
                 reply = work(request)
         except Exception as error:
             reply = RuntimeError(f"the {job} worker failed: {error!r}")
-        send(reply)
 
 
 def _renderer(job: str) -> Callable[[Any], object]:
@@ -109,7 +105,10 @@ def draw(reply: str, renderer: Renderer) -> Rendered:
         check_content(root)
         image = Image.new("RGB", (SIDE, SIDE), "white")
         image.paste(layer, mask=layer)
-        if _one_colour(image, frame):
+        # The white bars beside a drawing that is not square don't count as a second colour.
+        left, top = math.ceil(frame.x - 1e-6), math.ceil(frame.y - 1e-6)
+        inside = (left, top, SIDE - left, SIDE - top) if max(left, top) < SIDE / 2 else None
+        if image.crop(inside).getcolors(1):
             raise Fouled(Foul.BLANK, "the picture is one colour")
         image.save(out := io.BytesIO(), "png")
         result.png = out.getvalue()
@@ -141,14 +140,6 @@ def _resvg(svg: str) -> Image.Image:
     except ValueError as error:
         raise Fouled(Foul.INVALID, f"resvg can't draw it: {error}") from None
     return Image.open(io.BytesIO(png)).convert("RGBA")
-
-
-def _one_colour(image: Image.Image, frame: Rect) -> bool:
-    """The white bars beside a drawing that is not square don't count as a second colour."""
-    left, top = math.ceil(frame.x - 1e-6), math.ceil(frame.y - 1e-6)
-    if max(left, top) < SIDE / 2:
-        image = image.crop((left, top, SIDE - left, SIDE - top))
-    return image.getcolors(1) is not None
 
 
 def _lettering_reader() -> Callable[[Any], object]:

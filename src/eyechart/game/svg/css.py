@@ -1,4 +1,4 @@
-"""Numbers, lengths, angles and colours. Each reader gives None for what a browser would ignore."""
+"""CSS's numbers, lengths, angles and colours. A reader gives None for what browsers ignore."""
 
 import math
 import re
@@ -146,6 +146,9 @@ class Colour(NamedTuple):
     def hex(self) -> str:
         return "#" + "".join(f"{round(channel * 255):02x}" for channel in self[:3])
 
+    def attributes(self, kind: str) -> dict[str, str]:
+        return {f"{kind}-color": self.hex, f"{kind}-opacity": formatted(self.alpha)}
+
 
 BLACK = Colour(0, 0, 0)
 
@@ -173,25 +176,22 @@ def colour(text: str, current: Colour = BLACK) -> Colour | None:
         parsed = parse_color(text)
         if parsed is None or isinstance(parsed, str):
             return current if parsed else None
-        channels = np.nan_to_num(_srgb(parsed)).clip(0, 1)
+        space = _CONVERTS_TO.get(parsed.space, parsed.space)
+        channels: Channels = np.array(parsed.to(space).coordinates, dtype=float)
+        if space in _FROM:
+            linear = to_linear(channels) if space == "display-p3" else channels
+            channels = to_srgb(np.array(_FROM[space]) @ linear)
+        channels = to_srgb(channels) if space == "srgb-linear" else channels
     except (ValueError, TypeError, LookupError, ArithmeticError):  # tinycss2, on odd arguments
         return None
-    return Colour._make([*channels.tolist(), min(1, max(0, parsed.alpha))])
+    return Colour._make(
+        [*np.nan_to_num(channels).clip(0, 1).tolist(), min(1, max(0, parsed.alpha))]
+    )
 
 
 def _calculated(word: str) -> str:
     value = number(word) if call(word)[0] == "calc" else None
     return word if value is None else f"{value:.4%}" if "%" in word else f"{value:f}"
-
-
-def _srgb(parsed: Any) -> Channels:
-    space = _CONVERTS_TO.get(parsed.space, parsed.space)
-    channels: Channels = np.array(parsed.to(space).coordinates, dtype=float)
-    if space == "display-p3":
-        channels = to_linear(channels)
-    if space in _FROM:
-        return to_srgb(np.array(_FROM[space]) @ channels)
-    return to_srgb(channels) if space == "srgb-linear" else channels
 
 
 def _mixed(arguments: list[str], current: Colour) -> Colour | None:
