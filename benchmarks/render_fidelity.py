@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 from PIL import Image, ImageOps
 
-from eyechart.game.svg.drawing import SIDE, Foul
+from eyechart.game.svg.render import SIDE, Foul
 from eyechart.game.svg.worker import draw
 from tests.svg.fidelity import WHITE, difference
 

@@ -12,7 +12,7 @@ from inspect_ai.solver import TaskState
 from eyechart.game.records import Round, ScoredRound, round_of
 from eyechart.game.svg.render import Foul
 from eyechart.game.words import word_list, words_sha256
-from eyechart.media.prepare import in_worker, thumbnail
+from eyechart.media.images import in_worker, thumbnail
 from eyechart.scorers.metrics import incomplete
 from eyechart.scorers.scores import INCOMPLETE, in_table, rescorable
 from eyechart.store.game import Word

@@ -2,7 +2,7 @@ import anyio
 import pytest
 from lxml import etree
 
-from eyechart.files.paths import DATA
+from eyechart.files.text import DATA
 from eyechart.game.svg.render import render_reply
 from eyechart.game.words import word_list
 from eyechart.store.game import ZONES

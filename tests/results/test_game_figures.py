@@ -5,19 +5,11 @@ import numpy as np
 import pytest
 from inspect_ai.model import ModelUsage
 
+from eyechart.game.records import Call, Drawing
 from eyechart.game.results import figures
 from eyechart.game.results.anchors import HIDDEN
-from eyechart.game.results.scores import (
-    HitCount,
-    by_zone,
-    corrected,
-    fit,
-    matrix,
-    scores,
-    shared_anchors,
-)
-from eyechart.game.results.standings import Effort, Median, standings
-from eyechart.game.rounds import Call, Drawing
+from eyechart.game.results.figures import by_zone, corrected, fit, matrix, shared_anchors
+from eyechart.game.results.standings import Effort, HitCount, Median, scores, standings
 from eyechart.stats.intervals import wilson
 from eyechart.store.game import Word
 from eyechart.store.prices import Price

@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.game.results.scores import HitCount
-from eyechart.game.results.standings import standings
-from eyechart.game.rounds import Call, Drawing, Guess, ScoredRound
+from eyechart.game.records import Call, Drawing, Guess, ScoredRound
+from eyechart.game.results.standings import HitCount, standings
 from eyechart.store.game import Player, Word
 
 PICTURE = Drawing(picture="data:image/png;base64,")

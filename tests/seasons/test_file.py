@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.game.seasons.file import SeasonFile
+from eyechart.game.season import SeasonFile
 from tests.game import write_words
 
 CLEAN = """\

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.game.svg.drawing import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, Fouled
+from eyechart.game.svg.render import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, Fouled
 from eyechart.game.svg.source import last_svg, parse
 from eyechart.game.svg.translate import translate
 from eyechart.game.svg.worker import draw

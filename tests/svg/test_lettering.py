@@ -4,9 +4,8 @@ import anyio
 import pytest
 
 from eyechart.errors import EyechartError
-from eyechart.game.svg.drawing import RenderFailed
 from eyechart.game.svg.geometry import Rect
-from eyechart.game.svg.render import lettering_version, read_lettering
+from eyechart.game.svg.render import RenderFailed, lettering_version, read_lettering
 from eyechart.game.svg.worker import draw, joined
 from tests.svg.drawings import need, svg
 

@@ -11,8 +11,7 @@ import pytest
 
 from eyechart.errors import EyechartError
 from eyechart.game.svg import render
-from eyechart.game.svg.drawing import MAX_MEMORY, RenderFailed
-from eyechart.game.svg.render import render_reply, renderer_version
+from eyechart.game.svg.render import MAX_MEMORY, RenderFailed, render_reply, renderer_version
 from tests.files import opened
 from tests.svg.drawings import CIRCLE, svg, until
 

@@ -8,8 +8,8 @@ from inspect_ai.model import GenerateConfig, get_model
 
 from eyechart.calls.completion import complete
 from eyechart.errors import EyechartError
-from eyechart.game.logs import ROUND
-from eyechart.game.setup import GUESS
+from eyechart.game.players import GUESS
+from eyechart.game.records import ROUND
 from eyechart.game.words import word_list
 from tests.files import ROOT, opened
 from tests.game import Script, model, run_game, run_games, svg, write_words

@@ -1,2 +1,2 @@
-from eyechart.game.records import ROUND  # FORWARD
-from eyechart.game.records import SeasonLogs  # FORWARD
+from eyechart.game.records import ROUND as ROUND  # FORWARD
+from eyechart.game.records import SeasonLogs as SeasonLogs  # FORWARD

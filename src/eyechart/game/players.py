@@ -17,8 +17,7 @@ from eyechart.calls.health import Health
 from eyechart.calls.replies import is_cut_off, reply_text, served_by, why_no_text
 from eyechart.calls.watch import health_of
 from eyechart.errors import EyechartError
-from eyechart.files.paths import DATA, entries, user_path
-from eyechart.files.text import read_text
+from eyechart.files.text import DATA, entries, read_text, user_path
 from eyechart.game.records import NO_MODEL, Call, Drawing
 from eyechart.game.svg import render
 from eyechart.game.svg.render import MAX_BYTES, MAX_ELEMENTS, Foul, Renderer

@@ -161,8 +161,8 @@ def keep(state: TaskState, round: Round, new: Drawing | Guess | None = None) -> 
     state.store.set(ROUND, round.model_dump(mode="json", exclude_none=True))
     if new:
         kind = "guess" if isinstance(new, Guess) else "drawing"
-        note = {"drawer": round.drawer.name, kind: new.model_dump(mode="json", exclude_none=True)}
-        transcript().info(note, source=_SOURCE)
+        turn = new.model_dump(mode="json", exclude_none=True)
+        transcript().info({"drawer": round.drawer.name, kind: turn}, source=_SOURCE)
 
 
 def _turns(sample: EvalSample) -> Iterator[tuple[str, Drawing | Guess | None]]:

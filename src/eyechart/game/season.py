@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Self
 
 import anyio
 from inspect_ai import Task, eval, task_with
@@ -23,7 +23,7 @@ from eyechart.calls.health import Health
 from eyechart.calls.memory import paced_collections
 from eyechart.calls.resume import resuming
 from eyechart.errors import EyechartError
-from eyechart.files.paths import user_path
+from eyechart.files.text import user_path
 from eyechart.files.yaml import BadValue, YamlFile
 from eyechart.game import players
 from eyechart.game.players import GUESS, DrawingFolder, Participant, drawing_prompt, rules_here
@@ -113,7 +113,9 @@ class SeasonFile:
                 entrant.drawings = folder if shipped else beside(file, folder)
                 self.folders[entrant.name] = DrawingFolder(entrant.drawings, self.words.words)
 
-    read = classmethod(lambda cls, path: cls(path))  # type: ignore[var-annotated]  # FORWARD
+    @classmethod  # FORWARD
+    def read(cls, path: str | Path) -> Self:  # FORWARD
+        return cls(path)  # FORWARD
 
     def record(self, edition: int) -> SeasonRecord:
         return SeasonRecord(
@@ -139,14 +141,15 @@ def model_of(file: SeasonFile, number: int, *, is_new: bool = False) -> Model:
     return model
 
 
-class RemainingCalls(NamedTuple):
-    name: str
-    drawings: int
-    guesses: int
-    """At most: a drawing still to come may be a foul."""
-    cost: Range | None
-    is_borrowed: bool
-    """Whether the cost rests on other players' token counts or on sizes, for want of its own."""
+class RemainingCalls:
+    """One model's. Its `guesses` are at most so many: a drawing still to come may be a foul."""
+
+    def __init__(self, player: Player, drawing: Work, guessing: Work) -> None:
+        self.name, parts = player.name, [part for part in (drawing, guessing) if part.count.high]
+        self.drawings, self.guesses = int(drawing.count.high), int(guessing.count.high)
+        self.cost = total([drawing.cost(player.price), guessing.cost(player.price)])
+        self.is_borrowed = self.cost is not None and not all(part.own for part in parts)
+        """Whether the cost rests on others' token counts or on sizes, for want of its own."""
 
 
 class Season:
@@ -175,7 +178,6 @@ class Season:
         return due or ([] if is_logged else self.rounds[:1])
 
     def remaining(self) -> list[RemainingCalls]:
-        """One for each model."""
         drawings = Counter(round.drawer.name for round in self.rounds if not round.drawing)
         guesses: dict[str, Range] = defaultdict(Range)
         for round in (round for round in self.rounds if not round.foul):
@@ -187,15 +189,11 @@ class Season:
         to_draw = text_tokens(drawing_prompt("", self.file.language, self.file.season.renderer))
         to_guess, remaining = _to_guess(self.file.language), []
         for player, own in spent:
-            name, count = player.name, drawings[player.name]
-            drawing, guess = _reply(player, _USUAL_DRAWING), _reply(player, _USUAL_GUESS)
-            parts = [
-                Work(Range.exactly(count), to_draw, drawing, own.drawing.usages, all_drawings),
-                Work(guesses[name], to_guess, guess, own.guessing.usages, all_guesses),
-            ]
-            cost = total([part.cost(player.price) for part in parts])
-            borrowed = cost is not None and not all(part.own for part in parts if part.count.high)
-            remaining.append(RemainingCalls(name, count, int(guesses[name].high), cost, borrowed))
+            count, reply = Range.exactly(drawings[player.name]), _reply(player, _USUAL_DRAWING)
+            drawing = Work(count, to_draw, reply, own.drawing.usages, all_drawings)
+            count, reply = guesses[player.name], _reply(player, _USUAL_GUESS)
+            guessing = Work(count, to_guess, reply, own.guessing.usages, all_guesses)
+            remaining.append(RemainingCalls(player, drawing, guessing))
         return remaining
 
     def play(self, calls: Mapping[str, int], on_turn: Callable[[str], None]) -> list[str]:

@@ -1,1 +1,2 @@
-from eyechart.game.players import GUESS, rules_here  # FORWARD
+from eyechart.game.players import GUESS as GUESS  # FORWARD
+from eyechart.game.players import rules_here as rules_here  # FORWARD

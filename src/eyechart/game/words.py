@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from eyechart.errors import EyechartError
-from eyechart.files.paths import DATA, user_path
-from eyechart.files.tables import SAMPLE_ROWS, CsvFile, HeaderRow, Record, below, unpadded
-from eyechart.files.text import read_text
+from eyechart.files.tables import CsvFile, HeaderRow, Record, below, find_header, unpadded
+from eyechart.files.text import DATA, read_text, user_path
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names, as_text
 from eyechart.rules.guesses import normalise
@@ -31,7 +30,7 @@ _COLUMNS = {name: column for column, names in _NAMES.items() for name in names.s
 _SURE_NAMES = {"word", "词语", "synonyms", "同义词"}
 _HEADER = '"word,zone,synonyms"'
 _ADD_HEADER = f"add a header, such as {_HEADER}"
-_TITLE_ROWS = 5
+_TITLE_ROWS, _SAMPLE_ROWS = 5, 40
 _SEPARATORS = "\t,;|，；"
 _LIST = re.compile("[|｜,，;；、\t\n]")
 _HAN = r"[\u3400-\u9fff]"
@@ -158,18 +157,22 @@ def _header_and_records(table: CsvFile) -> tuple[HeaderRow | None, list[Record]]
     found = table.find_header(_is_header)
     header = found if found and _is_header([name.strip() for name in found.names]) else None
     records = list(_records(table, header.separator if header else _separator(table)))
-    # Above a header may be a title or a date, but no words, where sorting a sheet puts them.
-    end = header.line if header else next((n for n, cells in records if _is_header(cells)), 0)
-    for index, (line, cells) in enumerate(each for each in records if each[0] < end):
-        labelled = cells[0].endswith((":", "：")) or re.search(r"\d{4}", "".join(cells[1:]))
-        if not header or index >= _TITLE_ROWS or (any(cells[1:]) and not labelled):
-            raise _BadLine(line, f'"{cells[0]}" is above the header; move the header to the top')
+    # Sorting may have put it below the top of the file.
+    named = (HeaderRow(line, cells) for line, cells in records if _is_header(cells))
+    header = header or find_header(named, _is_header)
     for line, cells in [] if header else records[:1]:  # Lower down, "word" is a word.
-        if not end and _is_header(cells[0].split()):
+        if _is_header(cells[0].split()):
             raise _BadLine(line, "spaces can't separate columns; use commas or tabs")
-        is_named = end or _column(cells[0]) == "word" or _SURE_NAMES & set(map(_bare, cells))
+        is_named = _column(cells[0]) == "word" or _SURE_NAMES & set(map(_bare, cells))
         header = HeaderRow(line, cells) if is_named and not _has_zone(cells) else None
-    return header, list(below(header, records)) if header else records
+    if not header:
+        return None, records
+    # Above it may be a title or a date, but no words, where sorting a sheet puts them.
+    for index, (line, cells) in enumerate(each for each in records if each[0] < header.line):
+        labelled = cells[0].endswith((":", "：")) or re.search(r"\d{4}", "".join(cells[1:]))
+        if index >= _TITLE_ROWS or (any(cells[1:]) and not labelled):
+            raise _BadLine(line, f'"{cells[0]}" is above the header; move the header to the top')
+    return header, list(below(header, records))
 
 
 def _records(table: CsvFile, separator: str) -> Iterator[Record]:
@@ -185,7 +188,7 @@ def _separator(table: CsvFile) -> str:
     merits = Counter(match[1] for line in table.lines() if (match := first_cell.match(line)))
     for separator in set(table.separators):
         with suppress(EyechartError):  # Quotes pair up only under the right separator.
-            for _, cells in islice(_records(table, separator), SAMPLE_ROWS):
+            for _, cells in islice(_records(table, separator), _SAMPLE_ROWS):
                 merits[separator] += any(map(_is_zone, cells[1:]))
     return max(table.separators, key=merits.__getitem__)
 

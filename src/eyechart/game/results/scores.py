@@ -1,11 +1,11 @@
-from eyechart.game.results.figures import by_zone  # FORWARD
-from eyechart.game.results.figures import corrected  # FORWARD
-from eyechart.game.results.figures import fit  # FORWARD
-from eyechart.game.results.figures import matrix  # FORWARD
-from eyechart.game.results.figures import shared_anchors  # FORWARD
-from eyechart.game.results.standings import KINDS  # FORWARD
-from eyechart.game.results.standings import HitCount  # FORWARD
-from eyechart.game.results.standings import PlayerScores  # FORWARD
-from eyechart.game.results.standings import Rate  # FORWARD
-from eyechart.game.results.standings import ScoreKind  # FORWARD
-from eyechart.game.results.standings import scores  # FORWARD
+from eyechart.game.results.figures import by_zone as by_zone  # FORWARD
+from eyechart.game.results.figures import corrected as corrected  # FORWARD
+from eyechart.game.results.figures import fit as fit  # FORWARD
+from eyechart.game.results.figures import matrix as matrix  # FORWARD
+from eyechart.game.results.figures import shared_anchors as shared_anchors  # FORWARD
+from eyechart.game.results.standings import KINDS as KINDS  # FORWARD
+from eyechart.game.results.standings import HitCount as HitCount  # FORWARD
+from eyechart.game.results.standings import PlayerScores as PlayerScores  # FORWARD
+from eyechart.game.results.standings import Rate as Rate  # FORWARD
+from eyechart.game.results.standings import ScoreKind as ScoreKind  # FORWARD
+from eyechart.game.results.standings import scores as scores  # FORWARD

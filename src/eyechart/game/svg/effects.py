@@ -8,10 +8,9 @@ import numpy as np
 from lxml import etree
 
 from eyechart.game.svg import css
-from eyechart.game.svg.context import Context, Fragment
+from eyechart.game.svg.context import Context, Fragment, css_gradient
 from eyechart.game.svg.css import Colour, formatted
 from eyechart.game.svg.geometry import UNIT, Matrix, Rect
-from eyechart.game.svg.paints import css_gradient
 from eyechart.game.svg.shapes import SHAPES, css_shape, outline, point_of, transform
 from eyechart.game.svg.source import Element, linked
 

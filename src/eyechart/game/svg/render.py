@@ -99,7 +99,7 @@ async def render_reply(reply: str, renderer: Renderer) -> Rendered:
     """The last complete SVG in `reply` as a PNG, or its foul. Any other fault is `RenderFailed`."""
     try:
         return cast(Rendered, await _POOLS[renderer].ask(reply, MAX_CPU_SECONDS))
-    except _OutOfTime:
+    except TimeoutError:
         return Rendered(None, Foul.INVALID, f"not drawn in {MAX_CPU_SECONDS} seconds")
     except _Died:
         return Rendered(None, Foul.INVALID, "crashed the renderer, or ran it out of memory")
@@ -123,16 +123,12 @@ async def read_lettering(png: bytes) -> list[str]:
     """The pieces of text in the picture, then those joined in reading order; or `RenderFailed`."""
     try:
         return cast(list[str], await _POOLS["lettering"].ask(png, _LETTERING_SECONDS))
-    except (_OutOfTime, _Died) as death:
+    except (TimeoutError, _Died) as death:
         raise RenderFailed(f"reading the picture {death}") from None
 
 
-class _OutOfTime(Exception):
-    """The request used up its CPU time."""
-
-
 class _Died(Exception):
-    """The worker ended in any other way."""
+    """The worker ended, and not for lack of time, which is a `TimeoutError`."""
 
 
 class Pool:
@@ -169,7 +165,7 @@ class Pool:
                 command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=env, start_new_session=True
             )
             await _exchange(worker, None)
-        except (OSError, _OutOfTime, _Died) as error:
+        except (OSError, _Died) as error:
             raise RenderFailed(f"the {self._job} worker could not start: {error!r}") from None
         return worker
 
@@ -201,7 +197,7 @@ async def _exchange(worker: Popen[bytes], request: object) -> object:
         if is_stalled and sys.platform != "win32":
             raise RenderFailed(f"a worker was stalled for {_STALL_SECONDS} seconds") from None
         if is_stalled or worker.returncode == _OUT_OF_TIME:
-            raise _OutOfTime("ran out of time") from None
+            raise TimeoutError("ran out of time") from None
         raise _Died("ended its worker") from None
 
 

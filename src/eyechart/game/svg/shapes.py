@@ -137,8 +137,7 @@ def position(parts: list[str], box: Rect) -> complex | None:
 
 def _css(text: str, frame: Rect) -> Matrix | None:
     matrix = Matrix()
-    for word in [] if text.lower() == "none" else words(text):
-        name, arguments = call(word)
+    for name, arguments in [] if text.lower() == "none" else map(call, words(text)):
         if (step := _css_step(name, commas(arguments), frame)) is None:
             return None
         matrix @= step
@@ -179,10 +178,8 @@ def _step(name: str, values: list[float]) -> Matrix | None:
             return Matrix(d=math.cos(math.radians(angle)))
         case "rotatey", [angle]:
             return Matrix(a=math.cos(math.radians(angle)))
-        case "skewx" | "skew", [angle]:
-            return Matrix(c=math.tan(math.radians(angle)))
-        case "skewy", [angle]:
-            return Matrix(b=math.tan(math.radians(angle)))
+        case "skewx" | "skewy" | "skew", [angle]:
+            return _step("skew", [0, angle] if name == "skewy" else [angle, 0])
         case "skew", [x, y]:
             return Matrix(b=math.tan(math.radians(y)), c=math.tan(math.radians(x)))
     return None

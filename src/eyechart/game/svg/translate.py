@@ -10,11 +10,10 @@ from dataclasses import replace
 from lxml import etree
 
 from eyechart.game.svg.cascade import Style, Stylesheet
-from eyechart.game.svg.context import Context, Fragment
+from eyechart.game.svg.context import Context, Fragment, background, paint
 from eyechart.game.svg.css import degrees, formatted, length, number, words
 from eyechart.game.svg.effects import with_effects
 from eyechart.game.svg.geometry import Matrix, Outline, Rect, fitted, view_box
-from eyechart.game.svg.paints import background, paint
 from eyechart.game.svg.render import SIDE
 from eyechart.game.svg.shapes import SHAPES, outline, point_of, transform
 from eyechart.game.svg.source import SVG, Element, by_id, linked

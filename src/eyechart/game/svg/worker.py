@@ -14,7 +14,6 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from lxml import etree
 from PIL import Image
 
 from eyechart.game.svg.geometry import Rect
@@ -98,7 +97,7 @@ def draw(reply: str, renderer: Renderer) -> Rendered:
         if (source := last_svg(reply)) is None:
             raise Fouled(Foul.INVALID, "no complete SVG in the reply")
         root = parse(source)
-        result.elements = sum(1 for _ in root.iter(etree.Element))
+        result.elements = len(root.xpath("//*"))
         check_limits(root, result.elements)
         # Drawn before the other fouls are named, since one that can't be drawn is invalid first.
         layer, frame, result.flags = _picture(root, renderer)
