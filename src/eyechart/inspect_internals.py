@@ -311,8 +311,7 @@ class LateJudgeTask(Task):
 def load_task(file: str | None, name: str, arguments: dict[str, Any]) -> Task | None:
     """The task as `eval_retry` will build it. None unless there is just one such task."""
     with essential("build a task"):
-        load = _private("_eval.loader.load_tasks")
-        signature(load).bind([name], arguments)
+        signature(load := _private("_eval.loader.load_tasks")).bind([name], arguments)
         if not file and not _private("_util.registry.registry_lookup")("task", name):
             return None
     token = _loading.set(TaskFileBuild(Path.cwd(), arguments))
@@ -326,8 +325,7 @@ def load_task(file: str | None, name: str, arguments: dict[str, Any]) -> Task | 
 def task_arguments(task: object) -> dict[str, Any]:
     """Those that its `@task` function, or a scorer's `@scorer` function, was given."""
     with essential("read a task's arguments"):
-        read = _private("_util.registry.registry_params")
-        signature(read).bind(task)
+        signature(read := _private("_util.registry.registry_params")).bind(task)
     return dict(read(task))
 
 

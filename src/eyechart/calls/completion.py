@@ -74,7 +74,9 @@ def complete(
         judge = judge or judge_role(headers[0])
         by_this_judge = [log for log in headers if _is_same(judge_role(log), judge)]
         done = [log for log in by_this_judge if is_complete(log) and not log.invalidated]
-        if done := _with_todays_scorer(done, record, paths) if done and record.rule else done:
+        if done and record.rule:
+            done = _with_todays_scorer(done, record, paths)
+        if done:
             return done[0]
         warn_of_lost_calls(headers[:1])
         newest = read_whole(headers[0])
@@ -264,9 +266,10 @@ def check_unchanged(
     digests = {sample.id: (sample.metadata or {}).get("question_sha256") for sample in task.dataset}
     edited = [str(id) for id, digest in answered.items() if digests.get(id) != digest]
     size = record.suite.size if record.suite else log.eval.dataset.samples
+    has_other_prompt = now.prompt_sha256 != record.prompt_sha256
     changes = {
         f"the task is now version {task.version}": task.version != log.eval.task_version,
-        "the prompt has changed": now.prompt_sha256 != record.prompt_sha256,
+        "the prompt has changed": has_other_prompt,
         "the task's scorer has changed": now.scoring != record.scoring,
         "the task's options have changed": "options" in record.model_fields_set
         and now.options != record.options,
@@ -276,11 +279,9 @@ def check_unchanged(
         f"{now.data.location} has gained or lost questions": len(digests) != size
         or not digests.keys() >= set(log.eval.dataset.sample_ids or []),
     }
-    if change := next((what for what, changed in changes.items() if changed), None):
-        advice = ""
-        if now.prompt_sha256 != record.prompt_sha256:
-            advice = " To give the earlier prompt, add -T prompt_file=PATH. CHANGELOG.md has ours."
+    if change := next(filter(changes.get, changes), None):
+        advice = " To give the earlier prompt, add -T prompt_file=PATH. CHANGELOG.md has ours."
         raise EyechartError(
             f"{log.location}: {change} since this run, so old and new results can't be mixed. "
-            f"Undo the change, or start a new run.{advice}"
+            f"Undo the change, or start a new run.{advice if has_other_prompt else ''}"
         )

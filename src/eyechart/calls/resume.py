@@ -131,14 +131,13 @@ class History:
         if not (key := self.key_of(log, sample) if self.key_of else answer_key(sample)):
             return
         self.reached.add(key[:2])
-        if final := outcome_of(score := score_of(log, sample)) is not Outcome.MISSING:
+        if (score := score_of(log, sample)) and outcome_of(score) is not Outcome.MISSING:
             self.digests[key[0]] = key[2]
-            notes = score.metadata or {} if score else {}
-            if score and "verdict_id" in notes and "letters" not in notes:
+            if "verdict_id" in (notes := score.metadata or {}) and "letters" not in notes:
                 self.verdicts.setdefault(key, []).append((sample.id, score))
-        if final and self.trusts(log):
-            self.settled[key[:2]] = sample
-        elif key[:2] not in self.settled:
+            if self.trusts(log):
+                self.settled[key[:2]] = sample
+        if key[:2] not in self.settled:
             self.answers[key] = max(_outputs_in(sample), self.answers.get(key, []), key=len)
 
 
