@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target
@@ -12,10 +12,12 @@ from eyechart.calls.call import CallFailed
 from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
 from eyechart.datasets.benchmark import JudgeMode, Marking
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
+from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.rules.eye_chart import read_answer
 from eyechart.rules.letters import read_letter
 from eyechart.rules.rules import RULES, Rule
 from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
-from eyechart.scorers.metrics import PARTIAL_MARKS, WHOLE_MARKS, judged
+from eyechart.scorers.metrics import PARTIAL_MARKS, THRESHOLDS, WHOLE_MARKS, judged
 from eyechart.scorers.own_scorer import fingerprint, own_rule
 from eyechart.scorers.scores import missing, rescorable, scored, unanswered, unasked, verbatim
 from eyechart.solvers.circular import rotation_outputs
@@ -98,6 +100,25 @@ def perception_judge(judge_prompt: str | None = None) -> Scorer:
     return score
 
 
+@rescorable(THRESHOLDS)
+def acuity_match() -> Scorer:
+    """Read which of the eye chart's answers the reply gives, and compare it with the exact one."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if settled := unanswered(state):
+            return settled
+        family, question = state.metadata["category"], state.metadata["question"]
+        answer = read_answer(family, question, reply_text(state.output))
+        if answer is None:
+            why = "No answer: the reply gives none that could be right, or several."
+            return scored(state, Outcome.NO_ANSWER, "", why, reason=_UNREADABLE)
+        stray = not CHART_FAMILIES[family].offers(state.metadata["amount"], question, answer)
+        explanation = f"Read as {answer}; the answer is {target.text}."
+        return scored(state, answer == target.text, answer, explanation, stray=stray)
+
+    return score
+
+
 @rescorable(PARTIAL_MARKS)
 def recorded_verdict() -> Scorer:
     """Give an imported reply the mark that its file records."""
@@ -113,10 +134,7 @@ def recorded_verdict() -> Scorer:
     return score
 
 
-def _scorer(
-    mark: Callable[[TaskState, JudgePrompt | None], Awaitable[Score]],
-    prompt: JudgePrompt | None = None,
-) -> Scorer:
+def _scorer(mark: Callable[..., Awaitable[Score]], prompt: JudgePrompt | None = None) -> Scorer:
     """With a `prompt`, a judge gets the replies that `mark`'s rules can't tell."""
 
     async def score(state: TaskState, target: Target) -> Score:
@@ -178,68 +196,56 @@ def reference_of(metadata: Mapping[str, Any], target: str | Sequence[str]) -> st
     return metadata.get("judge_answer") or (several if len(answers) > 1 else "".join(answers))
 
 
-def _rule_of(state: TaskState) -> Rule:
-    # Another dataset's samples may have a field of this name.
-    return RULES[state.metadata.get("rule", "") if "question_sha256" in state.metadata else ""]
-
-
 def _question_of(state: TaskState) -> str:
     """The input of a sample of ours is only for people to read."""
     return str(state.metadata.get("question") or state.input_text)
 
 
-class _LetterMark(NamedTuple):
-    outcome: Outcome
-    rule: str
-    explanation: str
-    letter: str = ""
-    notes: Mapping[str, Any] = {}
+def _rule_of(state: TaskState) -> Rule:
+    # Another dataset's samples may have a field of this name.
+    return RULES[state.metadata.get("rule", "") if "question_sha256" in state.metadata else ""]
 
 
 async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
     """One reply, or one for each rotation of the options."""
     if lacking := unasked(state):
         return lacking
-    rotations = rotation_outputs(state.store)
-    if rotations is not None and len(rotations) < state.metadata["options"]:
+    choices, rotations = Choices.of(state.metadata), rotation_outputs(state.store)
+    if rotations is not None and len(rotations) < len(choices.options):
         return missing(state, "a sample limit was reached before the last rotation")
-    outputs = rotations or [state.output]
+    outputs, key = rotations or [state.output], state.target.text
+    notes: dict[str, Any] = {"cut_off": any(map(is_cut_off, outputs))}
+
+    async def mark(rotation: int, output: ModelOutput) -> tuple[Outcome, str, str, str]:
+        """The outcome, the letter read, the rule that decided, and the explanation."""
+        if why := why_no_text(output):
+            notes.setdefault("why", why)
+            return Outcome.NO_ANSWER, "", "no text", f"No answer: {why}."
+        reply, options = reply_text(output), rotated(choices.options, rotation)
+        right = rotated_letter(key, len(options), rotation)
+        read = read_letter(reply, options, choices.stem, cut_off=is_cut_off(output))
+        if read.letter:
+            told = "That is right." if read.letter == right else f"The right letter is {right}."
+            explanation = f'Read {read.letter} by the rule "{read.rule}". {told}'
+            return outcome_for(read.letter == right), read.letter, read.rule, explanation
+        if not prompt:
+            cut = " The reply hit the token limit." if is_cut_off(output) else ""
+            return Outcome.NO_ANSWER, "", read.rule, f"No answer ({read.rule}).{cut}"
+        reference = f"({right}) {choices.by_letter[key]}".strip()
+        verdict, judge = await verdict_on(prompt, state, choices.text(rotation), reply, reference)
+        notes.update(judge, unread=True)
+        explanation = f"No rule found a letter, so a judge marked it.\n\n{verbatim(verdict.reason)}"
+        return outcome_for(verdict.correct), "", "judge", explanation
+
     try:
-        marks = [await _mark_letter(state, prompt, *each) for each in enumerate(outputs)]
+        marks = [await mark(rotation, output) for rotation, output in enumerate(outputs)]
     except CallFailed as failure:
         return missing(state, str(failure), "grader_failed")
-    found = {mark.outcome for mark in marks}
-    outcome = next(o for o in (Outcome.WRONG, Outcome.NO_ANSWER, Outcome.CORRECT) if o in found)
-    notes: dict[str, object] = {"rule": marks[0].rule, "cut_off": any(map(is_cut_off, outputs))}
-    notes |= {key: value for mark in marks for key, value in mark.notes.items()}
-    explanation = marks[0].explanation
+    outcomes, letters, rules, explanations = zip(*marks, strict=True)
+    outcome = min(outcomes, key=[Outcome.WRONG, Outcome.NO_ANSWER, Outcome.CORRECT].index)
+    explanation = explanations[0]
     if rotations:
-        notes["letters"] = [mark.letter for mark in marks]
-        explanation = "\n".join(f"{n}. {mark.explanation}" for n, mark in enumerate(marks, 1))
-    if why := next(filter(None, map(why_no_text, outputs)), None):
-        notes["why"] = why
+        notes["letters"] = list(letters)
+        explanation = "\n".join(f"{n}. {each}" for n, each in enumerate(explanations, 1))
     reason = _UNREADABLE if outcome is Outcome.NO_ANSWER else None
-    return scored(state, outcome, marks[0].letter, explanation, reason=reason, **notes)
-
-
-async def _mark_letter(
-    state: TaskState, prompt: JudgePrompt | None, rotation: int, output: ModelOutput
-) -> _LetterMark:
-    if why := why_no_text(output):
-        return _LetterMark(Outcome.NO_ANSWER, "no text", f"No answer: {why}.")
-    reply, choices, key = reply_text(output), Choices.of(state.metadata), state.target.text
-    options = rotated(choices.options, rotation)
-    right = rotated_letter(key, len(options), rotation)
-    read = read_letter(reply, options, choices.stem, cut_off=is_cut_off(output))
-    if read.letter:
-        told = "That is right." if read.letter == right else f"The right letter is {right}."
-        explanation = f'Read {read.letter} by the rule "{read.rule}". {told}'
-        return _LetterMark(outcome_for(read.letter == right), read.rule, explanation, read.letter)
-    if not prompt:
-        cut = " The reply hit the token limit." if is_cut_off(output) else ""
-        return _LetterMark(Outcome.NO_ANSWER, read.rule, f"No answer ({read.rule}).{cut}")
-    reference = f"({right}) {choices.by_letter[key]}".strip()
-    verdict, notes = await verdict_on(prompt, state, choices.text(rotation), reply, reference)
-    explanation = f"No rule found a letter, so a judge marked it.\n\n{verbatim(verdict.reason)}"
-    notes["unread"] = True
-    return _LetterMark(outcome_for(verdict.correct), "judge", explanation, notes=notes)
+    return scored(state, outcome, letters[0], explanation, reason, rule=rules[0], **notes)

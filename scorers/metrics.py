@@ -6,7 +6,7 @@ from collections.abc import Callable
 from statistics import fmean
 from typing import Any, Literal
 
-from inspect_ai.scorer import Metric, SampleScore, accuracy, metric
+from inspect_ai.scorer import Metric, SampleScore, accuracy, metric, stderr
 
 from eyechart.calls.display import without_markup
 from eyechart.capabilities import SHORT_NAMES
@@ -153,7 +153,19 @@ def any_missing(scores: list[SampleScore]) -> dict[str, float]:
     return {"incomplete": 1} if Outcome.MISSING in (outcome_of(s.score) for s in scores) else {}
 
 
-# For scorers whose marks are 0 or 1, and for those whose marks may be partial.
+@_metric("unreduced")
+def family_thresholds(scores: list[SampleScore]) -> dict[str, float]:
+    """The eye chart's, each in its own unit; or NaN, and a flag such as `count_at_chance`."""
+    from eyechart.generated.thresholds import LevelAnswer, thresholds  # It loads NumPy.
+
+    answers = (LevelAnswer.of(s.sample_id, s.sample_metadata or {}, s.score) for s in scores)
+    found = thresholds(answers)
+    values = {name: result.value or math.nan for name, result in found.items()}
+    return values | {f"{name}_{r.status}": 1 for name, r in found.items() if not r.value}
+
+
+# For scorers whose marks are 0 or 1, for those whose marks may be partial, and for the eye chart.
 WHOLE_MARKS = [accuracy(), error(), incomplete(), categories(), headline(), outcomes(), zooms()]
 _IN_ALL_EPOCHS = [any_missing(), wholly_right(), headline(), field_means(), outcomes(), zooms()]
 PARTIAL_MARKS = [reduced_marks(), categories(), *_IN_ALL_EPOCHS]
+THRESHOLDS = [accuracy(), stderr(), incomplete(), family_thresholds(), outcomes()]

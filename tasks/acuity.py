@@ -8,7 +8,7 @@ from eyechart.datasets.benchmark import Benchmark, Marking
 from eyechart.generated.chart_families import VERSION
 from eyechart.generated.questions import PER_LEVEL, chart_questions
 from eyechart.options import Between, parse_options
-from eyechart.scorers.acuity_match import acuity_match
+from eyechart.scorers.marking import acuity_match
 from eyechart.solvers.ask import ask
 from eyechart.solvers.prompts import perception_prompt
 from eyechart.tasks.question_task import PreparedRun, QuestionTask

@@ -16,11 +16,8 @@ from eyechart.tasks.question_task import QuestionTask
 
 class Listing(NamedTuple):
     benchmark: Benchmark
+    task: str
     variant_of: str | None = None
-
-    @property
-    def task(self) -> str:
-        return self.variant_of or self.benchmark.name
 
 
 def _listings() -> Iterator[Listing]:
@@ -29,9 +26,9 @@ def _listings() -> Iterator[Listing]:
         names = vars(import_module(f"eyechart.tasks.{file.name}"))
         for benchmark in (each for each in names.values() if isinstance(each, Benchmark)):
             if benchmark.name in names:  # Its task.
-                yield Listing(benchmark)
+                yield Listing(benchmark, benchmark.name)
             elif benchmark.chosen_by and benchmark.name.startswith(file.name):
-                yield Listing(benchmark, file.name)
+                yield Listing(benchmark, file.name, variant_of=file.name)
 
 
 CATALOG = {listing.benchmark.name: listing for listing in _listings()}
@@ -45,10 +42,8 @@ def named_task(spec: str, arguments: Mapping[str, Any]) -> tuple[QuestionTask, R
     file = path if path.endswith(".py") else None
     if listing := CATALOG.get(bare.lower()):
         name, arguments = f"eyechart/{listing.task}", {**listing.benchmark.chosen_by, **arguments}
-    elif not file:
-        name = path
     try:
-        task = load_task(file, name, dict(arguments))
+        task = load_task(file, name if file or listing else path, dict(arguments))
     except EyechartError:
         raise
     except Exception as error:  # The user's own code.

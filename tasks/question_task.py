@@ -20,7 +20,7 @@ from eyechart.calls.previews import leave_previews
 from eyechart.calls.watch import Watch
 from eyechart.datasets.benchmark import FINAL_ANSWER, Benchmark, Marking, TaskOptions
 from eyechart.datasets.loading import load_questions
-from eyechart.datasets.questions import Question, QuestionSet
+from eyechart.datasets.questions import QuestionSet
 from eyechart.errors import EyechartError
 from eyechart.files.paths import user_path
 from eyechart.files.text import read_text
@@ -73,9 +73,10 @@ class PreparedRun:
         if options.prompt_file is not None:
             text = read_text(user_path(as_text(options.prompt_file)))
             prompt = replace(prompt, text=text.removesuffix("\n"))
-        self.judge_prompt = None
+        self.judge_prompt, self.judge_file = None, None
         if options.judge != "match":
             self.judge_prompt = judging.JudgePrompt.load(options.judge_prompt)
+            self.judge_file = self.judge_prompt.file
             check_roles("grader")
             if is_built_for_a_run():
                 judging.grader()  # It raises if there is none.
@@ -92,15 +93,16 @@ class PreparedRun:
         is_bare = benchmark.is_users_own and options.prompt_file is None
         if open_ones and is_bare and not options.as_written:
             prompt = replace(prompt, closing=FINAL_ANSWER)
-        self.benchmark = replace(benchmark, prompt=prompt)
-        self.options = replace(options, circular=options.circular and _can_rotate(asked))
+        fixed = options.circular and sum(not (q.options and q.options.can_rotate) for q in asked)
+        if options.circular and fixed == len(asked):
+            logger.warning("-T circular is ignored: no question has options that can be rotated.")
+            options = replace(options, circular=False)
+        elif fixed:
+            logger.warning(f"-T circular: {fixed} questions can't be rotated, and are asked once.")
+        self.benchmark, self.options = replace(benchmark, prompt=prompt), options
         # A task that Python builds may be given its judge only later, by `eval`.
         is_undecided = "judge" not in given and being_built().has_judge is None
         self.may_get_judge = is_undecided and _takes_named_judge(marking) and not rules_suffice
-
-    @property
-    def judge_file(self) -> str | None:
-        return self.judge_prompt.file if self.judge_prompt else None
 
     def samples(self) -> Dataset:
         # A circular run's replies are to other options than the authors' rule expects.
@@ -187,7 +189,7 @@ class QuestionTask(LateJudgeTask):
         if run.may_get_judge and not prompt:
             judged = copy(run)
             judged.options = replace(options, judge="fallback")
-            judged.judge_prompt = judging.JudgePrompt.load()
+            judged.judge_prompt, judged.judge_file = judging.JudgePrompt.load(), None
             self.if_judge_is_named(lambda: QuestionTask(judged, dataset, solver, scorer))
 
 
@@ -199,7 +201,11 @@ def _applicable(benchmark: Benchmark, options: TaskOptions, has_as_written: bool
         raise EyechartError(f"-T zoom would replace {benchmark.title}'s own solver.")
     marking, judge = benchmark.marking, options.judge
     if judge != "match" and not marking.judged(judge):
-        judge = "fallback" if _takes_named_judge(marking) and _has_judge() else marking.default
+        is_named = _takes_named_judge(marking) and being_built().has_judge
+        if is_named is None:  # Nothing has said, so the role tells.
+            check_roles("grader")
+            is_named = judging.has_grader()
+        judge = "fallback" if is_named else marking.default
     rotates = marking.reads_letters and not benchmark.is_rotated
     ignored = {
         "circular": options.circular and not rotates,
@@ -217,24 +223,8 @@ def _takes_named_judge(marking: Marking) -> bool:
     return marking.default == "match" and marking.by_both is not None and not marking.needs_choices
 
 
-def _has_judge() -> bool:
-    if (told := being_built().has_judge) is not None:
-        return told
-    check_roles("grader")
-    return judging.has_grader()
-
-
 def rule_version(benchmark: Benchmark, questions: QuestionSet, options: TaskOptions) -> int:
     if benchmark.marking.rule or not benchmark.marking.by_judge:  # It has a scorer of its own.
         return 1
     rules = (RULES[each.rule] for each in questions.questions.values() if not each.options)
     return max((r.version for r in rules if options.judge != "model" or r.comes_first), default=1)
-
-
-def _can_rotate(asked: Sequence[Question]) -> bool:
-    fixed = sum(not (question.options and question.options.can_rotate) for question in asked)
-    if fixed == len(asked):
-        logger.warning("-T circular is ignored: no question has options that can be rotated.")
-    elif fixed:
-        logger.warning(f"-T circular: {fixed} questions can't be rotated, and are asked once.")
-    return fixed < len(asked)

@@ -62,10 +62,7 @@ VSTAR_BENCH = Benchmark(
     "log_originals"
 )
 def vstar_bench(dataset: str | None = None, **options: object) -> Task:
-    """Ask each multiple-choice question with its whole image, and read the letter chosen.
-
-    docs/options.md explains the arguments.
-    """
+    """Ask each multiple-choice question with its whole image, and read the letter chosen."""
     run = PreparedRun(VSTAR_BENCH, dataset, options)
     o = run.options
     return QuestionTask(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from eyechart.datasets.hub import Hub, download
+from eyechart.datasets.hub import Download, Hub
 from eyechart.errors import EyechartError
 from eyechart.tasks.perceptionbench import PUBLISHED
 from tests.files import write_rows
@@ -26,9 +26,10 @@ def warnings(hub, monkeypatch):
 
 
 def test_a_download_is_cached_and_then_needs_no_hub(hub, warnings):
-    first = download(FILE)
+    first = Download(FILE)
     hub.files.clear()
-    assert download(FILE) == first
+    again = Download(FILE)
+    assert (again.paths, again.revision) == (first.paths, first.revision)
     assert (first.paths[0].read_bytes(), first.revision, hub.starts) == (DATA, PINNED, [0])
     assert first.paths[0].is_relative_to(Path.cwd())
     assert warnings == []
@@ -38,24 +39,24 @@ def test_a_download_is_cached_and_then_needs_no_hub(hub, warnings):
 def test_a_download_cut_short_resumes_on_the_next_run(hub, honours_ranges):
     hub.budget = 30_000
     with pytest.raises(EyechartError, match="again to resume"):
-        download(FILE)
+        Download(FILE)
     hub.budget, hub.starts, hub.honours_ranges = None, [], honours_ranges
-    assert download(FILE).paths[0].read_bytes() == DATA
+    assert Download(FILE).paths[0].read_bytes() == DATA
     assert hub.starts == [30_000]
 
 
 def test_a_damaged_download_is_never_used(hub):
     hub.damage = True
     with pytest.raises(EyechartError, match="damaged"):
-        download(FILE)
+        Download(FILE)
     hub.damage = False
-    assert download(FILE).paths[0].read_bytes() == DATA
+    assert Download(FILE).paths[0].read_bytes() == DATA
 
 
 def test_the_users_revision_is_never_replaced(hub):
-    assert download(FILE, "main").revision == LATEST
+    assert Download(FILE, "main").revision == LATEST
     with pytest.raises(EyechartError, match="no revision 'v2'"):
-        download(FILE, "v2")
+        Download(FILE, "v2")
 
 
 def test_the_task_downloads_the_published_file_with_a_progress_bar(hub, server):

@@ -1,12 +1,15 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from eyechart.datasets import indexing
+from eyechart.datasets import loading
+from eyechart.datasets.benchmark import TaskOptions
 from eyechart.datasets.pictures import images_optional
 from eyechart.files import cache
+from eyechart.tasks.perceptionbench import PERCEPTIONBENCH, to_question
 from tests.files import picture, row, uri, write_rows
 from tests.loading import perception_questions
 from tests.media.awkward import AWKWARD
@@ -15,11 +18,11 @@ from tests.media.awkward import AWKWARD
 @pytest.fixture(autouse=True)
 def readings(monkeypatch):
     """The files that were read whole. Every file counts as large and settled."""
-    read, files = indexing.json_rows, []
+    read, files = loading.json_rows, []
     monkeypatch.setattr(
-        indexing, "json_rows", lambda file, **how: files.append(file) or read(file, **how)
+        loading, "json_rows", lambda file, **how: files.append(file) or read(file, **how)
     )
-    monkeypatch.setattr(indexing, "SMALLEST_CACHED", 0)
+    monkeypatch.setattr(loading, "SMALLEST_CACHED", 0)
     monkeypatch.setattr(cache, "SETTLING_SECONDS", -1)
     return files
 
@@ -87,3 +90,10 @@ def test_another_version_of_the_code_reads_the_file_again(readings, monkeypatch)
     monkeypatch.setattr(cache, "_installed", lambda: [0, 0])
     contents(file)
     assert len(readings) == 2
+
+
+def test_a_benchmark_that_reads_the_same_file_in_its_own_way_gets_its_own_questions(readings):
+    contents(file := write_rows(1))
+    own = replace(PERCEPTIONBENCH, question=lambda row: replace(to_question(row), answer="mine"))
+    assert loading.load_questions(own, TaskOptions(file)).questions[0].answer == "mine"
+    assert len(readings) == 1

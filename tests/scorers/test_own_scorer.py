@@ -140,6 +140,28 @@ def test_a_scorer_that_calls_a_model_is_tried_once_before_any_answer(server, ver
     assert metrics(log)["score"] == 0.5 if log.results else "'excellent'" in log.error.message
 
 
+def test_a_scorer_that_calls_a_model_only_on_other_replies_than_the_key_is_tried_on_one(server):
+    asking = f'(await get_model("{JUDGE}").generate(reply)).completion if reply != "red" else 1'
+    write_task(('scaled(0.5) + slack if reply != "It is 1." else 0.5', asking))
+    server.reply = lambda request: "excellent"
+    assert "near gave 'excellent', which is not a mark" in run_task().error.message
+    assert [request.text for request in server.requests] == ["I don't know."]
+
+
+def test_a_scorer_may_have_a_variable_that_has_no_value_yet():
+    @scorer([])
+    def lazy():
+        async def mark(state, target):
+            nonlocal last
+            last = state
+            return Score(value=1)
+
+        last: object
+        return mark
+
+    assert by_rule(lazy()).rule.startswith("lazy (")
+
+
 @pytest.mark.parametrize(
     ("change", "cause", "bought"),
     [

@@ -15,6 +15,7 @@ from eyechart.files.columns import Columns
 from eyechart.files.paths import entries
 from eyechart.files.readers import SUFFIXES, format_of, read_rows
 from eyechart.files.rows import Fields, Row
+from eyechart.options import as_text
 
 COPIES = "g_index"
 """The column that a question's rotated copies share, in VLMEvalKit's tables."""
@@ -34,12 +35,12 @@ def names_in(folder: Path, depth: int = 2) -> Iterator[str]:
             yield from (f"{entry.name}/{name}" for name in names_in(entry, depth - 1))
 
 
-def data_files(place: object, names: Iterable[str], pattern: str | None = None) -> list[str]:
+def data_files(place: object, names: Iterable[str], pattern: object = None) -> list[str]:
     """The one data file among `names`, or all the shards of one, or those that match `pattern`."""
     names = [n for n in names if n.lower().endswith(SUFFIXES) and not _ABOUT_THE_DATA.search(n)]
-    if pattern:
-        if not (matching := [name for name in names if fnmatch(name, pattern)]):
-            raise EyechartError(f"-T files: {place} has no {pattern}. It has {_listed(names)}.")
+    if glob := as_text(pattern or ""):
+        if not (matching := [name for name in names if fnmatch(name, glob)]):
+            raise EyechartError(f"-T files: {place} has no {glob}. It has {_listed(names)}.")
         return sorted(matching)
     for suffixes, split in product(_FORMATS, _SPLITS):
         if files := [n for n in names if n.lower().endswith(suffixes) and re.search(split, n)]:
@@ -85,9 +86,9 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:20]) + more or "no file of rows"
 
 
-def file_rows(file: Path, layout: Columns, sheet: str | None = None) -> Iterator[Row]:
+def file_rows(file: Path, layout: Columns, sheet: object = None) -> Iterator[Row]:
     """A row that can't be read has a `fault`."""
-    rows = read_rows(file, layout, sheet, keep_going=True)
+    rows = read_rows(file, layout, None if sheet is None else as_text(sheet), keep_going=True)
     if format_of(file) == "table":
         return with_shared_images(rows, layout.ours("index"), layout.ours("image"))
     return rows

@@ -10,13 +10,15 @@ import json
 import posixpath
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from logging import getLogger
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
+
+from filelock import FileLock
 
 from eyechart.datasets.data_files import data_files
 from eyechart.errors import EyechartError, brief
@@ -56,25 +58,43 @@ class Hub:
         return names
 
     def is_downloaded(self, revision: object = None) -> bool:
-        commit = _last_commit(self, as_text(revision or self.revision))
-        has_files = all(_cached(self, name, commit) for name in self.names)
-        return has_files and not _cache(self.repo, commit, ".unfinished").exists()
+        commit = self.last_commit(as_text(revision or self.revision))
+        has_files = all(self.cached(name, commit) for name in self.names)
+        return has_files and not self.in_cache(commit, ".unfinished").exists()
+
+    def in_cache(self, revision: str, suffix: str = "") -> Path:
+        """The folder of a commit's files, or with `suffix` a note about a revision."""
+        from huggingface_hub.constants import HF_ASSETS_CACHE
+
+        # Where `cached_assets_path` would put it, but that fails in a read-only cache.
+        folder = Path(HF_ASSETS_CACHE, "eyechart", self.repo.replace("/", "--"), "default")
+        return folder / f"{quote(revision, safe='')}{suffix}"
+
+    def last_commit(self, revision: str) -> str:
+        """What `revision` stood for when the hub was last asked."""
+        return note.read_text() if (note := self.in_cache(revision, ".ref")).is_file() else revision
+
+    def cached(self, name: str, commit: str) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        if (ours := self.in_cache(commit) / name).is_file():
+            return ours
+        theirs = try_to_load_from_cache(self.repo, name, revision=commit, repo_type="dataset")
+        return Path(theirs) if isinstance(theirs, str) else None
 
 
-class NotOnHub(EyechartError):
-    """The repository is there, and the file is not."""
-
-
-class NoRevision(EyechartError):
-    """The hub has the repository, but not at the revision that is pinned."""
-
-
-@dataclass(frozen=True)
 class Download:
-    source: Hub
-    revision: str
-    paths: list[Path]
-    """One for each of the source's files."""
+    """All of a dataset's files at one commit, which is that of `revision` if the user names one.
+
+    If the hub lacks the pinned revision, the latest stands in for it, unless `if_lost` raises.
+    """
+
+    def __init__(
+        self, source: Hub, revision: object = None, if_lost: Callable[[], None] = lambda: None
+    ) -> None:
+        self.source, self._if_lost, self.is_stand_in = source, if_lost, False
+        self.revision = as_text(revision or source.revision)  # The first file makes it a commit.
+        self.paths = [self._file(name) for name in source.names]
 
     def image(self, data_file: Path, name: str) -> Path:
         """An image that a row names. It is never looked for on this machine."""
@@ -82,39 +102,94 @@ class Download:
         name = posixpath.normpath(posixpath.join(folder, name.replace("\\", "/")))
         if not _is_inside(name):
             raise BadImage(f"is outside the dataset {self.source.repo}")
-        if not _cached(self.source, name, self.revision):
-            with suppress(OSError):
-                _cache(self.source.repo, self.revision, ".unfinished").touch()
-        try:
-            return _file(self.source, name, self.revision, quiet=True)[0]
-        except NotOnHub:
-            raise BadImage(f"is not in the dataset {self.source.repo}") from None
+        if not self.source.cached(name, self.revision):
+            with suppress(OSError):  # Until all the images that its rows name are fetched.
+                self.source.in_cache(self.revision, ".unfinished").touch()
+        return self._file(name, is_image=True)
 
     def note_finished(self) -> None:
-        """All the images that its rows name are fetched too."""
         with suppress(OSError):
-            _cache(self.source.repo, self.revision, ".unfinished").unlink()
+            self.source.in_cache(self.revision, ".unfinished").unlink()
+
+    def _file(self, name: str, is_image: bool = False) -> Path:
+        from huggingface_hub.errors import RemoteEntryNotFoundError
+
+        source, revision = self.source, self.revision
+        try:
+            path = source.cached(name, revision) if is_commit(revision) else None
+            return path or self._fetch(name, is_image)
+        except EyechartError:
+            raise
+        except RemoteEntryNotFoundError:
+            if is_image:
+                raise BadImage(f"is not in the dataset {source.repo}") from None
+            raise EyechartError(
+                f"The Hugging Face dataset {source.repo} has no file {name} at revision "
+                f"{revision}. If you have a copy of the data, pass it: -T dataset=PATH"
+            ) from None
+        except Exception as error:  # The hub client raises its own types, httpx's and OSError.
+            cause, cache = _first_line(error), source.in_cache("")
+            if getattr(error, "errno", None) in _CACHE_FAULTS:
+                cause = f"the cache {cache} can't be written ({cause}). Make room, or set HF_HOME."
+            raise EyechartError(
+                f"Could not get {name} from the Hugging Face dataset {source.repo}: {cause}\n"
+                "Run the command again to resume, or download the file yourself and pass it:\n"
+                f"  -T dataset=path/to/{Path(name).name}"
+            ) from None
+
+    def _fetch(self, name: str, is_quiet: bool) -> Path:
+        source, revision = self.source, self.revision
+        try:
+            remote = self._locate(source.repo, name, revision)
+        except Exception as error:
+            commit = self.revision = source.last_commit(revision)
+            path = source.cached(name, commit) if is_commit(commit) else None
+            if isinstance(error, EyechartError) or not path:
+                raise
+            logger.warning(f"The hub can't be reached; using {source.repo} as cached at {commit}.")
+            return path
+        if not is_commit(commit := remote.commit_hash or "") or not remote.size:
+            raise OSError("the server's reply names no revision or size")
+        self.revision = commit
+        if not (path := source.cached(name, commit)):
+            (path := source.in_cache(commit) / name).parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{path}.lock"):
+                if not path.is_file():  # Another run may have fetched it meanwhile.
+                    _transfer(remote, path, is_quiet)
+        with suppress(OSError):
+            write_whole(source.in_cache(revision, ".ref"), [commit.encode()])
+        return path
+
+    def _locate(self, repo: str, name: str, revision: str) -> Any:
+        from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+        try:
+            url = hf_hub_url(repo, name, repo_type="dataset", revision=revision)
+            return get_hf_file_metadata(url, timeout=20)
+        except errors.RevisionNotFoundError:
+            if revision != self.source.revision or revision == "main":
+                raise OSError(f"it has no revision {revision!r}") from None
+            self._if_lost()
+            self.is_stand_in = True
+            return self._locate(repo, name, "main")
+        except errors.RepositoryNotFoundError:
+            if self.source.moved_to in (None, repo):
+                raise
+            return self._locate(str(self.source.moved_to), name, revision)
+
+
+download = Download  # FORWARD
 
 
 def is_commit(revision: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{40}", revision))
 
 
-def download(source: Hub, revision: object = None, or_latest: bool = False) -> Download:
-    """All of its files at one commit, which is that of `revision` if the user names one.
-
-    With `or_latest`, the latest revision stands in for a pinned one that the hub lacks.
-    """
-    first, *others = source.names
-    path, commit = _file(source, first, as_text(revision or source.revision), or_latest)
-    return Download(source, commit, [path, *(_file(source, name, commit)[0] for name in others)])
-
-
 def find_on_hub(repo: str, revision: str, pattern: str | None) -> tuple[Hub, str]:
     """A dataset that no benchmark declares, and its licence."""
     from huggingface_hub import dataset_info
 
-    last_seen = _cache(repo, revision, ".json")
+    last_seen = Hub(repo, []).in_cache(revision, ".json")
     try:
         info = dataset_info(repo, revision=revision, timeout=20)
         licence = getattr(info.card_data, "license", None) or ""
@@ -140,102 +215,6 @@ def _is_inside(name: str) -> bool:
 
 def _first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0]
-
-
-def _cache(repo: str, revision: str, suffix: str = "") -> Path:
-    """The folder of a commit's files, or with `suffix` a note about a revision."""
-    from huggingface_hub import constants
-
-    # Where `cached_assets_path` would put it, but that fails in a read-only cache.
-    folder = Path(constants.HF_ASSETS_CACHE, "eyechart", repo.replace("/", "--"), "default")
-    return folder / f"{quote(revision, safe='')}{suffix}"
-
-
-def _last_commit(source: Hub, revision: str) -> str:
-    """What `revision` stood for when the hub was last asked."""
-    note = _cache(source.repo, revision, ".ref")
-    return note.read_text() if note.is_file() else revision
-
-
-def _cached(source: Hub, name: str, commit: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    if (ours := _cache(source.repo, commit) / name).is_file():
-        return ours
-    theirs = try_to_load_from_cache(source.repo, name, revision=commit, repo_type="dataset")
-    return Path(theirs) if isinstance(theirs, str) else None
-
-
-def _file(
-    source: Hub, name: str, revision: str, or_latest: bool = False, quiet: bool = False
-) -> tuple[Path, str]:
-    """A local copy of one file, and its commit."""
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    try:
-        if is_commit(revision) and (path := _cached(source, name, revision)):
-            return path, revision
-        return _fetch(source, name, revision, or_latest, quiet)
-    except NoRevision:
-        raise
-    except RemoteEntryNotFoundError:
-        raise NotOnHub(
-            f"The Hugging Face dataset {source.repo} has no file {name} at revision "
-            f"{revision}. If you have a copy of the data, pass it: -T dataset=PATH"
-        ) from None
-    except Exception as error:  # The hub client raises its own types, httpx's and OSError.
-        cause, cache = _first_line(error), _cache(source.repo, "")
-        if getattr(error, "errno", None) in _CACHE_FAULTS:
-            cause = f"the cache {cache} can't be written ({cause}). Make room, or set HF_HOME."
-        raise EyechartError(
-            f"Could not get {name} from the Hugging Face dataset {source.repo}: {cause}\n"
-            "Run the command again to resume, or download the file yourself and pass it:\n"
-            f"  -T dataset=path/to/{Path(name).name}"
-        ) from None
-
-
-def _fetch(source: Hub, name: str, revision: str, or_latest: bool, quiet: bool) -> tuple[Path, str]:
-    from filelock import FileLock
-
-    try:
-        remote = _locate(source, name, revision, or_latest)
-    except Exception as error:
-        commit = _last_commit(source, revision)
-        path = _cached(source, name, commit) if is_commit(commit) else None
-        if isinstance(error, NoRevision) or not path:
-            raise
-        logger.warning(f"The hub can't be reached; using {source.repo} as cached at {commit}.")
-        return path, commit
-    if not is_commit(commit := remote.commit_hash or "") or not remote.size:
-        raise OSError("the server's reply names no revision or size")
-    if not (path := _cached(source, name, commit)):
-        (path := _cache(source.repo, commit) / name).parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{path}.lock"):
-            if not path.is_file():  # Another run may have fetched it meanwhile.
-                _transfer(remote, path, quiet)
-    with suppress(OSError):
-        write_whole(_cache(source.repo, revision, ".ref"), [commit.encode()])
-    return path, commit
-
-
-def _locate(source: Hub, name: str, revision: str, or_latest: bool) -> Any:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
-
-    try:
-        url = hf_hub_url(source.repo, name, repo_type="dataset", revision=revision)
-        return get_hf_file_metadata(url, timeout=20)
-    except RevisionNotFoundError:
-        if revision != source.revision or revision == "main":
-            raise OSError(f"it has no revision {revision!r}") from None
-        if not or_latest:
-            raise NoRevision(f"{source.repo} has no revision {revision}") from None
-        return _locate(source, name, "main", or_latest)
-    except RepositoryNotFoundError:
-        if not source.moved_to:
-            raise
-        moved = replace(source, repo=source.moved_to, moved_to=None)
-        return _locate(moved, name, revision, or_latest)
 
 
 def _transfer(remote: Any, path: Path, quiet: bool) -> None:

@@ -1,29 +1,35 @@
-"""A benchmark's questions: from its source, from a user's copy, or generated."""
+"""A benchmark's questions, from its source or a user's copy, each checked before any call."""
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import astuple, replace
 from functools import partial
 from logging import getLogger
 from pathlib import Path
 
 import click
 
-from eyechart.datasets import hub
 from eyechart.datasets.benchmark import Benchmark, TaskOptions
+from eyechart.datasets.choices import Choices
 from eyechart.datasets.data_files import copies_of, data_files, file_rows, names_in
-from eyechart.datasets.hub import Hub
-from eyechart.datasets.indexing import cached_index, index_questions
-from eyechart.datasets.pictures import ImageRules
-from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, QuestionSet
+from eyechart.datasets.hub import Download, Hub, file_sha256, find_on_hub, is_commit
+from eyechart.datasets.pictures import ImageRules, Pictures, are_optional, pictures_in
+from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, RESERVED, Question, QuestionSet
 from eyechart.errors import EyechartError
+from eyechart.files.cache import Cached
+from eyechart.files.columns import MissingColumns
 from eyechart.files.paths import user_path
-from eyechart.files.readers import SUFFIXES, format_of
+from eyechart.files.readers import SUFFIXES, JsonLine, format_of, json_rows
+from eyechart.files.rows import BadRow, Row, as_filled_text, as_id, as_label, as_optional_text
 from eyechart.options import as_names, as_text, being_built
 
 logger = getLogger(__name__)
 
+SMALLEST_CACHED = 50_000_000
+_MOST_ALIKE = 20
 # `inspect eval-retry` takes no `-T`, and `inspect eval-set` would see a new task in one.
 _VARIABLE = "EYECHART_ALLOW_OTHER_DATA"
 
@@ -39,7 +45,7 @@ def load_questions(benchmark: Benchmark, options: TaskOptions) -> QuestionSet:
     elif dataset is None and source is None:
         raise EyechartError(f"{title} has no data of its own. Name a file with -T dataset=PATH.")
     elif source is None and is_hub_id(name := as_text(dataset)):
-        declared = hub.find_on_hub(name, as_text(options.revision or "main"), _text(options.files))
+        declared = find_on_hub(name, as_text(options.revision or "main"), options.files)
         found = _from_hub(benchmark, replace(options, revision=None), *declared)
     else:
         path = user_path(as_text(source if dataset is None else dataset))
@@ -61,21 +67,17 @@ def _from_hub(benchmark: Benchmark, options: TaskOptions, source: Hub, licence: 
             f"Licence: {licence or 'not stated here; see the page of the dataset'}",
             err=True,
         )
-    is_chosen = _text(options.revision) not in (None, source.revision)
-    # Without the hub, the cache may answer for a pinned commit with the one that stood in for it.
-    may_differ = is_chosen or hub.is_commit(source.revision)
-    try:
-        copy = hub.download(source, options.revision)
-    except hub.NoRevision:  # Before anything is downloaded.
-        _refuse_other_data(benchmark, options, source.repo, f"no revision {source.revision}")
-        copy, may_differ = hub.download(source, options.revision, or_latest=True), True
-    found = _read(benchmark, options, copy.paths, not benchmark.is_users_own, copy)
+    refuse = partial(_refuse_other_data, benchmark, options, source.repo)
+    copy = Download(source, options.revision, lambda: refuse(f"no revision {source.revision}"))
+    found = _read(benchmark, options, copy, is_published=not benchmark.is_users_own)
     copy.note_finished()
-    faults = []
+    faults, is_chosen = [], as_text(options.revision or source.revision) != source.revision
+    # Without the hub, the cache may answer for a pinned commit with the one that stood in for it.
+    may_differ = is_chosen or copy.is_stand_in or is_commit(source.revision)
     if may_differ and copy.revision != source.revision:
         faults.append(f"revision {copy.revision[:12]}, not {source.revision[:12]}")
     file, *others = copy.paths
-    if source.sha256 and not others and (actual := hub.file_sha256(file)) != source.sha256:
+    if source.sha256 and not others and (actual := file_sha256(file)) != source.sha256:
         faults.append(f"SHA-256 {actual[:12]}, not {source.sha256[:12]}")
     found = replace(found, name=benchmark.title, location=source.repo, revision=copy.revision)
     found = _compared(benchmark, options, found, faults, stops=not is_chosen)
@@ -89,7 +91,7 @@ def _from_disk(benchmark: Benchmark, options: TaskOptions, path: Path) -> Questi
     files, absent = [path], list[str]()
     if path.is_dir() and not benchmark.rows:
         names, absent = copies_of(path, source.names if source and not options.files else [])
-        names = names or data_files(path, names_in(path), _text(options.files))
+        names = names or data_files(path, names_in(path), options.files)
         if not (files := [path / name for name in names]):
             expected = source.names[0] if source else "a file of questions"
             raise EyechartError(f"{path}: this folder doesn't hold {expected}.")
@@ -146,28 +148,148 @@ def _refuse_other_data(benchmark: Benchmark, options: TaskOptions, place: str, h
 
 
 def _read(
-    benchmark: Benchmark,
-    options: TaskOptions,
-    files: Sequence[Path],
-    is_published: bool,
-    copy: hub.Download | None = None,
+    benchmark: Benchmark, options: TaskOptions, data: Download | Sequence[Path], is_published: bool
 ) -> QuestionSet:
+    files, from_hub = (data.paths, data.image) if isinstance(data, Download) else (data, None)
     # Its user can fix neither published data nor a run that is under way.
-    takes_pages, from_hub = is_published or being_built().is_from_log, copy.image if copy else None
+    takes_pages = is_published or being_built().is_from_log
     rules = ImageRules(benchmark.is_users_own, options.fetch_urls, from_hub, takes_pages)
-    index = partial(index_questions, benchmark=benchmark, rules=rules, skip_bad=options.skip_bad)
-    file, layout, sheet = files[0], benchmark.layout, _text(options.sheet)
+    index = partial(_index, benchmark=benchmark, rules=rules, skip_bad=options.skip_bad)
+    file, layout = files[0], benchmark.layout
     if benchmark.rows:
         categories = as_names(options.categories or [])
         found = index(row for each in files for row in benchmark.rows(each, categories))
     elif benchmark.cache_index and len(files) == 1 and format_of(file) == "json":
-        found = cached_index(file, lambda rows: index(layout.renamed(file, rows)))
+        found = _cached_index(file, lambda rows: index(layout.renamed(file, rows)))
     else:
-        found = index(row for each in files for row in file_rows(each, layout, sheet))
+        found = index(row for each in files for row in file_rows(each, layout, options.sheet))
     if not found.questions:
         raise EyechartError(f"{file}: the file has no questions.")
     return found
 
 
-def _text(value: object) -> str | None:
-    return None if value is None else as_text(value)
+def _index(
+    rows: Iterable[Row], benchmark: Benchmark, rules: ImageRules, skip_bad: bool
+) -> QuestionSet:
+    """Every row as a question, in a set with no name. Bad rows stop the run before any call."""
+    if not (to_question := benchmark.question):
+        raise EyechartError(f"{benchmark.title} is generated, and reads no file.")
+    questions, lost, spellings = {}, [], dict[str, str]()
+    good: dict[int | str, Row] = {}
+    bad: list[Row] = []
+    try:
+        for row in (replace(row, number=number) for number, row in enumerate(rows)):
+            try:
+                question = _checked(row, to_question, rules)
+                if first := good.get(id := question.id):
+                    name = "index" if str(row.get("index")) == str(id) else "the id"
+                    where = f"{first.file}, " * (first.file != row.file) + first.place
+                    raise BadRow(f"{name} {id} is already used on {where}")
+            except BadRow as cause:
+                bad.append(Row(row.file, row.place, {}, dict, fault=str(cause)))
+                with suppress(Exception):  # It shows which group is no longer whole, if it can.
+                    lost += [replace(to_question(row), images=())] if skip_bad else []
+                continue
+            names = [spellings.setdefault(name.casefold(), name) for name in question.categories]
+            category, *others = names or ["uncategorised"]
+            questions[id] = replace(question, category=category, categories=tuple(others))
+            good[id] = replace(row, fields=dict.fromkeys(row.fields))
+    except EyechartError as fatal:
+        if not bad or isinstance(fatal, MissingColumns):
+            raise
+        raise EyechartError(f"{_listed(bad)}\nThe reading stopped here:\n  {fatal}") from None
+    # A benchmark's file may do without categories, but not by accident.
+    column = benchmark.layout.ours("category")
+    lacking = [row for row in good.values() if column not in row.fields]
+    if 0 < len(lacking) < len(good) and not benchmark.is_users_own:
+        fault = f'the field "{column}" is missing'
+        raise EyechartError(_listed([*bad, replace(lacking[0], fault=fault)]))
+    if bad and not (skip_bad and questions):
+        advice = "\nTo ask the other questions without them, add -T skip_bad=true."
+        raise EyechartError(_listed(bad) + advice * (len(bad) > 1 and bool(questions)))
+    if bad:
+        logger.warning(f"Left out, as -T skip_bad asks. {_listed(bad)}")
+    return QuestionSet("", "file", "", questions, skipped=len(bad), lost=lost)
+
+
+def _listed(bad: Sequence[Row]) -> str:
+    """A line for each row. Very many rows with one cause share a line."""
+    alike = defaultdict(list)
+    for row in bad:
+        alike[row.file, row.fault].append(row.place)
+    lines = [f"{len(bad):,} rows can't be used:"] if len(bad) > 1 else []
+    for row in bad:
+        if len(places := alike[row.file, row.fault]) <= _MOST_ALIKE:
+            lines.append(f"{row.file}, {row.place}: {row.fault}")
+        elif row.place == places[0]:
+            more = f"{', '.join(places[:_MOST_ALIKE])} and {len(places) - _MOST_ALIKE:,} more"
+            lines.append(f"{row.file}, {more}: {row.fault}")
+    return "\n  ".join(lines)
+
+
+def _checked(row: Row, to_question: Callable[[Row], Question], rules: ImageRules) -> Question:
+    """The question with each field in its one form, and with its images left on disk."""
+    if row.fault:
+        raise BadRow(row.fault)
+    try:
+        given = to_question(row)
+    except (BadRow, EyechartError):
+        raise
+    except Exception as error:  # The benchmark's own code, on a row that it didn't expect.
+        raise BadRow(f"{type(error).__name__}: {error}") from None
+    if reserved := given.details.keys() & RESERVED:
+        raise BadRow(f'the name "{min(reserved)}" can\'t be used in details')
+    text, choices = as_filled_text(given.text, "text"), given.options
+    if not choices and given.choices:
+        if not isinstance(given.choices, list | tuple):
+            raise BadRow(f"the choices must be a list, not {str(given.choices)[:40]!r}")
+        choices = Choices.write(text, [as_optional_text(each, "choices") for each in given.choices])
+    accepted = [*(_items(given.answer) or [""]), *given.other_answers]
+    answers = [as_filled_text(each, "answer").strip() for each in accepted]
+    answer, *others = dict.fromkeys(map(choices.letter_of, answers) if choices else answers)
+    if choices and others:
+        raise BadRow(f"a question with options has one right answer, and this has {len(answers)}")
+    names = [as_label(name, "category") for name in (given.category, *_items(given.categories))]
+    pictures = pictures_in(row, given.images, lambda again: to_question(again).images, rules)
+    return replace(
+        given,
+        id=as_id(given.id, "id"),
+        text=choices.text() if choices else text,
+        answer=answer,
+        other_answers=tuple(others),
+        hint=as_optional_text(given.hint, "hint"),
+        group=as_id(given.group, "group") if as_label(given.group, "group") else None,
+        pictures=pictures if given.lacks_images else given.pictures,
+        images=(),
+        choices=choices or (),
+        categories=tuple(filter(None, names)),
+    )
+
+
+def _items(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _cached_index(file: Path, index: Callable[[Iterable[Row]], QuestionSet]) -> QuestionSet:
+    """`index` of a JSON file's rows. A large file's are kept, with their images' hashes."""
+    cached, kept = Cached.of(file, SMALLEST_CACHED), []
+
+    def noted(row: Row) -> Row:
+        # An image in another file could change without this one.
+        is_inline = all(str(image).startswith("data:") for image in _items(row.get("image")))
+        if is_inline and isinstance(row.reread, JsonLine):
+            kept.append((astuple(row.reread)[1:], row.fields | {"image": None}))
+        return row
+
+    def restored(hashes: list[str], line: list[int], fields: dict[str, object]) -> Row:
+        fields["image"] = Pictures(tuple(hashes), list) if hashes else []
+        return Row(file, f"line {line[0]}", fields, JsonLine(file, *line))
+
+    if cached and (entries := cached.read()):
+        return index(restored(*entry) for entry in entries)
+    found = index(map(noted, json_rows(file)))
+    # Optional images are not examined, so their identities may not be those of a run.
+    if cached and len(kept) == len(found.questions) and not (found.skipped or are_optional.get()):
+        pairs = zip(found.questions.values(), kept, strict=True)
+        cached.write([(question.pictures.identities, *row) for question, row in pairs])
+    return found

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -69,30 +69,22 @@ def images_optional() -> Iterator[None]:
 def pictures_in(
     row: Row, given: object, find: Callable[[Row], object], rules: ImageRules
 ) -> Pictures:
-    """Check each of the images `given` in `row`. `find` gets them from the row again."""
-    if isinstance(given, Pictures):  # An earlier run has checked them.
-        return given
-    identities, changes = [], {}
+    """Check each of the images `given` in `row`, unless it is `Pictures` that were checked before.
+
+    To load them, `find` gets them from the row again, and their hashes must be the same.
+    """
+    identities = list(given.identities) if isinstance(given, Pictures) else []
+    changes: dict[int, str] = {}
     try:
-        for number, data in enumerate(_read_all(given, row.file, rules), 1):
-            changes[number], is_rescued = ("", False) if are_optional.get() else _check(data, rules)
+        for number, data in enumerate([] if identities else _read_all(given, row.file, rules), 1):
+            change, is_rescued = ("", False) if are_optional.get() else _check(data, rules)
             identities.append(hashlib.sha256(data).hexdigest() + _RESCUED * is_rescued)
+            changes |= {number: change} if change else {}
     except BadImage as fault:
         raise BadRow(f"image {number} {fault}") from None
     except BadRow:
         if not are_optional.get():
             raise
-    return known_pictures(row, identities, find, rules, {n: c for n, c in changes.items() if c})
-
-
-def known_pictures(
-    row: Row,
-    identities: Sequence[str],
-    find: Callable[[Row], object],
-    rules: ImageRules,
-    changes: Mapping[int, str],
-) -> Pictures:
-    """Images that are checked against their hashes when they are loaded."""
     row = replace(row, fields={})  # They hold the images.
 
     def load() -> list[bytes]:

@@ -39,7 +39,7 @@ BOXES = "bbox"
 
 @dataclass(frozen=True)
 class Question:
-    """docs/python.md describes each field. `index_questions` checks them, and fills in the rest."""
+    """docs/python.md describes each field. Loading checks them, and fills in the rest."""
 
     id: int | str
     text: str
