@@ -5,10 +5,9 @@ import os
 import re
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
 from logging import getLogger
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 from inspect_ai.model import GenerateConfig, Model, ModelConfig, ModelOutput, get_model, model_roles
@@ -23,8 +22,7 @@ from eyechart.calls.resume import is_resuming, known_verdict
 from eyechart.calls.signals import Meaning
 from eyechart.calls.watch import health_of
 from eyechart.errors import EyechartError, brief
-from eyechart.files.paths import user_path
-from eyechart.files.text import read_text
+from eyechart.files.text import read_text, user_path
 from eyechart.hashes import sha256_of
 from eyechart.options import as_text
 from eyechart.rules.verdicts import JudgeVerdict, read_verdict
@@ -36,7 +34,6 @@ logger = getLogger(__name__)
 DEFAULT_JUDGE = "gpt-oss-120b"
 ATTEMPTS = 3
 """How often a judge is asked before its replies count as unreadable."""
-
 _CONFIG = GenerateConfig(temperature=JUDGE_TEMPERATURE)
 _HOW_TO_BIND = """\
 Name one with --model-role, for example:
@@ -88,8 +85,7 @@ True if the response is right, False if it is not: that one word alone.
 _REQUIRED = ("{problem}", "{assistant_answer}", "{reference_answer}")
 
 
-@dataclass(frozen=True)
-class JudgePrompt:
+class JudgePrompt(NamedTuple):
     file: str | None
     """Its absolute path; None for ours."""
     template: str
@@ -168,14 +164,14 @@ async def verdict_on(
 
     if (known := known_verdict(state, id_with, notes["judge_settings"])) and known.metadata:
         verdict = JudgeVerdict(outcome_of(known) is Outcome.CORRECT, known.metadata["judge_reason"])
-        served = known.metadata["judge_served"]
+        kept = {n: v for n, v in known.metadata.items() if n in ("judge_served", "judge_usage")}
     else:
         # When completing, Inspect's cache would give the same unreadable reply again.
         config = GenerateConfig(cache=False if is_resuming() else None)
         verdict, output = await _ask(grader(), request, response, config)
-        served = served_by(output)
-    own = {"judge_served": served, "judge_reason": verdict.reason}
-    return verdict, notes | {"verdict_id": id_with(state.sample_id, notes["judge_settings"])} | own
+        kept = {"judge_served": served_by(output)}
+    id = id_with(state.sample_id, notes["judge_settings"])
+    return verdict, notes | kept | {"verdict_id": id, "judge_reason": verdict.reason}
 
 
 async def _ask(

@@ -248,4 +248,4 @@ async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
         notes["letters"] = list(letters)
         explanation = "\n".join(f"{n}. {each}" for n, each in enumerate(explanations, 1))
     reason = _UNREADABLE if outcome is Outcome.NO_ANSWER else None
-    return scored(state, outcome, letters[0], explanation, reason, rule=rules[0], **notes)
+    return scored(state, outcome, letters[0], explanation, reason=reason, rule=rules[0], **notes)

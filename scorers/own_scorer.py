@@ -19,6 +19,7 @@ from inspect_ai.solver import TaskState
 from pydantic import ValidationError
 
 from eyechart.calls.replies import reply_text
+from eyechart.calls.resume import History, answer_key, paid_for
 from eyechart.calls.watch import stop_run
 from eyechart.errors import EyechartError, brief
 from eyechart.hashes import sha256_of
@@ -26,6 +27,8 @@ from eyechart.inspect_internals import task_arguments
 from eyechart.scorers import scores
 from eyechart.scorers.metrics import PARTIAL_MARKS
 from eyechart.scorers.scores import MarkValue, rescorable, scorer_name, unanswered, verbatim
+from eyechart.solvers.ask import FITTED
+from eyechart.store.suite import ORDER
 
 # What Inspect's `value_to_float` understands. It makes 0 of anything else.
 _GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
@@ -44,12 +47,18 @@ class NotAMark(EyechartError):
 @rescorable(PARTIAL_MARKS)
 def own_rule(rule: Scorer) -> Scorer:
     """Any Inspect scorer, which sees only replies that have text, and none of their reasoning."""
-    failures = 0
+    failures, code = 0, fingerprint(rule)
 
     async def score(state: TaskState, target: Target) -> Score:
         nonlocal failures
         if settled := unanswered(state):
             return settled
+        # A scorer may call a model, so a stored mark stands while all that it saw is the same.
+        seen = {name: v for name, v in state.metadata.items() if name not in (ORDER, FITTED)}
+        id = sha256_of([code, reply_text(state.output), target.target, repr(seen)])[:24]
+        for _, known in (paid_for(History) or History()).verdicts.get(answer_key(state), []):
+            if known.metadata and known.metadata["verdict_id"] == id:
+                return known.model_copy(deep=True)
         try:
             mark, given = await _marked(rule, state, target)
         except Exception as error:  # Raising would take the question out of the denominator.
@@ -60,7 +69,8 @@ def own_rule(rule: Scorer) -> Scorer:
                 stop_run(cause)
             return scores.missing(state, cause)
         failures = 0
-        return scores.scored(state, mark, given.answer or "", verbatim(given.explanation or ""))
+        explanation = verbatim(given.explanation or "")
+        return scores.scored(state, mark, given.answer or "", explanation, verdict_id=id)
 
     return score
 
@@ -177,7 +187,7 @@ def _code_used_by(function: FunctionType, seen: set[int]) -> Iterator[str]:
     for statement in used:  # The list grows.
         yield ast.unparse(statement)
         for name in _names(statement, ast.Load):
-            defining = [each for each in statements if name in _defined_by(each)]
+            defining = [each for each in statements if name in _names(each, ast.Store)]
             used += [each for each in defining if each not in used]
             if not defining and name in function.__globals__ and not name.startswith("__"):
                 yield from _code_of(function.__globals__[name], seen)
@@ -189,10 +199,9 @@ def _is_library_code(value: Any) -> bool:
     return is_installed or str(module).partition(".")[0] in ("eyechart", "inspect_ai")
 
 
-def _defined_by(statement: ast.stmt) -> list[str]:
-    return [statement.name] if hasattr(statement, "name") else _names(statement, ast.Store)
-
-
 def _names(statement: ast.stmt, use: type[ast.expr_context]) -> list[str]:
+    """Those that it reads (`Load`), or that it defines (`Store`)."""
+    if use is ast.Store and hasattr(statement, "name"):  # A function or a class.
+        return [statement.name]
     nodes = ast.walk(statement)
     return [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, use)]

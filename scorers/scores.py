@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 from inspect_ai.scorer import Metric, Score, Scorer, scorer
 from inspect_ai.solver import TaskState
@@ -45,12 +45,7 @@ def scorer_name(scorer: Scorer) -> str:
 
 
 def scored(
-    state: TaskState,
-    mark: MarkValue | Outcome,
-    answer: str,
-    explanation: str,
-    reason: str | None = None,
-    **metadata: object,
+    state: TaskState, mark: MarkValue | Outcome, answer: str, explanation: str, **metadata: Any
 ) -> Score:
     if isinstance(mark, Mapping):
         metadata[FIELDS], mark = dict(mark), fmean(mark.values())
@@ -73,7 +68,7 @@ def scored(
         value=mark if outcome is Outcome.PARTIAL else int(is_right),
         answer=answer,
         explanation=explanation,
-        reason=reason,
+        reason=metadata.pop("reason", None),
         metadata={"outcome": outcome.value, "cut_off": is_cut_off(state.output), **metadata},
     )
 

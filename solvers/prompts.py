@@ -13,9 +13,8 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from eyechart.datasets.benchmark import Prompt
 from eyechart.datasets.questions import PLACEHOLDER, Question, QuestionSet
 from eyechart.inspect_internals import uses_responses_api
-from eyechart.media.fit import ImageLimits, fit_request, limits_of
-from eyechart.media.images import BadImage, data_uri
-from eyechart.media.prepare import in_worker, prepared
+from eyechart.media.fit import ImageLimits, fit_request, limits_of, prepared
+from eyechart.media.images import BadImage, data_uri, in_worker
 from eyechart.solvers.ask import give_up, note_fitted
 
 IMAGE_ORDER = "eyechart:image_order"

@@ -10,8 +10,7 @@ from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult
 from eyechart.datasets.questions import Question, QuestionSet
 from eyechart.media.crop import BadBox, CropBox, crop
 from eyechart.media.fit import fit
-from eyechart.media.images import BadImage, data_uri, image_info
-from eyechart.media.prepare import in_worker
+from eyechart.media.images import BadImage, data_uri, image_info, in_worker
 from eyechart.solvers.ask import give_up, next_reply, note_fitted
 from eyechart.solvers.prompts import ENVELOPE, IMAGE_ORDER, model_limits, room_for_crops
 

@@ -7,10 +7,8 @@ from inspect_ai import Task, task
 
 from eyechart import Benchmark, Headline, Hub, Question, Row, by_letter, question_task
 from eyechart.datasets.choices import choices_of
-from eyechart.files.columns import loose
-from eyechart.files.paths import user_path
-from eyechart.files.rows import numbered_values
-from eyechart.files.text import read_text
+from eyechart.files.rows import loose, numbered_values
+from eyechart.files.text import read_text, user_path
 from eyechart.options import as_text
 
 TASKS = (

@@ -9,7 +9,7 @@ from eyechart import Benchmark, Choices, Hub, Prompt, Question, Row, by_letter, 
 from eyechart.datasets.choices import options_in_columns
 from eyechart.datasets.data_files import names_in
 from eyechart.errors import EyechartError
-from eyechart.files.paths import user_path
+from eyechart.files.text import user_path
 from eyechart.options import as_text, check_choice
 
 # VLMEvalKit's prompt, which the authors use.

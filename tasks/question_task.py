@@ -22,8 +22,7 @@ from eyechart.datasets.benchmark import FINAL_ANSWER, Benchmark, Marking, TaskOp
 from eyechart.datasets.loading import load_questions
 from eyechart.datasets.questions import QuestionSet
 from eyechart.errors import EyechartError
-from eyechart.files.paths import user_path
-from eyechart.files.text import read_text
+from eyechart.files.text import read_text, user_path
 from eyechart.inspect_internals import LateJudgeTask, is_built_for_a_run
 from eyechart.options import as_text, being_built, parse_options
 from eyechart.rules.rules import RULES

@@ -9,9 +9,8 @@ from inspect_ai import Task, task
 from eyechart import Benchmark, Headline, by_kind, question_task
 from eyechart.datasets.data_files import COPIES
 from eyechart.datasets.own_cells import AnswerIs
-from eyechart.datasets.own_columns import settled_by, sheet_columns
-from eyechart.datasets.own_questions import to_question
-from eyechart.files.paths import DATA
+from eyechart.datasets.own_questions import settled_by, sheet_columns, to_question
+from eyechart.files.text import DATA
 from eyechart.options import as_text, parse_options
 
 VISUAL_QA = Benchmark(

@@ -233,3 +233,15 @@ def test_a_suite_marks_its_stored_replies_again_once_the_scorer_is_mended(server
         write_task(edit)
         [scores] = lab.card(server).values()
         assert (server.requests, scores["mine"]["score"]) == ([], pytest.approx(mean))
+
+
+def test_a_suite_pays_a_scorers_model_only_for_new_replies(server):
+    asking = f'(await get_model("{JUDGE}").generate(reply)).completion'
+    lab.write_suite([1], [{"task": "mine.py"}])
+    answer = script()
+    server.reply = lambda request: "0.5" if request.model == "judge" else answer(request)
+    for count, new in ((2, ["It is 0.", "It is 1."]), (3, ["It is 2."])):
+        write_task(('scaled(0.5) + slack if reply != "It is 1." else 0.5', asking), count=count)
+        [scores] = lab.card(server).values()
+        marked = sorted(each.text for each in server.requests if each.text.startswith("It is"))
+        assert (marked, scores["mine"]["score"]) == (new, 0.5)

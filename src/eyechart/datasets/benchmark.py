@@ -15,8 +15,7 @@ from inspect_ai.util import registry_info
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.questions import Question, QuestionSet
 from eyechart.errors import EyechartError
-from eyechart.files.columns import Columns
-from eyechart.files.rows import Row, as_list
+from eyechart.files.rows import Columns, Row, as_list
 from eyechart.hashes import sha256_of
 from eyechart.options import Between
 from eyechart.store.description import Description, Published, released_description

@@ -11,10 +11,9 @@ from pathlib import Path
 from posixpath import basename
 
 from eyechart.errors import EyechartError
-from eyechart.files.columns import Columns
-from eyechart.files.paths import entries
 from eyechart.files.readers import SUFFIXES, format_of, read_rows
-from eyechart.files.rows import Fields, Row
+from eyechart.files.rows import Columns, Fields, Row
+from eyechart.files.text import entries
 from eyechart.options import as_text
 
 COPIES = "g_index"

@@ -33,6 +33,8 @@ _TRIES_WITHOUT_PROGRESS = 3
 _PAUSE = 1
 _CACHE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.ENOTDIR)
 
+is_commit = re.compile(r"[0-9a-f]{40}").fullmatch
+
 
 @dataclass(frozen=True)
 class Hub:
@@ -179,10 +181,6 @@ class Download:
 
 
 download = Download  # FORWARD
-
-
-def is_commit(revision: str) -> bool:
-    return bool(re.fullmatch(r"[0-9a-f]{40}", revision))
 
 
 def find_on_hub(repo: str, revision: str, pattern: str | None) -> tuple[Hub, str]:

@@ -20,10 +20,17 @@ from eyechart.datasets.pictures import ImageRules, Pictures, are_optional, pictu
 from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, RESERVED, Question, QuestionSet
 from eyechart.errors import EyechartError
 from eyechart.files.cache import Cached
-from eyechart.files.columns import MissingColumns
-from eyechart.files.paths import user_path
 from eyechart.files.readers import SUFFIXES, JsonLine, format_of, json_rows
-from eyechart.files.rows import BadRow, Row, as_filled_text, as_id, as_label, as_optional_text
+from eyechart.files.rows import (
+    BadRow,
+    MissingColumns,
+    Row,
+    as_filled_text,
+    as_id,
+    as_label,
+    as_optional_text,
+)
+from eyechart.files.text import user_path
 from eyechart.options import as_names, as_text, being_built
 
 logger = getLogger(__name__)

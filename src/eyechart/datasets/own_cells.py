@@ -13,15 +13,23 @@ from urllib.parse import unquote
 
 from eyechart.datasets import pictures
 from eyechart.datasets.choices import MARKERS, Choices, option_columns
-from eyechart.datasets.own_columns import OPTIONS, is_remark
 from eyechart.datasets.pictures import ADDRESS, LONGEST_PATH, find_file, unwrapped
-from eyechart.files.columns import loose
-from eyechart.files.rows import BadRow, Row, as_list, as_optional_text, is_empty, numbered_values
+from eyechart.files.rows import (
+    BadRow,
+    Row,
+    as_list,
+    as_optional_text,
+    is_empty,
+    loose,
+    numbered_values,
+)
 from eyechart.files.workbook import SheetCell
 from eyechart.media.images import BadImage, is_image
 
 AnswerIs = Literal["letter", "text", "from_0", "from_1"]
 
+OPTIONS = "mapped options"
+"""The column that `-T columns` names. It comes before any columns that are called A, B and so on."""
 _FAILED_FORMULA = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
 _BRACKETED = re.compile(r"[(\[{（][^()\[\]{}（）\n]*[)\]}）]")
 _LABEL = re.compile(
@@ -42,12 +50,23 @@ _PICTURE = "(?:image|img|photo(?:graph)?|(?<![a-z])pic|picture|screenshot|图片
 _ONE_MORE = re.compile(rf"(?:second|third|2nd|3rd|other|extra|additional)?{_PICTURE}(?:\d*|[b-d])")
 _WHERE = "(?:file|name|path|url|uri|link|id|source|src|key|文件名?|路径|链接)s?"
 _ITS_NAME = re.compile(rf"(?:{_PICTURE}|orig(?:inal)?|local|doc|coco|flickr|{_WHERE})*{_WHERE}")
+_REMARK = re.compile(
+    r"(?:\w*(?:explanation|rationale|reasoning|caption|description|prediction|credit|licen[cs]e"
+    r"|attribution|(?<!re)source)|topic|photographer|author|coco|flickr|备注|解析|来源)(?:url|link)?"
+    r"|\w*(?:note|comment|remark|keyword|skill)s?|tags?|topics|(?:annotator|rater|level)\d"
+)
 
 
 class OptionList(NamedTuple):
     texts: list[str]
     is_numbered: bool = False
     """Whether the sheet numbers them, so that a number in the answer may name one."""
+
+
+def is_remark(heading: str) -> bool:
+    """Whether it says that its column is about a question, whatever its cells look like."""
+    name = loose(heading)
+    return bool(_REMARK.fullmatch(name)) and not re.search("option|choice|candidate", name)
 
 
 def cell_text(value: object, name: str) -> str:

@@ -1,21 +1,54 @@
-"""A row of a user's own sheet as a question. A part of one that would not be sent stops the run."""
+"""A user's own sheet: its columns, and each row as a question, of which no part may be dropped."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count, takewhile
+from string import ascii_lowercase
 
 from eyechart.datasets import own_cells
 from eyechart.datasets.choices import Choices, option_columns
 from eyechart.datasets.data_files import COPIES
-from eyechart.datasets.own_cells import AnswerIs, OptionList, cell_items, cell_text, options_named
-from eyechart.datasets.own_columns import CONTEXT, GROUP, OPTIONS, SPELLINGS, is_remark
+from eyechart.datasets.own_cells import OPTIONS, AnswerIs, OptionList, cell_items, cell_text
 from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import RESERVED, Question
-from eyechart.files.columns import SET_ASIDE, UNNAMED, loose
-from eyechart.files.rows import BadRow, Fields, Row, as_list, is_empty
+from eyechart.errors import EyechartError
+from eyechart.files.rows import (
+    SET_ASIDE,
+    UNNAMED,
+    BadRow,
+    Columns,
+    Fields,
+    Row,
+    as_list,
+    is_empty,
+    loose,
+)
 from eyechart.files.workbook import PASTED, SheetCell
+from eyechart.options import as_names, nearest
 
+_RIGHT_ANSWER = (
+    "correct_answer right_answer expected_answer reference_answer gt_answer ground_truth gold gt "
+    "expected 正确答案 标准答案"
+)
+"""Beside one of these, a column called "answer" may hold what a model said."""
+SPELLINGS = {
+    "id": "question_id sample_id qid index idx no # 编号 序号",
+    "question": "questions question_text prompt problem query text input 问题 题目",
+    "answer": f"answers accepted_answers {_RIGHT_ANSWER} correct_option correct reference target "
+    "label 答案",
+    "image": "images img image_path image_paths img_path image_file image_name image_url "
+    "photo photos picture pictures file_name file_path file path url 图片",
+    "options": "choices answer_choices answer_options possible_choices "
+    "possible_options multiple_choices multiple_choice_options mc_options "
+    "mcq_options response_options option_list options_list choice_list choices_list 选项 選項 "
+    "备选项 选择项 答案选项 選択肢 선택지 optionen antwortoptionen antwortmöglichkeiten opciones "
+    "opções opzioni choix варианты варианты_ответа",
+    "category": "categories 类别 分类",
+    "hint": "",
+}
+# A column that only happens to be called "group" or "context" may be a label.
+GROUP, CONTEXT = "mapped group", "mapped context"
+_MAPPED = {"group": GROUP, "options": OPTIONS, "context": CONTEXT}
 _TAKEN = {*RESERVED, "question_sha256", "categories", "amount"}
 _LONGEST_DETAIL = 10_000
 _IMAGE_MARK = re.compile(r"<\|?image[ _]?(\d{1,3})?\|?>")
@@ -34,6 +67,62 @@ _OF_CONTEXT = re.compile(
 # Such as the number of options, or whether they were shuffled.
 _FIGURE = re.compile(r"(?i)\s*(?:[\d.]+|true|false|yes|no|n/a|none|-|\[\])\s*")
 _IN_TEXT = re.compile(r"""!\[[^]\n]*\]\(([^)\s]+)|<img\b[^>]*?\bsrc=["']([^"']+)""")
+
+
+def sheet_columns(given: object) -> Columns:
+    """`given` is `-T columns`: the file's name for each of our columns, as a mapping or pairs."""
+    chosen: dict[str, str] = {}
+    for ours, theirs in _pairs(given):
+        names = [str(name) for name in as_list(theirs)]
+        if ours in ("options", "context") and str(theirs).lower() == "none":
+            continue
+        if ours == "options" and len(names) > 1:
+            chosen |= dict(zip(ascii_lowercase, names, strict=False))
+        elif len(names) > 1 and ours in ("image", "answer", "context"):
+            ours = _MAPPED.get(ours, ours)
+            chosen |= {f"{ours}_{n}" if n > 1 else ours: name for n, name in enumerate(names, 1)}
+        elif len(names) == 1:
+            chosen[_MAPPED.get(ours, ours)] = names[0]
+        else:
+            raise EyechartError(f"-T columns: {ours} must be the name of one column.")
+    return Columns(
+        required=("question", "answer", "image"),
+        spellings={name: others.split() for name, others in SPELLINGS.items()},
+        chosen=chosen,
+        numbered=("image", "answer"),
+        unambiguous={"question": (), "answer": _RIGHT_ANSWER.split()},
+        skips_unfilled=True,
+        keeps_unnamed=True,
+        advice="Say which is which like this: -T columns=question:Prompt,answer:Gold",
+    )
+
+
+def settled_by(given: object) -> set[str]:
+    """The parts of a question for which `-T columns` says all that is to be sent."""
+    usual = set(map(loose, ["image", *SPELLINGS["image"].split()]))
+    # One that only translates a heading, as image:Bild does, says nothing of Bild 2.
+    return {
+        ours
+        for ours, theirs in _pairs(given)
+        if ours != "image" or isinstance(theirs, list) or loose(str(theirs)) in usual
+    }
+
+
+def _pairs(given: object) -> Iterator[tuple[str, object]]:
+    known = [*SPELLINGS, "group", "context"]
+    if not isinstance(given, Mapping):
+        pairs = (re.split("[:=]", pair, maxsplit=1) for pair in as_names(given or []))
+        given = {name: theirs[0].strip() if theirs else None for name, *theirs in pairs}
+    for name, theirs in given.items():
+        if (ours := str(name).strip().lower()) in (*known, *ascii_lowercase):
+            yield ours, theirs
+        elif str(theirs).lower() in known:  # Written the other way round.
+            yield str(theirs).lower(), name
+        else:
+            raise EyechartError(
+                f"-T columns: {name!r} is none of {', '.join(known)}.{nearest(ours, known)} "
+                "Write each pair like question:Prompt."
+            )
 
 
 def to_question(
@@ -56,7 +145,7 @@ def to_question(
     choices = _with_options(text, options) if options else _in_text(text, joined, answer_is)
     if choices:
         whole_keys = [joined, *forms] if len(answers) == 1 else [joined]
-        naming = [key for key in whole_keys if options_named(choices, key, answer_is)]
+        naming = [key for key in whole_keys if own_cells.options_named(choices, key, answer_is)]
         keys, may_count = naming[:1] or answers, listed.is_numbered or _is_number_among_texts(row)
         forms = answers = [own_cells.letter_named(choices, k, answer_is, may_count) for k in keys]
         choices, images = own_cells.with_picture_options(row, choices, images, "image" in settled)
@@ -119,7 +208,7 @@ def _in_text(text: str, answer: str, answer_is: AnswerIs | None) -> Choices | No
         return None
     on_lines = re.search(r"(?m)^\W*A\W*\Z", found.frame[0])
     is_plainly_choice = on_lines and not any(option.endswith("?") for option in found.options)
-    return found if is_plainly_choice or options_named(found, answer, answer_is) else None
+    return found if is_plainly_choice or own_cells.options_named(found, answer, answer_is) else None
 
 
 def _is_number_among_texts(row: Row) -> bool:
@@ -157,7 +246,10 @@ def _options_elsewhere(row: Row, others: Fields, answer: str) -> OptionList:
     """For a row that has no options under our names for them. Where it may have, the run stops."""
     letter = re.fullmatch(r"(?i)(?:option )?\(?([a-z])[).]?", answer)
     needed = max(ord(letter[1].lower()) - ord("a") + 1, 2) if letter else 2
-    others, suspects = {name: cell for name, cell in others.items() if not is_remark(name)}, []
+    others, suspects = (
+        {name: cell for name, cell in others.items() if not own_cells.is_remark(name)},
+        [],
+    )
     for name, cell in _flat(others):
         if _WRONG_OPTIONS.search(loose(name)) and not _FIGURE.fullmatch(str(cell)):
             suspects.append([name])
@@ -231,9 +323,10 @@ def _flat(cells: Fields, prefix: str = "") -> Iterator[tuple[str, object]]:
 
 
 def _as_options(cell: object) -> OptionList:
-    with suppress(BadRow):
+    try:
         return own_cells.options_in_cell(cell)
-    return OptionList([])
+    except BadRow:
+        return OptionList([])
 
 
 def _is_list(cell: object) -> bool:

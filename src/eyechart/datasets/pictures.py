@@ -20,8 +20,7 @@ from eyechart.files.rows import BadRow, Row, as_list
 from eyechart.files.text import write_whole
 from eyechart.hashes import sha256_of
 from eyechart.media import images
-from eyechart.media.images import BadImage
-from eyechart.media.prepare import normalise, upright
+from eyechart.media.images import BadImage, normalise, upright
 
 ADDRESS = re.compile(r"[a-zA-Z][\w+.-]{1,20}://[^/?#\s]*")
 LONGEST_PATH = 4096

@@ -141,14 +141,15 @@ class QuestionSet:
         """The questions in `categories`: names or short names, in any case. None keeps all."""
         if categories is None:
             return self
-        present = dict.fromkeys(c for q in self.questions.values() for c in q.all_categories)
-        spellings = {self._short(name).casefold(): name for name in present}
+        every = (name for q in self.questions.values() for name in q.all_categories)
+        present = {name: self.short_names.get(name, name) for name in every}
+        spellings = {short.casefold(): name for name, short in present.items()}
         spellings |= {name.casefold(): name for name in present}
         names = as_names(categories)
         if (unknown := [name for name in names if name.casefold() not in spellings]) or not names:
             raise EyechartError(
                 f"-T categories: {self.location} has no questions in {', '.join(unknown)!r}. "
-                f"It has {', '.join(map(self._short, present))}."
+                f"It has {', '.join(present.values())}."
             )
         wanted = {spellings[name.casefold()] for name in names}
         kept = {id: q for id, q in self.questions.items() if wanted.intersection(q.all_categories)}
@@ -171,13 +172,11 @@ class QuestionSet:
             return WholeGroups(list(chain(*_groups(samples))), self.name, self.location)
         return MemoryDataset(samples, self.name, self.location)
 
-    def _short(self, category: str) -> str:
-        return self.short_names.get(category, category)
-
     def _metadata(self, question: Question, totals: Mapping[str, float]) -> dict[str, object]:
         metadata = {**question.details, "category": question.category, "question": question.text}
         metadata["question_sha256"] = question.digest
-        if (names := list(map(self._short, question.all_categories))) != categories_of(metadata):
+        names = [self.short_names.get(name, name) for name in question.all_categories]
+        if names != categories_of(metadata):
             metadata["categories"] = names
         if choices := question.options:
             metadata |= choices.as_metadata()

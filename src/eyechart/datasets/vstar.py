@@ -14,10 +14,9 @@ from eyechart.datasets.choices import Choices
 from eyechart.datasets.data_files import data_files, file_rows, names_in
 from eyechart.datasets.questions import BOXES
 from eyechart.errors import EyechartError
-from eyechart.files.columns import Columns
-from eyechart.files.paths import entries
 from eyechart.files.readers import read_json_object
-from eyechart.files.rows import BadRow, Fields, Row, as_filled_text
+from eyechart.files.rows import BadRow, Columns, Fields, Row, as_filled_text
+from eyechart.files.text import entries
 from eyechart.hashes import sha256_of
 
 logger = getLogger(__name__)
