@@ -14,19 +14,17 @@ from inspect_ai.model import GenerateConfig, Model, ModelConfig, ModelOutput, ge
 from inspect_ai.solver import TaskState
 
 from eyechart.calls.call import CallFailed, call
-from eyechart.calls.faults import Fault, Scope
-from eyechart.calls.health import Health
-from eyechart.calls.jobs import connect
+from eyechart.calls.faults import Fault, Meaning, Scope
+from eyechart.calls.health import Health, health_of
+from eyechart.calls.models import connect
 from eyechart.calls.replies import is_cut_off, reply_text, served_by, why_no_text
 from eyechart.calls.resume import is_resuming, known_verdict
-from eyechart.calls.signals import Meaning
-from eyechart.calls.watch import health_of
 from eyechart.errors import EyechartError, brief
 from eyechart.files.text import read_text, user_path
 from eyechart.hashes import sha256_of
 from eyechart.options import as_text
 from eyechart.rules.verdicts import JudgeVerdict, read_verdict
-from eyechart.store.outcomes import Outcome, outcome_of
+from eyechart.store.marks import Outcome, outcome_of
 from eyechart.store.settings import JUDGE_TEMPERATURE, settings_of
 
 logger = getLogger(__name__)
@@ -241,6 +239,7 @@ def tried_judge(model: ModelConfig | str, prompt: JudgePrompt) -> Model:
 async def _trial(
     judge: Model, prompt: JudgePrompt, health: Health | None, excused: Scope | None = None
 ) -> CallFailed | None:
+    """Why it fails on an easy question, unless for an `excused` cause."""
     question = prompt.fill("How many sides has a triangle?", "Three.", "3")
     try:
         await _ask(judge, question, "Three.", GenerateConfig(max_retries=2, cache=False), health)

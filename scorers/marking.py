@@ -16,12 +16,12 @@ from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.rules.eye_chart import read_answer
 from eyechart.rules.letters import read_letter
 from eyechart.rules.rules import RULES, Rule
+from eyechart.scorers import scores
 from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
-from eyechart.scorers.metrics import PARTIAL_MARKS, THRESHOLDS, WHOLE_MARKS, judged
 from eyechart.scorers.own_scorer import fingerprint, own_rule
 from eyechart.scorers.scores import missing, rescorable, scored, unanswered, unasked, verbatim
 from eyechart.solvers.circular import rotation_outputs
-from eyechart.store.outcomes import Outcome, outcome_for
+from eyechart.store.marks import Outcome, outcome_for
 
 RECORDED = "eyechart:recorded"
 """The store key with the mark, from 0 to 1, that another harness gave an imported reply."""
@@ -53,54 +53,50 @@ def by_kind(default: JudgeMode = "match") -> Marking:
     return Marking(default, letter_or_rule, question_judge, rule_or_judge, reads_letters=True)
 
 
-@rescorable(WHOLE_MARKS)
+@rescorable(scores.WHOLE_MARKS)
 def letter_match() -> Scorer:
     """Read the letter by rule, never by guessing. In a circular run, all must be right."""
     return _scorer(_mark_letters)
 
 
-@rescorable([*WHOLE_MARKS, judged()])
+@rescorable([*scores.WHOLE_MARKS, scores.judged()])
 def letter_or_judge(judge_prompt: str | None = None) -> Scorer:
     """Like `letter_match`, but the `grader` role marks a reply in which no rule finds a letter."""
     return _scorer(_mark_letters, JudgePrompt.load(judge_prompt))
 
 
-@rescorable(WHOLE_MARKS)
+@rescorable(scores.WHOLE_MARKS)
 def rule_match() -> Scorer:
     """Compare the response's final answer with the reference, by rule."""
     return _scorer(_mark_by_rule)
 
 
-@rescorable(WHOLE_MARKS, name="question_match")
+@rescorable(scores.WHOLE_MARKS, name="question_match")
 def letter_or_rule() -> Scorer:
     """Read the letter of a multiple-choice question, and mark an open one by its rule."""
     return _scorer(_mark_by_kind)
 
 
-@rescorable([*WHOLE_MARKS, judged()])
+@rescorable([*scores.WHOLE_MARKS, scores.judged()])
 def rule_or_judge(judge_prompt: str | None = None) -> Scorer:
     """Like `letter_or_rule`, but the `grader` role marks the replies that no rule can tell."""
     return _scorer(_mark_by_kind, JudgePrompt.load(judge_prompt))
 
 
-@rescorable([*WHOLE_MARKS, judged()])
+@rescorable([*scores.WHOLE_MARKS, scores.judged()])
 def question_judge(judge_prompt: str | None = None) -> Scorer:
     """The `grader` role marks open answers, and any reply in which no rule finds a choice."""
     return _scorer(partial(_mark_by_kind, judge_first=True), JudgePrompt.load(judge_prompt))
 
 
-@rescorable(WHOLE_MARKS)
+@rescorable(scores.WHOLE_MARKS)
 def perception_judge(judge_prompt: str | None = None) -> Scorer:
     """Ask the `grader` role whether the reply is right. `judge_prompt` is a file, if not ours."""
     prompt = JudgePrompt.load(judge_prompt)
-
-    async def score(state: TaskState, target: Target) -> Score:
-        return await _mark_by_judge(state, prompt)
-
-    return score
+    return _scorer(lambda state, _: _mark_by_judge(state, prompt))
 
 
-@rescorable(THRESHOLDS)
+@rescorable(scores.THRESHOLDS)
 def acuity_match() -> Scorer:
     """Read which of the eye chart's answers the reply gives, and compare it with the exact one."""
 
@@ -119,7 +115,7 @@ def acuity_match() -> Scorer:
     return score
 
 
-@rescorable(PARTIAL_MARKS)
+@rescorable(scores.PARTIAL_MARKS)
 def recorded_verdict() -> Scorer:
     """Give an imported reply the mark that its file records."""
 

@@ -18,17 +18,16 @@ from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 from pydantic import ValidationError
 
+from eyechart.calls.health import stop_run
 from eyechart.calls.replies import reply_text
 from eyechart.calls.resume import History, answer_key, paid_for
-from eyechart.calls.watch import stop_run
 from eyechart.errors import EyechartError, brief
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import task_arguments
 from eyechart.scorers import scores
-from eyechart.scorers.metrics import PARTIAL_MARKS
 from eyechart.scorers.scores import MarkValue, rescorable, scorer_name, unanswered, verbatim
 from eyechart.solvers.ask import FITTED
-from eyechart.store.suite import ORDER
+from eyechart.store.marks import ORDER
 
 # What Inspect's `value_to_float` understands. It makes 0 of anything else.
 _GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
@@ -44,7 +43,7 @@ class NotAMark(EyechartError):
         )
 
 
-@rescorable(PARTIAL_MARKS)
+@rescorable(scores.PARTIAL_MARKS)
 def own_rule(rule: Scorer) -> Scorer:
     """Any Inspect scorer, which sees only replies that have text, and none of their reasoning."""
     failures, code = 0, fingerprint(rule)

@@ -3,11 +3,11 @@
 from inspect_ai import Task, task
 
 from eyechart import Benchmark, Hub, Question, Row, ask, by_judge
-from eyechart.capabilities import SHORT_NAMES, canonical_category
 from eyechart.generated.questions import perception_probes
 from eyechart.options import logged_in_order
 from eyechart.scorers.marking import perception_judge
 from eyechart.solvers.prompts import perception_prompt
+from eyechart.store.description import SHORT_NAMES, canonical_category
 from eyechart.tasks.question_task import PreparedRun, QuestionTask
 
 # The revision and hash are a third party's report, and are not confirmed.

@@ -14,8 +14,8 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 
 from eyechart.calls.call import DEFAULT_CONFIG
-from eyechart.calls.checks import check_roles
 from eyechart.calls.display import Closing, option_labels, sample_list, without_markup
+from eyechart.calls.models import check_roles
 from eyechart.calls.previews import leave_previews
 from eyechart.calls.watch import Watch
 from eyechart.datasets.benchmark import FINAL_ANSWER, Benchmark, Marking, TaskOptions
@@ -33,7 +33,7 @@ from eyechart.solvers.ask import ask
 from eyechart.solvers.circular import every_rotation
 from eyechart.solvers.prompts import question_prompt
 from eyechart.solvers.zoom import zoom_and_answer
-from eyechart.store.figures import PLAIN, SCORE
+from eyechart.store.marks import PLAIN, SCORE
 from eyechart.store.record import RunRecord
 
 logger = getLogger(__name__)

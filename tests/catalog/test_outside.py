@@ -16,7 +16,7 @@ from inspect_ai.scorer import SampleScore, Target
 from inspect_ai.solver import TaskState
 from openpyxl import load_workbook
 
-from eyechart.scorers.metrics import headline, outcomes
+from eyechart.scorers.scores import headline, outcomes
 from eyechart.tasks.babyvision import BABYVISION, babyvision
 from eyechart.tasks.blink import blink
 from eyechart.tasks.mmstar import mmstar

@@ -19,7 +19,7 @@ from eyechart.files.rows import Columns, Row, as_list
 from eyechart.hashes import sha256_of
 from eyechart.options import Between
 from eyechart.store.description import Description, Published, released_description
-from eyechart.store.figures import SCORE, Weighting
+from eyechart.store.marks import SCORE, Weighting
 
 DEFAULT_ZOOMS = 6
 MOST_ZOOMS = 19  # With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.

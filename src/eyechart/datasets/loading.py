@@ -13,23 +13,14 @@ from pathlib import Path
 import click
 
 from eyechart.datasets.benchmark import Benchmark, TaskOptions
-from eyechart.datasets.choices import Choices
 from eyechart.datasets.data_files import copies_of, data_files, file_rows, names_in
 from eyechart.datasets.hub import Download, Hub, file_sha256, find_on_hub, is_commit
 from eyechart.datasets.pictures import ImageRules, Pictures, are_optional, pictures_in
-from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, RESERVED, Question, QuestionSet
+from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Question, QuestionSet
 from eyechart.errors import EyechartError
 from eyechart.files.cache import Cached
 from eyechart.files.readers import SUFFIXES, JsonLine, format_of, json_rows
-from eyechart.files.rows import (
-    BadRow,
-    MissingColumns,
-    Row,
-    as_filled_text,
-    as_id,
-    as_label,
-    as_optional_text,
-)
+from eyechart.files.rows import BadRow, MissingColumns, Row, as_list
 from eyechart.files.text import user_path
 from eyechart.options import as_names, as_text, being_built
 
@@ -235,7 +226,7 @@ def _listed(bad: Sequence[Row]) -> str:
 
 
 def _checked(row: Row, to_question: Callable[[Row], Question], rules: ImageRules) -> Question:
-    """The question with each field in its one form, and with its images left on disk."""
+    """The row's question, with its images left on disk."""
     if row.fault:
         raise BadRow(row.fault)
     try:
@@ -244,37 +235,9 @@ def _checked(row: Row, to_question: Callable[[Row], Question], rules: ImageRules
         raise
     except Exception as error:  # The benchmark's own code, on a row that it didn't expect.
         raise BadRow(f"{type(error).__name__}: {error}") from None
-    if reserved := given.details.keys() & RESERVED:
-        raise BadRow(f'the name "{min(reserved)}" can\'t be used in details')
-    text, choices = as_filled_text(given.text, "text"), given.options
-    if not choices and given.choices:
-        if not isinstance(given.choices, list | tuple):
-            raise BadRow(f"the choices must be a list, not {str(given.choices)[:40]!r}")
-        choices = Choices.write(text, [as_optional_text(each, "choices") for each in given.choices])
-    accepted = [*(_items(given.answer) or [""]), *given.other_answers]
-    answers = [as_filled_text(each, "answer").strip() for each in accepted]
-    answer, *others = dict.fromkeys(map(choices.letter_of, answers) if choices else answers)
-    if choices and others:
-        raise BadRow(f"a question with options has one right answer, and this has {len(answers)}")
-    names = [as_label(name, "category") for name in (given.category, *_items(given.categories))]
+    question = given.checked()
     pictures = pictures_in(row, given.images, lambda again: to_question(again).images, rules)
-    return replace(
-        given,
-        id=as_id(given.id, "id"),
-        text=choices.text() if choices else text,
-        answer=answer,
-        other_answers=tuple(others),
-        hint=as_optional_text(given.hint, "hint"),
-        group=as_id(given.group, "group") if as_label(given.group, "group") else None,
-        pictures=pictures if given.lacks_images else given.pictures,
-        images=(),
-        choices=choices or (),
-        categories=tuple(filter(None, names)),
-    )
-
-
-def _items(value: object) -> list[object]:
-    return list(value) if isinstance(value, list | tuple) else [value]
+    return replace(question, pictures=pictures) if given.lacks_images else question
 
 
 def _cached_index(file: Path, index: Callable[[Iterable[Row]], QuestionSet]) -> QuestionSet:
@@ -283,7 +246,7 @@ def _cached_index(file: Path, index: Callable[[Iterable[Row]], QuestionSet]) -> 
 
     def noted(row: Row) -> Row:
         # An image in another file could change without this one.
-        is_inline = all(str(image).startswith("data:") for image in _items(row.get("image")))
+        is_inline = all(str(image).startswith("data:") for image in as_list(row.get("image")))
         if is_inline and isinstance(row.reread, JsonLine):
             kept.append((astuple(row.reread)[1:], row.fields | {"image": None}))
         return row

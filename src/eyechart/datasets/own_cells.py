@@ -14,22 +14,15 @@ from urllib.parse import unquote
 from eyechart.datasets import pictures
 from eyechart.datasets.choices import MARKERS, Choices, option_columns
 from eyechart.datasets.pictures import ADDRESS, LONGEST_PATH, find_file, unwrapped
-from eyechart.files.rows import (
-    BadRow,
-    Row,
-    as_list,
-    as_optional_text,
-    is_empty,
-    loose,
-    numbered_values,
-)
+from eyechart.files import rows
+from eyechart.files.rows import BadRow, Row, as_list, as_optional_text, is_empty, loose
 from eyechart.files.workbook import SheetCell
 from eyechart.media.images import BadImage, is_image
 
 AnswerIs = Literal["letter", "text", "from_0", "from_1"]
 
 OPTIONS = "mapped options"
-"""The column that `-T columns` names. It comes before any columns that are called A, B and so on."""
+"""The column that `-T columns` names. It comes before any that are called A, B and so on."""
 _FAILED_FORMULA = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
 _BRACKETED = re.compile(r"[(\[{（][^()\[\]{}（）\n]*[)\]}）]")
 _LABEL = re.compile(
@@ -104,6 +97,13 @@ def options_of(row: Row) -> OptionList:
     if texts := _option_texts(list(map(row.get, columns)), unused=("", "nan")):
         return _listed(texts, columns[0][-1].isdigit())
     return options_in_cell(row.get(OPTIONS, row.get("options")))
+
+
+def is_index(row: Row) -> bool:
+    """Whether its answer is a number and its options are texts, as in many of the hub's sets."""
+    options = row.get(OPTIONS, row.get("options"))
+    are_texts = isinstance(options, list) and all(isinstance(each, str) for each in options)
+    return are_texts and type(row.get("answer")) is int
 
 
 def options_in_cell(cell: object) -> OptionList:
@@ -232,9 +232,9 @@ def _plain(text: str) -> str:
     return re.sub(r"^(-?\d+)(?:\.0+|(\.\d+?)0+)$", r"\1\2", " ".join(words).removesuffix("."))
 
 
-def images_of(row: Row, others: dict[str, object], is_settled: bool) -> list[object]:
+def images_of(row: Row, others: rows.Fields, is_settled: bool) -> list[object]:
     """Those under `image`, then those of `others` whose heading says only that they are more."""
-    images = [path for cell in numbered_values(row, "image") for path in _paths(row, cell)]
+    images = [path for cell in rows.numbered_values(row, "image") for path in _paths(row, cell)]
     for name, cell in others.items():
         if _ONE_MORE.fullmatch(loose(name)) and not is_settled:
             images += new_pictures(row, name, cell, images)

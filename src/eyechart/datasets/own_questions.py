@@ -12,17 +12,8 @@ from eyechart.datasets.own_cells import OPTIONS, AnswerIs, OptionList, cell_item
 from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import RESERVED, Question
 from eyechart.errors import EyechartError
-from eyechart.files.rows import (
-    SET_ASIDE,
-    UNNAMED,
-    BadRow,
-    Columns,
-    Fields,
-    Row,
-    as_list,
-    is_empty,
-    loose,
-)
+from eyechart.files import rows
+from eyechart.files.rows import BadRow, Columns, Fields, Row, as_list, is_empty, loose
 from eyechart.files.workbook import PASTED, SheetCell
 from eyechart.options import as_names, nearest
 
@@ -130,8 +121,7 @@ def to_question(
 ) -> Question:
     """`settled` names the parts for which the user has said what is to be sent."""
     cells = [row.get(column) for column in row.numbered("answer")]
-    others = _other_columns(row)
-    text = _text(row)
+    others, text = _other_columns(row), _text(row)
     if not (answers := [each for cell in cells for each in cell_items(cell, "answer")]):
         raise BadRow('the field "answer" is empty')
     # A workbook's number or date is accepted both as it is shown and by its value.
@@ -146,7 +136,7 @@ def to_question(
     if choices:
         whole_keys = [joined, *forms] if len(answers) == 1 else [joined]
         naming = [key for key in whole_keys if own_cells.options_named(choices, key, answer_is)]
-        keys, may_count = naming[:1] or answers, listed.is_numbered or _is_number_among_texts(row)
+        keys, may_count = naming[:1] or answers, listed.is_numbered or own_cells.is_index(row)
         forms = answers = [own_cells.letter_named(choices, k, answer_is, may_count) for k in keys]
         choices, images = own_cells.with_picture_options(row, choices, images, "image" in settled)
     elif len(numbers := as_list(row.get("answer"))) > 1 and all(type(n) is int for n in numbers):
@@ -211,13 +201,6 @@ def _in_text(text: str, answer: str, answer_is: AnswerIs | None) -> Choices | No
     return found if is_plainly_choice or own_cells.options_named(found, answer, answer_is) else None
 
 
-def _is_number_among_texts(row: Row) -> bool:
-    """As in the hub's datasets whose answer is an index into the list of options."""
-    options = row.get(OPTIONS, row.get("options"))
-    are_texts = isinstance(options, list) and all(isinstance(each, str) for each in options)
-    return are_texts and type(row.get("answer")) is int
-
-
 def _other_columns(row: Row) -> Fields:
     """The filled cells that are under none of our names."""
     used = {*SPELLINGS, GROUP, OPTIONS, *option_columns(row)}
@@ -234,22 +217,20 @@ def _other_columns(row: Row) -> Fields:
 def _details(others: Fields) -> Iterator[tuple[str, object]]:
     """As far as they hold labels, and not images or records."""
     for name, value in others.items():
-        if name.startswith(UNNAMED) or isinstance(value, bytes | dict):
+        if name.startswith(rows.UNNAMED) or isinstance(value, bytes | dict):
             continue
         labels = [own_cells.without_point_zero(str(item).strip()) for item in as_list(value)]
         if sum(map(len, labels)) <= _LONGEST_DETAIL:
             kept = labels[0] if len(labels) == 1 else labels
-            yield SET_ASIDE.format(name) if name in _TAKEN else name, kept
+            yield rows.SET_ASIDE.format(name) if name in _TAKEN else name, kept
 
 
 def _options_elsewhere(row: Row, others: Fields, answer: str) -> OptionList:
     """For a row that has no options under our names for them. Where it may have, the run stops."""
     letter = re.fullmatch(r"(?i)(?:option )?\(?([a-z])[).]?", answer)
     needed = max(ord(letter[1].lower()) - ord("a") + 1, 2) if letter else 2
-    others, suspects = (
-        {name: cell for name, cell in others.items() if not own_cells.is_remark(name)},
-        [],
-    )
+    others = {name: cell for name, cell in others.items() if not own_cells.is_remark(name)}
+    suspects = []
     for name, cell in _flat(others):
         if _WRONG_OPTIONS.search(loose(name)) and not _FIGURE.fullmatch(str(cell)):
             suspects.append([name])
@@ -276,7 +257,7 @@ def _refuse_dropped_parts(
     only_those = _flag("image", list(map(row.heading, row.numbered("image"))))
     for name, cell in _flat(others):
         # The user has put another column in the place of the one that is called "image".
-        if "image" not in settled and images and name != SET_ASIDE.format("image"):
+        if "image" not in settled and images and name != rows.SET_ASIDE.format("image"):
             if cell == PASTED:
                 cause = "a picture is pasted on this row, and would not be sent"
                 advice = f"Save it as a file, and give its path. To leave it out, add {only_those}"
@@ -296,7 +277,7 @@ def _refuse_dropped_parts(
 def _dropped(row: Row, names: list[str], what: str, ours: str) -> Exception:
     """The error for the columns `names`, which could be sent as `ours`."""
     sent = list(map(row.heading, row.numbered("image"))) if ours == "image" else []
-    theirs, is_unnamed = list(map(row.heading, names)), names[0].startswith(UNNAMED)
+    theirs, is_unnamed = list(map(row.heading, names)), names[0].startswith(rows.UNNAMED)
     send = f"add {_flag(ours, [*sent, *theirs])}"
     if is_unnamed or names[0] not in row.fields:
         send = "give it a column with a heading of its own"

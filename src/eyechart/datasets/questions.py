@@ -11,15 +11,14 @@ from typing import Any
 
 from inspect_ai.dataset import MemoryDataset, Sample
 
-from eyechart.capabilities import SHORT_NAMES
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.pictures import Pictures
 from eyechart.errors import EyechartError
+from eyechart.files.rows import BadRow, as_filled_text, as_id, as_label, as_optional_text
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
-from eyechart.store.description import Origin
-from eyechart.store.figures import PLAIN, Weightings, as_metadata
-from eyechart.store.outcomes import categories_of
+from eyechart.store.description import SHORT_NAMES, Origin
+from eyechart.store.marks import PLAIN, Weightings, as_metadata, categories_of
 from eyechart.store.record import DataRecord
 
 PLACEHOLDER = re.compile(r"<\|image_([0-9]{1,9})\|>")
@@ -39,7 +38,7 @@ BOXES = "bbox"
 
 @dataclass(frozen=True)
 class Question:
-    """docs/python.md describes each field. Loading checks them, and fills in the rest."""
+    """docs/python.md describes the fields that a benchmark gives. Loading fills in the rest."""
 
     id: int | str
     text: str
@@ -80,6 +79,38 @@ class Question:
     def lacks_images(self) -> bool:
         return not self.pictures.identities
 
+    def checked(self) -> "Question":
+        """With each field in its one form, and without its `images`. Raises `BadRow`."""
+        if reserved := self.details.keys() & RESERVED:
+            raise BadRow(f'the name "{min(reserved)}" can\'t be used in details')
+        text, choices = as_filled_text(self.text, "text"), self.options
+        if not choices and self.choices:
+            if not isinstance(self.choices, list | tuple):
+                raise BadRow(f"the choices must be a list, not {str(self.choices)[:40]!r}")
+            choices = Choices.write(
+                text, [as_optional_text(each, "choices") for each in self.choices]
+            )
+        accepted = [*(_items(self.answer) or [""]), *self.other_answers]
+        answers = [as_filled_text(each, "answer").strip() for each in accepted]
+        answer, *others = dict.fromkeys(map(choices.letter_of, answers) if choices else answers)
+        if choices and others:
+            raise BadRow(
+                f"a question with options has one right answer, and this has {len(answers)}"
+            )
+        names = [as_label(name, "category") for name in (self.category, *_items(self.categories))]
+        return replace(
+            self,
+            id=as_id(self.id, "id"),
+            text=choices.text() if choices else text,
+            answer=answer,
+            other_answers=tuple(others),
+            hint=as_optional_text(self.hint, "hint"),
+            group=as_id(self.group, "group") if as_label(self.group, "group") else None,
+            images=(),
+            choices=choices or (),
+            categories=tuple(filter(None, names)),
+        )
+
     def label(self, name: str | None) -> str | None:
         """`name` is "category", "group", "image" or a key of its details."""
         if name == "image":
@@ -97,6 +128,10 @@ class Question:
         counted = [(name, each.part, each.group) for name, each in self.weightings.items()]
         marking = [more_answers, self.rule, self.judge_answer, self.weightings != PLAIN and counted]
         return sha256_of([*parts, marking] if any(marking) else parts)
+
+
+def _items(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def readable_text(question: Question) -> str:
