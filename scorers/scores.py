@@ -16,7 +16,7 @@ from eyechart.calls.faults import remedy
 from eyechart.calls.replies import is_cut_off, is_refusal, reply_text, why_no_text
 from eyechart.datasets.choices import Choices
 from eyechart.inspect_internals import outside_any_package
-from eyechart.rules.authors import AUTHORS_RULES, Reply
+from eyechart.rules.rules import AUTHORS_RULES, Reply
 from eyechart.solvers.ask import FITTED, MISSING, SPENT
 from eyechart.solvers.zoom import ZOOMS
 from eyechart.stats import weighted

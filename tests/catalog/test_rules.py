@@ -4,8 +4,7 @@ import time
 
 import pytest
 
-from eyechart.rules.authors import AUTHORS_RULES, Reply
-from eyechart.rules.rules import RULES, last_box
+from eyechart.rules.rules import AUTHORS_RULES, RULES, Reply, last_box
 from tests.catalog.copies import lettered
 from tests.files import cases
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from eyechart.capabilities import SHORT_NAMES
 from eyechart.inspect_internals import task_arguments
 from eyechart.results.report import read_report
+from eyechart.store.description import SHORT_NAMES
 from eyechart.tasks.catalog import named_task
 from tests.files import row, write_rows
 from tests.running import (

@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from eyechart.capabilities import SHORT_NAMES
+from eyechart.store.description import SHORT_NAMES
 from tests.browser import viewing
 from tests.files import row, write_rows
 from tests.game import Script, run_game, write_words
