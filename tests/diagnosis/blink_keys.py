@@ -8,7 +8,7 @@ from eyechart.diagnosis.suspects import Panel, suspects_in
 from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import Outcome
 
 
 def read_blink(folder):

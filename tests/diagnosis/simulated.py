@@ -6,7 +6,7 @@ from string import ascii_uppercase
 from eyechart.datasets.choices import rotated_letter
 from eyechart.diagnosis.design import Case, Cause, Change, Examined, Step, Try, examine
 from eyechart.diagnosis.findings import Findings
-from eyechart.store.outcomes import Outcome, outcome_for
+from eyechart.store.marks import Outcome, outcome_for
 
 FIRST = Step(Change.REPEAT, -1)
 """The run's own request."""

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from eyechart.diagnosis.design import Case, Cause, Change, Examined, Try, calls_left, examine
 from eyechart.diagnosis.findings import Findings
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import Outcome
 from tests.diagnosis import simulated
 from tests.diagnosis.simulated import WITHOUT_A_CAUSE, diagnosed, with_planted_causes
 

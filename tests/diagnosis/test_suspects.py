@@ -14,7 +14,7 @@ from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
 from eyechart.stats.votes import true_answers
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import Outcome
 from tests.commands import as_json, eyechart, refused
 from tests.diagnosis.blink_keys import planted_among_first, read_blink
 from tests.diagnosis.planted import OPTIONS, key_of, shared_folder, write_questions

@@ -4,22 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from inspect_ai.dataset import Sample
-from inspect_ai.log import EvalSample
 from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score
 
-from eyechart.calls.jobs import Job, Verdicts, connect
+from eyechart.calls.jobs import Job, Verdicts
+from eyechart.calls.models import connect
 from eyechart.calls.replies import reply_text
 from eyechart.diagnosis.findings import first_id
 from eyechart.errors import EyechartError
 from eyechart.files.readers import read_rows
-from eyechart.files.rows import UNNAMED, BadRow, Columns, Fields, Row, plain
+from eyechart.files.rows import UNNAMED, BadRow, Columns, Row, plain
 from eyechart.files.tables import LONGEST_CELL, refuse_to_overwrite, text_cell, write_csv
 from eyechart.hashes import sha256_of
 from eyechart.results.answers import Answer, samples_of
@@ -30,7 +29,7 @@ from eyechart.scorers.marking import perception_judge, reference_of
 from eyechart.stats.intervals import Estimate
 from eyechart.stats.paired import Differences
 from eyechart.store.logs import folder_of, sole_use
-from eyechart.store.outcomes import Outcome, mark_of
+from eyechart.store.marks import Outcome, mark_of
 
 PERSON = "a person"
 ITEM, VERDICT, NOTE = "item", "verdict", "note"
@@ -72,9 +71,14 @@ class Audit:
         if run.options.get("circular"):
             cause = "a circular run's verdicts rest on several replies each"
             raise EyechartError(f"{location}: {cause}.")
-        marked = samples_of([answer for answer in run.answers if answer.outcome in _MARKED])
-        self.items = [_item(answer, sample, run.model) for answer, sample in marked]
+        self.items: list[AuditItem] = []
         """Every answer that has a mark from a judge or a rule, in all epochs."""
+        for answer, sample in samples_of([a for a in run.answers if a.outcome in _MARKED]):
+            score, notes = (sample.scores or {})[answer.score_name], sample.metadata
+            texts = notes["question"], reply_text(sample.output), reference_of(notes, sample.target)
+            digest = sha256_of([run.model, first_id(answer), answer.epoch, *texts])[:16]
+            first, prompt = _opinion(score), (score.metadata or {}).get("judge_prompt_sha256")
+            self.items.append(AuditItem(answer, *texts, sample.output, first, prompt, digest))
         if not self.items:
             raise EyechartError(f"{location}: no answer in this run was judged.")
         self.first_judge = self.board.basis.get("judge") or self.board.basis["scoring"]
@@ -109,10 +113,8 @@ class Audit:
         # An item stands for all of its question's marked answers.
         marked, answers = Counter(item.answer.id for item in self.items), self.run.answers
         epochs, before = max(marked.values()), fmean(map(self.first_mark, answers))
-        changes = [
-            (second.mark - self.first_mark(item.answer)) * marked[item.answer.id] / epochs
-            for item, second in self.pairs
-        ]
+        seconds = ((item.answer, second.mark) for item, second in self.pairs)
+        changes = [(mark - self.first_mark(a)) * marked[a.id] / epochs for a, mark in seconds]
         share = len(marked) * epochs / len(answers)
         ends = (fmean(changes), *Differences(changes, has_partial_marks=True).interval)
         value, low, high = (min(max(before + share * change, 0), 1) for change in ends)
@@ -120,14 +122,6 @@ class Audit:
 
 
 read_judged = Audit  # FORWARD
-
-
-def _item(answer: Answer, sample: EvalSample, model: str) -> AuditItem:
-    score, question = (sample.scores or {})[answer.score_name], sample.metadata["question"]
-    texts = question, reply_text(sample.output), reference_of(sample.metadata, sample.target)
-    digest = sha256_of([model, first_id(answer), answer.epoch, *texts])[:16]
-    prompt = (score.metadata or {}).get("judge_prompt_sha256")
-    return AuditItem(answer, *texts, sample.output, _opinion(score), prompt, digest)
 
 
 def _opinion(score: Score) -> Opinion:
@@ -151,18 +145,17 @@ def write_sheet(audit: Audit, file: Path) -> None:
 def read_sheet(audit: Audit, file: Path) -> None:
     """After a person and a spreadsheet have been at it."""
     known = {item.digest: item for item in audit.items}
-    numbers, first = dict[str, int](), ""
+    numbers, rows = dict[str, int](), filled_rows(file)
     read_mark = _mark_in if audit.run.figures.has_partial_marks else verdict_in
-    for row in filled_rows(file):
+    for row in rows:
         with row.naming_errors():
             name = _ITEM.fullmatch(plain(cell := row[ITEM]))
             if not (name and 0 < int(name[1]) <= int(name[2])):
                 raise BadRow(f"the {ITEM} {cell[:60]!r} is not one that `eyechart audit` wrote")
             if (digest := name[4]) not in known:
                 raise BadRow("this run has no such answer; the sheet is another log's")
-            if first and (audit.size, audit.seed) != (int(name[2]), int(name[3])):
-                raise BadRow(f"this row and {first} are of different samples")
-            first = first or row.place
+            if numbers and (audit.size, audit.seed) != (int(name[2]), int(name[3])):
+                raise BadRow(f"this row and {rows[0].place} are of different samples")
             numbers[digest], audit.size, audit.seed = map(int, name.groups()[:3])
             if row[VERDICT]:
                 audit.opinions[digest] = Opinion(read_mark(row[VERDICT]), row[NOTE])
@@ -172,20 +165,21 @@ def read_sheet(audit: Audit, file: Path) -> None:
         audit.warnings.append(f"{deleted:,} of the sample's rows are not in the sheet.")
 
 
-def filled_rows(file: Path) -> Iterator[Row]:
+def filled_rows(file: Path) -> list[Row]:
     """The rows of a sheet that a person has filled in, with their cells stripped."""
-    places: dict[str, str] = {}
-    for row in read_rows(file, Columns((ITEM, VERDICT), {NOTE: ()}, keeps_unnamed=True)):
-        cells: Fields = dict.fromkeys((ITEM, VERDICT, NOTE), "")
-        cells |= {name: row.optional_text(name).strip() for name in row.fields}
-        if stray := "".join(str(cell) for name, cell in cells.items() if name.startswith(UNNAMED)):
-            raise row.error(f"{stray[:60]!r} is in a column that has no heading")
-        digest = plain(str(cells[ITEM])).rpartition("-")[2]
-        if places.setdefault(digest, row.place) != row.place:
-            raise row.error(f"the same question is on {places[digest]}")
-        yield replace(row, fields=cells)
-    if not places:
+    rows = list(read_rows(file, Columns((ITEM, VERDICT), {NOTE: ()}, keeps_unnamed=True)))
+    if not rows:
         raise EyechartError(f"{file}: there is no row below the header.")
+    places: dict[str, str] = {}
+    for row in rows:
+        cells = {n: row.optional_text(n).strip() for n in (ITEM, VERDICT, NOTE, *row.fields)}
+        row.fields.update(cells)
+        if stray := "".join(cell for name, cell in cells.items() if name.startswith(UNNAMED)):
+            raise row.error(f"{stray[:60]!r} is in a column that has no heading")
+        digest = plain(cells[ITEM]).rpartition("-")[2]
+        if digest and places.setdefault(digest, row.place) != row.place:
+            raise row.error(f"the same question is on {places[digest]}")
+    return rows
 
 
 def verdict_in(cell: str, expected: str = "1 or 0, yes or no, or a blank") -> bool:
@@ -211,7 +205,12 @@ def ask_judge(audit: Audit, model: str, say: Callable[[str], None], **options: A
     stopped = "not asked yet"
     with sole_use(folder, "audit"):
         verdicts = job.gather(Verdicts(job, lambda sample: sample.metadata[ITEM]))
-        if due := [(_sample(i), i.output) for i in audit.sample if i.digest not in verdicts.known]:
+        due = []
+        for item in (each for each in audit.sample if each.digest not in verdicts.known):
+            notes = {"question": item.question, "category": "sampled", ITEM: item.digest}
+            text, id = item.question or "(no text)", item.answer.id
+            due.append((Sample(text, target=item.reference, id=id, metadata=notes), item.output))
+        if due:
             judge = connect(model)
             say(f"Asking {model} for {len(due):,} verdicts. Its log goes to {folder}.")
             with suppress(KeyboardInterrupt):  # The verdicts so far are still reported.
@@ -221,12 +220,6 @@ def ask_judge(audit: Audit, model: str, say: Callable[[str], None], **options: A
     audit.causes = {item.digest: stopped for item in audit.sample} | verdicts.causes
     audit.second_judge = model
     audit.warnings += _warnings(audit, prompt)
-
-
-def _sample(item: AuditItem) -> Sample:
-    metadata = {"question": item.question, "category": "sampled", ITEM: item.digest}
-    text = item.question or "(no text)"
-    return Sample(text, target=item.reference, id=item.answer.id, metadata=metadata)
 
 
 def _own_prompt(audit: Audit) -> JudgePrompt:
@@ -255,7 +248,5 @@ def _warnings(audit: Audit, prompt: JudgePrompt) -> Iterator[str]:
     if any(item.prompt_sha256 not in (None, prompt.sha256) for item in audit.sample):
         yield f"The judges had different prompts: the second had {prompt.label}."
     if audit.run.figures.has_partial_marks:
-        yield (
-            "A judge model says only right or wrong, so a partial mark counts as wrong here. To "
-            "check the partial marks, ask a person with --sheet."
-        )
+        cause = "A judge model says only right or wrong, so a partial mark counts as wrong here."
+        yield f"{cause} To check the partial marks, ask a person with --sheet."

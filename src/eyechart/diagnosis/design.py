@@ -15,7 +15,7 @@ from inspect_ai.model import ModelOutput
 from pydantic import BaseModel
 
 from eyechart.hashes import sha256_of
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import Outcome
 
 NO_ANSWER_GIVEN = "NONE"
 _REPEATS = 2
@@ -45,9 +45,6 @@ class Change(StrEnum):
     DESCRIPTION = "description"
     DESCRIBED = "described"
     BLIND = "blind"
-
-
-_CHANGES = {Cause.RESOLUTION: Change.ENLARGED, Cause.REASONING: Change.DESCRIBED}
 
 
 class Step(NamedTuple):
@@ -89,6 +86,7 @@ class Try(_MarkedReply):
 
 Tries = dict[Step, Try]
 Ask = Callable[[Step], Try]
+_CHANGES = {Cause.RESOLUTION: Change.ENLARGED, Cause.REASONING: Change.DESCRIBED}
 
 
 class Case(_MarkedReply):

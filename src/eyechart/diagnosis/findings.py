@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from math import sqrt
 from statistics import fmean, pstdev
 
@@ -17,9 +17,8 @@ from eyechart.results.runs import Run
 from eyechart.stats import weighted
 from eyechart.stats.intervals import Estimate, wilson
 from eyechart.stats.paired import Differences, who_is_ahead
-from eyechart.store.logs import Guard
-from eyechart.store.outcomes import Outcome
-from eyechart.store.sources import JOB, Source
+from eyechart.store.logs import JOB, Guard, Source
+from eyechart.store.marks import Outcome
 
 NAME = "diagnosis"
 CASE, TRIES = "case", "eyechart:tries"
@@ -32,10 +31,10 @@ _TESTED = (Cause.CUT_OFF, Cause.OPTION_ORDER, Cause.RESOLUTION, Cause.REASONING)
 _CORRECTION = 2.5
 
 
-@dataclass
 class PaidTries:
-    cases: dict[tuple[str, QuestionId, int], Examined] = field(default_factory=dict)
-    """By the task id of the run's log, and the id and epoch there."""
+    def __init__(self) -> None:
+        self.cases: dict[tuple[str, QuestionId, int], Examined] = {}
+        """By the task id of the run's log, and the id and epoch there."""
 
     def take(self, log: EvalLog, sample: EvalSample) -> None:
         case = Case.model_validate(sample.metadata[CASE])
@@ -72,15 +71,12 @@ class PaidTries:
             own = found.setdefault((answer.id, answer.epoch), replace(paid, tries={}, outdated={}))
             own.unmarked = own.unmarked | paid.unmarked
             own.logged_at = paid.logged_at or own.logged_at
-            if paid.case.answer == answer.key and _rule(logs[key[0]]) == _rule(run.sources[-1]):
+            then, now = ((own_marking(s), s.record.rule) for s in (logs[key[0]], run.sources[-1]))
+            if paid.case.answer == answer.key and then == now:
                 own.case, own.tries = paid.case, paid.tries | own.tries
             else:
                 own.outdated |= paid.tries
         return found
-
-
-def _rule(source: Source) -> object:
-    return own_marking(source), source.record.rule
 
 
 def logged_id(answer: Answer | Case) -> QuestionId:
@@ -212,12 +208,9 @@ def findings_on(run: Run, paid: PaidTries, sources: Sequence[Source] = ()) -> Fi
 
 def question_counts(run: Run) -> dict[str, int]:
     """A question is failed if it was in any epoch, and else missing if it is in any."""
-    counts = dict.fromkeys(("right", "failed", "missing"), 0)
-    for answers in run.questions.values():
-        outcomes = {answer.outcome for answer in answers} - {Outcome.CORRECT}
-        kind = "failed" if outcomes - {Outcome.MISSING} else "missing" if outcomes else "right"
-        counts[kind] += 1
-    return counts
+    ended = [{a.outcome for a in answers} - {Outcome.CORRECT} for answers in run.questions.values()]
+    right, missing = ended.count(set()), ended.count({Outcome.MISSING})
+    return {"right": right, "failed": len(ended) - right - missing, "missing": missing}
 
 
 def marks_lost(run: Run) -> float:

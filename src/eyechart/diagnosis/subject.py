@@ -11,8 +11,8 @@ from statistics import fmean
 import numpy as np
 from inspect_ai.model import GenerateConfig, ModelConfig, get_model_info
 
-from eyechart.calls import estimates, rebuilding
-from eyechart.calls.estimates import Range
+from eyechart.calls import budget, completion
+from eyechart.calls.budget import Range
 from eyechart.calls.replies import reply_text
 from eyechart.datasets.questions import BOXES, PLACEHOLDER, Question
 from eyechart.diagnosis.design import Case, Cause, Change, Examined, calls_left
@@ -31,7 +31,7 @@ from eyechart.rules.open_answers import declines
 from eyechart.rules.rules import RULES
 from eyechart.rules.words import words
 from eyechart.store.logs import folder_of
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import Outcome
 from eyechart.store.prices import Price
 from eyechart.store.settings import judge_role
 from eyechart.tasks.question_task import QuestionTask
@@ -71,17 +71,15 @@ class Subject:
         if cause := next(filter(refusals.get, refusals), None):
             raise EyechartError(f"{location}: {cause}.")
         log, record = run.sources[-1].header.model_copy(deep=True), run.sources[-1].record
-        rebuilding.check_moved(log, moved)
-        log.eval.task_args_passed = log.eval.task_args_passed | rebuilding.places(moved)
-        with chdir(rebuilding.launch_folder(log, record)):
-            task = rebuilding.rebuilt(log, record)
+        log.eval.task_args_passed |= completion.new_paths(log, moved)
+        with chdir(completion.launch_folder(log, record)):
+            task = completion.rebuilt(log, record)
         if not isinstance(task, QuestionTask):
             raise EyechartError(f"{location}: its task is not one that `question_task` made.")
         answered = {each.id: each.sha256 for each in run.answers if not each.is_missing}
         if run.suite:  # Its rows follow its data, so its logs may name questions that have gone.
             log.eval.dataset.sample_ids = []
-        rebuilding.check_unchanged(log, record, answered, task)
-        rebuilding.follow_endpoints(log, record)
+        completion.check_unchanged(log, record, answered, task)
         # Inspect's cache would answer every repeat, and a batch would take hours for each try.
         anew = GenerateConfig(cache=False, batch=False)
         config = log.eval.model_generate_config.merge(log.plan.config).merge(anew)
@@ -226,29 +224,29 @@ def estimate(
     limit = subject.judge.config.max_tokens if subject.judge else None
     judge = costs.JudgeRates(task.judge_prompt, judge_price if subject.judge else None, limit)
     texts = (each.case.question + each.case.reply for each in cases)
-    judged = estimates.text_tokens(max(texts, key=len, default=""))
+    judged = budget.text_tokens(max(texts, key=len, default=""))
     seen = costs.usages(answer.judge_spent for answer in subject.run.answers)
     verdict = judge.cost(Range.exactly(1), judged, seen) or Range()
-    limit = subject.model.config.max_tokens or estimates.MOST_OUTPUT
+    limit = subject.model.config.max_tokens or budget.MOST_OUTPUT
     reply = max(limit, longest, _DESCRIPTION.high)
     largest = max((each.tokens for each in spent), default=0) + _DESCRIPTION.high
     tries, per_reply = {}, costs.calls_per_reply(task)
     for change, cost in one.items():
-        prompt = largest + MOST_IMAGES * estimates.MOST_IMAGE * (change is Change.ENLARGED)
-        dearest = estimates.dearest_call(price, prompt, reply) * per_reply.high
+        prompt = largest + MOST_IMAGES * budget.MOST_IMAGE * (change is Change.ENLARGED)
+        dearest = budget.dearest_call(price, prompt, reply) * per_reply.high
         dearest += judge.dearest(largest + reply)
         tries[change] = replace((cost or Range()) + verdict, high=dearest)
     calls = sum(counts.values(), Range()) * per_reply
-    cost = estimates.total([(own := one[change]) and own * n for change, n in counts.items()])
+    cost = budget.total([(own := one[change]) and own * n for change, n in counts.items()])
     judge_cost = judge.cost(verdicts, judged, seen)
     return costs.PendingCalls(len(cases), calls, verdicts, cost, judge_cost), tries
 
 
-def _one_try(change: Change, spent: Sequence[Spent], longest: int) -> estimates.Work:
+def _one_try(change: Change, spent: Sequence[Spent], longest: int) -> budget.Work:
     prompt = _INPUT.get(change, Range(0.8, 1, 1.5)) * fmean(s.tokens - s.output for s in spent)
     reply = Range(0.5, 1, 3) * fmean(s.output for s in spent)
     prompt += _DESCRIPTION * (change is Change.DESCRIBED)
     reply += _DESCRIPTION * (change is Change.DESCRIPTION)
     if change is Change.HIGHER_LIMIT:
         reply = Range(reply.low, max(reply.likely, longest / 4), max(reply.high, longest))
-    return estimates.Work(Range.exactly(1), prompt, reply)
+    return budget.Work(Range.exactly(1), prompt, reply)

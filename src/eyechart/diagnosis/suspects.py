@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -29,7 +29,7 @@ from eyechart.rules.open_answers import declines, match_answer
 from eyechart.rules.rules import RULES
 from eyechart.stats.ranking import ranks
 from eyechart.stats.votes import NO_VOTE, WRONG_KEYS, true_answers
-from eyechart.store.outcomes import Outcome, outcome_for
+from eyechart.store.marks import Outcome, outcome_for
 
 _FEWEST_MODELS, _FEWEST_ABLE = 3, 2
 _LONGEST_VOTE = 80
@@ -39,6 +39,7 @@ _OPEN_ANSWERS = 4
 _PROPOSED, _ANSWER, _DROP = "proposed", "answer", "drop"
 _MARKED = (Outcome.CORRECT, Outcome.WRONG)
 _OURS = (ITEM, "benchmark", "id", "question", "key", _PROPOSED, "for proposed", "for key")
+_match = lru_cache(10_000)(match_answer)  # Many questions get the same few answers.
 
 
 class Panel:
@@ -138,9 +139,7 @@ def suspects_in(panel: Panel) -> list[Suspect]:
 def _ballot(question: Answer, panel: Panel) -> tuple[list[str], list[int]]:
     """The possible answers, and the place among them of each model's."""
     said = [_said(question, run.questions.get(question.id, []), panel) for run in panel.sighted]
-    if question.options and question.key in (letters := [*ascii_uppercase[: question.options]]):
-        answers = letters
-    else:
+    if question.key not in (answers := list(ascii_uppercase[: question.options or 0])):
         size = 2 if _chance_of(question) == 0.5 else _OPEN_ANSWERS
         said = _merged(said, question.key)
         others = Counter(each for each in said if each not in ("", question.key))
@@ -167,7 +166,7 @@ def _merged(said: list[str], key: str) -> list[str]:
     wordings = sorted(set(filter(None, bare.values())), key=lambda each: (len(each), each))
     same = {}
     for n, own in enumerate(wordings):
-        agreeing = (w for w in wordings[:n] if (m := match_answer("", w, own)) and m.correct)
+        agreeing = (w for w in wordings[:n] if (m := _match("", w, own)) and m.correct)
         same[own] = next(agreeing, own)
     return [same.get(bare[each], "") if each in bare else each for each in said]
 
@@ -211,28 +210,25 @@ def write_sheet(file: Path, suspects: Sequence[Suspect]) -> None:
     write_csv(file, rows)
 
 
-@dataclass
 class Decisions:
-    keys: dict[tuple[QuestionId, str], str | None] = field(default_factory=dict)
-    """By a question's id and hash: its right answer, or None to leave it out."""
-    kept: int = 0
-    undecided: int = 0
+    def __init__(self, file: Path, panels: Sequence[Panel]) -> None:
+        known = {_item(each): each for panel in panels for each in panel.questions.values()}
+        self.keys: dict[tuple[QuestionId, str], str | None] = {}
+        """By a question's id and hash: its right answer, or None to leave it out."""
+        self.kept = self.undecided = 0
+        for row in filled_rows(file):
+            with row.naming_errors():
+                if not (question := known.get(plain(row[ITEM]))):
+                    raise BadRow(f"these logs have no question with the {ITEM} {row[ITEM][:60]!r}")
+                if not (row[VERDICT] or _typed(row, _ANSWER)):
+                    self.undecided += 1
+                elif (key := _decided(row, question)) == question.key:
+                    self.kept += 1
+                else:
+                    self.keys[question.id, question.sha256] = key
 
 
-def read_decisions(file: Path, panels: Sequence[Panel]) -> Decisions:
-    known = {_item(each): each for panel in panels for each in panel.questions.values()}
-    found = Decisions()
-    for row in filled_rows(file):
-        with row.naming_errors():
-            if not (question := known.get(plain(row[ITEM]))):
-                raise BadRow(f"these logs have no question with the {ITEM} {row[ITEM][:60]!r}")
-            if not (row[VERDICT] or _typed(row, _ANSWER)):
-                found.undecided += 1
-            elif (key := _decided(row, question)) == question.key:
-                found.kept += 1
-            else:
-                found.keys[question.id, question.sha256] = key
-    return found
+read_decisions = Decisions  # FORWARD
 
 
 def _typed(row: Row, column: str) -> str:
@@ -255,24 +251,17 @@ def _decided(row: Row, question: Answer) -> str | None:
         raise BadRow(f"the key is marked as wrong, and there is no {_ANSWER}")
     is_same = key.casefold() == question.key.casefold()
     if stands is not None and stands != is_same:
-        said = "right" if stands else "wrong"
-        raise BadRow(
-            f"the key {question.key[:60]!r} is marked as {said}, and the {_ANSWER} is {key[:60]!r}"
-        )
+        said = f"the key {question.key[:60]!r} is marked as {'right' if stands else 'wrong'}"
+        raise BadRow(f"{said}, and the {_ANSWER} is {key[:60]!r}")
     return question.key if is_same else key
 
 
-class CorrectedBoard(NamedTuple):
-    runs: list[tuple[Run, Run]]
-    """Each as it is, and as it would be. One letter doesn't say what a circular run chose."""
-    keys: dict[QuestionId, str | None]
-    """The decisions that bear on it."""
-    by_rule: int
-    """Replies that were matched with their new key by rule."""
-
-
-def corrected(board: Board, decisions: Decisions) -> CorrectedBoard:
+def corrected(
+    board: Board, decisions: Decisions
+) -> tuple[list[tuple[Run, Run]], dict[QuestionId, str | None], int]:
+    """Each run as it is and would be, the keys decided, and how many replies a rule marked."""
     pairs, by_rule, keys = [], 0, dict[QuestionId, str | None]()
+    # One letter doesn't say what a circular run chose.
     for run in (run for run in board.runs if "circular" not in run.options):
         asked = {(answer.id, answer.sha256) for answer in run.answers}
         own = {id: key for (id, sha), key in decisions.keys.items() if (id, sha) in asked}
@@ -297,4 +286,4 @@ def corrected(board: Board, decisions: Decisions) -> CorrectedBoard:
     for side in zip(*(pair for pair in pairs if pair[0].rank), strict=True):
         for run, rank in zip(side, ranks([run.score.value for run in side]), strict=True):
             run.rank = rank
-    return CorrectedBoard(pairs, keys, by_rule)
+    return pairs, keys, by_rule

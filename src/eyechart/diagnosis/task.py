@@ -1,7 +1,4 @@
-"""Making the tries that a diagnosis lacks. In its task, a sample is a question with all its tries.
-
-A try is the run's own request with one thing changed, marked by the run's own scorer.
-"""
+"""Making the tries that a diagnosis lacks. In its task, a sample is a question with its tries."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -19,7 +16,8 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
 from eyechart.calls.budget import Budget
-from eyechart.calls.jobs import Job, connect
+from eyechart.calls.jobs import Job
+from eyechart.calls.models import connect
 from eyechart.calls.previews import leave_previews
 from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.calls.resume import History, resuming
@@ -37,7 +35,7 @@ from eyechart.scorers.scores import in_table
 from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
 from eyechart.solvers.prompts import attachments, interleave
 from eyechart.store.logs import no_room
-from eyechart.store.outcomes import Outcome, mark_of, outcome_of
+from eyechart.store.marks import Outcome, mark_of, outcome_of
 from eyechart.store.prices import Price
 from eyechart.tasks.question_task import request_solver
 
@@ -102,9 +100,13 @@ class Examiner:
 
             return solve
 
+        samples = []
+        for case in (each.case for each in cases):
+            text, metadata = case.question or "(no text)", {CASE: case.model_dump(mode="json")}
+            samples.append(Sample(text, target=case.answer, id=case.id, metadata=metadata))
         task = Task(
             name=NAME,
-            dataset=[_sample(each.case) for each in cases],
+            dataset=samples,
             solver=examine(),
             scorer=cause(),
             cleanup=leave_previews,
@@ -123,9 +125,8 @@ class Examiner:
         asking, tries = _Asking(self._subject, examined, generate), examined.tries
         price, judge_price = self._prices
         while step := examined.next_step:
-            if not await self.budget.allows(step.change, self._under_way):
+            if not await self.budget.allows(step.change, self._under_way) or self.is_over_budget:
                 self.is_over_budget = True
-            if self.is_over_budget:
                 return False
             self._under_way[step.change] += 1
             start = len(transcript().events)
@@ -147,11 +148,6 @@ class Examiner:
             with suppress(TryFailed, BadImage):
                 state.messages = (await asking.request(step)).messages
         return True
-
-
-def _sample(case: Case) -> Sample:
-    metadata = {CASE: case.model_dump(mode="json")}
-    return Sample(case.question or "(no text)", target=case.answer, id=case.id, metadata=metadata)
 
 
 @scorer(metrics=[])
@@ -187,6 +183,7 @@ class _Asking:
         self._question = replace(question, pictures=pictures)
 
     async def make(self, step: Step) -> Try:
+        """The run's own request with one thing changed, marked by the run's own scorer."""
         state, own = await self.request(step), self._subject.model.config.max_tokens
         # If a higher limit was not enough, the other changes are tried with it.
         limit = None if step.change is Change.SAME_LIMIT else self._case.higher_limit

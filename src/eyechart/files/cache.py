@@ -8,10 +8,9 @@ import json
 import os
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
 
@@ -22,15 +21,14 @@ from eyechart.hashes import sha256_of
 SETTLING_SECONDS = 2
 
 
-@dataclass(frozen=True)
-class Cached:
+class Cached(NamedTuple):
     file: Path
     kept_at: Path
     stamp: str
     """Changes with the file, and with the code that reads it."""
 
     @classmethod
-    def of(cls, file: Path, smallest: int) -> Self | None:
+    def of(cls, file: Path, smallest: int) -> "Cached | None":
         """None if it is not worth keeping, or may still be changing."""
         try:
             stat = file.stat()

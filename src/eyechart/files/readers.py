@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from eyechart.errors import EyechartError
 from eyechart.files import text
@@ -30,23 +30,20 @@ def read_rows(
 ) -> Iterator[Row]:
     """With `keep_going`, a row that can't be read has a `fault`, and doesn't end the reading."""
     columns = columns or Columns()
-    match format_of(file):
-        case "json":
-            rows = json_rows(file)
-        case "workbook":
-            rows = workbook_rows(file, columns, sheet)
-        case "parquet":
-            rows = map(_Spool().keep, _parquet_rows(file))
-        case _:
-            rows = map(_Spool().keep, CsvFile(file).rows(columns))
+    if (format := format_of(file)) == "json":
+        rows = json_rows(file)
+    elif format == "workbook":
+        rows = workbook_rows(file, columns, sheet)
+    else:
+        read_once = _parquet_rows(file) if format == "parquet" else CsvFile(file).rows(columns)
+        rows = map(_Spool().keep, read_once)
     for row in columns.renamed(file, rows):
         if row.fault and not keep_going:
             raise row.error(row.fault)
         yield row
 
 
-def format_of(file: Path) -> str:
-    """ "parquet", "workbook", "json" or "table"."""
+def format_of(file: Path) -> Literal["parquet", "workbook", "json", "table"]:
     with text.open_binary(file) as stream:
         mark = stream.read(4)
     if mark in WORKBOOKS:

@@ -21,6 +21,7 @@ SEPARATORS = "\t,;|"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 """How Excel's files start."""
 SAMPLE_ROWS = 40
+NO_HEADER = "expected a header that names the columns"
 LONGEST_CELL = 16_000
 """Excel's cells hold 32,767 UTF-16 units, and a character can take two."""
 _SAMPLE_CHARACTERS = 1_000_000
@@ -37,6 +38,7 @@ class HeaderRow(NamedTuple):
     line: int
     names: list[str]
     separator: str = ""
+    """Empty in a workbook."""
 
 
 class CsvFile:
@@ -78,15 +80,14 @@ class CsvFile:
         return HeaderRow(*next(self.records(found.separator, found.line)), found.separator)
 
     def rows(self, columns: Columns) -> Iterator[Row]:
-        header = self.find_header(columns.is_header if columns.required else None)
-        if not header:
-            return table_rows(self.file, "line", header, (), columns)
+        if not (header := self.find_header(columns.is_header if columns.required else None)):
+            raise EyechartError.at(self.file, "line 1", NO_HEADER)
         # If a last cell is blank, a stray separator can push only that blank off the row's end.
         is_exact, top = False, self._split(self._top, header.separator, header.line + 1)
         with suppress(EyechartError):
             is_exact = any(len(cells) == len(header.names) and not cells[-1] for _, cells in top)
         records = self.records(header.separator, header.line)
-        return table_rows(self.file, "line", header, records, columns, is_exact)
+        return table_rows(self.file, header, records, columns, is_exact)
 
     def _split(
         self, lines: Iterable[str], separator: str, first_line: int, trims: bool = True
@@ -133,16 +134,10 @@ def below(header: HeaderRow, records: Iterable[Record]) -> Iterator[Record]:
 
 
 def table_rows(
-    file: Path,
-    unit: str,
-    header: HeaderRow | None,
-    records: Iterable[Record],
-    columns: Columns,
-    is_exact: bool = False,
+    file: Path, header: HeaderRow, records: Iterable[Record], columns: Columns, is_exact: bool
 ) -> Iterator[Row]:
     """With `is_exact`, a blank cell too many is a fault, if the last column's own is filled."""
-    if header is None:
-        raise EyechartError.at(file, f"{unit} 1", "expected a header that names the columns")
+    unit = "line" if header.separator else "row"
     try:
         headings = named_fields((name, name.strip()) for name in header.names if name.strip())
     except BadRow as cause:
@@ -151,13 +146,12 @@ def table_rows(
     unnamed, width = f"{UNNAMED}{{}})" * columns.keeps_unnamed, len(header.names)
     names = [name.strip().lower() or unnamed.format(n) for n, name in enumerate(header.names, 1)]
     for line, cells in below(header, records):
-        place = f"{unit} {line}"
         if len(cells) > width and any(cell.strip() for cell in cells[width - is_exact :]):
             fault = f"it has {len(cells)} cells, and the header {width}"
-            yield Row(file, place, {}, dict, fault=fault)
+            yield Row(file, f"{unit} {line}", {}, dict, fault=fault)
         else:
             fields: Fields = {name: cell for name, cell in zip(names, cells, strict=False) if name}
-            yield Row(file, place, fields, fields.copy, headings=headings)
+            yield Row(file, f"{unit} {line}", fields, fields.copy, headings=headings)
 
 
 def unpadded(cells: list[str]) -> list[str]:

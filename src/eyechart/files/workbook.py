@@ -11,7 +11,7 @@ from typing import Any
 
 from eyechart.errors import EyechartError, brief
 from eyechart.files.rows import Columns, Row
-from eyechart.files.tables import SAMPLE_ROWS, HeaderRow, Record, find_header, table_rows
+from eyechart.files.tables import NO_HEADER, SAMPLE_ROWS, HeaderRow, Record, find_header, table_rows
 from eyechart.files.text import open_binary
 
 PASTED = "(a pasted picture)"
@@ -56,7 +56,9 @@ def workbook_rows(file: Path, columns: Columns, name: str | None) -> Iterator[Ro
         cause = f"the sheets {', '.join(fitting)} could each be the data"
         raise EyechartError(f"{file}: {cause}. Choose one with -T sheet=NAME.")
     title = max(fitting or tables, key=lambda title: len(tables[title]))
-    return table_rows(file, "row", headers[title], tables[title], columns)
+    if not (header := headers[title]):
+        raise EyechartError.at(file, "row 1", NO_HEADER)
+    return table_rows(file, header, tables[title], columns, is_exact=False)
 
 
 def _sheets(file: Path, values: bool) -> Sequence[Any]:
@@ -96,8 +98,7 @@ def _cell(saved: Any, typed: Any) -> SheetCell:
     text = "" if value is None else _plain(value, format)
     cell = SheetCell(text if text.strip() else "")
     if cell and format != "General" and not isinstance(value, str | bool):
-        cell.in_full, forms = _written_forms(value, format)
-        cell.forms = list(dict.fromkeys(forms))
+        cell.in_full, cell.forms = _written_forms(value, format, text)
     if typed.data_type == "f":
         cell.formula = _plain(getattr(typed.value, "text", typed.value), "")
         # One whose value is "" has the type of a text.
@@ -105,12 +106,11 @@ def _cell(saved: Any, typed: Any) -> SheetCell:
     return cell
 
 
-def _written_forms(value: object, format: str) -> tuple[str, list[str]]:
+def _written_forms(value: object, format: str, plain: str) -> tuple[str, list[str]]:
     """The value with whatever unit or pattern its format adds, and all the ways to write it."""
-    plain = _plain(value, format)
     shown = _as_shown(value, format) or plain
     if not isinstance(value, int | float):
-        return plain, [plain, shown]
+        return plain, list(dict.fromkeys([plain, shown]))
     exact, is_bare = _plain(value, ""), _BARE_NUMBER.fullmatch(shown)
     digits, unsigned = plain.lstrip("-"), _as_shown(abs(value), format).replace(",", "")
     forms = [plain, shown, exact]
@@ -118,7 +118,7 @@ def _written_forms(value: object, format: str) -> tuple[str, list[str]]:
         # Each form keeps the unit or the currency, or any other would be accepted too.
         forms = [shown, "-" * (value < 0) + unsigned.replace(digits, exact.lstrip("-"))]
     percent = [f"{Decimal(exact).scaleb(2):f}%"] if plain.endswith("%") else []
-    return plain if is_bare else shown, forms + percent
+    return plain if is_bare else shown, list(dict.fromkeys(forms + percent))
 
 
 def _plain(value: object, format: str) -> str:

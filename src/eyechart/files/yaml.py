@@ -1,9 +1,8 @@
 """Reading a user's YAML into a typed model, with errors that name the line."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -30,8 +29,7 @@ def unknown_key(key: str, known: Sequence[str]) -> BadValue:
     return BadValue(f"no such setting{f'; did you mean {near}?' if near else ''}", key)
 
 
-@dataclass(frozen=True)
-class YamlFile:
+class YamlFile(NamedTuple):
     file: Path
     root: yaml.Node
     content: object

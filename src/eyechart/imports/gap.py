@@ -1,7 +1,4 @@
-"""Our marks of saved replies, and the steps to them from another harness's score.
-
-Each step changes one thing, so they add up.
-"""
+"""Our marks of saved replies, and the steps to them from another harness's score."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -26,9 +23,8 @@ from eyechart.scorers.marking import RECORDED
 from eyechart.scorers.scores import INCOMPLETE
 from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.stats import weighted
-from eyechart.store.figures import Scored, count
-from eyechart.store.imported import IMPORTED_LOG
-from eyechart.store.outcomes import Outcome, mark_of, outcome_of
+from eyechart.store.marks import Outcome, Scored, count, mark_of, outcome_of
+from eyechart.store.record import IMPORTED_LOG
 from eyechart.tasks.question_task import QuestionTask
 
 ReplyKey = tuple[int | str, int]
@@ -50,7 +46,7 @@ CAUSES = {
     "dropped_rows": "Rows that it dropped",
     "other_average": "A different average",
 }
-"""In the order of the steps."""
+"""In the order of the steps. Each changes one thing, so they add up."""
 _SHARE, _HEADLINE = "the share of questions", "the benchmark's own average"
 # The column whose means a harness averages, where it departs from the share of questions.
 _MEAN_OF = {(LMMS_EVAL, "mmstar"): "l2_category", (LMMS_EVAL, "blink"): "category"}
@@ -96,26 +92,23 @@ async def mark_replies(
         sample = samples[id]
         state = TaskState(ModelName(model), id, epoch, sample.input, [], Target(sample.target))
         state.metadata = sample.metadata or {}
-        if saved and not saved.failure:
-            _replay(saved, state)
-        else:
+        if not saved or saved.failure:
             state.store.set(MISSING, saved.failure if saved else _ABSENT)
+        else:
+            stop = _STOPS.get(saved.stop.lower(), "stop")
+            state.output = ModelOutput.from_content(model, whole_characters(saved.reply), stop)
+            if saved.output_tokens is not None:
+                sent, got = saved.input_tokens, saved.output_tokens
+                usage = ModelUsage(input_tokens=sent, output_tokens=got, total_tokens=sent + got)
+                state.output.usage = usage
+                state.store.set(SPENT, {"usage": usage.model_dump(exclude_none=True)})
+            if saved.mark is not None:
+                state.store.set(RECORDED, saved.mark)
         score = await scorer(state, state.target)
         assert score is not None
         score.explanation = (score.explanation or "").replace(INCOMPLETE, IMPORTED_LOG)
         marked[id, epoch] = MarkedReply(sample, task.questions.questions[id], saved, state, score)
     return marked
-
-
-def _replay(saved: SavedReply, state: TaskState) -> None:
-    stop = _STOPS.get(saved.stop.lower(), "stop")
-    state.output = ModelOutput.from_content(str(state.model), whole_characters(saved.reply), stop)
-    if saved.output_tokens is not None:
-        usage = ModelUsage(input_tokens=saved.input_tokens, output_tokens=saved.output_tokens)
-        usage.total_tokens, state.output.usage = usage.input_tokens + usage.output_tokens, usage
-        state.store.set(SPENT, {"usage": usage.model_dump(exclude_none=True)})
-    if saved.mark is not None:
-        state.store.set(RECORDED, saved.mark)
 
 
 class MarkDifference(NamedTuple):
@@ -218,13 +211,11 @@ class ScoreGap:
         elif abs(score - start) > _NOTHING:
             by_cause.setdefault("rounding", {})
         for cause in filter(by_cause.__contains__, CAUSES):
-            for key, difference in by_cause[cause].items():
-                if difference.ours:
-                    marks[key] = difference.ours.mark
-                else:
-                    del marks[key]
+            changed = by_cause[cause]
+            marks = {key: mark for key, mark in marks.items() if key not in changed}
+            marks |= {key: each.ours.mark for key, each in changed.items() if each.ours}
             score = self._average(marks, average)
-            steps.append(GapStep(cause, score - before, list(by_cause[cause].values())))
+            steps.append(GapStep(cause, score - before, list(changed.values())))
             before = score
         if abs(self.score - score) > _NOTHING:
             steps.append(GapStep("other_average", self.score - score))

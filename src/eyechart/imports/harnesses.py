@@ -51,7 +51,7 @@ def _read_folder(folder: Path, benchmark: str | None) -> list[SavedRun]:
     real = {os.path.realpath(f): f for f in sorted(folder.rglob("*"), key=Path.is_symlink)[::-1]}
     files = sorted(filter(Path.is_file, real.values()))
     # A run may have a file for each part, as BLINK's has for each of its tasks.
-    lmms, evalscope, tables = defaultdict(list), defaultdict(list), [*saved.vlmevalkit_files(files)]
+    lmms, evalscope, tables = defaultdict(list), defaultdict(list), saved.vlmevalkit_files(files)
     for file in files:
         if named := _LMMS_FILE.fullmatch(file.name):
             task = named["task"]

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cached_property
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import anyio
@@ -15,9 +14,9 @@ from inspect_ai.log import EvalLog, EvalSample
 from inspect_ai.model import ChatMessageUser, GenerateConfig, ModelConfig
 from inspect_ai.util import registry_info
 
+from eyechart.calls.budget import Range, text_tokens
 from eyechart.calls.call import LEAN
 from eyechart.calls.display import sample_list, without_markup
-from eyechart.calls.estimates import Range, text_tokens
 from eyechart.calls.jobs import Job, Verdicts
 from eyechart.calls.replies import why_no_text
 from eyechart.datasets.benchmark import JudgeMode
@@ -34,25 +33,21 @@ from eyechart.scorers.judge import JudgePrompt, tried_judge
 from eyechart.scorers.marking import recorded_verdict
 from eyechart.scorers.scores import missing, scorer_name
 from eyechart.solvers.ask import SPENT
-from eyechart.store.figures import SCORE
-from eyechart.store.imported import PROVIDER, ImportRecord
-from eyechart.store.logs import logs_in, refusing, write_whole
-from eyechart.store.outcomes import Outcome
+from eyechart.store.logs import Source, logs_in, refusing, write_whole
+from eyechart.store.marks import SCORE, Outcome
 from eyechart.store.prices import Price
-from eyechart.store.record import RunRecord
+from eyechart.store.record import PROVIDER, ImportRecord, RunRecord
 from eyechart.store.settings import JUDGE_TEMPERATURE, judge_role
-from eyechart.store.sources import source_of
 from eyechart.tasks.question_task import rule_version
 
 MATCH, RECORDED = "match", "recorded"
 _IN_NAME = "_imported-"
 
 
-@dataclass(frozen=True)
-class ImportOptions:
+class ImportOptions(NamedTuple):
     benchmark: str | None = None
     model: str | None = None
-    arguments: Mapping[str, Any] = field(default_factory=dict)
+    arguments: Mapping[str, Any] = {}
     """The task's, `dataset` among them."""
     judge: str | None = None
     """A model's name, `MATCH` or `RECORDED`."""
@@ -91,10 +86,13 @@ class Import:
         [by_rule] = self.task.scorer or []
         self.scorer = recorded_verdict() if options.judge == RECORDED else by_rule
         self.marked = anyio.run(mark_replies, self.task, asked, self.scorer, self.model)
+        extra = [*self.unknown, *self.duplicates]
+        self.gap = ScoreGap(run, self.task.benchmark.name, self.marked, extra)
+        """It is worked out when it is first read, so take the verdicts before that."""
         self._choose_judge()
 
     def _choose_judge(self) -> None:
-        options, marking = self.options, self.task.benchmark.marking
+        options, marking, file = self.options, self.task.benchmark.marking, self.run.file
         # With `fallback`, a judge would get only the open answers that the rule can't tell.
         self._mode = options.judged or ("model" if marking.default == "model" else "fallback")
         rules = (RULES[q.rule] for q in self.task.questions.questions.values() if not q.options)
@@ -106,11 +104,9 @@ class Import:
         self.judge_model = None if self.judge in (MATCH, RECORDED) else self.judge
         if self.judge_model and not marking.by_judge:
             raise EyechartError(f"--judge: {self.task.benchmark.title} is marked by rule.")
-        self._has_verdicts = any(saved.mark is not None for saved in self.replies.values())
-        if self.judge == RECORDED and not self._has_verdicts:
-            raise EyechartError(
-                f"{self.run.file}: it has no verdicts, which --judge recorded needs."
-            )
+        self._has_marks = any(saved.mark is not None for saved in self.replies.values())
+        if self.judge == RECORDED and not self._has_marks:
+            raise EyechartError(f"{file}: it has no verdicts, which --judge recorded needs.")
         if self.judge_model:
             self.scorer = marking.scorer(self._mode, options.judge_prompt)
         self.prompt = JudgePrompt.load(None if is_free else options.judge_prompt)
@@ -143,12 +139,11 @@ class Import:
         if self.judge is None:
             calls = len(self.unjudged)
             own = "\n  --judge recorded        takes the file's own verdicts, with no call"
-            own *= self._has_verdicts
+            needs = counted(calls, "reply needs", "replies need")
             raise EyechartError(
-                f"{self.run.file}: {counted(calls, 'reply needs', 'replies need')} a judge. "
-                "Choose one:\n"
+                f"{self.run.file}: {needs} a judge. Choose one:\n"
                 f"  --judge PROVIDER/MODEL  makes {counted(calls, 'call')}\n"
-                f"  --judge match           marks them by rule, with no call{own}"
+                f"  --judge match           marks them by rule, with no call{own * self._has_marks}"
             )
 
     def take_verdicts(self, **limits: int | None) -> None:
@@ -173,19 +168,13 @@ class Import:
                 notes["epoch"] = each.state.epoch
             each.score = score.model_copy(update={"metadata": notes})
 
-    @cached_property
-    def gap(self) -> ScoreGap:
-        extra = [*self.unknown, *self.duplicates]
-        return ScoreGap(self.run, self.task.benchmark.name, self.marked, extra)
-
     def run_record(self) -> tuple[RunRecord, str]:
         """And the hash of the replies, the questions and the way of marking."""
         record, task = RunRecord.from_metadata(self.task.metadata), self.task
         assert record is not None
         options = replace(task.options, judge=self._mode if self.judge_model else "match")
-        rule = (
-            1 if self.judge == RECORDED else rule_version(task.benchmark, task.questions, options)
-        )
+        is_recorded = self.judge == RECORDED
+        rule = 1 if is_recorded else rule_version(task.benchmark, task.questions, options)
         how = [self.judge, self.judge_model and self.prompt.sha256, self.run.harness, self.model]
         how += [f"{options.judge} {rule}"] * (rule > 1)
         replies = [
@@ -220,9 +209,8 @@ def write_log(done: Import) -> tuple[str, bool]:
     for suffix in (printable(done.run.file.stem), sha256[:8]):
         if any(_contradicts(log, done, record) for log in earlier if log.eval.model == done.model):
             done.model = f"{given} ({suffix})"
-    if done.model != given:
-        note = f"The folder has another run of {given}, so this one is {done.model}."
-        done.run.notes.append(note)
+    if (name := done.model) != given:
+        done.run.notes.append(f"The folder has another run of {given}, so this one is {name}.")
     # Named as Inspect names its logs. The model's name is the user's text, so it is left out.
     log, task = _log(done, record, sha256[:22]), re.sub(r"[\W_]", "-", record.benchmark)
     stamp = re.sub("[:+]", "-", log.eval.created)
@@ -306,7 +294,7 @@ def _contradicts(log: EvalLog, done: Import, record: RunRecord) -> bool:
     if not theirs or ranking(theirs, role.model if role else None) != ours:
         return False
     with refusing(log.location):
-        answers = [each for _, own in read_answers(source_of(log, theirs)).values() for each in own]
+        answers = [each for _, own in read_answers(Source(log, theirs)).values() for each in own]
     return any(
         (answer.outcome, answer.score) != (own.outcome, own.mark)
         for answer in answers

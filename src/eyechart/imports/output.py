@@ -9,7 +9,7 @@ from eyechart.imports.gap import CAUSES, Explanation, GapStep, MarkDifference
 from eyechart.imports.importing import MATCH, RECORDED, Import
 from eyechart.imports.questions import has_other_key
 from eyechart.results.tables import Grid, Section, clipped, counted
-from eyechart.store.outcomes import Outcome, count_outcomes, target_text
+from eyechart.store.marks import Outcome, count_outcomes, target_text
 
 _OUR_DOUBTS = {
     "misread": "Where the two read a reply differently, either may be wrong: see the reply.",
@@ -23,8 +23,7 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
     gap, sheet, cautions = done.gap, _write_sheet(done, log), list(warnings(done))
     ended = count_outcomes(each.outcome for each in done.marked.values())
     cut_off = sum(bool((each.score.metadata or {}).get("cut_off")) for each in done.marked.values())
-    title = done.task.benchmark.title
-    title += " (not the published data)" * (done.task.questions.origin == "altered")
+    altered = " (not the published data)" * (done.task.questions.origin == "altered")
     how = {MATCH: "rule", RECORDED: "the file's verdicts"}.get(done.judge or "", done.judge)
     outcomes = ", ".join(f"{n:,} {outcome.replace('_', ' ')}" for outcome, n in ended.items())
     files = {saved.row.file for saved in done.run.replies}
@@ -36,11 +35,14 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
     ]
     state = "Written" if is_new else "Already imported, so nothing has changed"
     sections = [
-        Section(f"{title}: {done.model}", lead, cautions=cautions),
+        Section(f"{done.task.benchmark.title}{altered}: {done.model}", lead, cautions=cautions),
         *(_explained(each, gap.score, n == 0) for n, each in enumerate(gap.explanations)),
         Section(notes=[f"{state}: {log}", *[f"All the disagreements: {sheet}"] * bool(sheet)]),
     ]
-    figures = list(map(_figures, gap.explanations))
+    figures = [
+        {"recorded_score": score, "recorded_by": whose, "steps": list(map(_figures, steps))}
+        for whose, score, _, steps in gap.explanations
+    ]
     return sections, {
         "score": gap.score,
         **(figures[0] if figures else {"recorded_score": None, "recorded_by": None, "steps": []}),
@@ -59,13 +61,9 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
     }
 
 
-def _figures(explanation: Explanation) -> dict[str, Any]:
-    steps = [
-        {"cause": cause, "change": change, "points": 100 * change}
-        | {"count": len(questions), "ids": [each.id for each in questions]}
-        for cause, change, questions in explanation.steps
-    ]
-    return {"recorded_score": explanation.score, "recorded_by": explanation.whose, "steps": steps}
+def _figures(step: GapStep) -> dict[str, Any]:
+    own = {"cause": step.cause, "change": step.change, "points": 100 * step.change}
+    return own | {"count": len(step.questions), "ids": [each.id for each in step.questions]}
 
 
 def _ids(done: Import) -> dict[str, list[int | str]]:

@@ -57,11 +57,10 @@ def join(
         arguments = {"split": "image", **arguments}
     with images_optional(), building(_AS_SAVED):
         task = named_task(benchmark or _OWN, {**arguments, "judge": "match"})[0]
-    faults = []
-    for pairs in _pairings(run.replies, task.questions.questions):
-        if not (fault := _fault(pairs, task.questions.questions.values(), allow_other_keys)):
-            return task, pairs
-        faults.append(fault)
+    ways = list(_pairings(run.replies, questions := dict(task.questions.questions)))
+    faults = [_fault(pairs, questions.values(), allow_other_keys) for pairs in ways]
+    if None in faults:
+        return task, ways[faults.index(None)]
     data = f"{task.benchmark.title} in {task.questions.location}"
     advice = " To use the file's own questions, leave out --dataset."
     advice *= _holds_questions(run, task.benchmark.name)
@@ -150,9 +149,7 @@ def _row(saved: SavedReply, benchmark: Benchmark, number: int) -> Row:
     return replace(saved.row, fields=fields, reread=fields.copy)
 
 
-def _pairings(
-    replies: Sequence[SavedReply], questions: Mapping[int | str, Question]
-) -> Iterator[Pairs]:
+def _pairings(replies: list[SavedReply], questions: dict[int | str, Question]) -> Iterator[Pairs]:
     """A harness that goes by position may have kept the data's ids, which survive a shuffle."""
     by_id: Pairs = [(saved, questions.get(saved.id or 0)) for saved in replies]
     ids = {(saved.id, saved.epoch) for saved, own in by_id if own and saved.id is not None}

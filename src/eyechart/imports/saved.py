@@ -1,7 +1,4 @@
-"""A run that another harness saved, in one form, and the reader of any table of ids and replies.
-
-VLMEvalKit's files and some authors' results are such tables.
-"""
+"""A saved run in one form, and the reader of tables: VLMEvalKit's, some authors', or any other."""
 
 import gzip
 import re
@@ -279,13 +276,12 @@ def _model_of(file: Path) -> str | None:
     return name if file.name.startswith(f"{name}_") else None
 
 
-def vlmevalkit_files(files: Sequence[Path]) -> Iterator[Path]:
+def vlmevalkit_files(files: Sequence[Path]) -> list[Path]:
     """Each run's file of predictions, or its file of results if that is all there is."""
     own = [file for file in files if file.suffix in _SUFFIXES and _model_of(file)]
     plain = [file for file in own if not _NOT_REPLIES.fullmatch(file.stem)]
     marked = {result for file in plain for result in _results_of(file)}
-    yield from plain
-    yield from (file for file in own if file.stem.endswith("_result") and file not in marked)
+    return plain + [file for file in own if file.stem.endswith("_result") and file not in marked]
 
 
 def _results_of(file: Path) -> list[Path]:

@@ -85,7 +85,7 @@ def prepared(data: bytes, max_side: int | None) -> tuple[bytes, list[str]]:
     # A server could wipe it out, by clipping its levels or mishandling its alpha.
     if is_too_large or info.is_deep or (info.has_alpha and could_vanish(images.decode(data))):
         image, changes, _ = images.normalise(data)
-        if is_too_large or changes or not info.is_deep:
+        if changes or is_too_large or not info.is_deep:  # Servers read most deep colour well.
             data = images.encode_like(data, images.scaled(image, max_side or max(image.size)))
             notes += changes
     return data, notes
@@ -110,22 +110,18 @@ def fit_request(
         limits = replace(limits, side=min(limits.side, side))
     fitted = [fit(data, limits) for data in originals]
     sizes = [wire_size(image.data) for image in fitted]
-    share = _fair_share(sizes, copies, limits.request_bytes - reserved)
+    # The highest cap on an image's size at which all fit, so that small ones are left alone.
+    share, room, left = math.inf, limits.request_bytes - reserved, sum(copies)
+    for size, count in sorted(zip(sizes, copies, strict=True)):
+        if size * left > room:
+            share = room / left
+            break
+        room, left = room - size * count, left - count
     tighter = replace(limits, image_bytes=share)
     return [
         image if size <= share else fit(data, tighter, "the request was too large")
         for data, image, size in zip(originals, fitted, sizes, strict=True)
     ]
-
-
-def _fair_share(sizes: Sequence[int], copies: Sequence[int], room: float) -> float:
-    """The highest cap on an image's size at which all fit, so that small ones are left alone."""
-    left = sum(copies)
-    for size, count in sorted(zip(sizes, copies, strict=True)):
-        if size * left > room:
-            return room / left
-        room, left = room - size * count, left - count
-    return math.inf
 
 
 def fit(data: bytes, limits: ImageLimits, too_large: str = "it had too many bytes") -> Fitted:

@@ -25,7 +25,7 @@ _USUAL_WHITES = (1, 255, 65535)
 
 def made_opaque(image: Image) -> tuple[Image, str]:
     """An RGBA image on a ground that shows all of it, and what was done."""
-    least, most = _alpha_range(image)
+    least, most = ImageStat.Stat(image).extrema[3]
     if least == 255:
         return image, ""
     if _has_empty_alpha(image):
@@ -39,7 +39,7 @@ def made_opaque(image: Image) -> tuple[Image, str]:
 def could_vanish(image: Image) -> bool:
     """Whether a server would hide part of it: they drop alpha, or put white behind."""
     image = image if image.mode == "RGBA" else image.convert("RGBA")
-    if (least := _alpha_range(image)[0]) == 255:
+    if (least := ImageStat.Stat(image).extrema[3][0]) == 255:
         return False
     clearest = image.getchannel("A").point(lambda alpha: alpha == least)
     grounds = {_WHITE, tuple(ImageStat.Stat(image, clearest).median[:3])}
@@ -48,11 +48,7 @@ def could_vanish(image: Image) -> bool:
 
 def _has_empty_alpha(image: Image) -> bool:
     """Some programs leave the alpha channel empty over a whole picture."""
-    return _alpha_range(image)[1] <= 1 and image.convert("RGB").getcolors(1) is None
-
-
-def _alpha_range(image: Image) -> tuple[int, int]:
-    return ImageStat.Stat(image.getchannel("A")).extrema[0]
+    return ImageStat.Stat(image).extrema[3][1] <= 1 and image.convert("RGB").getcolors(1) is None
 
 
 def _on_ground(image: Image, ground: tuple[int, ...]) -> Image:
