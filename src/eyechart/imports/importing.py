@@ -27,7 +27,7 @@ from eyechart.imports.questions import join
 from eyechart.imports.saved import SavedReply, SavedRun
 from eyechart.results.answers import read_answers
 from eyechart.results.costs import JudgeRates, has_rule_first
-from eyechart.results.tables import counted, printable
+from eyechart.results.text import counted, printable
 from eyechart.rules.rules import RULES
 from eyechart.scorers.judge import JudgePrompt, tried_judge
 from eyechart.scorers.marking import recorded_verdict

@@ -8,7 +8,8 @@ from eyechart.files.tables import LONGEST_CELL, text_cell, write_csv
 from eyechart.imports.gap import CAUSES, Explanation, GapStep, MarkDifference
 from eyechart.imports.importing import MATCH, RECORDED, Import
 from eyechart.imports.questions import has_other_key
-from eyechart.results.tables import Grid, Section, clipped, counted
+from eyechart.results.tables import Grid, Section
+from eyechart.results.text import clipped, counted
 from eyechart.store.marks import Outcome, count_outcomes, target_text
 
 _OUR_DOUBTS = {
