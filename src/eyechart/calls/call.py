@@ -21,8 +21,7 @@ from eyechart.calls.faults import LASTING, FailedReply, Fault, Meaning, Scope
 from eyechart.calls.health import Endpoint, Health, endpoints, health_of, running
 from eyechart.calls.models import body_settings, with_secrets
 from eyechart.inspect_internals import prepare_inspect, raw_call, show_responses_to
-from eyechart.media.images import data_uri, encode
-from eyechart.media.prepare import in_worker, upright
+from eyechart.media.images import data_uri, encode, in_worker, upright
 from eyechart.redaction import for_log, remember
 
 # Inspect's default never gives up. Five retries wait about 100 seconds in all.

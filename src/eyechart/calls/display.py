@@ -10,6 +10,7 @@ import click
 from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log_sample_summaries_async
 from inspect_ai.viewer import ScoreColorScale, TaskSamplesColumn, TaskSamplesView, ViewerConfig
 
+from eyechart.calls import health
 from eyechart.calls.faults import remedy
 from eyechart.calls.health import Culprit as Culprit  # FORWARD
 from eyechart.calls.replies import ONLY_REASONING, REFUSED
@@ -73,7 +74,7 @@ def ids_by_cause(causes: Iterable[tuple[object, str]]) -> Iterator[tuple[str, st
 
 
 async def print_notices(
-    log: EvalLog, record: RunRecord, closing: Closing | None, culprit: Culprit
+    log: EvalLog, record: RunRecord, closing: Closing | None, culprit: health.Culprit
 ) -> None:
     """What Inspect's own summary of a run leaves out: above all, that it is incomplete."""
     metrics, asked = marks.metrics_of(log), marks.questions_asked(log)
@@ -104,7 +105,7 @@ async def print_notices(
 
 
 def _how_to_complete(
-    log: EvalLog, record: RunRecord, samples: list[EvalSampleSummary], culprit: Culprit
+    log: EvalLog, record: RunRecord, samples: list[EvalSampleSummary], culprit: health.Culprit
 ) -> str:
     if not samples and log.error and remedy(log.error.message):
         return f"WARNING: nothing was asked: {log.error.message}"

@@ -14,8 +14,8 @@ from inspect_ai.util import concurrency
 
 from eyechart.calls.faults import FailedReply, Meaning, fault_from
 from eyechart.errors import EyechartError
-from eyechart.files.paths import user_path
-from eyechart.media.prepare import upright
+from eyechart.files.text import user_path
+from eyechart.media.images import upright
 
 _MOST_TOKENS = 32_000
 # A small model can loop until its context is full, which would take hours on a CPU.

@@ -16,8 +16,7 @@ from inspect_ai.solver import TaskState
 from pydantic import BaseModel
 
 from eyechart.calls.health import running
-from eyechart.media.images import BadImage, data_uri, image_format, image_info, is_vast_webp
-from eyechart.media.prepare import in_worker, upright
+from eyechart.media import images
 
 SIDE = 512
 _QUALITY = 60
@@ -37,7 +36,7 @@ async def leave_previews(state: TaskState) -> None:
         sent = (message for event in events if event.event == "model" for message in event.input)
         parts = (part for message in (*state.messages, *sent) for part in message.content_list)
         originals = {p.image for p in parts if p.type == "image" and len(p.image) > _SMALL_ENOUGH}
-        made = {original: await in_worker(_preview, original) for original in originals}
+        made = {original: await images.in_worker(_preview, original) for original in originals}
         if not (previews := {original: both for original, both in made.items() if both}):
             return
         state.messages = _replaced(list(state.messages), previews)
@@ -69,16 +68,16 @@ def _replaced(value: Any, previews: Mapping[str, tuple[str, str]]) -> Any:
 def _preview(original: str) -> tuple[str, str] | None:
     """The preview's data URI, and its caption."""
     data = pybase64.b64decode(original.partition(",")[2])
-    if is_vast_webp(data):
+    if images.is_vast_webp(data):
         return None
-    width, height = image_info(data).size
+    width, height = images.image_info(data).size
     caption = (
         f"[A preview, made for this log. The model got the original: {width}×{height} "
-        f"{image_format(data).upper()}, {len(data):,} bytes, "
+        f"{images.image_format(data).upper()}, {len(data):,} bytes, "
         f"SHA-256 {hashlib.sha256(data).hexdigest()}.]"
     )
     try:
-        upright(data, SIDE).save(out := io.BytesIO(), "jpeg", quality=_QUALITY)
-    except BadImage:  # It was whole, so it was sent. The log shows what the model got.
+        images.upright(data, SIDE).save(out := io.BytesIO(), "jpeg", quality=_QUALITY)
+    except images.BadImage:  # It was whole, so it was sent. The log shows what the model got.
         return None
-    return data_uri(out.getvalue()), caption
+    return images.data_uri(out.getvalue()), caption

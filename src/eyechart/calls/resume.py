@@ -157,7 +157,7 @@ def known_verdict(
     history = paid_for(History) or History()
     for id, score in reversed(history.verdicts.get(answer_key(state), [])):
         notes = score.metadata or {}
-        then = notes["judge_settings"]  # An earlier release may have left a secret in.
+        then = notes.get("judge_settings", {})  # An earlier release may have left a secret in.
         if public(then) == settings and id_with(id, then) == notes["verdict_id"]:
             return score
     return None

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from eyechart.files.paths import DATA
+from eyechart.files.text import DATA
 
 Origin = Literal["published", "altered", "file", "probes"]
 """Altered data is from the benchmark's own source, or a copy of it, but not as it was published."""

@@ -3,7 +3,7 @@
 from inspect_ai.model import ModelCost, ModelUsage, compute_model_cost
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from eyechart.files.paths import user_path
+from eyechart.files.text import user_path
 from eyechart.files.yaml import YamlFile
 
 

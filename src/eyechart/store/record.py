@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from inspect_ai.log import EvalLog
 from pydantic import AfterValidator, BaseModel, Field, JsonValue, model_validator
 
-from eyechart.files.paths import launch_folder
+from eyechart.files.text import launch_folder
 from eyechart.hashes import sha256_of
 from eyechart.redaction import public
 from eyechart.store.description import Description, Kind, Origin, released_description
