@@ -8,7 +8,7 @@ from filelock import FileLock
 from inspect_ai.log import read_eval_log
 
 from eyechart.calls.completion import complete
-from eyechart.datasets.hub import download
+from eyechart.datasets.hub import Download
 from eyechart.errors import EyechartError
 from tests.datasets.test_hub import DATA, FILE, LATEST, PINNED
 from tests.faults.benches import Perception, VStar, each_benchmark
@@ -52,27 +52,27 @@ def test_a_download_that_fills_the_disk_says_so_and_resumes(stocked):
     resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
     try:
         with pytest.raises(EyechartError, match="Make room, or set HF_HOME"):
-            download(FILE)
+            Download(FILE)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (download(FILE).paths[0].read_bytes(), stocked.starts[-1]) == (DATA, 50_000)
+    assert (Download(FILE).paths[0].read_bytes(), stocked.starts[-1]) == (DATA, 50_000)
 
 
 def test_a_read_only_cache_serves_what_it_has_and_refuses_the_rest(stocked, monkeypatch):
     def refuse(*args, **options):
         raise OSError(errno.EROFS, "Read-only file system")
 
-    cached = download(FILE, "main")
+    cached = Download(FILE, "main")
     for writer in ("mkdir", "touch", "write_text"):  # Permissions would not stop root.
         monkeypatch.setattr(Path, writer, refuse)
-    assert download(FILE, "main") == download(FILE, LATEST) == cached
+    assert Download(FILE, "main") == Download(FILE, LATEST) == cached
     with pytest.raises(EyechartError, match=r"Read-only file system.*HF_HOME"):
-        download(FILE)
+        Download(FILE)
 
 
 def test_runs_that_share_a_cache_download_once(stocked):
     with ThreadPoolExecutor(4) as runs:
-        copies = list(runs.map(lambda _: download(FILE).paths[0].read_bytes(), range(4)))
+        copies = list(runs.map(lambda _: Download(FILE).paths[0].read_bytes(), range(4)))
     assert (copies, stocked.starts) == ([DATA] * 4, [0])
 
 
