@@ -96,7 +96,9 @@ class Canvas:
 
 def picture(canvas: Canvas) -> "Image":
     """As the eye chart is drawn: finely enough for a 3 px shape to be exact."""
-    image = Canvas((), canvas.width, canvas.height).drawn(1)
+    from PIL import Image
+
+    image = Image.new("RGB", (canvas.width, canvas.height), "white")
     for mark in canvas.marks:
         x, y = math.floor(mark.x), math.floor(mark.y)
         mask = _mask(replace(mark, x=mark.x - x, y=mark.y - y, colour=BLACK))
