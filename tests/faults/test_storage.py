@@ -65,7 +65,8 @@ def test_a_read_only_cache_serves_what_it_has_and_refuses_the_rest(stocked, monk
     cached = Download(FILE, "main")
     for writer in ("mkdir", "touch", "write_text"):  # Permissions would not stop root.
         monkeypatch.setattr(Path, writer, refuse)
-    assert Download(FILE, "main") == Download(FILE, LATEST) == cached
+    for again in (Download(FILE, "main"), Download(FILE, LATEST)):
+        assert (again.paths, again.revision) == (cached.paths, cached.revision)
     with pytest.raises(EyechartError, match=r"Read-only file system.*HF_HOME"):
         Download(FILE)
 
