@@ -13,10 +13,9 @@ from eyechart.game.records import Round, ScoredRound, round_of
 from eyechart.game.svg.render import Foul
 from eyechart.game.words import word_list, words_sha256
 from eyechart.media.images import in_worker, thumbnail
-from eyechart.scorers.metrics import incomplete
-from eyechart.scorers.scores import INCOMPLETE, in_table, rescorable
-from eyechart.store.game import Word
-from eyechart.store.outcomes import Outcome
+from eyechart.scorers.scores import INCOMPLETE, in_table, incomplete, rescorable
+from eyechart.store.marks import Outcome
+from eyechart.store.record import Word
 
 logger = getLogger(__name__)
 

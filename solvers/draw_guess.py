@@ -26,7 +26,7 @@ from eyechart.game.records import Drawing, Guess, PaidTurns, Round, keep, round_
 from eyechart.game.svg.render import Foul, RenderFailed, read_lettering, render_reply
 from eyechart.media.images import data_uri
 from eyechart.rules.guesses import extract_guess, written_answer
-from eyechart.store.game import Rules
+from eyechart.store.record import Rules
 
 
 @solver

@@ -7,8 +7,8 @@ from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
 
 from eyechart.calls.call import DEFAULT_CONFIG
-from eyechart.calls.checks import check_roles
 from eyechart.calls.display import sample_list, title_note, without_markup
+from eyechart.calls.models import check_roles
 from eyechart.calls.watch import Watch
 from eyechart.game import players
 from eyechart.game.records import PaidTurns
@@ -18,8 +18,7 @@ from eyechart.options import Between, as_names, parse_options
 from eyechart.scorers.synonym_match import synonym_match
 from eyechart.solvers.draw_guess import draw, draw_prompt, guess_panel, render_svg
 from eyechart.store.description import Origin
-from eyechart.store.game import ANCHOR, Language
-from eyechart.store.record import DataRecord, RunRecord
+from eyechart.store.record import ANCHOR, DataRecord, Language, RunRecord
 
 
 @task

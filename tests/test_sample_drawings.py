@@ -5,7 +5,7 @@ from lxml import etree
 from eyechart.files.text import DATA
 from eyechart.game.svg.render import render_reply
 from eyechart.game.words import word_list
-from eyechart.store.game import ZONES
+from eyechart.store.record import ZONES
 
 DRAWINGS = sorted((DATA / "drawings").glob("*.svg"))
 each_drawing = pytest.mark.parametrize("file", DRAWINGS, ids=lambda file: file.stem)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from eyechart.errors import EyechartError
 from eyechart.game.words import word_list
 from eyechart.rules.guesses import is_hit
-from eyechart.store.game import ANCHOR, ZONES, Word
+from eyechart.store.record import ANCHOR, ZONES, Word
 
 HEADER = "word,zone,synonyms\n"
 ROWS = "自行车,regular,单车|脚踏车\n雪人,regular,\n游泳,action,游水\n"

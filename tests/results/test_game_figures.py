@@ -11,8 +11,8 @@ from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.figures import by_zone, corrected, fit, matrix, shared_anchors
 from eyechart.game.results.standings import Effort, HitCount, Median, scores, standings
 from eyechart.stats.intervals import wilson
-from eyechart.store.game import Word
 from eyechart.store.prices import Price
+from eyechart.store.record import Word
 from tests.results.test_standings import PICTURE, game
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from eyechart.game.records import Call, Drawing, Guess, ScoredRound
 from eyechart.game.results.standings import HitCount, standings
-from eyechart.store.game import Player, Word
+from eyechart.store.record import Player, Word
 
 PICTURE = Drawing(picture="data:image/png;base64,")
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from inspect_ai import eval_set
 from inspect_ai.model import GenerateConfig, get_model
 
 from eyechart.calls.completion import complete
@@ -13,6 +14,8 @@ from eyechart.game.records import ROUND
 from eyechart.game.words import word_list
 from tests.files import ROOT, opened
 from tests.game import Script, model, run_game, run_games, svg, write_words
+from tests.released.copies import FOLDER, copy
+from tests.released.scenario import RUNS, WIRE
 from tests.running import command, failure, metrics, newest_log, score
 from tests.wire_replies import Reply
 
@@ -67,6 +70,14 @@ def test_the_drawer_gets_the_word_and_the_guessers_only_the_picture(server, scri
         ("eyechart/guess_panel", ["table", "rules"]),
     ]
     assert log.plan.steps[0].params_passed["table"] == "Lineup"
+
+
+def test_an_eval_set_knows_a_log_that_calls_the_lineup_a_table(server):
+    for folder in ("data", "logs/game"):
+        copy(ROOT / "tests/released/format1" / folder, Path(folder), {FOLDER: Path.cwd()})
+    task, args, options = RUNS["game/good"]
+    done, [log] = eval_set(task, "logs/game/good", model=WIRE + "good", task_args=args, **options)
+    assert (done, log.plan.steps[0].params_passed["table"], server.requests) == (True, "Table", [])
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])

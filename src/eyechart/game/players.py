@@ -13,9 +13,8 @@ from inspect_ai.util import concurrency
 
 from eyechart.calls.call import DEFAULT_CONFIG, CallFailed, call
 from eyechart.calls.faults import Fault, Scope
-from eyechart.calls.health import Health
+from eyechart.calls.health import Health, health_of
 from eyechart.calls.replies import is_cut_off, reply_text, served_by, why_no_text
-from eyechart.calls.watch import health_of
 from eyechart.errors import EyechartError
 from eyechart.files.text import DATA, entries, read_text, user_path
 from eyechart.game.records import NO_MODEL, Call, Drawing
@@ -25,7 +24,7 @@ from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import without_sdk_retries
 from eyechart.options import as_text
 from eyechart.rules.guesses import normalise
-from eyechart.store.game import Language, Player, Rules, Word
+from eyechart.store.record import Language, Player, Rules, Word
 from eyechart.store.settings import settings_of
 
 logger = getLogger(__name__)

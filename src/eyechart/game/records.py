@@ -24,11 +24,9 @@ from eyechart.errors import EyechartError
 from eyechart.game.svg.render import Foul
 from eyechart.hashes import sha256_of
 from eyechart.rules.guesses import is_hit
-from eyechart.store.game import Player, SeasonRecord, Word
-from eyechart.store.logs import Guard, logs_in, refusing, stored_samples, write_whole
-from eyechart.store.outcomes import score_of
-from eyechart.store.record import RunRecord
-from eyechart.store.sources import JOB
+from eyechart.store.logs import JOB, Guard, logs_in, refusing, stored_samples, write_whole
+from eyechart.store.marks import score_of
+from eyechart.store.record import Player, RunRecord, SeasonRecord, Word
 
 logger = getLogger(__name__)
 

@@ -14,13 +14,12 @@ from inspect_ai.model import GenerateConfig, Model, get_model
 from inspect_ai.util import registry_create
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from eyechart.calls import entries
-from eyechart.calls.checks import check_settings
-from eyechart.calls.entries import EntryText, ModelEntry, beside
-from eyechart.calls.estimates import Range, Work, image_tokens, reply_tokens, text_tokens, total
+from eyechart.calls import models
+from eyechart.calls.budget import Range, Work, image_tokens, reply_tokens, text_tokens, total
 from eyechart.calls.faults import plain_message
 from eyechart.calls.health import Health
 from eyechart.calls.memory import paced_collections
+from eyechart.calls.models import EntryText, ModelEntry, beside, check_settings
 from eyechart.calls.resume import resuming
 from eyechart.errors import EyechartError
 from eyechart.files.text import user_path
@@ -31,9 +30,8 @@ from eyechart.game.records import NO_MODEL, ScoredRound, SeasonLogs
 from eyechart.game.results.standings import Effort
 from eyechart.game.svg.render import Renderer
 from eyechart.game.words import word_list
-from eyechart.store.game import Language, Player, Rules, SeasonRecord
 from eyechart.store.logs import no_room
-from eyechart.store.record import RunRecord
+from eyechart.store.record import Language, Player, Rules, RunRecord, SeasonRecord
 
 _OR_AFRESH = "or start a new season in another log_dir."
 _TASK_OPTIONS = {"words", "anchors", "zones", "renderer", "lettering", "time_limit"}
@@ -83,11 +81,11 @@ class SeasonSettings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, value: object) -> object:
-        return entries.given_keys(value, list(cls.model_fields))
+        return models.given_keys(value, list(cls.model_fields))
 
     @model_validator(mode="after")
     def _distinct_players(self) -> Self:
-        entries.check_distinct([entrant.name for entrant in self.players], "players")
+        models.check_distinct([entrant.name for entrant in self.players], "players")
         if not any(entrant.model for entrant in self.players):
             raise BadValue("a season needs a model to guess", "players")
         return self
@@ -252,7 +250,7 @@ class Season:
             sample.metadata = (sample.metadata or {}) | {"player": drawer.name}
         record, logged = RunRecord.from_metadata(task.metadata), self.logs.record
         assert record is not None
-        record.season, record.address = self.record, entries.address_of(drawer)
+        record.season, record.address = self.record, models.address_of(drawer)
         if logged and self.logs.drawings:  # Replayed results keep their provenance.
             record.rules, record.prompt_sha256 = logged.rules, logged.prompt_sha256
         return task_with(
@@ -285,9 +283,9 @@ class Season:
         for n, entrant in enumerate(self.file.season.players):
             name, now, entry = entrant.name, _identity(entrant.player()), ("players", n)
             if name in played:
-                entries.refuse_changed_model(source, entry, f"{name} has played", played[name], now)
+                models.refuse_changed_model(source, entry, f"{name} has played", played[name], now)
                 if (log := logs.newest.get(name)) and log.eval.model == entrant.model:
-                    entries.refuse_changed_address(source, entry, entrant, log)
+                    models.refuse_changed_address(source, entry, entrant, log)
                 continue
             for gone in (gone for gone in absent if played[gone] == now):
                 drawn = {(w, d.reply) for (by, w, _), d in logs.drawings.items() if by == gone}

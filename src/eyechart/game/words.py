@@ -16,7 +16,7 @@ from eyechart.files.text import DATA, read_text, user_path
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names, as_text
 from eyechart.rules.guesses import normalise
-from eyechart.store.game import ANCHOR, ZONES, Language, Word
+from eyechart.store.record import ANCHOR, ZONES, Language, Word
 
 WordColumn = Literal["word", "zone", "synonyms", "other"]
 

@@ -10,17 +10,8 @@ from eyechart.game.records import ScoredRound, players_in, words_in
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.figures import zone_order
 from eyechart.game.results.standings import by_word, chances_in, mean_rate
-from eyechart.results.comparison import (
-    BoardRow,
-    Compared,
-    Comparison,
-    Flip,
-    Gap,
-    Unfinished,
-    corrected,
-    in_words,
-    widest_first,
-)
+from eyechart.results import comparison
+from eyechart.results.comparison import BoardRow, Compared, Comparison, Flip, Gap, Unfinished
 from eyechart.stats import paired
 from eyechart.stats.bootstrap import Array, interval
 
@@ -41,7 +32,7 @@ def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
     rounds, left_out = _shared(board.rounds, a.name, b.name)
     unfinished = [_unfinished(board)] if board.is_incomplete else []
     if not rounds:
-        problem = f"No word is settled for both players: {in_words(left_out)}."
+        problem = f"No word is settled for both players: {comparison.in_words(left_out)}."
         if left_out["missing"]:
             raise Unfinished("\n".join([problem, *unfinished]))
         raise EyechartError(problem)
@@ -88,8 +79,8 @@ def compare_players(a: BoardRow, b: BoardRow) -> Comparison:
         left_out=left_out,
         overall=word_gap("total" if both else _SCORES[scores[0]], counts, scores),
         parts=[word_gap(_SCORES[n], counts, [n]) for n in scores if both],
-        groups=corrected(zones),
-        flipped=widest_first(flips),
+        groups=comparison.corrected(zones),
+        flipped=comparison.widest_first(flips),
         warnings=warnings + unfinished,
         complete=not unfinished,
     )

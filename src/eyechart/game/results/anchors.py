@@ -7,7 +7,7 @@ from functools import cache
 from eyechart.game.records import Drawing, ScoredRound
 from eyechart.game.svg.source import checked_svg, last_svg
 from eyechart.rules.guesses import normalise, written_answer
-from eyechart.store.game import ANCHOR, Word
+from eyechart.store.record import ANCHOR, Word
 
 HIDDEN = "[…]"  # With no letter, so that it hits no word.
 

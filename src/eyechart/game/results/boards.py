@@ -23,13 +23,11 @@ from eyechart.game.records import (
 from eyechart.game.results.standings import Baseline, Standing, baselines, standings
 from eyechart.game.words import words_sha256
 from eyechart.store.cautions import Caution, of_disagreement, of_reducer, of_served
-from eyechart.store.game import ANCHOR, Language, Player, Word
-from eyechart.store.logs import folder_of, stored_samples
-from eyechart.store.naming import Basis, short_hash, told_apart
-from eyechart.store.outcomes import is_complete
+from eyechart.store.logs import Skipped, Source, folder_of, stored_samples
+from eyechart.store.marks import is_complete
 from eyechart.store.prices import Price
-from eyechart.store.run_options import options_of, reducer_of
-from eyechart.store.sources import Skipped, Source
+from eyechart.store.record import ANCHOR, Language, Player, Word
+from eyechart.store.settings import Basis, options_of, reducer_of, short_hash, told_apart
 
 _SELF = "each drawer alone"
 

@@ -13,7 +13,7 @@ from eyechart.game.results.standings import PlayerScores, Rate, hit_rate, rate_o
 from eyechart.rules.guesses import normalise
 from eyechart.stats.bootstrap import Array, word_weights
 from eyechart.stats.ranking import ranks
-from eyechart.store.game import ANCHOR, ZONES
+from eyechart.store.record import ANCHOR, ZONES
 
 UNREACHED = "unreached"
 """Stands for the zone of a word that no log got to."""

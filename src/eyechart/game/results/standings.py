@@ -18,7 +18,7 @@ from eyechart.rules.guesses import is_hit
 from eyechart.stats.bootstrap import Array, interval, score_interval, word_weights
 from eyechart.stats.paired import who_is_ahead
 from eyechart.stats.ranking import tiers
-from eyechart.store.game import Player
+from eyechart.store.record import Player
 
 ScoreKind = Literal["total", "draw", "guess", "own"]
 KINDS: tuple[ScoreKind, ...] = ("total", "draw", "guess", "own")
