@@ -21,7 +21,7 @@ from eyechart.site.acuity.pages import example_scene, target
 from eyechart.site.acuity.words import chinese, interval
 from eyechart.site.build import build_site
 from eyechart.site.language import say, translate
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import Outcome
 from tests.generated.charts import keen_to
 from tests.site.pages import (
     NARROW,

@@ -19,8 +19,8 @@ from eyechart.site.accuracy.pages import BoardPages
 from eyechart.site.accuracy.rows import who_leads
 from eyechart.site.build import add_front_page
 from eyechart.site.site import NavEntry, Site
-from eyechart.store.outcomes import Outcome
-from eyechart.store.sources import Skipped
+from eyechart.store.logs import Skipped
+from eyechart.store.marks import Outcome
 from tests.browser import chromium
 from tests.commands import as_json, eyechart, refused
 from tests.diagnosis.planted import OPTIONS, key_of, write_questions

@@ -14,9 +14,9 @@ from eyechart.game.results.boards import GameBoard
 from eyechart.game.rounds import Call, Drawing, Guess, ScoredRound
 from eyechart.results.report import Report, read_report
 from eyechart.site.build import build_site
-from eyechart.store.game import Player, Word
+from eyechart.store.logs import Skipped
 from eyechart.store.prices import Price
-from eyechart.store.sources import Skipped
+from eyechart.store.record import Player, Word
 from tests.game import Script, run_game, write_words
 from tests.site.pages import NARROW, each_opened, opened, parsed, words
 

@@ -10,8 +10,8 @@ from PIL import Image
 
 from eyechart.results.report import Report, read_report
 from eyechart.site.build import build_site
+from eyechart.store.logs import Skipped
 from eyechart.store.prices import Price
-from eyechart.store.sources import Skipped
 from tests import vstar
 from tests.browser import chromium
 from tests.files import picture, row, uri, write_rows

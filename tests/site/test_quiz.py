@@ -13,7 +13,7 @@ from PIL import Image
 from eyechart.media.images import data_uri
 from eyechart.rules.guesses import extract_guess, normalise
 from eyechart.site import game as game_pages
-from eyechart.store.game import Player, Word
+from eyechart.store.record import Player, Word
 from tests.site.pages import NARROW, WIDE, opened, overflows
 from tests.site.test_game_pages import MARKUP, board, built, drawn
 

@@ -11,7 +11,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from eyechart.calls.jobs import ids_by_cause
+from eyechart.calls.display import ids_by_cause
 from eyechart.cli.arguments import FILE, flag, format_option, load_dotenv, logs_argument
 from eyechart.cli.report import nothing_found
 from eyechart.cli.terminal import output, tell, warn

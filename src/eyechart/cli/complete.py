@@ -36,8 +36,8 @@ from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import is_prerequisite_error, read_summaries
 from eyechart.redaction import without_keys
 from eyechart.scorers.judge import DEFAULT_JUDGE, on_openai_endpoint
-from eyechart.store.logs import logs_in, read_header
-from eyechart.store.outcomes import (
+from eyechart.store.logs import Skipped, logs_in, read_header
+from eyechart.store.marks import (
     Outcome,
     is_complete,
     mark_of,
@@ -47,7 +47,6 @@ from eyechart.store.outcomes import (
     score_of,
 )
 from eyechart.store.record import RunRecord
-from eyechart.store.sources import Skipped
 from eyechart.tasks.perceptionbench import PUBLISHED, perceptionbench
 
 _AUTHORS_PROMPT = "eval/judge_prompt.txt"

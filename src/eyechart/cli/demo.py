@@ -29,7 +29,7 @@ from eyechart.results.report import read_report
 from eyechart.results.thresholds import thresholds_of
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
-from eyechart.store.outcomes import is_complete
+from eyechart.store.marks import is_complete
 from eyechart.tasks.draw_guess import draw_guess
 
 _SETTINGS: dict[str, Any] = {"max_tokens": 24, "max_connections": 1}

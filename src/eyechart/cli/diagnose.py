@@ -14,7 +14,8 @@ import click
 from inspect_ai.model import GenerateConfig
 
 from eyechart.calls.budget import needs_price
-from eyechart.calls.jobs import Job, ids_by_cause
+from eyechart.calls.display import ids_by_cause
+from eyechart.calls.jobs import Job
 from eyechart.cli.arguments import FILE, format_option, load_dotenv, max_cost_option, moved_option
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.diagnosis.design import Cause, Change, Examined, Step

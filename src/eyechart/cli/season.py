@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from eyechart.calls.estimates import total
+from eyechart.calls.budget import total
 from eyechart.cli.arguments import flag, load_dotenv, max_cost_option
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.game.people import people_folder, turns_in

@@ -12,8 +12,7 @@ from typing import Any
 import click
 from inspect_ai.model import get_model
 
-from eyechart.calls.budget import needs_price
-from eyechart.calls.estimates import LONGEST_REPLY, Range, total
+from eyechart.calls.budget import LONGEST_REPLY, Range, needs_price, total
 from eyechart.calls.faults import remedy
 from eyechart.cli.arguments import flag, format_option, load_dotenv, max_cost_option
 from eyechart.cli.report import print_scorecard

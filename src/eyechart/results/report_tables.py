@@ -17,7 +17,7 @@ from eyechart.results.tables import Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, money, p_value, percent, with_interval
 from eyechart.results.thresholds import above_chance, holm_p, thresholds_of
 from eyechart.stats.intervals import Estimate
-from eyechart.store.figures import SCORE
+from eyechart.store.marks import SCORE
 
 
 def sections(report: Report, with_published: bool = False) -> list[Section]:

@@ -13,8 +13,7 @@ from eyechart.results.tables import Grid
 from eyechart.results.thresholds import threshold_rows
 from eyechart.stats.intervals import Estimate
 from eyechart.store.description import Description
-from eyechart.store.figures import SCORE
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import SCORE, Outcome
 
 JsonRow = dict[str, Any]
 

@@ -2,7 +2,7 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from eyechart.calls.estimates import Range
+from eyechart.calls.budget import Range
 from eyechart.stats.intervals import Estimate
 
 ABSENT = "–"

@@ -40,7 +40,7 @@ from eyechart.site.game.pages import add_game_pages
 from eyechart.site.language import PageText, listed, numbered, say
 from eyechart.site.privacy import public
 from eyechart.site.site import Exhibit, Site, publishing
-from eyechart.store.sources import Skipped
+from eyechart.store.logs import Skipped
 
 MOST_PICTURES, _THUMBNAIL_SIDE, _LARGEST_PNG_BYTES = 12, 360, 25_000
 

@@ -12,7 +12,7 @@ from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.language import PageText, in_each_language, listed, numbered, say
 from eyechart.site.privacy import public
 from eyechart.site.site import NavEntry, Site
-from eyechart.store.figures import SCORE
+from eyechart.store.marks import SCORE
 
 
 class BoardPages:

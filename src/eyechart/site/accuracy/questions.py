@@ -40,9 +40,8 @@ from eyechart.site.accuracy.rows import RunRow
 from eyechart.site.language import say
 from eyechart.site.site import Exhibit, Site
 from eyechart.solvers.circular import rotation_outputs
-from eyechart.store.logs import Guard
-from eyechart.store.outcomes import Outcome
-from eyechart.store.sources import Skipped
+from eyechart.store.logs import Guard, Skipped
+from eyechart.store.marks import Outcome
 
 LONGEST_REPLY, LONGEST_SIDE = 3000, 900
 _FAILURES_A_PAGE, _LARGEST_EXACT_BYTES = 40, 150_000

@@ -45,7 +45,7 @@ def verdict(result: Threshold) -> PageText:
     """What it says of the model: with a number only if it was measured."""
     if result.value is None:
         return say(f"acuity.status.{result.status}")
-    family, value = result.family, result.family.shown(result.value)
+    family, value = result.family, result.family.format_amount(result.value)
     claims = {"en": family.claim, "zh": chinese()[family.name]["claim"]}
     return in_each_language({language: claim.format(value) for language, claim in claims.items()})
 

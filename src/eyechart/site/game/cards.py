@@ -17,7 +17,7 @@ from eyechart.hashes import sha256_of
 from eyechart.site.language import PageText, say
 from eyechart.site.privacy import public
 from eyechart.site.site import Site
-from eyechart.store.game import Player, Word
+from eyechart.store.record import Player, Word
 
 _PROVIDER = re.compile(r"^(?:[\w.…-]+/)+(?=.)")
 _LONGEST_GUESS, _LONGEST_SOURCE = 160, 6000

@@ -10,9 +10,8 @@ from typing import Literal
 
 from anyio.to_thread import run_sync
 
-from eyechart.calls.budget import Budget, needs_price
+from eyechart.calls.budget import MOST_IMAGE, Budget, Range, dearest_call, needs_price
 from eyechart.calls.call import CallFailed
-from eyechart.calls.estimates import MOST_IMAGE, Range, dearest_call
 from eyechart.calls.health import Health
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.errors import EyechartError

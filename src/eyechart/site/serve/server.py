@@ -34,7 +34,7 @@ from eyechart.site.language import say
 from eyechart.site.privacy import public
 from eyechart.site.serve.game import PersonsGame, TurnKind, turn_id
 from eyechart.site.site import Site
-from eyechart.store.game import Player
+from eyechart.store.record import Player
 
 HOST = "127.0.0.1"
 PAID_A_MINUTE, MOST_STROKES = 12, 1000
