@@ -17,7 +17,7 @@ import httpx
 import pytest
 import uvicorn
 
-from eyechart.game.seasons.file import SeasonFile
+from eyechart.game.season import SeasonFile
 from eyechart.site.serve.game import PersonsGame
 from eyechart.site.serve.server import serve
 from tests.browser import chromium
@@ -50,7 +50,7 @@ def served(*flags):
 @contextmanager
 def served_here(name="human"):
     """The address of a server in a thread, where the process is not what is tested."""
-    game, addresses = PersonsGame(SeasonFile.read(Path("season.yaml")), name, None, print), Queue()
+    game, addresses = PersonsGame(SeasonFile(Path("season.yaml")), name, None, print), Queue()
     is_over = threading.Event()
 
     async def until_over(_):

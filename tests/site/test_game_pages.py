@@ -10,8 +10,8 @@ import pytest
 from inspect_ai.model import ModelUsage
 from PIL import Image
 
+from eyechart.game.records import Call, Drawing, Guess, ScoredRound
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.rounds import Call, Drawing, Guess, ScoredRound
 from eyechart.results.report import Report, read_report
 from eyechart.site.build import build_site
 from eyechart.store.logs import Skipped

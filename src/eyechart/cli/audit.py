@@ -16,18 +16,9 @@ from eyechart.cli.arguments import FILE, flag, format_option, load_dotenv, logs_
 from eyechart.cli.report import nothing_found
 from eyechart.cli.terminal import output, tell, warn
 from eyechart.diagnosis import audit as audits
+from eyechart.diagnosis import suspects as suspect_keys
 from eyechart.diagnosis.audit import PERSON, Audit, AuditItem, Opinion
-from eyechart.diagnosis.suspects import (
-    Decisions,
-    Panel,
-    Suspect,
-    corrected,
-    panels_of,
-    read_decisions,
-    right_blind,
-    suspects_in,
-    write_sheet,
-)
+from eyechart.diagnosis.suspects import Decisions, Panel, Suspect, panels_of, right_blind
 from eyechart.errors import EyechartError
 from eyechart.results.boards import Board
 from eyechart.results.report import read_report
@@ -67,7 +58,7 @@ def audit(log: str, size: int, seed: int, board: str | None, format: str, **give
     if not model and (stray := next(filter(_is_given, given), None)):
         raise click.UsageError(f"--{stray.replace('_', '-')} needs --model.")
     load_dotenv()
-    audited = audits.read_judged(log, board)
+    audited = Audit(log, board)
     drawn = len(audited.draw(size, seed))
     if model:
         audits.ask_judge(audited, model, tell, **given)
@@ -215,7 +206,7 @@ def suspects(logs: Sequence[str], blind: bool, board: str, format: str, **given:
         raise nothing_found("runs of questions", logs, unreadable)
     warn(*(f"skipped {line}" for line in unreadable))
     if read:
-        _correct(panels, read_decisions(read, panels_of(report.boards)), format)
+        _correct(panels, suspect_keys.read_decisions(read, panels_of(report.boards)), format)
     elif blind:
         if not (panels := [panel for panel in panels if panel.blind]):
             raise EyechartError("--blind needs a run with -T blind=true, and these logs have none.")
@@ -234,10 +225,10 @@ def _names(of: Panel | Board) -> JsonRow:
 def _list(
     logs: Sequence[str], panels: Sequence[Panel], format: str, limit: int, sheet: Path | None
 ) -> None:
-    every = [suspect for panel in panels for suspect in suspects_in(panel)]
+    every = [suspect for panel in panels for suspect in suspect_keys.suspects_in(panel)]
     first, sections = sorted(every, key=lambda suspect: -suspect.probability)[:limit], []
     if sheet and first:
-        write_sheet(sheet, first)
+        suspect_keys.write_sheet(sheet, first)
     for panel in panels:
         listed = [each for each in first if each.panel is panel]
         sections.append(_suspects(panel, listed, sum(each.panel is panel for each in every)))
@@ -299,7 +290,7 @@ def _correct(panels: Sequence[Panel], decisions: Decisions, format: str) -> None
 
 
 def _corrected_board(board: Board, decisions: Decisions) -> tuple[Section, JsonRow]:
-    runs, keys, by_rule = corrected(board, decisions)
+    runs, keys, by_rule = suspect_keys.corrected(board, decisions)
     cells, rows, moved, notes = [], [], [], []
     for old, new in runs:
         scores = with_interval(old.score), with_interval(new.score)

@@ -36,16 +36,9 @@ from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import is_prerequisite_error, read_summaries
 from eyechart.redaction import without_keys
 from eyechart.scorers.judge import DEFAULT_JUDGE, on_openai_endpoint
+from eyechart.store import marks
 from eyechart.store.logs import Skipped, logs_in, read_header
-from eyechart.store.marks import (
-    Outcome,
-    is_complete,
-    mark_of,
-    metrics_of,
-    outcome_of,
-    questions_asked,
-    score_of,
-)
+from eyechart.store.marks import Outcome, is_complete, score_of
 from eyechart.store.record import RunRecord
 from eyechart.tasks.perceptionbench import PUBLISHED, perceptionbench
 
@@ -106,8 +99,8 @@ def _judge(binding: str) -> ModelConfig:
 
 def summary(log: EvalLog) -> str:
     lines = [f"{log.eval.task_display_name}: {log.eval.model}"]
-    if log.status == "success" and (metrics := metrics_of(log)):
-        lines.append(_figures(metrics, questions_asked(log)))
+    if log.status == "success" and (metrics := marks.metrics_of(log)):
+        lines.append(_figures(metrics, marks.questions_asked(log)))
     if is_complete(log):
         return "\n  ".join([*lines, f"Complete: {quoted_location(log)}"])
     scores = filter(None, (score_of(log, sample) for sample in read_summaries(log.location)))
@@ -277,9 +270,9 @@ def _write_results(log: EvalLog, model: str) -> None:
         score, category = score_of(log, sample), sample.metadata["category"]
         notes = (score and score.metadata) or {}
         reason = notes.get("judge_reason", score and score.explanation)
-        if outcome_of(score) is Outcome.MISSING:
+        if marks.outcome_of(score) is Outcome.MISSING:
             reason, missing = without_keys(f"Missing: {notes.get('cause')}"), missing + 1
-        by_category[category].append(mark := mark_of(score))
+        by_category[category].append(mark := marks.mark_of(score))
         rows[sample.id] = {
             "index": sample.id,
             "error_category": category,
@@ -290,7 +283,7 @@ def _write_results(log: EvalLog, model: str) -> None:
         }
     scores = {
         "overall": fmean(row["judge_result"] for row in rows.values()),
-        "per_category": {category: fmean(marks) for category, marks in by_category.items()},
+        "per_category": {category: fmean(own) for category, own in by_category.items()},
     }
     if missing:
         scores["incomplete"] = f"{missing} missing; run `eyechart perceptionbench` again"

@@ -23,8 +23,7 @@ from eyechart.cli.terminal import tell
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
 from eyechart.game.players import SAMPLES
-from eyechart.game.svg.drawing import Renderer
-from eyechart.game.svg.render import renderer_version
+from eyechart.game.svg.render import Renderer, renderer_version
 from eyechart.results.report import read_report
 from eyechart.results.thresholds import thresholds_of
 from eyechart.site.build import build_site

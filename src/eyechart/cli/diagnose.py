@@ -18,16 +18,9 @@ from eyechart.calls.display import ids_by_cause
 from eyechart.calls.jobs import Job
 from eyechart.cli.arguments import FILE, format_option, load_dotenv, max_cost_option, moved_option
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
+from eyechart.diagnosis import findings
 from eyechart.diagnosis.design import Cause, Change, Examined, Step
-from eyechart.diagnosis.findings import (
-    NAME,
-    CauseShare,
-    Findings,
-    PaidTries,
-    advice_on,
-    marks_lost,
-    question_counts,
-)
+from eyechart.diagnosis.findings import CauseShare, Findings, advice_on, marks_lost, question_counts
 from eyechart.diagnosis.subject import BadBoxes, Subject, boxes_of, choose_cases
 from eyechart.diagnosis.task import Examiner
 from eyechart.errors import EyechartError
@@ -85,12 +78,12 @@ def diagnose(log: str, dry_run: bool, max_cost: float | None, format: str, **giv
     run, stem = subject.run, subject.run.sources[0].header.eval.task_id
     prices = read_prices(given["prices"]) if given["prices"] else {}
     folder = (given["log_dir"] or f"{subject.folder}/diagnoses").removeprefix("file://")
-    job = Job(NAME, folder, {"model": run.model, "benchmark": subject.board.benchmark})
+    job = Job(findings.NAME, folder, {"model": run.model, "benchmark": subject.board.benchmark})
     sheet = given["sheet"] or Path("" if "://" in folder else folder, f"failures_{stem}.csv")
     # It is written again at each run, unless someone has added to it.
     refuse_to_overwrite(sheet, [*_HEADINGS, "mark"], "cause", "firmness")
     with nullcontext() if dry_run else sole_use(folder, "diagnosis", f"{stem}."):
-        paid = job.gather(PaidTries(), keep_recovered=not dry_run).on(run, subject.sources)
+        paid = job.gather(findings.PaidTries(), keep_recovered=not dry_run).on(run, subject.sources)
         cases = [replace(paid.get((c.id, c.epoch), Examined(c)), case=c) for c in chosen]
         due, right = [each for each in cases if each.next_step], sum(c.is_right for c in chosen)
         pending = (examiner := Examiner(subject, due, prices, max_cost)).pending

@@ -10,10 +10,9 @@ import click
 from eyechart.calls.budget import total
 from eyechart.cli.arguments import flag, load_dotenv, max_cost_option
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
-from eyechart.game.people import people_folder, turns_in
+from eyechart.game.records import people_folder, turns_in
 from eyechart.game.results.standings import baselines, standings
-from eyechart.game.seasons.file import SeasonFile
-from eyechart.game.seasons.season import Season
+from eyechart.game.season import Season, SeasonFile
 from eyechart.results.report_tables import game_grids, game_notes
 from eyechart.results.tables import Grid, Section
 from eyechart.results.text import cost_cells, counted
@@ -34,7 +33,7 @@ def play(file: Path, dry_run: bool) -> bool:
 
     It makes only the calls that the season's logs lack.
     """
-    given, errors = SeasonFile.read(file), []
+    given, errors = SeasonFile(file), []
     if dry_run:
         output("table", [_remaining(Season(given))])
         return True
@@ -105,7 +104,7 @@ def serve(file: Path, name: str, port: int, max_cost: float | None) -> None:
         click.echo(f"Open {address}")
         tell("Whoever has that address on this machine can spend your money. Ctrl-C stops it.")
 
-    given = SeasonFile.read(file)
+    given = SeasonFile(file)
     with sole_use(people_folder(given.season.log_dir), "`season serve`"):
         with redirect_stdout(sys.stderr):  # Libraries may print.
             game = PersonsGame(given, name.strip(), max_cost, warn)

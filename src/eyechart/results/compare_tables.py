@@ -101,7 +101,7 @@ def _gaps(c: Comparison, overall: Gap) -> Section:
         f"Holm p is corrected for testing each {c.grouping}; p and the intervals are not.",
         "Detectable is the smallest gap that would be found 80% of the time.",
     ]
-    return Section("", [shared, *_conclusion(c, overall)], [Grid.of(rows, ("", "Ahead"))], notes)
+    return Section("", [shared, *_conclusion(c, overall)], [Grid.of(rows, "", "Ahead")], notes)
 
 
 def _conclusion(c: Comparison, gap: Gap) -> list[str]:
@@ -145,7 +145,7 @@ def gate_sections(gate: Gate) -> list[Section]:
     title = f"{'PASS' if gate.passed else 'FAIL'}: {gate.candidate} against {gate.baseline}"
     title += ", but that is IN DOUBT" * gate.in_doubt
     rows = list(map(_cells, gate.benchmarks))
-    grids = [Grid.of(rows, ("Benchmark", "Verdict"))] if rows else []
+    grids = [Grid.of(rows, "Benchmark", "Verdict")] if rows else []
     notes = [f"{c.benchmark}: {problem}" for c in gate.benchmarks for problem in c.problems]
     notes += [
         *gate.notes,

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from eyechart.errors import brief
+from eyechart.game.records import ScoredRound
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.scores import HitCount
-from eyechart.game.results.standings import Baseline, Standing
-from eyechart.game.rounds import ScoredRound
+from eyechart.game.results.standings import Baseline, HitCount, Standing
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
@@ -47,7 +46,7 @@ def _question_section(board: Board) -> Section:
     has_partial_marks = any(run.figures.has_partial_marks for run in runs)
     if runs:
         rows = [_run_cells(board, run, has_partial_marks) for run in runs]
-        section.grids.append(Grid.of(rows, ("Rank", "Model", ""), names=1))
+        section.grids.append(Grid.of(rows, "Rank", "Model", "", names=1))
     if has_partial_marks:
         section.notes.append(
             "An answer may be partly right, so scores are means of marks from 0 to 1. "
@@ -60,7 +59,7 @@ def _question_section(board: Board) -> Section:
         _add_thresholds(section, runs)
     elif len(order := board.categories) > 1:
         found = [run.categories for run in runs]
-        section.grids.append(_by_name(runs, found, f"By category: the {marks}, {cells}", order))
+        section.grids.append(_by_name(runs, found, f"By category: the {marks}, {cells}", *order))
     for column in board.columns:
         found = [run.by(column) for run in runs]
         section.grids.append(_by_name(runs, found, f"By {column}: the {marks}, {cells}"))
@@ -106,10 +105,8 @@ def _flags(partial: bool, incomplete: bool, stopped: bool = False) -> str:
     return ", ".join(["stopped" if stopped else "partial"] * partial + ["INCOMPLETE"] * incomplete)
 
 
-def _by_name(
-    runs: Sequence[Run], found: list[dict[str, Estimate]], caption: str, order: Sequence[str] = ()
-) -> Grid:
-    """`found` has an item for each run."""
+def _by_name(runs: list[Run], found: list[dict[str, Estimate]], caption: str, *order: str) -> Grid:
+    """`found` has an item for each run. The names in `order` come first."""
     names = dict.fromkeys([*order, *(name for each in found for name in each)])
     rows = []
     for run, own in zip(runs, found, strict=True):
@@ -146,12 +143,9 @@ def _add_figures(section: Section, board: Board) -> None:
 
 def _add_thresholds(section: Section, runs: Sequence[Run]) -> None:
     for run in runs:
-        corrected = holm_p(found := thresholds_of(run))
+        p = holm_p(found := thresholds_of(run))
         headings = ["Family", "Threshold (95% interval)", "Questions", "No answer", "Missing"]
-        rows = [
-            [name, r, r.count, r.no_answer, r.missing, p_value(corrected[name])]
-            for name, r in found.items()
-        ]
+        rows = [[k, t, t.count, t.no_answer, t.missing, p_value(p[k])] for k, t in found.items()]
         section.grids.append(Grid([*headings, "Holm p"], rows, (0, 1), caption=f"{run.name}:"))
         if run.options.get("blind"):
             names = ", ".join(above_chance(found)) or "no family"

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Self
@@ -58,9 +58,7 @@ class Grid:
     caption: str = ""
 
     @classmethod
-    def of(
-        cls, rows: Sequence[Mapping[str, object]], texts: Collection[str], names: int = 0
-    ) -> Self:
+    def of(cls, rows: Sequence[Mapping[str, object]], *texts: str, names: int = 0) -> Self:
         """From rows that map headings to cells. `texts` are the headings that are not figures."""
         left = [n for n, heading in enumerate(rows[0]) if heading in texts]
         return cls(list(rows[0]), [list(row.values()) for row in rows], left, names)

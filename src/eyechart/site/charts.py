@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
-from eyechart.game.results.scores import Rate
+from eyechart.game.results.standings import Rate
 from eyechart.results.trends import Trend
 from eyechart.site.privacy import public
 from eyechart.site.site import Site

@@ -18,15 +18,9 @@ from inspect_ai.model import ContentImage, ContentText
 
 from eyechart.calls.replies import reply_text
 from eyechart.datasets.questions import PLACEHOLDER
+from eyechart.diagnosis import findings
 from eyechart.diagnosis.design import Cause, Change
-from eyechart.diagnosis.findings import (
-    Findings,
-    advice_on,
-    diagnoses_in,
-    findings_on,
-    marks_lost,
-    question_counts,
-)
+from eyechart.diagnosis.findings import Findings, advice_on, marks_lost, question_counts
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.media.images import BadImage, encode, image_format, scaled, upright
 from eyechart.results.answers import Answer, QuestionId, samples_of
@@ -55,12 +49,12 @@ _PREVIEW = re.compile(r"\[A preview\b.*?(\d+)×(\d+)")
 
 def add_question_pages(boards: Sequence[BoardPages], report: Report) -> None:
     guard = report.skipped.reading
-    paid = diagnoses_in(report.skipped.jobs, guard)
+    paid = findings.diagnoses_in(report.skipped.jobs, guard)
     for pages in (each for each in boards if each.rows):
         _add_list(pages)
         for row in pages.rows:
             # It has only the failures that are among the run's rows, as those name them today.
-            if found := findings_on(row.run, paid, report.sources):
+            if found := findings.findings_on(row.run, paid, report.sources):
                 _add_diagnosis(pages, row, found, guard)
 
 

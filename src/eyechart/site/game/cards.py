@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from eyechart.game.records import ScoredRound
 from eyechart.game.results.anchors import HIDDEN, AnchorFilter
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.drawings import GuessedDrawing, WrongGuess, judged, wrong_guesses
-from eyechart.game.results.scores import PlayerScores
-from eyechart.game.results.standings import Standing
-from eyechart.game.rounds import ScoredRound
+from eyechart.game.results.figures import GuessedDrawing, WrongGuess, judged, wrong_guesses
+from eyechart.game.results.standings import PlayerScores, Standing
 from eyechart.hashes import sha256_of
 from eyechart.site.language import PageText, say
 from eyechart.site.privacy import public

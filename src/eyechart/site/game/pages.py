@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
-from eyechart.game.results import drawings, scores
+from eyechart.game.results import figures
 from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.results.scores import KINDS, PlayerScores, Rate, ScoreKind
-from eyechart.game.results.standings import Median
-from eyechart.game.svg.drawing import Foul
+from eyechart.game.results.standings import KINDS, Median, PlayerScores, Rate, ScoreKind
+from eyechart.game.svg.render import Foul
 from eyechart.results.report import Report
 from eyechart.site import language
 from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart, scatter_chart
@@ -80,7 +79,7 @@ class GamePages:
             fouled[card.drawer.key, card.foul].append(card)
         guessing = {p.key: p.scores["guess"].value for p in self._having("guess")}
         dots = [_dot(player, player.scores[headline]) for player in self._having(headline)]
-        rows = scores.corrected(board.rounds)
+        rows = figures.corrected(board.rounds)
         before = ranks([self.players[row.name].scores["total"].value for row in rows])
         self._add_tab(
             "standings",
@@ -118,7 +117,7 @@ class GamePages:
         return joined(sentences or [say(f"game.about.{self.headline if self.kinds else 'none'}")])
 
     def _zones(self) -> dict[str, object]:
-        zones = scores.by_zone(self.board.rounds, zones_known=self.board.season is not None)
+        zones = figures.by_zone(self.board.rounds, zones_known=self.board.season is not None)
         rows, charts = self._having(self.headline), {}
         rates = [[zone.get(p.key, {}).get(self.headline) for zone in zones.values()] for p in rows]
         for lang in language.LANGUAGES if rows and len(zones) > 1 else ():
@@ -127,7 +126,7 @@ class GamePages:
         return {"zones": zones, "zone_charts": charts}
 
     def _matrix(self) -> dict[str, object]:
-        cells, chart = scores.matrix(self.board.rounds), None
+        cells, chart = figures.matrix(self.board.rounds), None
         drawers = [p for p in self.players.values() if any(p.key == key for key, _ in cells)]
         guessers = [p for p in self.players.values() if any(p.key == key for _, key in cells)]
         rates = [[cells.get((d.key, g.key)) for g in guessers] for d in drawers]
@@ -161,11 +160,11 @@ class GamePages:
         """Their galleries, a page for each, and the best guessed for the front page."""
         cards = {id(card.judged): card for card in self.cards}
         judged, galleries = [card.judged for card in self.cards if card.judged], {}
-        for pick in (drawings.everybody_got, drawings.nobody_got, drawings.simplest):
+        for pick in (figures.everybody_got, figures.nobody_got, figures.simplest):
             found = [cards[id(drawing)] for drawing in pick(judged)]
-            chosen = found[:_GALLERY_SIZE] if pick is drawings.simplest else _varied(found)
+            chosen = found[:_GALLERY_SIZE] if pick is figures.simplest else _varied(found)
             galleries[pick.__name__] = chosen, len(found)
-        quartiles = drawings.quartiles(self.board.rounds)
+        quartiles = figures.quartiles(self.board.rounds)
         dots = [Dot(f"{each.fewest}–{each.most}", each.rate) for each in quartiles]
         detail = ranking_chart(self.site, dots) if len(dots) > 1 else None
         self._add_tab("drawings", galleries=galleries, quartiles=quartiles, detail=detail)
@@ -253,7 +252,7 @@ def _exhibit(card: DrawingCard) -> Exhibit:
 def _compared(site: Site, seasons: dict[str, GamePages]) -> dict[str, object]:
     """Two seasons, by name, on the anchors that they share."""
     first, second = (game.board for game in seasons.values())
-    shared = scores.shared_anchors(first.rounds, second.rounds)
+    shared = figures.shared_anchors(first.rounds, second.rounds)
     rows = []
     for (name, game), table in zip(seasons.items(), shared.scores if shared else (), strict=False):
         rows += [(player, name, table[k]) for k, player in game.players.items() if table.get(k)]

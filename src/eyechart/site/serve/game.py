@@ -15,13 +15,11 @@ from eyechart.calls.call import CallFailed
 from eyechart.calls.health import Health
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.errors import EyechartError
-from eyechart.game.people import PersonTurn, people_folder, save_turn, turns_in
-from eyechart.game.players import Participant
+from eyechart.game import records
+from eyechart.game.players import Participant, rules_here
+from eyechart.game.records import Drawing, Guess, PersonTurn, ScoredRound
 from eyechart.game.results.anchors import AnchorFilter
-from eyechart.game.rounds import Drawing, Guess, ScoredRound
-from eyechart.game.seasons.file import SeasonFile, model_of
-from eyechart.game.seasons.season import Season, guess_cost
-from eyechart.game.setup import rules_here
+from eyechart.game.season import Season, SeasonFile, guess_cost, model_of
 from eyechart.game.words import word_list
 from eyechart.hashes import sha256_of
 from eyechart.solvers.draw_guess import guess_of, rendered
@@ -54,8 +52,8 @@ class PersonsGame:
         if not self.words:
             cause = "every word is an anchor, so none can be shown"
             raise EyechartError(f"{file.source.file}: {cause}.")
-        self._folder, self._saving = people_folder(season.log_dir), asyncio.Lock()
-        turns = turns_in(logs_in(self._folder), season.name)
+        self._folder, self._saving = records.people_folder(season.log_dir), asyncio.Lock()
+        turns = records.turns_in(logs_in(self._folder), season.name)
         self.turns = [turn for turn in turns if turn.person == person and turn.word in self.words]
         self.guessers: dict[str, Participant] = {}
         self.budget = Budget(max_cost, self._connect(must_have_prices=max_cost is not None))
@@ -199,4 +197,4 @@ class PersonsGame:
     async def save(self, turn: PersonTurn) -> None:
         async with self._saving:
             copy, word = turn.model_copy(deep=True), self.words[turn.word]
-            await run_sync(save_turn, copy, word, self.file.season.name, self._folder)
+            await run_sync(records.save_turn, copy, word, self.file.season.name, self._folder)

@@ -7,9 +7,10 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import anyio
 import uvicorn
@@ -22,11 +23,10 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from eyechart.errors import EyechartError
-from eyechart.game.people import PersonTurn
 from eyechart.game.players import prepare_models
+from eyechart.game.records import PersonTurn, ScoredRound, players_in
 from eyechart.game.results.standings import baselines
-from eyechart.game.rounds import ScoredRound, players_in
-from eyechart.game.svg.drawing import SIDE, Foul, RenderFailed
+from eyechart.game.svg.render import SIDE, Foul, RenderFailed
 from eyechart.results.text import counted
 from eyechart.rules.guesses import is_hit, normalise
 from eyechart.site.game.cards import guess_line
@@ -47,7 +47,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
-Body = TypeVar("Body")
 Coordinate = Annotated[int, Field(ge=0, le=SIDE)]
 
 
@@ -148,18 +147,15 @@ def _application(game: PersonsGame, pages: Path, token: str, port: int) -> Starl
             pace()
             game.ask_again()
 
-    def post(path: str, kind: type[Body], act: Callable[[Body], Awaitable[None]]) -> None:
-        async def endpoint(request: Request) -> Response:
-            body = await _read(request, kind)
-            try:
-                async with one_at_a_time:
-                    await act(body)
-            except (EyechartError, RenderFailed) as error:
-                game.warn(str(error))
-                raise HTTPException(500, "broken") from None
-            return await state(request)
-
-        app.add_route(path, endpoint, ["POST"])
+    async def post(kind: type, act: Callable[[Any], Awaitable[None]], request: Request) -> Response:
+        body = await _read(request, kind)
+        try:
+            async with one_at_a_time:
+                await act(body)
+        except (EyechartError, RenderFailed) as error:
+            game.warn(str(error))
+            raise HTTPException(500, "broken") from None
+        return await state(request)
 
     async def state(_: Request) -> Response:
         return JSONResponse(_view(game))
@@ -171,10 +167,11 @@ def _application(game: PersonsGame, pages: Path, token: str, port: int) -> Starl
         return response
 
     app.add_route("/state", state)
-    post("/next", _PostedNext, lambda body: game.deal(body.kind, body.turn))
-    post("/draw", _PostedDrawing, draw)
-    post("/guess", _PostedGuess, guess)
-    post("/again", dict, again)
+    deal = partial(post, _PostedNext, lambda body: game.deal(body.kind, body.turn))
+    app.add_route("/next", deal, ["POST"])
+    app.add_route("/draw", partial(post, _PostedDrawing, draw), ["POST"])
+    app.add_route("/guess", partial(post, _PostedGuess, guess), ["POST"])
+    app.add_route("/again", partial(post, dict, again), ["POST"])
     app.mount("/", StaticFiles(directory=pages, html=True))
     app.add_middleware(BaseHTTPMiddleware, dispatch=guard)
     return app
@@ -194,7 +191,7 @@ def _refusal(request: Request, token: str, port: int) -> str | None:
     return "Open the whole address that `eyechart season serve` printed, with its token."
 
 
-async def _read(request: Request, kind: type[Body]) -> Body:
+async def _read(request: Request, kind: type) -> object:
     data = b""
     async for chunk in request.stream():
         if len(data := data + chunk) > MOST_BYTES:
