@@ -7,8 +7,7 @@ import pytest
 import eyechart.site
 from eyechart.results.runs import Run
 from eyechart.site.accuracy.rows import named
-from eyechart.site.language import LANGUAGES, money, numbered, say, strings
-from eyechart.site.privacy import file_name, public
+from eyechart.site.language import LANGUAGES, file_name, money, numbered, public, say, strings
 from eyechart.site.site import Site
 
 

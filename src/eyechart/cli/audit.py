@@ -206,7 +206,7 @@ def suspects(logs: Sequence[str], blind: bool, board: str, format: str, **given:
         raise nothing_found("runs of questions", logs, unreadable)
     warn(*(f"skipped {line}" for line in unreadable))
     if read:
-        _correct(panels, suspect_keys.read_decisions(read, panels_of(report.boards)), format)
+        _correct(panels, Decisions(read, panels_of(report.boards)), format)
     elif blind:
         if not (panels := [panel for panel in panels if panel.blind]):
             raise EyechartError("--blind needs a run with -T blind=true, and these logs have none.")

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import click
@@ -20,7 +20,7 @@ import yaml
 from inspect_ai import eval
 from inspect_ai.log import EvalLog, read_eval_log_samples
 from inspect_ai.model import GenerateConfig, ModelConfig, get_model
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from eyechart.calls import completion
 from eyechart.calls.call import LEAN
@@ -124,13 +124,25 @@ def _figures(metrics: dict[str, float], asked: int) -> str:
     return f"{figure} of {asked}: {counts(*Outcome)}; {counts('cut_off')}"
 
 
+def _fits_a_header(key: SecretStr) -> SecretStr:
+    if not (key.get_secret_value().isascii() and key.get_secret_value().isprintable()):
+        raise ValueError("it has characters that no key has")
+    return key
+
+
+def _is_a_url(url: str) -> str:
+    if (parts := urlsplit(url)).scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("it must start with http:// or https://")
+    return url
+
+
 class Settings(BaseModel):
     """The variables of the authors' script."""
 
     model_config = ConfigDict(alias_generator=str.upper, allow_inf_nan=False)
 
-    openai_api_key: SecretStr
-    openai_base_url: str
+    openai_api_key: Annotated[SecretStr, AfterValidator(_fits_a_header)]
+    openai_base_url: Annotated[str, AfterValidator(_is_a_url)]
     model: str
     judge_model: str = DEFAULT_JUDGE
     judge_prompt: str | None = None
@@ -141,21 +153,6 @@ class Settings(BaseModel):
     pred_temperature: float | None = Field(None, ge=0)
     top_p: float | None = Field(None, ge=0, le=1)
     top_k: int | None = Field(None, ge=-1)
-
-    @field_validator("openai_api_key")
-    @classmethod
-    def _fits_a_header(cls, key: SecretStr) -> SecretStr:
-        if not (key.get_secret_value().isascii() and key.get_secret_value().isprintable()):
-            raise ValueError("it has characters that no key has")
-        return key
-
-    @field_validator("openai_base_url")
-    @classmethod
-    def _is_a_url(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise ValueError("it must start with http:// or https://")
-        return url
 
 
 @click.command("perceptionbench")

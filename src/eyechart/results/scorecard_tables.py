@@ -1,18 +1,32 @@
-"""The scorecard as tables, and as plain rows. Programs read the keys: add, but never rename."""
+"""The scorecard and its trends over training steps, as tables and as plain rows.
 
+Programs read the rows' keys: add, but never rename.
+"""
+
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from eyechart.results.columns import Column, Result
+from eyechart.results.plans import ModelRow
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.rows import csv_cell
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
 from eyechart.results.tables import BARS, Bold, Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, percent, with_interval
-from eyechart.results.trends import trend
 from eyechart.stats.intervals import Estimate
+
+# These say which checkpoint is asked, and not how.
+_WEIGHTS = re.compile(r"(?:.*[._])?(?:revision|path|model|checkpoint|adapter)|.*lora.*")
+
+
+class Trend(NamedTuple):
+    name: str
+    """What tells it from the column's other lines. It may be empty."""
+    scores: dict[float, Estimate]
+    """By step, in order. Only a finished run has one."""
 
 
 def scorecard_sections(card: Scorecard) -> list[Section]:
@@ -158,3 +172,59 @@ def scorecard_grid(card: Scorecard) -> Grid:
         for line, result in zip(lines, results, strict=True):
             line += [csv_cell(key, result and result[key]) for key in own_keys]
     return Grid(headings, lines)
+
+
+def trend(card: Scorecard, column: Column) -> list[Trend]:
+    """Checkpoints with the same settings make one line. Empty unless some line has two steps."""
+    rows = [row for row in card.rows if row.step is not None and row.name in column.clusters]
+    settings = {row.name: dict(_flat(column.runs[row.name].settings)) for row in rows}
+    alike = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (row.step, row.name)):
+        own = settings[row.name]
+        telling = (key for key in own if any(s.get(key) != own[key] for s in settings.values()))
+        alike[tuple((key, own[key]) for key in sorted(telling))].append(row)
+    lines = [
+        Trend(
+            ", ".join(filter(None, [name, *(f"{key.split('.')[-1]}={v}" for key, v in telling)])),
+            {row.step or 0: column.runs[row.name].score for row in own_rows},
+        )
+        for telling, with_these in sorted(alike.items())
+        for name, own_rows in _training_runs(with_these).items()
+    ]
+    return lines if any(len(line.scores) > 1 for line in lines) else []
+
+
+def _flat(settings: Mapping[str, object], within: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in settings.items():
+        if _WEIGHTS.fullmatch(key):
+            continue
+        if isinstance(value, dict):
+            yield from _flat(value, f"{within}{key}.")
+        else:
+            yield within + key, str(value)
+
+
+def _training_runs(rows: Sequence[ModelRow]) -> dict[str, list[ModelRow]]:
+    """Where steps repeat, they are of several runs: as few as their names allow."""
+    namings: list[Callable[[ModelRow], str]] = [
+        lambda row: "",
+        lambda row: row.model,
+        lambda row: _without_step(row.model, row),
+        lambda row: _without_step(row.name, row),
+        lambda row: row.name,
+    ]
+    ways = []
+    for name in namings:
+        runs = defaultdict(list)
+        for row in rows:
+            runs[name(row)].append(row)
+        if all(len({row.step for row in own}) == len(own) for own in runs.values()):
+            ways.append(runs)
+    return dict(sorted(min(ways, key=len).items()))
+
+
+def _without_step(name: str, row: ModelRow) -> str:
+    """The step is the last number in the name that is the step's, or else its last number."""
+    numbers = list(re.finditer(r"\d+(?:\.\d+)?", name))
+    numbers = [each for each in numbers if float(each[0]) == row.step] or numbers
+    return f"{name[: numbers[-1].start()]}*{name[numbers[-1].end() :]}" if numbers else name

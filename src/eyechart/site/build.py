@@ -14,7 +14,7 @@ The front page is made here. Each other section is a package, with a function th
 - Templates extend `base.html` and import `parts.html`. Pages allow no inline script: put code in
   `static/`, and data in attributes or `site.data`.
 - A chart holds names and numbers only. Its titles are HTML, so one file serves both languages.
-- Names that come from logs pass through `privacy.public`, which takes out paths and keys.
+- Names that come from logs pass through `language.public`, which takes out paths and keys.
 - A question is published only through its row of the answers table, which follows today's data.
 """
 
@@ -30,15 +30,14 @@ from eyechart.media.images import encode, upright
 from eyechart.results.columns import Column
 from eyechart.results.report import Report
 from eyechart.results.scorecard import Scorecard, scorecard
-from eyechart.results.trends import trend
+from eyechart.results.scorecard_tables import trend
 from eyechart.site.accuracy.pages import BoardPages, add_accuracy_pages
 from eyechart.site.accuracy.questions import add_question_pages
 from eyechart.site.accuracy.rows import doubt_text, short_names, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
 from eyechart.site.charts import trend_chart
 from eyechart.site.game.pages import add_game_pages
-from eyechart.site.language import PageText, listed, numbered, say
-from eyechart.site.privacy import public
+from eyechart.site.language import PageText, listed, numbered, public, say
 from eyechart.site.site import Exhibit, Site, publishing
 from eyechart.store.logs import Skipped
 

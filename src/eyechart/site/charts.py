@@ -16,8 +16,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
 from eyechart.game.results.standings import Rate
-from eyechart.results.trends import Trend
-from eyechart.site.privacy import public
+from eyechart.results.scorecard_tables import Trend
+from eyechart.site.language import public
 from eyechart.site.site import Site
 from eyechart.stats.intervals import Estimate
 
@@ -28,7 +28,7 @@ PALETTE = (BLUE, ORANGE, "#007a5a", "#a8477f", "#56b4e9", "#e69f00", INK)
 
 WIDE, NARROW = 920, 340
 FONT_SIZE, _LABEL_SIZE = 13, 12
-
+_Score = Estimate | Rate
 _FONTS = (
     "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Arial, "
     "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
@@ -58,7 +58,7 @@ class Chart(NamedTuple):
 
 class Dot(NamedTuple):
     name: str
-    score: Estimate | Rate
+    score: _Score
     hollow: bool = False
     """For a row that is unranked, or not final."""
     cross: Estimate | None = None
@@ -158,10 +158,7 @@ def ranking_chart(site: Site, dots: Sequence[Dot], chance: float | None = None) 
 
 
 def heat_map(
-    site: Site,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    scores: Sequence[Sequence[Estimate | Rate | None]],
+    site: Site, rows: list[str], columns: list[str], scores: Sequence[Sequence[_Score | None]]
 ) -> Chart:
     """Darker is higher, always from 0 to 100%. Each cell has its figure; None is a dash."""
 

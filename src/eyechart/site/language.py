@@ -1,9 +1,10 @@
-"""The site's words and figures, in English and Chinese.
+"""What pages say: words and figures in English and Chinese, and names without paths or keys.
 
 A string in a `strings.yaml` is `key: [English, Chinese]`, with `{name}` for a value and
 `{n:word/words}` for a count and its noun. Templates call `t("key", n=3)`, and Python `say`.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,10 +15,21 @@ from typing import Any
 import yaml
 
 from eyechart.results.text import figures
-from eyechart.site.privacy import public
 from eyechart.store.cautions import Caution
 
 LANGUAGES = ("en", "zh")
+_LOGIN = re.compile(r"(?<=://)[^/\s@]+@")
+_QUERY = re.compile(r"(://[^\s?]+)\?[^\s,)'\"]*")
+_KEY = re.compile(
+    r"""(?ix) ((?:api[_-]?key|secret|password|authorization|(?<![a-z])token)["']?\s*[=:]\s*["']?)
+    (?:bearer\s+)?[^\s,)'"}]+"""
+)
+# A path starts a word, or follows a provider: hf-vision//home/me/model.
+_FOLDERS = re.compile(
+    r"""(?x) (?: file://+ | (?<![^\s=('"\[]) | (?<=[\w-]/) )
+    (?: ~?/ | [A-Za-z]:[\\/] ) (?: (?: [^/\\\n,()'"=] | \([^/\\()=]*\) | \b'\b )+ [/\\] )*
+    (?=[^\s/\\])"""
+)
 
 
 @dataclass(frozen=True)
@@ -107,3 +119,26 @@ def money(amount: float | None) -> PageText:
 
 def seconds(value: float | None) -> PageText:
     return say("unknown") if value is None else say("seconds", value=figures(value, 1))
+
+
+def public(text: object) -> str:
+    """`text` with each absolute path cut to its last name, and without credentials."""
+    clean = _QUERY.sub(r"\1", _LOGIN.sub("", str(text)))
+    return _FOLDERS.sub("…/", _KEY.sub(r"\1…", clean))
+
+
+def file_name(location: str) -> str:
+    return re.split(r"[/\\]", public(location).rstrip("/\\"))[-1]
+
+
+def path_from_here(location: str) -> str:
+    """From the folder in which the site is built. Of a file outside that, only its name."""
+    local, here = location.removeprefix("file://"), Path.cwd()
+    if "://" in local or here == here.parent or not Path(local).resolve().is_relative_to(here):
+        return file_name(location)
+    return Path(local).resolve().relative_to(here).as_posix()
+
+
+def public_word(word: str) -> str:
+    """A word of a command that the reader may run."""
+    return path_from_here(word) if re.search(r"(?i)\.(eval|json|ya?ml)$", word) else public(word)

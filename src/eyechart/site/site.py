@@ -15,14 +15,13 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from eyechart.errors import EyechartError
-from eyechart.site import language, privacy
+from eyechart.site import language
 from eyechart.site.language import LANGUAGES, PageText
 
 MANIFEST = ".eyechart-site.json"
 """By file, the hashes of the contents that the site has given it."""
 _HERE = Path(__file__).parent
-_FILTERS = (language.percent, language.number, language.money, language.seconds)
-_PRIVACY = (privacy.public, privacy.file_name, privacy.path_from_here)
+_FILTERS = ("percent", "number", "money", "seconds", "public", "file_name", "path_from_here")
 
 
 class NavEntry(NamedTuple):
@@ -125,7 +124,7 @@ def _environment(lang: str) -> Environment:
         "href": partial(_href, lang),
         "href_in": _href,
     }
-    environment.filters |= {function.__name__: function for function in _FILTERS + _PRIVACY}
+    environment.filters |= {name: getattr(language, name) for name in _FILTERS}
     return environment
 
 

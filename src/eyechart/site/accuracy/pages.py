@@ -9,8 +9,7 @@ from eyechart.results.report import Report
 from eyechart.results.report_tables import other_figures
 from eyechart.site.accuracy.rows import RunRow, doubt_text, named, ranking_of, rows_of, who_leads
 from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
-from eyechart.site.language import PageText, in_each_language, listed, numbered, say
-from eyechart.site.privacy import public
+from eyechart.site.language import PageText, in_each_language, listed, numbered, public, say
 from eyechart.site.site import NavEntry, Site
 from eyechart.store.marks import SCORE
 

@@ -8,8 +8,8 @@ from eyechart.results.boards import Board
 from eyechart.results.columns import Column, Result, is_control
 from eyechart.results.doubts import Doubt
 from eyechart.results.runs import Run
-from eyechart.site.language import PageText, caution_text, joined, listed, numbered, percent, say
-from eyechart.site.privacy import file_name, path_from_here, public, public_word
+from eyechart.site import language
+from eyechart.site.language import PageText, joined, listed, numbered, percent, public, say
 
 
 @dataclass
@@ -33,7 +33,7 @@ class RunRow:
 
     @property
     def cautions(self) -> list[PageText]:
-        return list(map(caution_text, self.run.cautions))
+        return list(map(language.caution_text, self.run.cautions))
 
     @property
     def label(self) -> str:
@@ -43,14 +43,14 @@ class RunRow:
     @property
     def command(self) -> str:
         """What completes it."""
-        return " ; ".join(self.run.next_steps.commands(public_word))
+        return " ; ".join(self.run.next_steps.commands(language.public_word))
 
     @property
     def advice(self) -> PageText:
         """What comes before `command`, such as the folder in which it works."""
         steps = self.run.next_steps
         files = [steps.suite] if steps.suite else [source.location for source in self.run.sources]
-        is_here = all(Path(path_from_here(file)).is_file() for file in files)
+        is_here = all(Path(language.path_from_here(file)).is_file() for file in files)
         where = "here" if is_here else "suite" if steps.suite else "logs"
         advice = say(f"acc.finish.{steps.kind}", where=say(f"acc.where.{where}"))
         if steps.remedies and self.command:
@@ -92,7 +92,7 @@ def named(runs: Sequence[Run]) -> list[RunRow]:
 
 def short_names(names: Sequence[str], models: Sequence[str]) -> list[str]:
     """The provider is left out, unless two of them serve a model of that name."""
-    bare = {model: file_name(model) for model in models}
+    bare = {model: language.file_name(model) for model in models}
     clear = {model for model in bare if list(bare.values()).count(bare[model]) == 1}
     shorts = [
         name.replace(public(model), bare[model], 1) if model in clear else name
@@ -128,5 +128,7 @@ def doubt_text(opening: PageText, doubt: Doubt) -> PageText:
     sentences += [say("acc.doubt.no_judge")] * doubt.has_cut_off
     if doubt.commands:
         way = say(f"acc.doubt.way.{doubt.way}")
-        sentences.append(say("acc.doubt.settle", way=way, command=doubt.command(public_word)))
+        sentences.append(
+            say("acc.doubt.settle", way=way, command=doubt.command(language.public_word))
+        )
     return joined([opening, *sentences])

@@ -13,8 +13,7 @@ from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.figures import GuessedDrawing, WrongGuess, judged, wrong_guesses
 from eyechart.game.results.standings import PlayerScores, Standing
 from eyechart.hashes import sha256_of
-from eyechart.site.language import PageText, say
-from eyechart.site.privacy import public
+from eyechart.site.language import PageText, public, say
 from eyechart.site.site import Site
 from eyechart.store.record import Player, Word
 

@@ -13,8 +13,7 @@ from eyechart.results.report import Report
 from eyechart.site import language
 from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.game.cards import DrawingCard, PlayerRow, player_rows, word_cards
-from eyechart.site.language import PageText, joined, listed, numbered, percent, say, term
-from eyechart.site.privacy import public
+from eyechart.site.language import PageText, joined, listed, numbered, percent, public, say, term
 from eyechart.site.site import Exhibit, NavEntry, Site
 from eyechart.stats.ranking import ranks
 

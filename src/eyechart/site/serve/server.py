@@ -30,8 +30,7 @@ from eyechart.game.svg.render import SIDE, Foul, RenderFailed
 from eyechart.results.text import counted
 from eyechart.rules.guesses import is_hit, normalise
 from eyechart.site.game.cards import guess_line
-from eyechart.site.language import say
-from eyechart.site.privacy import public
+from eyechart.site.language import public, say
 from eyechart.site.serve.game import PersonsGame, TurnKind, turn_id
 from eyechart.site.site import Site
 from eyechart.store.record import Player
