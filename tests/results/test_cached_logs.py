@@ -7,6 +7,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 
 from eyechart.files import cache
 from eyechart.results import answers as attempts
+from eyechart.store.logs import read_source
 from tests.commands import as_json
 from tests.files import ROOT, write_rows
 from tests.running import failure, number, run, script
@@ -22,18 +23,19 @@ def readings(monkeypatch):
     return logs
 
 
-def test_every_field_comes_back_as_it_was_read(server, readings):
+def test_every_field_comes_back_as_it_was_read(server, readings, monkeypatch):
     lab.write_data(2)
     lab.write_suite([1])
     server.reply = lab.scripted(override=lambda r: number(r) == 1 and failure(400))
     lab.run(server, code=1)
     logs = [*Path("logs").glob("*.eval"), *(ROOT / "tests/released").rglob("*vstar*.eval")]
     for log in map(str, logs):
-        source = attempts.read_source(log)
-        fresh = attempts._read(source)
-        attempts.read_answers(log)
+        with monkeypatch.context() as uncached:
+            uncached.setattr(attempts, "SMALLEST_CACHED", 10**9)
+            fresh = attempts.read_answers(read_source(log))
+        attempts.read_answers(read_source(log))
         readings.clear()
-        assert (repr(attempts.read_answers(log)), readings) == (repr(fresh), [])
+        assert (repr(attempts.read_answers(read_source(log))), readings) == (repr(fresh), [])
     assert len(logs) > 3
 
 

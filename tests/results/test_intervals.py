@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import bootstrap
 from statsmodels.stats.proportion import proportion_confint
 
-from eyechart.stats.bootstrap import accuracy
+from eyechart.stats.intervals import accuracy
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=300))

@@ -15,6 +15,10 @@ from eyechart.stats import paired
 COUNTS = st.integers(0, 200)
 
 
+def intervals(draws):
+    return [paired.Differences(each).interval for each in draws]
+
+
 @given(COUNTS, COUNTS, COUNTS)
 def test_one_epoch_gives_mcnemars_test_and_bonett_and_prices_interval(wins, losses, ties):
     differences = [1] * wins + [-1] * losses + [0] * ties
@@ -24,7 +28,7 @@ def test_one_epoch_gives_mcnemars_test_and_bonett_and_prices_interval(wins, loss
     up, down = (wins + 1) / n, (losses + 1) / n
     margin = 1.959964 * sqrt((up + down - (up - down) ** 2) / n)
     bounds = max(-1, up - down - margin), min(1, up - down + margin)
-    assert paired.bonett_price(differences) == pytest.approx(bounds, abs=1e-6)
+    assert paired.Differences(differences).interval == pytest.approx(bounds, abs=1e-6)
 
 
 @given(st.lists(st.integers(-9, 9), min_size=2, max_size=8))
@@ -44,7 +48,7 @@ def test_holm_agrees_with_statsmodels(monkeypatch):
 )
 def test_intervals_cover_the_truth(count, up, down):
     draws = np.random.RandomState(0).choice([1, -1, 0], (800, count), p=[up, down, 1 - up - down])
-    covered = [low <= up - down <= high for low, high in map(paired.bonett_price, draws)]
+    covered = [low <= up - down <= high for low, high in intervals(draws)]
     assert 0.93 <= np.mean(covered) <= 0.975
 
 
@@ -52,7 +56,7 @@ def test_intervals_cover_the_truth_over_epochs():
     rng = np.random.RandomState(0)
     ease = rng.beta(0.5, 0.5, (800, 120))
     draws = (rng.binomial(3, ease) - rng.binomial(3, 0.8 * ease)) / 3
-    covered = [low <= 0.1 <= high for low, high in map(paired.bonett_price, draws)]
+    covered = [low <= 0.1 <= high for low, high in intervals(draws)]
     assert 0.93 <= np.mean(covered) <= 0.975
 
 

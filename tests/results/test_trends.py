@@ -4,9 +4,9 @@ import pytest
 
 from eyechart.results.boards import Board
 from eyechart.results.columns import Column
-from eyechart.results.plans import ModelRow
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
+from eyechart.results.suite_file import ModelRow
 from eyechart.results.trends import trend
 from tests.suites import simulated
 

@@ -9,13 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eyechart.results.answers import Answer
-from eyechart.results.figures import Figures, accuracy_of
+from eyechart.results.figures import Figures, accuracy_of, count_answers
 from eyechart.results.pairs import Pair, gap
 from eyechart.stats import paired, weighted
 from eyechart.stats.intervals import wilson
 from eyechart.stats.weighted import Unit
-from eyechart.store.figures import SCORE, Scored, Weighting, count
-from eyechart.store.outcomes import Outcome
+from eyechart.store.marks import SCORE, Outcome, Scored, Weighting, count
 
 marks = st.lists(st.booleans(), min_size=2, max_size=40)
 
@@ -106,7 +105,7 @@ def simulated(random):
 def test_the_interval_holds_the_true_score_about_95_times_in_100():
     random, truth = np.random.default_rng(0), (0.9 + 0.4 + 0.65) / 3
     runs = (attempts(simulated(random), **DESIGN) for _ in range(400))
-    found = [weighted.estimate(count(map(Answer.as_answer, run)).units) for run in runs]
+    found = [weighted.estimate(count_answers(run).units) for run in runs]
     assert 0.93 <= np.mean([each.low <= truth <= each.high for each in found]) <= 0.985
 
 

@@ -14,15 +14,13 @@ from eyechart.results.boards import Board
 from eyechart.results.columns import Column
 from eyechart.results.gate import gate
 from eyechart.results.pairs import sequential_evidence
-from eyechart.results.plans import ModelRow
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
+from eyechart.results.suite_file import ModelRow
 from eyechart.stats.paired import ALPHA
 from eyechart.stats.weighted import Unit, estimate
-from eyechart.store.figures import cluster_of, weightings_of
-from eyechart.store.outcomes import Outcome
-from eyechart.store.suite import ordering_of
-from eyechart.suites.order import in_order, round_ends
+from eyechart.store.marks import Outcome, cluster_of, ordering_of, weightings_of
+from eyechart.suites.benchmarks import in_order, round_ends
 
 
 def sample(id, cluster=None, **place):

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eyechart.stats.sequential import evidence
-from eyechart.suites.order import in_order
+from eyechart.stats.paired import evidence
+from eyechart.suites.benchmarks import in_order
 from tests.commands import as_json, eyechart, refused
 from tests.files import outside
 from tests.running import failure, number

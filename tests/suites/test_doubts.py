@@ -12,11 +12,11 @@ from inspect_ai._cli.main import inspect
 from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.scorer import Score
 
+from eyechart.results.compare_tables import gate_sections
 from eyechart.results.gate import gate
-from eyechart.results.gate_tables import gate_sections
-from eyechart.results.render import render
 from eyechart.results.scorecard import Scorecard
-from eyechart.store.outcomes import Outcome
+from eyechart.results.tables import render
+from eyechart.store.marks import Outcome
 from tests import running
 from tests.commands import as_json, eyechart
 from tests.running import JUDGE, is_judge, number

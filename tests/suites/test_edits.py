@@ -8,6 +8,7 @@ import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 
 from eyechart import answers_df
+from tests import running
 from tests.commands import as_json, eyechart
 from tests.files import picture, uri, write_rows
 from tests.running import is_judge, number
@@ -87,9 +88,11 @@ def test_a_judge_is_asked_again_only_about_a_new_key(server, rows):
     run(server)
     rows[2]["answer"] = "another"
     write_rows([row | {"category": "new"} for row in rows[1:]], "sheet.jsonl")
+    assert as_json("run", "suite.yaml", "--dry-run")["judge_calls"]["high"] == 1
     run(server)
     assert all(map(is_judge, server.requests))
     assert [n for _, n in calls(server).elements() if n] == [10_002]
+    assert answers_df("logs").judge_cost.gt(0).tolist() == [True] * 3
 
 
 def test_repeated_rows_keep_their_own_replies(server):
@@ -175,3 +178,88 @@ def test_until_the_suite_runs_a_changed_key_or_a_new_row_leaves_it_incomplete(se
     result = eyechart("report", "logs", "--format", "json")
     assert json.loads(result.stdout)["visual_qa"][0]["correct"] == 6
     assert "sheet is shown as it was run, since it can't be read" in result.stderr
+
+
+def test_a_deleted_row_leaves_the_next_one_that_sends_the_same_its_own_reply(server):
+    replies = iter(range(9))
+    server.reply = lambda request: f"ANSWER: {next(replies)}"
+    write(rows := [question(1, id=name) for name in "abc"], [1])
+    run(server)
+    before = list(answers_df("logs").sort_values("id").reply)
+    write(rows[1:], [1])
+    assert list(answers_df("logs").sort_values("id").reply) == before[1:]
+    run(server)
+    assert (list(answers_df("logs").sort_values("id").reply), server.requests) == (before[1:], [])
+
+
+def test_a_blind_run_of_one_question_on_many_pictures_follows_a_deleted_row(server):
+    rows = [question(1, image=uri(picture(size=(20 + n, 20))), answer=str(n)) for n in range(4)]
+    write(rows, [1], blind=True)
+    run(server)
+    write(rows[1:], [1], blind=True)
+    [row] = as_json("report", "suite.yaml")["visual_qa"]
+    assert (row["count"], row["correct"], row["missing"]) == (3, 1, 0)
+
+
+def test_older_logs_of_one_question_on_many_pictures_outlast_a_new_category(server, monkeypatch):
+    monkeypatch.setattr("eyechart.results.current_data._MOST_TRIED", 2)
+    rows = [question(1, image=uri(picture(size=(20 + n, 20)))) for n in range(12)]
+    write(rows, [1], limit=4)
+    run(server)
+    as_released()
+    write([row | {"category": "new"} for row in rows], [1], limit=4)
+    assert (card(server)["step-1"]["sheet"]["questions"], server.requests) == (4, [])
+
+
+@pytest.mark.parametrize("change", ["entry", "sheet", "suite", "bad row"])
+def test_a_deleted_row_stays_out_of_the_site_whatever_else_changes(server, rows, change):
+    rows[2]["question"] += " Confidential."
+    write(rows, [1])
+    run(server)
+    del rows[2]
+    write(rows, [1], **{"name": "other"} if change == "entry" else {})
+    suite = Path("suite.yaml")
+    if change == "sheet":
+        Path("sheet.jsonl").rename("second.jsonl")
+        suite.write_text(suite.read_text().replace("sheet.jsonl", "second.jsonl"))
+    elif change == "suite":
+        suite = suite.rename("nightly.yaml")
+    elif change == "bad row":
+        write([rows[0] | {"image": "absent.png"}, *rows[1:]], [1])
+    if change in ("sheet", "suite"):
+        assert eyechart("run", suite).exit_code == 0
+    for given in (suite, "logs"):
+        result = eyechart("report", given, "--out", "site", "--with-questions")
+        assert (b"Confidential" in published(), b"Q3: How" in published()) == (False, True)
+        assert ("has bad rows" in result.stderr) == (change == "bad row")
+    assert len(server.requests) == 6
+
+
+def test_a_benchmark_that_has_left_the_file_leaves_its_reports(server, rows):
+    write_rows([question(n) for n in range(50, 53)], "secret.jsonl")
+    write(rows, [1])
+    entries = [{"task": "visual_qa", "dataset": f"{name}.jsonl"} for name in ("secret", "sheet")]
+    write_suite([1], entries, judge=None)
+    run(server)
+    write(rows, [1])
+    result = eyechart("report", "suite.yaml", "--format", "json")
+    assert [row["count"] for row in json.loads(result.stdout)["visual_qa"]] == [6]
+    assert "Runs on secret are left out, since they are not the suite's" in flat(result.stderr)
+
+
+def test_new_marks_take_the_place_of_the_old(server, rows):
+    write(rows, [1])
+    run(server)
+    write_suite([1], [{"task": "visual_qa", "dataset": "sheet.jsonl"}])
+    run(server)
+    for given in ("suite.yaml", "logs"):
+        [row] = as_json("report", given)["visual_qa"]
+        assert "judge" in row["basis"]
+
+
+def test_a_plain_run_of_a_suites_sheet_gets_its_labels_too(server, rows):
+    write(rows, [1])
+    run(server)
+    running.run("sheet.jsonl", task="eyechart/visual_qa", judge=None)
+    write([rows[0] | {"team": "blue"}, *rows[1:]], [1])
+    assert teams("logs") == [{"blue": 1, "red": 5}] * 2

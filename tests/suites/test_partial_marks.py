@@ -3,10 +3,12 @@
 from pathlib import Path
 
 import pytest
+from inspect_ai import eval
 
 from eyechart import answers_df, runs_df
-from tests.commands import as_json
+from tests.commands import as_json, eyechart
 from tests.files import write_rows
+from tests.running import STUDENT, failure, number
 from tests.suites import simulated
 from tests.suites.lab import card, flat, run, step_of, write_suite
 
@@ -57,6 +59,26 @@ def test_models_at_90_and_70_get_those_scores_and_the_second_fails_the_gate(serv
     assert list(answers.groupby("name").score.mean()) == pytest.approx([0.9, 0.7])
     assert (set(answers.outcome), answers.correct.any()) == ({"partial"}, False)
     assert answers.fields[0] == pytest.approx({"field 0": 0.8, "field 1": 1})
+
+
+def test_the_gate_fails_on_marks_that_an_earlier_scorer_gave(server):
+    write(server, 2, 2)
+    run(server)
+    assert as_json("gate", "suite.yaml", *NAMES)["problems"] == []
+    write(server, 2, 4)
+    [problem] = as_json("gate", "suite.yaml", *NAMES, code=1)["problems"]
+    assert "mine has changed since it was run" in problem
+
+
+def test_a_run_that_was_completed_with_a_new_scorer_has_one_column(server):
+    write(server, 2, 2)
+    server.reply = lambda request: "0.9" if number(request) else failure(400)
+    [log] = eval("mine.py", model=STUDENT, log_dir="logs", display="none")
+    write(server, 2, 4)
+    server.reply = lambda request: "0.9"
+    assert eyechart("complete", log.location).exit_code == 0
+    [row] = as_json("report", "logs", "--scorecard")
+    assert [own["state"] for own in row["scores"].values()] == ["complete"]
 
 
 def test_more_fields_than_a_summary_holds_are_all_read(server):

@@ -136,7 +136,7 @@ def test_plain_runs_make_a_scorecard_in_which_only_like_is_ranked(server):
 def test_a_tier_follows_the_clusters_and_not_their_questions():
     def tiers_of(samples):
         [column] = simulated.scorecard([(samples, [1] * 40, [n >= 12 for n in range(40)])]).columns
-        return tiers([Clusters.of(run) for run in column.runs.values()])
+        return list(tiers({name: Clusters.of(run) for name, run in column.runs.items()}).values())
 
     assert tiers_of([simulated.sample(n) for n in range(40)]) == [1, 2]
     assert tiers_of([simulated.sample(n, cluster=n // 4) for n in range(40)]) == [1, 1]

@@ -10,18 +10,6 @@ _LEAST_STEP = 300
 
 
 @contextmanager
-def without_collections() -> Iterator[None]:
-    """For work that makes many objects and keeps them. Collections would take a third of it."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-@contextmanager
 def paced_collections(steps: int) -> Iterator[Callable[[], None]]:
     """Full collections at even intervals of `steps`. Call what this yields after each step.
 

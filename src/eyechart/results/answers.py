@@ -3,39 +3,39 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample, EvalSampleSummary, read_eval_log_samples_by_id
 from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import Score
 
-from eyechart.calls.memory import without_collections
 from eyechart.datasets.questions import REQUEST, RESERVED
 from eyechart.files.cache import Cached
 from eyechart.inspect_internals import read_summaries
 from eyechart.redaction import without_keys
 from eyechart.results.markings import MarkedBy, scores_by_marking
-from eyechart.store.figures import PLAIN, Scored, Weighting, Weightings, cluster_of, weightings_of
-from eyechart.store.logs import Guard, refusing
-from eyechart.store.outcomes import (
+from eyechart.store import outcomes
+from eyechart.store.logs import Guard, Source, refusing
+from eyechart.store.marks import (
     FIELDS,
+    ORDER,
+    PLAIN,
+    Ordering,
     Outcome,
-    categories_of,
-    mark_of,
-    outcome_for,
-    outcome_of,
-    target_text,
+    Weighting,
+    Weightings,
+    cluster_of,
+    ordering_of,
+    weightings_of,
 )
 from eyechart.store.prices import billed_output
-from eyechart.store.sources import Source, read_source
-from eyechart.store.suite import ORDER, Ordering, ordering_of
 
 QuestionId = int | str
 
+JUDGE_USAGE = "judge_usage"
+"""The score metadata with the tokens of a verdict that was taken from an earlier log."""
 _NOT_LABELS = RESERVED - {"group", "options"}
 _NOT_LABELS |= {"question", "question_sha256", "category", "categories", ORDER}
 # A summary cuts a text, and drops any other value, at a little over this many characters.
@@ -43,7 +43,6 @@ _LONGEST_IN_SUMMARY = 1000
 _BY_RULE = "Does not match the reference"
 _LONGEST_ANSWER = 3
 """In words. What is longer may be a whole reply."""
-_NO_TEXT = ("refusal", "no_response")
 
 
 class Spent(NamedTuple):
@@ -154,24 +153,18 @@ class Answer(NamedTuple):
 
     @property
     def shown_categories(self) -> tuple[str, ...]:
-        return self.categories or tuple(categories_of({"category": self.category}))
+        return self.categories or tuple(outcomes.categories_of({"category": self.category}))
 
     def marked(self, score: float) -> "Answer":
-        return self._replace(outcome=outcome_for(score), partial_mark=score % 1)
+        return self._replace(outcome=outcomes.outcome_for(score), partial_mark=score % 1)
 
     def with_question_of(self, other: "Answer") -> "Answer":
         own = self._fields[self._fields.index("category") : self._fields.index("log")]
         return self._replace(**{name: getattr(other, name) for name in own})
 
-    def as_answer(self, value: float | None = None) -> Scored:
-        value = self.score if value is None else value
-        return Scored(self.id, self.epoch, value, self.weightings, self.cluster)
 
-
-Sets = dict[str, tuple[MarkedBy, list[Answer]]]
 SMALLEST_CACHED = 200_000
 """In bytes. A smaller log is read in no time."""
-_already_read: WeakKeyDictionary[Source, Sets] = WeakKeyDictionary()
 # What JSON forgets of a row's fields.
 _KINDS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("category", "sha256", "request", "question", "key"), sys.intern),
@@ -183,57 +176,39 @@ _KINDS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def read_answers(location: str | Source) -> Sets:
+def read_answers(source: Source) -> dict[str, tuple[MarkedBy, list[Answer]]]:
     """For each way that the log was marked, in order, by the name of its scores."""
-    source = location if isinstance(location, Source) else read_source(location)
-    if source not in _already_read:
-        cached = Cached.of(Path(source.location), SMALLEST_CACHED)
-        if cached and (kept := cached.read()):
-            _already_read[source] = _restored(kept, source.location)
-        else:
-            _already_read[source] = _read(source)
-            if cached:
-                cached.write(_stored(_already_read[source]))
-    return _already_read[source]
-
-
-def _stored(sets: Sets) -> object:
-    """By column, without those in which all the rows agree."""
-
-    def columns(answers: Sequence[Answer]) -> list[Sequence[object]]:
-        return [c[:1] if c.count(c[0]) == len(c) else c for c in zip(*answers, strict=True)]
-
-    return {name: [marking, len(own), columns(own)] for name, (marking, own) in sets.items()}
-
-
-def _restored(stored: Mapping[str, Any], log: str) -> Sets:
-    def column(name: str, values: list[Any], count: int) -> list[Any]:
-        if kind := _KINDS.get(name):
-            values = [None if value is None else kind(value) for value in values]
-        return ([log] if name == "log" else values) * (count // len(values))
-
-    sets = {}
-    for name, (marking, count, columns) in stored.items():
-        whole = map(column, Answer._fields, columns, repeat(count))
-        sets[name] = MarkedBy(*marking), list(map(Answer._make, zip(*whole, strict=True)))
-    return sets
-
-
-@without_collections()
-def _read(source: Source) -> Sets:
-    summaries = read_summaries(source.location)
-    sets, log = {}, source.location
+    cached = Cached.of(Path(log := source.location), SMALLEST_CACHED)
+    if cached and (kept := cached.read()):
+        return {name: (MarkedBy(*by), _rows(columns, log)) for name, by, columns in kept}
+    summaries, sets = read_summaries(log), {}
     for n, (marking, names) in enumerate(scores_by_marking(source, summaries)):
         answers = [_answer(*each, log) for each in zip(summaries, names, strict=True)]
         name = next(filter(None, names), "")
         sets[f"{name} ({n})" if name in sets else name] = marking, answers
+    if cached:
+        cached.write([(name, by, _columns(own)) for name, (by, own) in sets.items()])
     return sets
+
+
+def _columns(answers: Sequence[Answer]) -> list[Sequence[object]]:
+    """A column in which all the rows agree has one value, which is much quicker to read back."""
+    return [c[:1] if c.count(c[0]) == len(c) else c for c in zip(*answers, strict=True)]
+
+
+def _rows(columns: list[list[Any]], log: str) -> list[Answer]:
+    count, whole = max(map(len, columns), default=0), []
+    for name, values in zip(Answer._fields, columns, strict=False):
+        if kind := _KINDS.get(name):
+            values = [None if value is None else kind(value) for value in values]
+        whole.append(([log] if name == "log" else values) * (count // len(values)))
+    return list(map(Answer._make, zip(*whole, strict=True)))
 
 
 def unanswered(sample: Sample | EvalSampleSummary) -> Answer:
     """A row that has only the question."""
     metadata, text = sample.metadata or {}, str(sample.input)
-    category, categories = metadata.get("category"), categories_of(metadata)
+    category, categories = metadata.get("category"), outcomes.categories_of(metadata)
     if categories and not metadata.get("question", "").startswith(prefix := f"{categories[0]} · "):
         text = text.removeprefix(prefix)  # As in older logs.
     assert sample.id is not None
@@ -246,7 +221,7 @@ def unanswered(sample: Sample | EvalSampleSummary) -> Answer:
         options=metadata.get("options"),
         amount=metadata.get("amount"),
         question=sys.intern(text[:_LONGEST_IN_SUMMARY]),
-        key=sys.intern(target_text(sample.target)),
+        key=sys.intern(outcomes.target_text(sample.target)),
         categories=tuple(map(sys.intern, metadata.get("categories", ()))),
         group=metadata.get("group"),
         weightings=weightings_of(metadata),
@@ -267,11 +242,11 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
     notes, judge = (score and score.metadata) or {}, summary.role_usage.get("grader")
     if isinstance(notes.get(FIELDS), str) or len(asked.key) > _LONGEST_IN_SUMMARY:
         [(_, whole)] = samples_of([asked._replace(epoch=summary.epoch, log=log)])
-        asked = asked._replace(key=target_text(whole.target))
+        asked = asked._replace(key=outcomes.target_text(whole.target))
         notes = (score and (whole.scores or {})[name].metadata) or {}
     return asked._replace(
         epoch=summary.epoch,
-        outcome=outcome_of(score),
+        outcome=outcomes.outcome_of(score),
         log=log,
         ordering=ordering_of(summary.metadata),
         cut_off=bool(notes.get("cut_off")),
@@ -281,7 +256,7 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         spent=Spent.of(notes.get("usage")),
         served=tuple(map(sys.intern, notes.get("served") or ())),
         cause=without_keys(str(cause)) if (cause := notes.get("cause") or summary.error) else "",
-        partial_mark=mark_of(score) % 1,
+        partial_mark=outcomes.mark_of(score) % 1,
         fields=notes.get(FIELDS) or {},
         read=sys.intern((score and score.answer) or ""),
         score_name=name,
@@ -289,20 +264,20 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         unread="unread" in notes,
         has_unread_text=bool(score and _has_unread_text(score)),
         authors_correct=notes.get("authors_correct"),
-        judge_spent=Spent.of(vars(judge) if judge else None),
+        judge_spent=Spent.of(vars(judge) if judge else notes.get(JUDGE_USAGE)),
         judge_served=notes.get("judge_served"),
     )
 
 
 def _has_unread_text(score: Score) -> bool:
-    notes, outcome = score.metadata or {}, outcome_of(score)
+    notes, outcome = score.metadata or {}, outcomes.outcome_of(score)
     if outcome is Outcome.WRONG:
         # The first rule for open answers called a sentence wrong if it found no answer in it.
         is_first_rule = "rule_version" not in notes and _BY_RULE in (score.explanation or "")
         return is_first_rule and len((score.answer or "").split()) > _LONGEST_ANSWER
     # Older logs give no `why`.
-    is_empty = "why" in notes or notes.get("rule") == "no text"
-    return outcome is Outcome.NO_ANSWER and not is_empty and score.reason not in _NO_TEXT
+    is_empty = "why" in notes or score.reason in ("refusal", "no_response")
+    return outcome is Outcome.NO_ANSWER and not is_empty and notes.get("rule") != "no text"
 
 
 def samples_of(

@@ -1,35 +1,39 @@
-"""Runs of a benchmark of questions, grouped so that only like is ranked with like."""
+"""Runs of benchmarks of questions, grouped so that only like is ranked with like."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
-from eyechart.hashes import sha256_of
+from inspect_ai.scorer import Target
+
+from eyechart.calls.faults import remedy
+from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.options import as_names
-from eyechart.results.answers import Answer, read_answers
-from eyechart.results.current_data import Labels, latest_labels
+from eyechart.results.answers import Answer, read_answers, samples_of
+from eyechart.results.current_data import give_latest_labels, keep_to_limits
 from eyechart.results.figures import one_spelling
-from eyechart.results.markings import MarkedBy, Scores, judge_name
-from eyechart.results.plans import Logs, Plan, keep_to_limits
-from eyechart.results.regrouping import brought_up_to_date, data_hashes
-from eyechart.results.runs import Run, merge
-from eyechart.stats.ranking import ranks
+from eyechart.results.markings import MarkedLog, NextSteps
+from eyechart.results.runs import Run, rankable, what_differs
+from eyechart.results.suite_file import Plan
+from eyechart.stats.paired import ranks
 from eyechart.store.description import Description, Origin, scorer_in_words
-from eyechart.store.naming import Basis, short_hash, told_apart
-from eyechart.store.outcomes import questions_asked
+from eyechart.store.logs import Skipped, Source, labels_of
 from eyechart.store.prices import Price
-from eyechart.store.run_options import options_of, reducer_of
-from eyechart.store.settings import settings_of
-from eyechart.store.sources import Skipped, Source, labels_of
+from eyechart.store.settings import (
+    Basis,
+    options_of,
+    reducer_of,
+    settings_of,
+    short_hash,
+    told_apart,
+)
 
-MARKING = ("scoring", "rule version", "judge", "judge prompt")
-"""The keys of a basis that say who marked."""
-
-_OUR_SCORERS: tuple[str, ...] = ("perception_judge", "rule_match", "letter_match", "acuity_match")
-_OUR_SCORERS += ("letter_or_judge", "question_match", "question_judge", "rule_or_judge")
+_OUR_SCORERS = {"perception_judge", "rule_match", "letter_match", "acuity_match"}
+_OUR_SCORERS |= {"letter_or_judge", "question_match", "question_judge", "rule_or_judge"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Board:
     benchmark: str
     title: str
@@ -51,15 +55,13 @@ class Board:
     @property
     def chance(self) -> float | None:
         """Of guessing one letter; None for open questions."""
-        fullest = max(self.runs, key=lambda run: len(run.questions), default=None)
-        return fullest.figures.chance if fullest else None
+        return max(self.runs, key=lambda r: len(r.questions)).figures.chance if self.runs else None
 
     @property
     def related_groups(self) -> int:
         """How many independent groups its questions form; 0 if each stands alone."""
-        fullest = max(self.runs, key=lambda run: len(run.questions), default=None)
-        is_grouped = fullest and fullest.figures.clusters < len(fullest.questions)
-        return fullest.figures.clusters if fullest and is_grouped else 0
+        run = max(self.runs, key=lambda run: len(run.questions), default=None)
+        return run.figures.clusters if run and run.figures.clusters < len(run.questions) else 0
 
     @property
     def has_headline(self) -> bool:
@@ -78,106 +80,74 @@ class Board:
         return next((twin for twin in twins if twin is not run), None)
 
 
-def question_boards(logs: Logs, prices: Mapping[str, Price], plans: Sequence[Plan]) -> list[Board]:
-    """From the logs of one benchmark."""
-    logs = _with_latest_labels(brought_up_to_date(logs))
-    sources = list(logs)
-    labels = labels_of(sources)
-    rows = {source.location: repr(_run(source, labels)) for source in sources}
-    asked = {log.location: [a for _, own in sets for a in own] for log, sets in logs.items()}
-    hashes = data_hashes(sources, asked, rows)
-    boards: dict[str, Board] = {}
-    runs: dict[tuple[str, str], tuple[Run, dict[str, tuple[Scores, list[Answer]]]]] = {}
-    by_task = defaultdict(list)
-    data = {source.header.eval.task_id: source.record.data for source in sources}
+def read_logs(sources: Sequence[Source], skipped: Skipped) -> list[MarkedLog]:
+    """Each log of questions, once for each set of scores that one of our scorers gave it."""
+    logs = []
     for source in sources:
-        log, task_id = source.location, source.header.eval.task_id
-        source.record.data = data[task_id].model_copy(update={"sha256": hashes[log]})
-        for scores, answers in logs[source]:
-            board, run = _board(source, scores.marking), _run(source, labels)
-            run.price = prices.get(run.label or run.model) or prices.get(run.model)
-            run.category_order = board.description.categories
-            run.scorer, run.judge = scores.marking.scorer, scores.marking.judge
-            run.judge_price = prices.get(run.judge or "")
-            # The data's name is left out: two copies of one file rank together.
-            key = sha256_of([board.benchmark, hashes[log], [*board.basis.values()][1:]])
-            run.basis = boards.setdefault(key, board).basis
-            run, by_log = runs.setdefault((key, rows[log]), (run, {}))
-            run.sources += [] if log in by_log else [source]
-            run.is_rescored = not scores.is_own
-            by_log[log] = scores, answers
-            by_task[task_id].append(scores)
-    for (key, _), (run, by_log) in runs.items():
-        if run.suite:
-            run.price = run.price or run.suite.price
-            run.judge_price = run.judge_price or run.suite.judge_price
-            run.next_steps.suite = run.suite.file
-        run.next_steps.imported = run.imported is not None
-        merge(run, {log: answers for log, (_, answers) in by_log.items()})
-        if run.suite and not run.answers:  # Its budget ran out before its first question.
-            continue
-        for scores in (by_log[log][0] for log in run.logs_to_complete):
-            run.next_steps.add(scores, by_task[scores.source.header.eval.task_id])
-        scored = any(not answer.is_missing for answer in run.answers)
-        (boards[key].runs if scored else boards[key].failed).append(run)
-    for board in boards.values():
-        _fill_in_questions(board.runs)
-        board.runs = keep_to_limits(board.runs, plans)
-        _name(board.runs + board.failed)
-        rank(board.runs)
-    begun = (board for board in boards.values() if board.runs or board.failed)
-    return sorted(begun, key=lambda b: (b.origin == "probes", -len(b.runs)))
-
-
-def read_logs(sources: Sequence[Source], skipped: Skipped) -> Logs:
-    """With each set of scores that one of our scorers gave."""
-    logs: Logs = {}
-    for source in sources:
-        with skipped.reading(source.location):
-            for marking, answers in (sets := read_answers(source)).values():
-                if marking.scorer in (*_OUR_SCORERS, source.record.scoring):
-                    settled = sum(not answer.is_missing for answer in answers)
-                    scores = Scores(source, marking, settled == questions_asked(source.header))
-                    logs.setdefault(source, []).append((scores, answers))
-            if source not in logs:
-                cause = f"it was scored only by {', '.join(sets)}, which eyechart does not rank"
-                skipped.unknown[source.location] = cause
+        if not source.record.description:
+            cause = f"it does not describe its benchmark, {source.record.benchmark}"
+            skipped.unknown[source.location] = cause
+        elif source.record.kind != "game":
+            with skipped.reading(source.location):
+                sets, ours = read_answers(source), {*_OUR_SCORERS, source.record.scoring}
+                found = [MarkedLog(source, *own) for own in sets.values() if own[0].scorer in ours]
+                logs += found
+                if not found:
+                    cause = f"it was scored only by {', '.join(sets)}, which eyechart does not rank"
+                    skipped.unknown[source.location] = cause
     return logs
 
 
-def _with_latest_labels(logs: Logs) -> Logs:
-    """Every run of one file, or of suites, is broken down by the same labels."""
-    alike = defaultdict(list)
+def question_boards(
+    logs: Sequence[MarkedLog], prices: Mapping[str, Price], plans: Sequence[Plan]
+) -> list[Board]:
+    """From the logs of one benchmark, oldest first."""
+    _raise_rule_versions(logs)
+    give_latest_labels(logs)
+    labels = labels_of([log.source for log in logs])
+    rows = {log.source: repr(_run(log.source, labels)) for log in logs}
+    _follow_repairs(logs, rows)
+    boards: dict[object, Board] = {}
+    by_run: dict[tuple[Board, str], dict[Source, MarkedLog]] = defaultdict(dict)
     for log in logs:
-        alike[log.record.data.sha256, bool(log.record.suite) or log.record.data.location].append(
-            log
-        )
-    latest: dict[Source, Labels] = {}
-    for own in alike.values():
-        labels = latest_labels((log, answers) for log in own for _, answers in logs[log])
-        latest |= dict.fromkeys(own, labels)
+        board = _board(log)
+        # The data's name is left out: two copies of one file rank together.
+        key = log.source.record.data.sha256, *list(board.basis.values())[1:]
+        by_run[boards.setdefault(key, board), rows[log.source]][log.source] = log
+    for (board, _), own in by_run.items():
+        newest = [*own.values()][-1]
+        run = _run(newest.source, labels)
+        run.basis, run.category_order = board.basis, board.description.categories
+        run.scorer, run.judge = newest.marking.scorer, newest.marking.judge
+        run.sources, run.is_rescored = list(own), not newest.is_own
+        run.price = prices.get(run.label or run.model) or prices.get(run.model)
+        run.judge_price = prices.get(run.judge or "")
+        if run.suite:
+            run.price = run.price or run.suite.price
+            run.judge_price = run.judge_price or run.suite.judge_price
+        run.merge(own.values())
+        run.next_steps = _next_steps(run, own, logs)
+        if any(not answer.is_missing for answer in run.answers):
+            board.runs.append(run)
+        elif run.answers or not run.suite:  # A suite's budget may run out before it begins.
+            board.failed.append(run)
+    for board in boards.values():
+        _fill_in_questions(board.runs)
+        board.runs = list(keep_to_limits(board.runs, plans))
+        _name_and_rank(board)
+    begun = (board for board in boards.values() if board.runs or board.failed)
+    return sorted(begun, key=lambda board: (board.origin == "probes", -len(board.runs)))
 
-    def labelled(log: Source, answer: Answer) -> Answer:
-        details = latest[log][answer.id]
-        return answer if details == answer.details else answer._replace(details=details)
 
-    return {
-        log: [(scores, [labelled(log, each) for each in answers]) for scores, answers in sets]
-        for log, sets in logs.items()
-    }
-
-
-def _board(source: Source, marking: MarkedBy) -> Board:
-    spec, record = source.header.eval, source.record
-    name, data = spec.dataset.name or record.data.location, record.data
-    description = record.description
-    assert description is not None
-    title = ", ".join(description.title_of(data.origin, name))
+def _board(log: MarkedLog) -> Board:
+    spec, record, marking = log.source.header.eval, log.source.record, log.marking
+    name, data, about = spec.dataset.name or record.data.location, record.data, record.description
+    assert about is not None
     only = data.categories or as_names(spec.task_args.get("categories") or [])
     subset = f" [{', '.join(only)}]" if only else ""
     basis = {
-        "data": f"{name}, {source.size} questions ({short_hash(data.sha256)})",
-        "scoring": scorer_in_words(marking.scorer) + description.departure(marking.scorer),
+        "data": f"{name}, {log.source.size} questions ({short_hash(data.sha256)})",
+        "scoring": scorer_in_words(marking.scorer) + about.departure(marking.scorer),
         "task version": str(spec.task_version),
     }
     if record.imported:  # Each harness has its own prompts.
@@ -189,28 +159,38 @@ def _board(source: Source, marking: MarkedBy) -> Board:
     if marking.rule_version > 1:
         basis["rule version"] = str(marking.rule_version)
     if marking.judge or marking.scorer in ("perception_judge", "question_judge"):
-        basis["judge"] = judge_name(marking)
-        basis["judge prompt"] = _judge_prompt(marking.judge_prompt_sha256)
-    return Board(
-        record.benchmark, title + subset, data.origin, basis, subset=subset, description=description
-    )
+        from eyechart.scorers.judge import JudgePrompt
+
+        prompt = marking.judge_prompt_sha256 or ""
+        whose = "eyechart's" if prompt == JudgePrompt.load().sha256 else "another"
+        basis["judge"] = told_apart(marking.judge or "unknown", marking.judge_settings or {})
+        basis["judge prompt"] = f"{whose} ({short_hash(prompt)})"
+    title = ", ".join(about.title_of(data.origin, name)) + subset
+    return Board(record.benchmark, title, data.origin, basis, subset=subset, description=about)
 
 
 def _run(source: Source, labels: Mapping[str, str]) -> Run:
+    """With only what the logs of one row have in common."""
     spec, options = source.header.eval, options_of(source)
     options |= {"epochs": spec.config.epochs} if (spec.config.epochs or 1) > 1 else {}
     options |= {"epochs_reducer": reducer} if (reducer := reducer_of(source)) else {}
     settings: dict[str, object] = {**settings_of(source.header.plan.config, spec.model_args)}
-    run = Run(spec.model, settings, options, source.size)
-    run.label, run.task = labels.get(spec.task_id), spec.task.rpartition("/")[2]
-    return run
+    label, task = labels.get(spec.task_id), spec.task.rpartition("/")[2]
+    return Run(spec.model, settings, options, source.size, label=label, task=task)
 
 
-def _judge_prompt(sha256: str | None) -> str:
-    from eyechart.scorers.judge import JudgePrompt
-
-    whose = "eyechart's" if sha256 == JudgePrompt.load().sha256 else "another"
-    return f"{whose} ({short_hash(sha256 or '')})"
+def _next_steps(run: Run, own: Mapping[Source, MarkedLog], logs: Sequence[MarkedLog]) -> NextSteps:
+    missing = [answer for answer in run.answers if answer.is_missing]
+    causes, lacking = {answer.cause for answer in missing}, {answer.log for answer in missing}
+    if missing and (error := run.sources[-1].header.error):
+        causes.add(error.message)
+    steps = NextSteps(suite=run.suite.file if run.suite else None, imported=bool(run.imported))
+    steps.remedies = sorted(set(filter(None, map(remedy, filter(None, causes)))))
+    unfinished = {source.header.eval.task_id for source in own if source.location in lacking}
+    for task, newest in {s.header.eval.task_id: log for s, log in own.items()}.items():
+        if task in unfinished and not (run.suite or run.imported):
+            steps.add(newest, [log for log in logs if log.source.header.eval.task_id == task])
+    return steps
 
 
 def _fill_in_questions(runs: Sequence[Run]) -> None:
@@ -229,26 +209,82 @@ def _fill_in_questions(runs: Sequence[Run]) -> None:
             run.answers[n] = answer
 
 
-def _name(runs: Sequence[Run]) -> None:
+def _name_and_rank(board: Board) -> None:
+    runs = board.runs + board.failed
     for run in runs:
         name = run.label or run.model
-        namesakes = [_traits(other) for other in runs if (other.label or other.model) == name]
-        telling = {
-            key: value
-            for key, value in _traits(run).items()
-            if any(other.get(key) != value for other in namesakes)
-        }
+        namesakes = [r.traits(task=r.task) for r in runs if (r.label or r.model) == name]
+        telling = what_differs(run.traits(task=run.task), namesakes)
         run.name = told_apart(name, telling | run.options)
+    board.runs.sort(key=lambda run: (-run.score.value, run.name))
+    ranked = rankable(board.runs)
+    for run, rank in zip(ranked, ranks([run.score.value for run in ranked]), strict=True):
+        run.rank = rank
 
 
-def _traits(run: Run) -> dict[str, object]:
-    return ({"model": run.model} if run.label else {}) | {"task": run.task} | run.settings
+def _raise_rule_versions(logs: Sequence[MarkedLog]) -> None:
+    """Earlier marks count as today's, if those are beside them and today's rule gives the same.
+
+    It is all or none for one set of questions, so that runs which ranked together still do. A
+    suite marks its own replies again.
+    """
+    alike = defaultdict(list)
+    for log in logs:
+        if not ((record := log.source.record).suite or log.marking.judge):
+            alike[record.data.sha256, record.prompt_sha256, log.marking.scorer].append(log)
+    for own in alike.values():
+        version = max(log.marking.rule_version for log in own)
+        if all(_still_hold(log.answers) for log in own if log.marking.rule_version < version):
+            for log in own:
+                log.marking = log.marking._replace(rule_version=version)
 
 
-def rank(runs: list[Run]) -> None:
-    runs.sort(key=lambda run: (-run.score.value, run.name))
-    fullest = max((run.questions.keys() for run in runs), key=len, default=None)
-    ranked = [run for run in runs if run.questions.keys() == fullest and run.figures.score]
-    ranked = [run for run in ranked if not run.unasked]
-    for run, own in zip(ranked, ranks([run.score.value for run in ranked]), strict=True):
-        run.rank = own
+def _still_hold(answers: Sequence[Answer]) -> bool:
+    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
+
+    for answer, sample in samples_of([a for a in answers if not (a.options or a.is_missing)]):
+        rule, output = RULES[sample.metadata.get("rule", "")], sample.output
+        keys, reply = list(Target(sample.target)), reply_text(output)
+        match = reply and rule.mark(sample.metadata["question"], keys, reply, is_cut_off(output))
+        if bool(match and match.correct) != (answer.score == 1):
+            return False
+    return True
+
+
+def _follow_repairs(logs: Sequence[MarkedLog], rows: Mapping[Source, str]) -> None:
+    """Give each log the data that it is ranked on.
+
+    Completing a run may repair an image, and so change the data. A row on the old data counts as
+    on the new, unless it answered a question that is known to differ there.
+    """
+    newest = {source.header.eval.task_id: source.record.data for source in rows}
+    hashes = {source: newest[source.header.eval.task_id].sha256 for source in rows}
+    for *earlier, latest in _versions(list(rows)):
+        today = (a for log in logs if log.source.record.data.sha256 == latest for a in log.answers)
+        known, groups = {a.id: a.sha256 for a in today if a.sha256}, defaultdict(list)
+        for sha256, log in product([latest, *reversed(earlier)], logs):
+            if hashes[log.source] == sha256:
+                groups[sha256, rows[log.source]].append(log)
+        for (sha256, _), own in groups.items():
+            answered = {a.id: a.sha256 for log in own for a in log.answers if not a.is_missing}
+            if sha256 == latest or all(known.get(id, h) == h for id, h in answered.items()):
+                known |= answered
+                hashes |= {log.source: latest for log in own}
+    for source, sha256 in hashes.items():
+        data = newest[source.header.eval.task_id]
+        source.record.data = data.model_copy(update={"sha256": sha256})
+
+
+def _versions(sources: Sequence[Source]) -> list[list[str]]:
+    """For each dataset that was repaired, the hashes that it has had, the latest last."""
+    datasets: list[list[str]] = []
+    previous: dict[str, str] = {}
+    for source in sources:
+        run, now = source.header.eval.task_id, source.record.data.sha256
+        before, previous[run] = previous.get(run, now), now
+        if before != now:
+            linked = [each for each in datasets if before in each or now in each]
+            earlier = dict.fromkeys([*(sha256 for each in linked for sha256 in each), before])
+            datasets = [each for each in datasets if each not in linked]
+            datasets.append([*(sha256 for sha256 in earlier if sha256 != now), now])
+    return datasets

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 
 from eyechart.errors import EyechartError, brief
+from eyechart.game.records import players_in
 from eyechart.game.results.boards import GameBoard
-from eyechart.game.rounds import players_in
 from eyechart.results.boards import Board
 from eyechart.results.compare_players import compare_players
-from eyechart.results.compare_runs import compare_runs
+from eyechart.results.compare_runs import compare_runs, compare_thresholds
 from eyechart.results.comparison import BoardRow, Comparison
 from eyechart.results.doubts import is_marked_again
 from eyechart.results.report import Report, read_report
 from eyechart.results.scorecard import chosen_columns
-from eyechart.results.thresholds import compare_thresholds
-from eyechart.store.logs import folder_of
-from eyechart.store.naming import may_stand_for
-from eyechart.store.sources import Skipped, Source, find_sources
+from eyechart.store.logs import Skipped, Source, find_sources, folder_of
+from eyechart.store.settings import may_stand_for
+
+_Rows = tuple[BoardRow, BoardRow]
 
 
 def compare_entries(a: BoardRow, b: BoardRow) -> Comparison:
@@ -49,69 +49,54 @@ def only_run(
     if last_marks:
         found = [old for old in found if not any(_is_marked_again(old, new) for new in found)]
     if not found:
-        raise _nothing_in([location], report.skipped, "a benchmark of questions", board)
+        raise _nothing_in(location, report.skipped, "a benchmark of questions", board)
     if len(found) > 1:
         raise _choose(f"{location} holds {len(found)} runs; name one log, or {flags}", found)
     return found[0]
 
 
-def by_location(a: str, b: str, board: str | None = None) -> tuple[BoardRow, BoardRow]:
+def by_location(a: str, b: str, board: str | None = None) -> _Rows:
     """Each location's run; or, of Draw & Guess, its drawer."""
     first, second = _sources(a), _sources(b)
-    plays = [all(s.record.kind == "game" for s in side) for side in (first, second)]
+    plays = {all(s.record.kind == "game" for s in side) for side in (first, second)}
     if [s.location for s in first] == [s.location for s in second]:
         raise EyechartError("A and B are the same logs. To compare rows in them, use --in.")
     shared = {s.record.benchmark for s in first} & {s.record.benchmark for s in second}
     if len(shared) > 1:
-        entries = _entries(read_report([a, b]), board)
-        entries = [entry for entry in entries if entry.board.benchmark in shared]
+        entries = [e for e in _entries(read_report([a, b]), board) if e.board.benchmark in shared]
         _check_one_benchmark(entries)
-        plays = [any(isinstance(entry.board, GameBoard) for entry in entries)] * 2
+        plays = {any(isinstance(entry.board, GameBoard) for entry in entries)}
     if not any(plays):
         return only_run(a, board, last_marks=True), only_run(b, board, last_marks=True)
     if not all(plays):
-        raise EyechartError(
-            f"Only one of {a} and {b} is a Draw & Guess run, so they don't compare."
-        )
+        problem = f"Only one of {a} and {b} is a Draw & Guess run"
+        raise EyechartError(f"{problem}, so they don't compare.")
     # A player's guesses are in the other drawers' logs.
     seasons = [folder_of(source.header) for source in first + second if source.record.season]
     report = read_report([a, b, *dict.fromkeys(seasons)])
     return _drawer(report, a, first, board), _drawer(report, b, second, board)
 
 
-def by_name(
-    a: str, b: str, locations: Sequence[str], report: Report, board: str | None = None
-) -> tuple[BoardRow, BoardRow]:
+def by_name(a: str, b: str, locations: Sequence[str], report: Report, board: str | None) -> _Rows:
     """Two rows of `report`, which is on `locations`."""
     if not (entries := _entries(report, board)):
-        raise _nothing_in(locations, report.skipped, "eyechart", board)
+        raise _nothing_in(", ".join(locations), report.skipped, "eyechart", board)
     first, second = _named(entries, a), _named(entries, b)
     pairs = [(x, y) for x in first for y in second if x is not y]
     alike = [(x, y) for x, y in pairs if x.board.benchmark == y.board.benchmark]
     _check_one_benchmark(list(dict.fromkeys(entry for pair in alike for entry in pair)))
-    pairs = [(x, y) for x, y in alike if x.board is y.board] or alike or pairs
-    if len(pairs) > 1:
-        pairs = _current(pairs, report) or pairs
-    if not pairs:
+    if not (pairs := [(x, y) for x, y in alike if x.board is y.board] or alike or pairs):
         raise EyechartError(f"A and B are the same: {first[0].label}.")
+    if len(pairs) > 1:  # Earlier versions of a suite's benchmarks give way, as do earlier marks.
+        shown = [column.board for column in chosen_columns(report, bool(report.suites)).columns]
+        current = (p for p in pairs if p[0].board in shown or not isinstance(p[0].board, Board))
+        latest = [p for p in current if not any(all(map(_is_marked_again, p, q)) for q in pairs)]
+        pairs = latest or pairs
     if len(pairs) > 1:
         fitting = list(dict.fromkeys(entry for pair in pairs for entry in pair))
         raise _choose("Several rows fit; give whole names, a --board, or two logs", fitting)
     report.check_models([e.run for e in pairs[0] if isinstance(e.board, Board)])
     return pairs[0]
-
-
-def _current(
-    pairs: Sequence[tuple[BoardRow, BoardRow]], report: Report
-) -> list[tuple[BoardRow, BoardRow]]:
-    """Without earlier versions of a suite's benchmarks, and marks that were given again."""
-    shown = chosen_columns(report, only_listed=bool(report.suites)).columns
-    return [
-        (x, y)
-        for x, y in pairs
-        if not isinstance(x.board, Board) or any(column.board is x.board for column in shown)
-        if not any(_is_marked_again(x, p) and _is_marked_again(y, q) for p, q in pairs)
-    ]
 
 
 def _is_marked_again(old: BoardRow, new: BoardRow) -> bool:
@@ -135,65 +120,47 @@ def _entries(report: Report, wanted: str | None) -> list[BoardRow]:
 def _named(entries: Sequence[BoardRow], name: str) -> list[BoardRow]:
     """A name may do without its provider, on a benchmark where no row has just that name."""
     exact = {entry.board.benchmark for entry in entries if entry.name == name}
-    found = [
-        entry
-        for entry in entries
-        if entry.name == name
-        or (entry.board.benchmark not in exact and may_stand_for(name, entry.name))
-    ]
-    if not found:
+    alike = [entry for entry in entries if may_stand_for(name, entry.name)]
+    if not (found := [e for e in alike if e.name == name or e.board.benchmark not in exact]):
         raise _choose(f"No row or player is called {name!r}. There are", entries)
     return found
 
 
-def _drawer(
-    report: Report, location: str, sources: Sequence[Source], board: str | None
-) -> BoardRow:
+def _drawer(report: Report, location: str, sources: list[Source], board: str | None) -> BoardRow:
     own = {source.location for source in sources}
     tags = {tag for source in sources for tag in source.header.eval.tags or []}
     # Outside a season, a drawer's name depends on who else is on its board.
     loose = read_report([source.location for source in sources if not source.record.season])
     drawers = [round.drawer for game in loose.games for round in game.rounds]
 
-    def drew(game: GameBoard, name: str) -> bool:
+    def drew(game: Board | GameBoard, name: str) -> bool:
+        if isinstance(game, Board) or own.isdisjoint(source.location for source in game.sources):
+            return False
         if game.season:
             return f"drawer={name}" in tags
-        player = next((r.drawer for r in game.rounds if r.drawer.name == name), None)
-        return player is not None and any(
-            (d.model, d.settings) == (player.model, player.settings)
-            and (d.name == name or name.startswith(f"{d.name} ("))
-            for d in drawers
-        )
+        played = [(r.drawer.model, r.drawer.settings) for r in game.rounds if r.drawer.name == name]
+        namesakes = (d for d in drawers if d.name == name or name.startswith(f"{d.name} ("))
+        return any((d.model, d.settings) in played[:1] for d in namesakes)
 
-    found = [
-        entry
-        for entry in _entries(report, board)
-        if isinstance(entry.board, GameBoard)
-        and own & {source.location for source in entry.board.sources}
-        and drew(entry.board, entry.name)
-    ]
-    if not found:
-        raise _nothing_in([location], report.skipped, "Draw & Guess", board)
+    if not (found := [entry for entry in _entries(report, board) if drew(entry.board, entry.name)]):
+        raise _nothing_in(location, report.skipped, "Draw & Guess", board)
     if len(found) > 1:
         raise _choose(f"{location} holds {len(found)} drawers; name two, with --in", found)
     return found[0]
 
 
 def _sources(location: str) -> list[Source]:
-    skipped = Skipped()
-    if sources := find_sources([location], skipped):
+    if sources := find_sources([location], skipped := Skipped()):
         return sources
-    error = _nothing_in([location], skipped, "eyechart", None)
+    error = _nothing_in(location, skipped, "eyechart", None)
     raise EyechartError(f"{error.message}\nIf that is a model or a player, add --in LOGS.")
 
 
-def _nothing_in(
-    locations: Sequence[str], skipped: Skipped, what: str, board: str | None
-) -> EyechartError:
+def _nothing_in(location: str, skipped: Skipped, what: str, board: str | None) -> EyechartError:
     where = f" on a board with {board!r}" if board else ""
     left_out = skipped.unreadable | skipped.unknown
     causes = [f"\n  {brief(f'{file}: {cause}')}" for file, cause in left_out.items()]
-    return EyechartError(f"{', '.join(locations)}: no run of {what}{where}.{''.join(causes)}")
+    return EyechartError(f"{location}: no run of {what}{where}.{''.join(causes)}")
 
 
 def _choose(problem: str, entries: Sequence[BoardRow]) -> EyechartError:

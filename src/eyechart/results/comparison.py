@@ -11,7 +11,7 @@ from eyechart.game.results.boards import GameBoard
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
-from eyechart.stats.paired import ALPHA, Ahead, holm, who_is_ahead
+from eyechart.stats.paired import Ahead, holm, who_is_ahead
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +62,9 @@ class Gap(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ahead(self) -> Ahead:
-        if self.same_answers:
-            return "neither"
         p = self.p if self.p_holm is None else self.p_holm
-        return who_is_ahead(self.low, self.high, p, is_one_of_many=self.p_holm is not None)
+        ahead = who_is_ahead(self.low, self.high, p, is_one_of_many=self.p_holm is not None)
+        return "neither" if self.same_answers else ahead
 
 
 class ThresholdGap(BaseModel):
@@ -81,13 +80,8 @@ class ThresholdGap(BaseModel):
     p: float = 1
     p_holm: float = 1
     leads: Literal["a", "b"] = Field(default="a", exclude=True)
-    same_answers: bool = Field(default=False, exclude=True)
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def ahead(self) -> Literal["a", "b", "neither"]:
-        """The one that gives out at the harder level."""
-        return self.leads if self.p_holm < ALPHA and not self.same_answers else "neither"
+    ahead: Ahead = "neither"
+    """The one that gives out at the harder level."""
 
 
 class Flip(BaseModel):

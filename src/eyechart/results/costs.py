@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from inspect_ai.model import ModelUsage
 
-from eyechart.calls.estimates import Range, Work, dearest_call, reply_tokens, text_tokens
+from eyechart.calls.budget import Range, Work, dearest_call, reply_tokens, text_tokens
 from eyechart.datasets.benchmark import JudgeMode, Marking
 from eyechart.datasets.questions import Question
 from eyechart.results.answers import Spent
-from eyechart.results.tables import cost_cells, counted
+from eyechart.results.text import cost_cells, counted
 from eyechart.rules.rules import RULES
 from eyechart.scorers.judge import JudgePrompt
 from eyechart.store.prices import Price
@@ -38,9 +38,7 @@ class JudgeRates:
     price: Price | None
     max_tokens: int | None = None
 
-    def cost(
-        self, count: Range, judged: Range, own: Usages = (), others: Usages = ()
-    ) -> Range | None:
+    def cost(self, count: Range, judged: Range, own: Usages, others: Usages = ()) -> Range | None:
         """`judged` is the tokens of a question and its reply. The rest is as in `Work`."""
         verdict = reply_tokens(_USUAL_VERDICT, self.max_tokens)
         return Work(count, self._template + judged, verdict, own, others).cost(self.price)

@@ -1,37 +1,35 @@
 """Marks that may not be the last word: unread or cut-off replies, and answers marked twice."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol, Self, TypeVar
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from eyechart.results.boards import Board
-from eyechart.results.markings import own_marking
-from eyechart.results.next_steps import score_command
+from eyechart.results.markings import own_marking, score_command
 from eyechart.results.runs import Run
-from eyechart.results.tables import counted
-from eyechart.store.sources import Source
+from eyechart.results.text import counted
+
+V = TypeVar("V")
+Way = Literal["logs", "suite", "suite_letters", "suite_match", "suite_as_written", "none"]
+
+_ADD = "add the line `judge: PROVIDER/MODEL` to the suite's file if it has none"
+_WAYS: dict[Way, str] = {
+    "logs": "put a judge's name in place of MODEL",
+    "suite": _ADD,
+    "suite_letters": f"{_ADD}, and `judge: model` to this benchmark's entry",
+    "suite_match": f"{_ADD}, and take `judge: match` out of this benchmark's entry",
+    "suite_as_written": f"{_ADD}, and `as_written: true` to this benchmark's entry",
+}
 
 
-class Bounded(Protocol):
-    @property
-    def at_best(self) -> Self | None:
-        """With every such reply counted as right. None if it has none."""
-
-
-Side = TypeVar("Side", bound=Bounded)
-Verdict = TypeVar("Verdict")
-
-
-def other_verdicts(
-    first: Side, second: Side, verdict: Callable[[Side, Side], Verdict], actual: Verdict
-) -> dict[int, Verdict]:
+def other_verdicts(a: Run, b: Run, verdict: Callable[[Run, Run], V], actual: V) -> dict[int, V]:
     """By side, 0 or 1: the verdict if only that side's such replies were right, where it differs.
 
     Every other way of marking them gives a gap between those two.
     """
-    bounds = {0: (first.at_best, second), 1: (first, second.at_best)}
-    found = {n: verdict(a, b) for n, (a, b) in bounds.items() if a and b}
+    bounds = enumerate([(a.at_best, b), (a, b.at_best)])
+    found = {n: verdict(first, second) for n, (first, second) in bounds if first and second}
     return {n: other for n, other in found.items() if other != actual}
 
 
@@ -47,18 +45,6 @@ class Replies(NamedTuple):
         cut_off = f"{counted(self.cut_off, 'reply', 'replies')} that hit the token limit"
         both = [unread] * bool(self.unread) + [cut_off] * bool(self.cut_off)
         return f"{self.name} has {' and '.join(both)}"
-
-
-Way = Literal["logs", "suite", "suite_letters", "suite_match", "suite_as_written", "none"]
-
-_ADD = "add the line `judge: PROVIDER/MODEL` to the suite's file if it has none"
-_WAYS: dict[Way, str] = {
-    "logs": "put a judge's name in place of MODEL",
-    "suite": _ADD,
-    "suite_letters": f"{_ADD}, and `judge: model` to this benchmark's entry",
-    "suite_match": f"{_ADD}, and take `judge: match` out of this benchmark's entry",
-    "suite_as_written": f"{_ADD}, and `as_written: true` to this benchmark's entry",
-}
 
 
 @dataclass(frozen=True)
@@ -94,22 +80,16 @@ class Doubt:
         return any(each.cut_off for each in self.replies)
 
     def __str__(self) -> str:
-        return " ".join(self._sentences())
-
-    def _sentences(self) -> Iterator[str]:
-        yield f"{'; '.join(map(str, self.replies))}. They count as wrong."
+        text = f"{'; '.join(map(str, self.replies))}. They count as wrong."
         if self.has_cut_off:
-            yield (
-                "No judge can settle a reply that was cut off before its answer: that takes a new "
-                "run with a higher token limit."
-            )
+            text += " No judge can settle a reply that was cut off before its answer: that takes "
+            text += "a new run with a higher token limit."
         if self.commands:
-            yield (
-                "To have a judge mark the unread replies, with no new answer bought, "
-                f"{_WAYS[self.way]}. Then run: {self.command()}"
-            )
+            text += " To have a judge mark the unread replies, with no new answer bought, "
+            text += f"{_WAYS[self.way]}. Then run: {self.command()}"
         elif any(each.unread for each in self.replies):
-            yield "This benchmark takes no judge, so read them with `inspect view`."
+            text += " This benchmark takes no judge, so read them with `inspect view`."
+        return text
 
 
 def _way(board: Board, run: Run) -> Way:
@@ -127,14 +107,12 @@ def _way(board: Board, run: Run) -> Way:
 def to_mark_alike(runs: Sequence[Run]) -> str:
     """For runs that only the version of the rule keeps apart, how to bring the older over."""
     run = min(runs, key=_rule_version)
-    apart = {key for other in runs for key in differing(run, other)}
-    if apart != {"rule version"}:
+    if {key for other in runs for key in differing(run, other)} != {"rule version"}:
         return ""
     scoring = (score_command(log.location, own_marking(log), log) for log in run.sources)
     commands = run.next_steps.commands() if run.next_steps.suite else map(shlex.join, scoring)
-    return (
-        f"To mark the older run by today's rule, with no new answer bought: {' ; '.join(commands)}"
-    )
+    lead = "To mark the older run by today's rule, with no new answer bought"
+    return f"{lead}: {' ; '.join(commands)}"
 
 
 def differing(one: Run, other: Run) -> list[str]:
@@ -162,13 +140,8 @@ def _rule_version(run: Run) -> int:
 
 
 def _answers(run: Run) -> set[tuple[object, ...]]:
-    origins = {log.location: _origin(log) for log in run.sources}
+    origins: dict[str, object] = {log.location: log.header.eval.task_id for log in run.sources}
+    for log in run.sources:
+        if imported := log.record.imported:  # Imported again, the same replies get a new task.
+            origins[log.location] = log.header.eval.model, imported.file, log.record.data.sha256
     return {(origins.get(answer.log), answer.id, answer.epoch) for answer in run.answers}
-
-
-def _origin(log: Source) -> object:
-    """A file that is imported again gets a new task, but has the same replies."""
-    spec, record = log.header.eval, log.record
-    if record.imported:
-        return spec.model, record.imported.file, record.data.sha256
-    return spec.task_id

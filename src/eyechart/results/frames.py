@@ -1,6 +1,7 @@
 """Logs as pandas DataFrames, with the same merging and the same figures as `eyechart report`."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from logging import getLogger
 from typing import TYPE_CHECKING, Any
@@ -9,11 +10,9 @@ from inspect_ai.log import EvalSample
 
 from eyechart.calls.replies import reply_text
 from eyechart.results.answers import Answer, samples_of
-from eyechart.results.boards import Board
 from eyechart.results.report import Report, read_report
 from eyechart.results.rows import report_rows
 from eyechart.results.runs import Run, cost_of
-from eyechart.store.outcomes import Outcome
 from eyechart.store.prices import Price, read_prices
 
 if TYPE_CHECKING:
@@ -21,19 +20,19 @@ if TYPE_CHECKING:
 
 logger = getLogger(__name__)
 
-Logs = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+Locations = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 Prices = str | os.PathLike[str] | Mapping[str, Price | Mapping[str, float]] | None
 
 _ANSWER_COLUMNS = (
     *("benchmark", "ranking", "name", "model", "id", "epoch", "categories", "group", "question"),
-    *("target", "reply", "read", "outcome", "correct", "score", "fields", "cut_off"),
-    *("tokens", "input_tokens"),
-    *("output_tokens", "reasoning_tokens", "cost", "judge_cost", "seconds", "log", "title"),
+    *("target", "reply", "read", "outcome", "correct", "score", "fields", "cut_off", "tokens"),
+    *("input_tokens", "output_tokens", "reasoning_tokens", "cost", "judge_cost", "seconds"),
+    *("log", "title"),
 )
 _BATCH = 500
 
 
-def runs_df(logs: Logs = "logs", prices: Prices = None) -> "DataFrame":
+def runs_df(logs: Locations = "logs", prices: Prices = None) -> "DataFrame":
     """One row for each run: a row of `eyechart report`, with the keys of its JSON as columns.
 
     Args:
@@ -50,7 +49,7 @@ def runs_df(logs: Logs = "logs", prices: Prices = None) -> "DataFrame":
     return DataFrame(found, columns=None if found else ["benchmark", "name", "model", "accuracy"])
 
 
-def answers_df(logs: Logs = "logs", prices: Prices = None) -> "DataFrame":
+def answers_df(logs: Locations = "logs", prices: Prices = None) -> "DataFrame":
     """One row for each question that a run set out to ask, in each epoch.
 
     A missing answer has a row too, so the mean of `correct` is the run's accuracy. Draw & Guess
@@ -58,17 +57,10 @@ def answers_df(logs: Logs = "logs", prices: Prices = None) -> "DataFrame":
     """
     from pandas import DataFrame
 
-    report = _read(logs, prices)
-    rows = [
-        row
-        for board in report.boards
-        for run in board.runs + board.failed
-        for row in _answers(report, board, run)
-    ]
-    return DataFrame(rows, columns=list(_ANSWER_COLUMNS))
+    return DataFrame(_answers(_read(logs, prices)), columns=list(_ANSWER_COLUMNS))
 
 
-def _read(logs: Logs, prices: Prices) -> Report:
+def _read(logs: Locations, prices: Prices) -> Report:
     locations = [logs] if isinstance(logs, str | os.PathLike) else logs
     if isinstance(prices, str | os.PathLike):
         prices = read_prices(os.fspath(prices))
@@ -81,53 +73,36 @@ def _read(logs: Logs, prices: Prices) -> Report:
     return report
 
 
-def _answers(report: Report, board: Board, run: Run) -> Iterator[dict[str, Any]]:
-    ranked = [each for each in report.boards if each.runs and each.benchmark == board.benchmark]
-    ranking = next((n for n, each in enumerate(ranked, 1) if each is board), None)
-    shared = {
-        "benchmark": board.benchmark,
-        "ranking": ranking,
-        "title": board.title,
-        "name": run.name,
-        "model": run.model,
-    }
-    for start in range(0, len(run.answers), _BATCH):
-        answers = run.answers[start : start + _BATCH]
-        samples = {answer[:2]: sample for answer, sample in samples_of(answers)}
-        for answer in answers:
-            yield shared | _figures(answer, run) | _texts(answer, samples.get(answer[:2]))
+def _answers(report: Report) -> Iterator[dict[str, Any]]:
+    rankings: Counter[str] = Counter()
+    for board in report.boards:
+        rankings[board.benchmark] += bool(board.runs)
+        ranking = rankings[board.benchmark] if board.runs else None
+        shared = {"benchmark": board.benchmark, "ranking": ranking, "title": board.title}
+        for run in board.runs + board.failed:
+            for start in range(0, len(run.answers), _BATCH):
+                answers = run.answers[start : start + _BATCH]
+                samples = {answer[:2]: sample for answer, sample in samples_of(answers)}
+                yield from (shared | _row(run, a, samples.get(a[:2])) for a in answers)
 
 
-def _figures(answer: Answer, run: Run) -> dict[str, Any]:
+def _row(run: Run, answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
+    same = ("id", "epoch", "group", "score", "cut_off", "seconds", "log")
+    row = {name: getattr(answer, name) for name in same} | {"name": run.name, "model": run.model}
+    row |= {"categories": list(answer.shown_categories), "fields": dict(answer.fields)}
+    row |= {"outcome": answer.outcome.value, "correct": answer.score == 1}
     spent, judged = answer.spent, answer.judge_spent
-    return {
-        "id": answer.id,
-        "epoch": answer.epoch,
-        "categories": list(answer.shown_categories),
-        "group": answer.group,
-        "outcome": answer.outcome.value,
-        "correct": answer.outcome is Outcome.CORRECT,
-        "score": answer.score,
-        "fields": dict(answer.fields),
-        "cut_off": answer.cut_off,
+    row |= {
         "tokens": spent and spent.tokens,
         "input_tokens": spent and spent.tokens - spent.output,
         "output_tokens": spent and spent.output,
         "reasoning_tokens": spent and spent.reasoning,
         "cost": spent and cost_of([spent], run.price),
         "judge_cost": judged and cost_of([judged], run.judge_price),
-        "seconds": answer.seconds,
-        "log": answer.log,
     }
-
-
-def _texts(answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
-    if sample is None:
-        return {}
-    score = (sample.scores or {}).get(answer.score_name)
-    return {
-        "question": sample.metadata.get("question"),
-        "target": answer.key,
-        "reply": None if sample.output.empty else reply_text(sample.output),
-        "read": (score.answer or None) if score else None,
-    }
+    if sample:
+        score = (sample.scores or {}).get(answer.score_name)
+        row |= {"question": sample.metadata.get("question"), "target": answer.key}
+        row["reply"] = None if sample.output.empty else reply_text(sample.output)
+        row["read"] = (score.answer or None) if score else None
+    return row

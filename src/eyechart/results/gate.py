@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
 
+from eyechart.calls.models import address_in
 from eyechart.errors import EyechartError
 from eyechart.options import nearest
 from eyechart.results.columns import Column, is_control
@@ -15,13 +16,15 @@ from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
 from eyechart.stats.paired import ALPHA, holm
-from eyechart.store.figures import SCORE
-from eyechart.store.naming import may_stand_for
-from eyechart.store.sources import Source
+from eyechart.store.marks import SCORE
+from eyechart.store.settings import may_stand_for
 
 Verdict = Literal["worse", "within_margin", "no_difference", "better", "incomplete"]
 Names = tuple[str, str]
 """The baseline's, and the candidate's."""
+_Test = Callable[[Run, Run], Verdict]
+_FAILING = ("worse", "incomplete")
+_UNDECIDED = "A run was stopped before this pair was decided. Run the suite again."
 
 
 class Check(BaseModel):
@@ -47,6 +50,15 @@ class Check(BaseModel):
     lead: int = Field(default=0, exclude=True)
     """The sign of the candidate's."""
 
+    def verdict_at(self, p: float, margin: float) -> Verdict:
+        if self.problems or self.change is None:
+            return "incomplete"
+        if p >= ALPHA:
+            return "no_difference"
+        if self.lead > 0:
+            return "better"
+        return "within_margin" if margin > 0 and -self.change <= margin + 1e-12 else "worse"
+
 
 class Gate(BaseModel):
     baseline: str
@@ -61,8 +73,7 @@ class Gate(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def passed(self) -> bool:
-        failing = any(check.verdict in ("worse", "incomplete") for check in self.benchmarks)
-        return not (failing or self.problems)
+        return not (self.problems or any(check.verdict in _FAILING for check in self.benchmarks))
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -70,7 +81,7 @@ class Gate(BaseModel):
         """Whether unread or cut-off replies could turn a pass into a fail, or the reverse."""
         if self.passed:
             return any("worse" in check.could_be for check in self.benchmarks)
-        failing = [check for check in self.benchmarks if check.verdict in ("worse", "incomplete")]
+        failing = [check for check in self.benchmarks if check.verdict in _FAILING]
         return not self.problems and all(check.could_be for check in failing)
 
 
@@ -78,31 +89,40 @@ def gate(card: Scorecard, baseline: str, candidate: str, margin: float = 0) -> G
     names = baseline, candidate = _row(card, baseline), _row(card, candidate)
     if baseline == candidate:
         raise EyechartError(f"The baseline and the candidate are both {baseline}.")
-    result = Gate(baseline=baseline, candidate=candidate, margin=margin, benchmarks=[])
     reasons = {column: _why_untested(column, card.columns, names) for column in card.columns}
-    result.notes += [f"{c.name} is not tested: {why}." for c, why in reasons.items() if why]
-    result.notes += card.notes
     columns = [column for column, why in reasons.items() if not why]
     alpha = ALPHA / max(len(columns) + len(card.absent), 1)
     checks = [_check(column, card.columns, names, alpha) for column in columns]
     checks += [Check(benchmark=n, problems=["Neither model has run it."]) for n in card.absent]
     p_values = [check.p for check in checks]
-    for check, p in zip(checks, holm(p_values), strict=True):
-        _decide(check, p, margin)
-    for n, column in enumerate(columns):
+    for n, (column, check) in enumerate(zip(columns, checks, strict=False)):
 
         def verdict(before: Run, after: Run, n: int = n) -> Verdict:
-            other = _measured(Check(benchmark=""), before, after, alpha)
-            return _verdict(other, holm([*p_values[:n], other.p, *p_values[n + 1 :]])[n], margin)
+            other = _measured("", before, after, alpha)
+            return other.verdict_at(holm([*p_values[:n], other.p, *p_values[n + 1 :]])[n], margin)
 
-        twins = [c for c, why in reasons.items() if why and _is_twin(c, column)]
-        _try_other_runs(checks[n], [column, *twins], names, verdict)
-        _try_unsure_replies(checks[n], column, names, verdict)
-        result.warnings += _warnings(column, names)
-    result.benchmarks = checks
-    if not checks:
-        result.problems.append("The two have no benchmark in common.")
-    return result
+        check.p_holm = holm(p_values)[n]
+        if check.sequential and check.p_holm >= ALPHA and not check.problems:
+            check.problems = [_UNDECIDED]
+        check.verdict = check.verdict_at(check.p_holm, margin)
+        if check.verdict not in _FAILING:
+            untested = (c for c, why in reasons.items() if why and c.board is column.board)
+            twins = [c for c in untested if c.options == column.options]
+            _try_other_runs(check, [column, *twins], names, verdict)
+        if not check.problems:
+            runs = [column.runs[name] for name in names]
+            if others := other_verdicts(runs[0], runs[1], verdict, check.verdict):
+                check.could_be = list(dict.fromkeys(others.values()))
+                check.doubt = str(Doubt.of({names[k]: runs[k] for k in others}, column.board, runs))
+    return Gate(
+        baseline=baseline,
+        candidate=candidate,
+        margin=margin,
+        benchmarks=checks,
+        problems=[] if checks else ["The two have no benchmark in common."],
+        notes=[f"{c.name} is not tested: {why}." for c, why in reasons.items() if why] + card.notes,
+        warnings=[warning for column in columns for warning in _warnings(column, names)],
+    )
 
 
 def _row(card: Scorecard, name: str) -> str:
@@ -110,8 +130,7 @@ def _row(card: Scorecard, name: str) -> str:
     like = [each for each in names if may_stand_for(name, each)]
     if name in names or len(like) == 1:
         return name if name in names else like[0]
-    hint = nearest(name, names)
-    problem = f"No one row is called {name!r}.{hint} There are: {', '.join(names)}."
+    problem = f"No one row is called {name!r}.{nearest(name, names)} There are: {', '.join(names)}."
     raise EyechartError("\n".join([problem, *card.notes]))
 
 
@@ -134,34 +153,30 @@ def _why_untested(column: Column, columns: Sequence[Column], names: Names) -> st
 
 
 def _data(column: Column) -> object:
-    return column.data.sha256 if column.data else column
-
-
-def _is_twin(one: Column, other: Column) -> bool:
-    return one.board is other.board and one.options == other.options
+    return column.record.data.sha256 if column.record else column
 
 
 def _check(column: Column, columns: Sequence[Column], names: Names, alpha: float) -> Check:
+    before, after = runs = [column.runs.get(name) for name in names]
     check = Check(benchmark=column.name)
-    for name in names:
-        if not (run := column.runs.get(name)):
-            advice = _how_to_align(column, columns, name, names)
-            check.problems.append(
-                f"{name} has no run of it that was asked and marked alike.{advice}"
-            )
+    if before and after:
+        check = _measured(column.name, before, after, alpha)
+    for name, run in zip(names, runs, strict=True):
+        if not run:
+            problem = f"{name} has no run of it that was asked and marked alike."
         elif run.is_incomplete:
-            check.problems.append(f"{name} is {what_it_lacks(run)}. {run.next_steps.advice()}")
-            if run.next_steps.rejudged and (advice := _how_to_align(column, columns, name, names)):
-                check.problems[-1] += advice
-    if not column.runs.keys() >= set(names):
-        return check
-    before, after = (column.runs[name] for name in names)
-    is_stopped = before.is_stopped or after.is_stopped
-    if not (is_stopped or check.problems) and before.questions.keys() != after.questions.keys():
-        counts = (f"{name} has {len(column.runs[name].questions):,}" for name in names)
-        check.problems.append(f"They were not asked the same questions: {', and '.join(counts)}.")
-    if _measured(check, before, after, alpha).change is None:
-        check.problems = check.problems or ["They share no whole group of questions."]
+            problem = f"{name} is {what_it_lacks(run)}. {run.next_steps.advice()}"
+        else:
+            continue
+        is_elsewhere = not run or run.next_steps.rejudged
+        advice = _how_to_align(column, columns, name, names) if is_elsewhere else ""
+        check.problems.append(problem + advice)
+    if before and after and not check.problems:
+        if not check.sequential and before.questions.keys() != after.questions.keys():
+            counts = ", and ".join(f"{n} has {len(column.runs[n].questions):,}" for n in names)
+            check.problems.append(f"They were not asked the same questions: {counts}.")
+        elif check.change is None:
+            check.problems.append("They share no whole group of questions.")
     return check
 
 
@@ -177,50 +192,26 @@ def _how_to_align(column: Column, columns: Sequence[Column], name: str, names: N
     return f" Its run differs in {', '.join(keys)}. {advice}".rstrip() if keys else ""
 
 
-def _measured(check: Check, before: Run, after: Run, alpha: float) -> Check:
-    check.sequential = before.is_stopped or after.is_stopped
-    if not (pairs := pairs_of(after, before)[0]):
-        return check
-    found = gap(check.benchmark, pairs, figure=SCORE, alpha=alpha)
-    check.questions, check.baseline, check.candidate = found.count, found.b, found.a
-    check.change = found.difference
-    if check.sequential:
-        check.p, check.lead = sequential_evidence(after.answers, before.answers)
-        return check
-    check.low, check.high, check.p = found.low, found.high, found.p
-    check.detectable, check.lead = found.detectable, 1 if found.difference > 0 else -1
+def _measured(name: str, before: Run, after: Run, alpha: float) -> Check:
+    check = Check(benchmark=name, sequential=before.is_stopped or after.is_stopped)
+    if pairs := pairs_of(after, before)[0]:
+        found = gap(name, pairs, SCORE, alpha)
+        check.questions, check.change = found.count, found.difference
+        check.baseline, check.candidate = found.b, found.a
+        if check.sequential:
+            check.p, check.lead = sequential_evidence(after.answers, before.answers)
+        else:
+            check.low, check.high, check.p = found.low, found.high, found.p
+            check.detectable, check.lead = found.detectable, 1 if found.difference > 0 else -1
     return check
 
 
-def _decide(check: Check, p: float, margin: float) -> None:
-    check.p_holm = p
-    if check.sequential and p >= ALPHA and not check.problems:
-        check.problems.append(
-            "A run was stopped before this pair was decided. Run the suite again."
-        )
-    check.verdict = _verdict(check, p, margin)
-
-
-def _verdict(check: Check, p: float, margin: float) -> Verdict:
-    if check.problems or check.change is None:
-        return "incomplete"
-    if p >= ALPHA:
-        return "no_difference"
-    if check.lead > 0:
-        return "better"
-    return "within_margin" if margin > 0 and -check.change <= margin + 1e-12 else "worse"
-
-
-def _try_other_runs(
-    check: Check, columns: Sequence[Column], names: Names, verdict: Callable[[Run, Run], Verdict]
-) -> None:
+def _try_other_runs(check: Check, columns: Sequence[Column], names: Names, verdict: _Test) -> None:
     """A name may stand for several runs. A pass must hold whichever of them is meant."""
-    if check.verdict in ("worse", "incomplete"):
-        return
     sides = [list(_readings(name, columns)) for name in names]
     _, *others = product(*sides)
     if any(verdict(*pair) == "worse" for pair in others):
-        name = next(n for n, own in reversed([*zip(names, sides, strict=True)]) if len(own) > 1)
+        name = names[1] if len(sides[1]) > 1 else names[0]
         check.verdict = "incomplete"
         check.problems.append(
             f"{name} stands for several runs, and by another than the one shown the candidate is "
@@ -236,33 +227,17 @@ def _readings(name: str, columns: Sequence[Column]) -> Iterator[Run]:
             yield run.but_for([answer.marked(answer.score) for answer in others])
 
 
-def _try_unsure_replies(
-    check: Check, column: Column, names: Names, verdict: Callable[[Run, Run], Verdict]
-) -> None:
-    if check.problems:
-        return
-    runs = [column.runs[name] for name in names]
-    if others := other_verdicts(runs[0], runs[1], verdict, check.verdict):
-        check.could_be = list(dict.fromkeys(others.values()))
-        check.doubt = str(Doubt.of({names[n]: runs[n] for n in others}, column.board, runs))
-
-
 def _warnings(column: Column, names: Names) -> Iterator[str]:
     for name in filter(column.runs.__contains__, names):
-        run = column.runs[name]
-        yield from (f"{name} on {column.name}: {each.text}" for each in run.cautions)
-        if run.addresses > 1 and not run.label:
-            yield (
-                f"{name} on {column.name}: its answers came from {run.addresses} addresses. If "
-                "they are one model, give its runs one name with --metadata name=NAME."
-            )
-        elif run.addresses > 1 and run.suite and not any(map(_may_have_moved, run.sources)):
-            yield (
-                f"{name} on {column.name}: its answers came from {run.addresses} addresses. If "
-                "they are not one model, run it again under a new `name`."
-            )
-
-
-def _may_have_moved(log: Source) -> bool:
-    """In a job array, or with `several_addresses`, which any log with an address had to have."""
-    return bool(log.record.address or (log.record.suite and log.record.suite.share))
+        run, subject = column.runs[name], f"{name} on {column.name}"
+        yield from (f"{subject}: {each.text}" for each in run.cautions)
+        logs = {answer.log for answer in run.answers if not answer.is_missing}
+        addresses = len({address_in(s.header, s.record) for s in run.sources if s.location in logs})
+        said = f"{subject}: its answers came from {addresses} addresses."
+        # In a job array, or with `several_addresses`, which any log with an address had to have.
+        records = (source.record for source in run.sources)
+        may_have_moved = any(each.address or (each.suite and each.suite.share) for each in records)
+        if addresses > 1 and not run.label:
+            yield f"{said} If they are one model, give its runs one name with --metadata name=NAME."
+        elif addresses > 1 and run.suite and not may_have_moved:
+            yield f"{said} If they are not one model, run it again under a new `name`."

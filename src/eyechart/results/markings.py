@@ -1,20 +1,31 @@
-"""Who marked a set of scores. `inspect score` can make this differ from the log's header."""
+"""Who marked a log's answers, which `inspect score` can change, and how to finish that marking."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import json
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from inspect_ai.event import ModelEvent, ScoreEvent
 from inspect_ai.log import EvalSampleSummary, read_eval_log_sample
+from inspect_ai.model import GenerateConfig
 
-from eyechart.store.naming import told_apart
-from eyechart.store.outcomes import Outcome, outcome_of
+from eyechart.errors import EyechartError
+from eyechart.store.logs import Source
+from eyechart.store.marks import Outcome, outcome_of, questions_asked
+from eyechart.store.record import IMPORTED_LOG
 from eyechart.store.settings import judge_role, judge_settings, settings_of, without_defaults
-from eyechart.store.sources import Source
+
+if TYPE_CHECKING:
+    from eyechart.results.answers import Answer
 
 _JUDGE_NOTES = ("judge", "judge_prompt_sha256", "judge_settings")
+_COMPLETED = "COMPLETED_LOG"
+_COPY = re.compile(r"-scored(-\d+)?(?=\.\w+$)")
 
 
 class MarkedBy(NamedTuple):
@@ -26,13 +37,13 @@ class MarkedBy(NamedTuple):
     rule_version: int = 1
 
 
-@dataclass(frozen=True)
-class Scores:
-    """One set of a log's scores."""
+@dataclass(eq=False)
+class MarkedLog:
+    """A log's answers, under one of the ways in which it was marked."""
 
     source: Source
     marking: MarkedBy
-    is_complete: bool
+    answers: list["Answer"]
 
     @property
     def is_own(self) -> bool:
@@ -43,13 +54,10 @@ class Scores:
 def own_marking(source: Source) -> MarkedBy:
     """What the run was started with."""
     record, role = source.record, judge_role(source.header)
-    if not record.judge_prompt_sha256:
+    if not (prompt := record.judge_prompt_sha256):
         return MarkedBy(record.scoring, rule_version=record.rule_version)
-    judge = role.model if role else "unknown"
-    settings = judge_settings(role) if role else {}
-    return MarkedBy(
-        record.scoring, judge, record.judge_prompt_sha256, settings, record.rule_version
-    )
+    judge, settings = (role.model, judge_settings(role)) if role else ("unknown", {})
+    return MarkedBy(record.scoring, judge, prompt, settings, record.rule_version)
 
 
 def scores_by_marking(
@@ -60,32 +68,18 @@ def scores_by_marking(
     Names alone don't tell: after a retry or a completion, one judge's verdicts can be under two
     names, and two judges' under one.
     """
-    own, judges = own_marking(source), dict[str, MarkedBy]()
-    marked: dict[str, list[MarkedBy | None]] = defaultdict(lambda: [None] * len(summaries))
-    versions = _rule_versions(own, summaries)
-    for n, summary in enumerate(summaries):
-        for name, score in (summary.scores or {}).items():
-            row, notes = marked[name], score.metadata or {}
-            if "judge" in notes:
-                kind = repr([name, *map(notes.get, _JUDGE_NOTES)])
-                if kind not in judges:
-                    judged = _judged(source, name, summary)
-                    judges[kind] = judged._replace(rule_version=versions[name])
-                row[n] = judges[kind]
-    names: dict[str, tuple[MarkedBy, list[str]]] = {}
-    for name, row in marked.items():
-        bare = _unused_judge(name, summaries) or MarkedBy(_scorer(name))
-        bare = own if _scorer(name) == own.scorer and not bare.judge else bare
-        bare = bare._replace(rule_version=versions[name])
-        for marking in {id(each): each for each in row if each}.values() or [bare]:
-            names.setdefault(repr(marking), (marking, []))[1].append(name)
+    plain, judged, markings = {}, {}, dict[str, tuple[MarkedBy, list[str]]]()
+    for name in dict.fromkeys(name for summary in summaries for name in summary.scores or ()):
+        plain[name], judged[name] = _markers(source, name, summaries)
+        for marking in {id(each): each for each in judged[name].values()}.values() or [plain[name]]:
+            markings.setdefault(repr(marking), (marking, []))[1].append(name)
 
     def pick(marking: MarkedBy, its_names: list[str], n: int, summary: EvalSampleSummary) -> str:
         found = {
             name: outcome
             for name, score in ({} if summary.error else summary.scores or {}).items()
-            for outcome, by in [(outcome_of(score), marked[name][n])]
-            if (_scorer(name), versions[name]) == (marking.scorer, marking.rule_version)
+            for outcome, rule, by in [(outcome_of(score), plain[name], judged[name].get(n))]
+            if (rule.scorer, rule.rule_version) == (marking.scorer, marking.rule_version)
             # No judge is asked about an empty reply.
             and (by == marking if by else name in its_names or outcome is Outcome.NO_ANSWER)
         }
@@ -93,49 +87,39 @@ def scores_by_marking(
 
     return [
         (marking, [pick(marking, its_names, n, summary) for n, summary in enumerate(summaries)])
-        for marking, its_names in names.values() or [(own, [])]
+        for marking, its_names in markings.values() or [(own_marking(source), [])]
     ]
 
 
-def _unused_judge(name: str, summaries: Sequence[EvalSampleSummary]) -> MarkedBy | None:
-    """The judge that would have marked what the rules could not tell."""
-    scores = ((summary.scores or {}).get(name) for summary in summaries)
-    notes = ((score.metadata or {}).get("fallback") for score in scores if score)
-    if not (named := next((each for each in notes if isinstance(each, dict)), None)):
-        return None
-    judge, prompt, settings = (named[key] for key in _JUDGE_NOTES)
-    return MarkedBy(_scorer(name), judge, prompt, without_defaults(settings))
+def _markers(
+    source: Source, name: str, summaries: Sequence[EvalSampleSummary]
+) -> tuple[MarkedBy, dict[int, MarkedBy]]:
+    """Who gave the scores of this name where no judge was asked, and by sample where one was."""
+    scores = enumerate((summary.scores or {}).get(name) for summary in summaries)
+    notes = {n: score.metadata or {} for n, score in scores if score}
+    own, scorer = own_marking(source), name.rstrip("0123456789")  # Inspect numbers a taken name.
+    plain = own if scorer == own.scorer else MarkedBy(scorer)
+    version = max(plain.rule_version, *(each.get("rule_version", 1) for each in notes.values()))
+
+    def judge(named: Mapping[str, Any], n: int) -> MarkedBy:
+        model, prompt, settings = map(named.get, _JUDGE_NOTES)
+        if not isinstance(settings, dict):
+            settings = _settings_in_sample(source, name, summaries[n])
+        return MarkedBy(scorer, model, prompt, without_defaults(settings), version)
+
+    judges, judged = {}, {}
+    for n, each in notes.items():
+        if "judge" in each:
+            if (kind := repr([*map(each.get, _JUDGE_NOTES)])) not in judges:
+                judges[kind] = judge(each, n)
+            judged[n] = judges[kind]
+    # A fallback is the judge that would have marked what the rules could not tell.
+    fallbacks = ((each.get("fallback"), n) for n, each in notes.items())
+    unused = (judge(named, n) for named, n in fallbacks if isinstance(named, dict))
+    return next(unused, plain._replace(rule_version=version)), judged
 
 
-def _rule_versions(own: MarkedBy, summaries: Sequence[EvalSampleSummary]) -> dict[str, int]:
-    """By the name of the scores. Those that the rule for open answers gave say which it was."""
-    versions: dict[str, int] = {}
-    for summary in summaries:
-        for name, score in (summary.scores or {}).items():
-            least = versions.get(name, own.rule_version if _scorer(name) == own.scorer else 1)
-            versions[name] = max(least, (score.metadata or {}).get("rule_version", 1))
-    return versions
-
-
-def _scorer(name: str) -> str:
-    """Inspect numbers a name that is taken."""
-    return name.rstrip("0123456789")
-
-
-def _judged(source: Source, name: str, summary: EvalSampleSummary) -> MarkedBy:
-    judge, prompt, settings = map(((summary.scores or {})[name].metadata or {}).get, _JUDGE_NOTES)
-    if not isinstance(settings, dict):
-        settings = _settings_in_sample(source, name, summary)
-    return MarkedBy(_scorer(name), judge, prompt, without_defaults(settings))
-
-
-def judge_name(marking: MarkedBy) -> str:
-    return told_apart(marking.judge or "unknown", marking.judge_settings or {})
-
-
-def _settings_in_sample(
-    source: Source, name: str, summary: EvalSampleSummary
-) -> Mapping[str, object]:
+def _settings_in_sample(source: Source, name: str, summary: EvalSampleSummary) -> dict[str, Any]:
     """For settings too long for a summary, and for logs from before scores recorded them."""
     sample = read_eval_log_sample(source.location, summary.id, summary.epoch)
     notes = (sample.scores or {})[name].metadata or {}
@@ -156,3 +140,97 @@ def _settings_in_sample(
     limit = call.config.max_tokens if role and role.config.max_tokens else None
     config = call.config.model_copy(update={"max_tokens": limit})
     return settings_of(config, role.args if role else {})
+
+
+@dataclass
+class NextSteps:
+    """The commands that finish an incomplete row."""
+
+    logs: list[str] = field(default_factory=list)
+    """Those for which `eyechart complete` is enough."""
+    rescoring: list[list[str]] = field(default_factory=list)
+    """Commands for the runs that `inspect score` marked."""
+    rejudged: bool = False
+    """Whether a run went on under another judge or rule, which leaves nothing to do for it here."""
+    suite: str | None = None
+    """The file of the suite that ran it."""
+    imported: bool = False
+    remedies: list[str] = field(default_factory=list)
+    """What must change before the missing calls can succeed."""
+
+    @property
+    def kind(self) -> Literal["complete", "rescore", "rejudged", "imported"]:
+        if self.imported:
+            return "imported"
+        if self.rescoring:
+            return "rescore"
+        return "rejudged" if self.rejudged and not self.logs else "complete"
+
+    def commands(self, shown: Callable[[str], str] = str) -> list[str]:
+        if self.suite:
+            return [shlex.join(["eyechart", "run", shown(self.suite)])]
+        first = [["eyechart", "complete", *self.logs]] * bool(self.logs or self.kind == "complete")
+        return [shlex.join(map(shown, words)) for words in first + self.rescoring]
+
+    def advice(self, lead: str = "To finish") -> str:
+        if self.imported:
+            return IMPORTED_LOG
+        if self.kind == "rejudged":
+            return "The run went on under another judge or a newer rule, and is in that ranking."
+        commands = " ; then ".join(self.commands())
+        if self.remedies:
+            lead = f"{' '.join(self.remedies)} {lead} after that"
+        if self.kind == "complete":
+            return f"{lead}: {commands}"
+        named = f" {_COMPLETED} is the log that `eyechart complete` names."
+        return (
+            "`inspect score` gave these marks, so the run's own log must be complete and then "
+            f"scored again.{named * (_COMPLETED in commands)} {lead}: {commands}"
+        )
+
+    def add(self, lacking: MarkedLog, of_run: Sequence[MarkedLog]) -> None:
+        """`of_run` is every marking of every log of `lacking`'s run, oldest first."""
+        latest = next((log for log in reversed(of_run) if log.is_own), None)
+        if lacking.is_own:
+            how = attrgetter("marking", "source.record.rule")
+            if latest and how(latest) == how(lacking):
+                self.logs.append(lacking.source.location)
+            else:
+                self.rejudged = True
+            return
+        source = (latest or lacking).source
+        log = source.location if latest else _COPY.sub("", source.location)
+        if not latest and log == source.location:  # Its own scores were overwritten.
+            self.rescoring.append(score_command(log, own_marking(source), source, "overwrite"))
+        settled = latest and sum(not answer.is_missing for answer in latest.answers)
+        if settled != questions_asked(source.header):
+            self.rescoring.append(["eyechart", "complete", log])
+            log = _COMPLETED
+        self.rescoring.append(score_command(log, lacking.marking, lacking.source))
+
+
+def score_command(log: str, marking: MarkedBy, source: Source, action: str = "append") -> list[str]:
+    """`source` is a log that was marked so."""
+    words = ["inspect", "score", log, "--scorer", f"eyechart/{marking.scorer}"]
+    if marking.judge:
+        settings = marking.judge_settings or {}
+        role = {key: settings[key] for key in settings if key in GenerateConfig.model_fields}
+        if args := {key: settings[key] for key in settings if key not in role}:
+            role["model_args"] = args
+        judge = json.dumps({"model": marking.judge, **role}) if role else marking.judge
+        words += ["--model-role", f"grader={judge}"]
+        if file := _prompt_file(marking, source):
+            words += ["-S", f"judge_prompt={file}"]
+    return [*words, "--action", action, "--overwrite"]
+
+
+def _prompt_file(marking: MarkedBy, source: Source) -> str | None:
+    """None for our own prompt."""
+    from eyechart.scorers.judge import JudgePrompt
+
+    given = [(each.options or {}).get("judge_prompt") for each in source.header.eval.scorers or []]
+    for file in (None, *given, source.record.judge_prompt):
+        with suppress(EyechartError):
+            if JudgePrompt.load(file).sha256 == marking.judge_prompt_sha256:
+                return file
+    return "JUDGE_PROMPT_FILE"

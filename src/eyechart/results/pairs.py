@@ -1,24 +1,23 @@
 """The paired test of two runs, on the questions that both have settled."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import fsum
+from typing import NamedTuple, Self
 
 from eyechart.errors import EyechartError
 from eyechart.results.answers import Answer
 from eyechart.results.comparison import Gap
-from eyechart.results.doubts import other_verdicts
+from eyechart.results.figures import count_answers
 from eyechart.results.runs import Run
-from eyechart.stats import paired, ranking, weighted
-from eyechart.stats.paired import Differences
-from eyechart.stats.sequential import Evidence, evidence
+from eyechart.stats import paired, weighted
+from eyechart.stats.paired import Differences, Evidence
 from eyechart.stats.weighted import Unit
-from eyechart.store.figures import SCORE, Scored, count
+from eyechart.store.marks import SCORE, Scored, count
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """One question's settled answers, as many in A as in B."""
 
     a: Sequence[Answer]
@@ -46,7 +45,8 @@ def pairs_of(first: Run, second: Run, by_id: bool = True) -> tuple[list[Pair], d
     left_out |= {"edited": 0, "missing": 0}
     pairs, unpaired = [], 0
     for id in shared:
-        ours, theirs = _settled(a[id]), _settled(b[id])
+        both = (sorted(side[id], key=lambda answer: answer.epoch) for side in (a, b))
+        ours, theirs = ([answer for answer in own if not answer.is_missing] for own in both)
         if not (ours and theirs):
             left_out["missing"] += 1
         elif not all(is_same_question(first, second, ours[0], each) for each in ours + theirs):
@@ -63,43 +63,27 @@ def pairs_of(first: Run, second: Run, by_id: bool = True) -> tuple[list[Pair], d
         )
     groups = [pair.a[0].weightings[SCORE] for pair in pairs]
     present = Counter(each.group for each in groups)
-    whole = [
-        pair for pair, own in zip(pairs, groups, strict=True) if present[own.group] >= own.size
-    ]
+    whole = [p for p, own in zip(pairs, groups, strict=True) if present[own.group] >= own.size]
     if len(whole) < len(pairs):
         left_out["in_broken_groups"] = len(pairs) - len(whole)
     return whole, left_out, unpaired
 
 
-def _settled(answers: Sequence[Answer]) -> list[Answer]:
-    return sorted((each for each in answers if not each.is_missing), key=lambda each: each.epoch)
-
-
 def units_of(pairs: Sequence[Pair], figure: str | None) -> tuple[list[Unit], list[Unit]]:
     """A's and B's, in step. A's log says how each question counts."""
-
-    def units(sides: Iterable[Sequence[Answer]]) -> list[Unit]:
-        scored = (
-            Scored(pair.a[0].id, epoch, answer.score, pair.a[0].weightings, pair.a[0].cluster)
-            for pair, side in zip(pairs, sides, strict=True)
-            for epoch, answer in enumerate(side)
-        )
-        return count(scored, figure).units
-
-    return units(pair.a for pair in pairs), units(pair.b for pair in pairs)
+    ours, theirs = list[Scored](), list[Scored]()
+    for a, b in pairs:
+        for side, scored in ((a, ours), (b, theirs)):
+            for epoch, answer in enumerate(side):
+                scored.append(Scored(a[0].id, epoch, answer.score, a[0].weightings, a[0].cluster))
+    return count(ours, figure).units, count(theirs, figure).units
 
 
 def is_mcnemar(units: Sequence[Unit]) -> bool:
     return weighted.is_plain(units) and all(len(unit.results) == 1 for unit in units)
 
 
-def gap(
-    name: str,
-    pairs: Sequence[Pair],
-    same_answers: bool = False,
-    figure: str | None = None,
-    alpha: float = paired.ALPHA,
-) -> Gap:
+def gap(name: str, pairs: Sequence[Pair], figure: str | None, alpha: float = paired.ALPHA) -> Gap:
     """In `figure`, or else in the mean mark. A gap counts as detected at the level `alpha`."""
     ours, theirs = units_of(pairs, figure)
     both = list(zip(ours, theirs, strict=True))
@@ -123,7 +107,6 @@ def gap(
         b_better=sum(pair.lead < 0 for pair in counted),
         p=found.p,
         detectable=detectable,
-        same_answers=same_answers,
     )
 
 
@@ -138,29 +121,20 @@ class Clusters:
     """If every reply that was unread or cut off were right."""
 
     @classmethod
-    def of(cls, run: Run) -> "Clusters":
-        at_best = cls.of(run.at_best) if run.at_best else None
-        return replace(cls.of_units(run.figures.counted.units), at_best=at_best)
+    def of(cls, *runs: Run) -> Self:
+        """Of the mean of these runs' scores."""
+        found = cls.of_units(*(run.figures.counted.units for run in runs))
+        best = ((run.at_best or run).figures.counted.units for run in runs)
+        return replace(found, at_best=cls.of_units(*best)) if any(r.unsure for r in runs) else found
 
     @classmethod
-    def of_units(cls, units: Sequence[Unit]) -> "Clusters":
+    def of_units(cls, *benchmarks: Sequence[Unit]) -> Self:
         totals, weights = defaultdict[Hashable, float](float), defaultdict[Hashable, float](float)
-        for unit, weight in zip(units, weighted.weights(units), strict=True):
-            totals[unit.cluster] += weight * unit.value
-            weights[unit.cluster] += weight
-        return cls(totals, weights, weighted.has_partial_marks(units))
-
-    @classmethod
-    def mean(cls, benchmarks: Sequence["Clusters"]) -> "Clusters":
-        def joined(parts: Iterable[dict[Hashable, float]]) -> dict[Hashable, float]:
-            share = 1 / len(benchmarks)
-            return {(n, k): v * share for n, part in enumerate(parts) for k, v in part.items()}
-
-        is_sure = not any(each.at_best for each in benchmarks)
-        at_best = None if is_sure else cls.mean([b.at_best or b for b in benchmarks])
-        totals, weights = (b.totals for b in benchmarks), (b.weights for b in benchmarks)
-        is_partial = any(each.has_partial_marks for each in benchmarks)
-        return cls(joined(totals), joined(weights), is_partial, at_best)
+        for n, units in enumerate(benchmarks):
+            for unit, weight in zip(units, weighted.weights(units), strict=True):
+                totals[n, unit.cluster] += weight / len(benchmarks) * unit.value
+                weights[n, unit.cluster] += weight / len(benchmarks)
+        return cls(totals, weights, any(map(weighted.has_partial_marks, benchmarks)))
 
     def less(self, other: "Clusters") -> Differences:
         values = [(self.totals[k] - other.totals.get(k, 0)) / w for k, w in self.weights.items()]
@@ -171,27 +145,24 @@ class Clusters:
         return self.less(other).is_a_ahead
 
 
-def tiers(best_first: Sequence[Clusters]) -> list[int]:
-    return ranking.tiers(best_first, Clusters.is_ahead_of)
+def tiers(best_first: Mapping[str, Clusters]) -> dict[str, int]:
+    found = paired.tiers(list(best_first.values()), Clusters.is_ahead_of)
+    return dict(zip(best_first, found, strict=True))
 
 
-def in_doubt(best_first: Sequence[Clusters], found: Sequence[int]) -> list[int]:
-    """The places of the runs whose unread or cut-off replies could change the tiers `found`."""
-
-    doubted: set[int] = set()
-    for tier in set(found):
-        leader, *others = (n for n, own in enumerate(found) if own >= tier)
+def in_doubt(rows: Mapping[str, Clusters], found: Mapping[str, int]) -> list[str]:
+    """The rows whose unread or cut-off replies could change the tiers `found`."""
+    doubted = set()
+    for tier in set(found.values()):
+        leader, *others = (name for name in rows if found[name] >= tier)
         for other in others:
+            a, b, is_ahead = rows[leader], rows[other], found[other] > tier
             # A leader that is ahead can only get further ahead.
-            is_ahead = found[other] > tier
-            known = doubted | {leader} if is_ahead else doubted
-            first, second = (
-                replace(best_first[n], at_best=None) if n in known else best_first[n]
-                for n in (leader, other)
-            )
-            sides = other_verdicts(first, second, _lead, int(is_ahead))
-            doubted |= {(leader, other)[side] for side in sides}
-    return sorted(doubted)
+            if a.at_best and leader not in doubted and not is_ahead and _lead(a.at_best, b):
+                doubted.add(leader)
+            if b.at_best and other not in doubted and _lead(a, b.at_best) != is_ahead:
+                doubted.add(other)
+    return [name for name in rows if name in doubted]
 
 
 def _lead(first: Clusters, second: Clusters) -> int:
@@ -210,12 +181,10 @@ def sequential_evidence(first: Iterable[Answer], second: Iterable[Answer]) -> Ev
             clusters[ordering.position].append((ours, other, ordering))
     leads = []
     for _, members in sorted(clusters.items()):
-        if len({ours.id for ours, _, _ in members}) == members[0][2].size:
-            a = [ours.as_answer() for ours, _, _ in members]
-            b = [other.as_answer() for _, other, _ in members]
-            weights = {
-                x.weightings[SCORE].part: o.weight for x, _, o in members if SCORE in x.weightings
-            }
-            both = zip(count(a).units, count(b).units, strict=True)
+        a, b, orderings = zip(*members, strict=True)
+        if len({answer.id for answer in a}) == orderings[0].size:
+            scored = ((x, ordering) for x, _, ordering in members if SCORE in x.weightings)
+            weights = {x.weightings[SCORE].part: ordering.weight for x, ordering in scored}
+            both = zip(count_answers(a).units, count_answers(b).units, strict=True)
             leads.append(fsum(weights[x.part] * (x.value - y.value) for x, y in both))
-    return evidence(leads)
+    return paired.evidence(leads)

@@ -2,24 +2,25 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from eyechart.errors import EyechartError
-from eyechart.files.columns import SET_ASIDE, loose
+from eyechart.files.rows import SET_ASIDE, loose
+from eyechart.game.records import players_in
 from eyechart.game.results.anchors import AnchorFilter
 from eyechart.game.results.boards import GameBoard, game_boards
-from eyechart.game.rounds import players_in
 from eyechart.options import nearest
 from eyechart.results.boards import Board, question_boards, read_logs
-from eyechart.results.plans import Plan, follow_data, plans_of
-from eyechart.results.runs import Run
-from eyechart.results.suite_file import SuiteFile, is_suite_file
+from eyechart.results.current_data import follow_data
+from eyechart.results.markings import MarkedLog
+from eyechart.results.runs import Run, what_differs
+from eyechart.results.suite_file import Plan, SuiteFile, is_suite_file, plans_of
 from eyechart.store.description import Description, released_description
+from eyechart.store.logs import Skipped, Source, find_sources
 from eyechart.store.prices import Price
-from eyechart.store.sources import Skipped, Source, find_sources
 
 
 @dataclass
@@ -27,35 +28,48 @@ class Report:
     boards: list[Board]
     games: list[GameBoard]
     skipped: Skipped
-    unused_prices: dict[str, str] = field(default_factory=dict)
-    """Names that no log has, each with a sentence on the nearest that one does."""
-    descriptions: dict[str, Description] = field(default_factory=dict)
-    """By benchmark, from its newest log."""
     sources: Sequence[Source] = ()
-    plans: list[Plan] = field(default_factory=list)
+    plans: Sequence[Plan] = ()
     only_suites: bool = False
     """Whether suites' files were given, and no log or folder beside them."""
-    earlier: list[Source] = field(default_factory=list)
-    """Suites' logs that are left out, since their data has been edited."""
+    unused_prices: dict[str, str] = field(default_factory=dict)
+    """Names that no log has, each with a sentence on the nearest that one does."""
+    earlier: dict[Source, str] = field(default_factory=dict)
+    """Logs of what their suite asks no more, each with the kind of note that says so."""
+    outdated: list[str] = field(default_factory=list)
+    """A sentence for each benchmark of a suite that has changed since it was run."""
+    notes: list[str] = field(default_factory=list)
+    """On the suites' data that could not be followed."""
 
-    def __post_init__(self) -> None:
-        games = {game.benchmark: released_description(game.benchmark) for game in self.games}
-        known = games | {board.benchmark: board.description for board in self.boards}
-        self.descriptions = {name: each for name, each in known.items() if each} | self.descriptions
+    @cached_property
+    def descriptions(self) -> dict[str, Description]:
+        """By benchmark, from its newest log."""
+        found = [(game.benchmark, released_description(game.benchmark)) for game in self.games]
+        found += [(board.benchmark, board.description) for board in self.boards]
+        found += [(source.record.benchmark, source.record.description) for source in self.sources]
+        return {name: description for name, description in found if description}
 
     @property
     def suites(self) -> list[SuiteFile]:
         return [plan.given for plan in self.plans if plan.given]
 
-    @property
-    def outdated(self) -> list[str]:
-        """A sentence for each of their benchmarks that has changed since it was run."""
-        return [line for plan in self.plans for line in plan.outdated]
-
-    @property
-    def notes(self) -> list[str]:
-        """On the suites' data that could not be followed."""
-        return [line for plan in self.plans for line in plan.notes]
+    def add_boards(self, logs: Sequence[MarkedLog], prices: Mapping[str, Price]) -> None:
+        by_benchmark = defaultdict(list)
+        for log in logs:
+            by_benchmark[log.source.record.kind, log.source.record.benchmark].append(log)
+        for _, own in sorted(by_benchmark.items()):
+            self.boards += question_boards(own, prices, self.plans)
+        games = [source for source in self.sources if source.record.kind == "game"]
+        self.games = game_boards(games, prices, self.skipped)
+        # A user's sheets with different titles are different benchmarks, so nothing needs saying.
+        alike: dict[object, list[Board | GameBoard]] = defaultdict(list)
+        alike["games"] += self.games
+        for each in (board for board in self.boards if board.runs):
+            title = each.description.is_users_own and each.description.title
+            alike[each.benchmark, title].append(each)
+        for group in alike.values():
+            for board in group:
+                board.differs = list(what_differs(board.basis, [other.basis for other in group]))
 
     def check_models(self, runs: Sequence[Run]) -> None:
         """Raises unless the suites' files have the models that gave the answers in `runs`."""
@@ -80,26 +94,31 @@ def read_report(
 ) -> Report:
     """From logs and folders, local or remote, and the files of suites and seasons.
 
-    `prices` are by model, or by a row's name. `by` names columns of the data to break scores down
-    by.
+    `prices` are by model or by row. `by` names columns of the data to break scores down by.
     """
-    skipped, folders, seasons = Skipped(), [], set()
-    suites = {
-        Path(each).resolve(): SuiteFile.read(each) for each in locations if is_suite_file(each)
-    }
+    skipped, suites, found = Skipped(), {}, dict[str, tuple[str, str | None]]()
     for location in locations:
-        suite = suites.get(Path(location).resolve())
+        if is_suite_file(location):
+            suites[Path(location).resolve()] = file = SuiteFile.read(location)
+            found[location] = file.suite.log_dir, None
+            continue
         try:
-            folder, season = (suite.suite.log_dir, None) if suite else _logs_of(location)
+            found[location] = _logs_of(location)
         except EyechartError as error:
             skipped.unreadable[location] = error.message
-            continue
-        folders.append(folder)
-        seasons.add(season)
-    sources = find_sources(folders, skipped)
-    report = report_of(sources, skipped, prices, by, plans_of(sources, suites.values()))
-    report.only_suites = all(Path(each).resolve() in suites for each in locations)
-    if None not in seasons:
+    sources = find_sources([folder for folder, _ in found.values()], skipped)
+    only_suites = all(Path(location).resolve() in suites for location in locations)
+    report = Report([], [], skipped, sources, plans_of(sources, suites.values()), only_suites)
+    logs, prices = read_logs(sources, skipped), prices or {}
+    follow_data(report, logs)
+    report.add_boards([log for log in logs if log.source not in report.earlier], prices)
+    _choose_columns(report.boards, by)
+    names = [name for source in sources for name in (source.header.eval.model, source.label)]
+    names += [run.judge for board in report.boards for run in board.runs + board.failed]
+    players = [player for game in report.games for player in players_in(game.rounds)]
+    known = list(filter(None, names + [name for p in players for name in (p.name, p.model)]))
+    report.unused_prices = {name: nearest(name, known) for name in prices if name not in known}
+    if None not in (seasons := {season for _, season in found.values()}):
         _ = report.screen  # Cached now, so that it still hides the other seasons' private words.
         report.boards, report.games = [], [game for game in report.games if game.season in seasons]
     return report
@@ -112,52 +131,15 @@ def _logs_of(location: str) -> tuple[str, str | None]:
         return location, None
     if suffix not in (".yaml", ".yml"):
         raise EyechartError("it is not an Inspect log (.eval or .json) or a season's file (.yaml)")
-    from eyechart.game.seasons.file import SeasonFile
+    from eyechart.game.season import SeasonFile
 
     try:
-        season = SeasonFile.read(location).season
+        season = SeasonFile(location).season
     except EyechartError as error:
         raise EyechartError(f"it is not a log or a valid season file: {error.message}") from None
     if "://" not in season.log_dir and not os.path.exists(season.log_dir):
         raise EyechartError(f"this season has not been played: {season.log_dir} does not exist")
     return season.log_dir, season.name
-
-
-def report_of(
-    sources: Sequence[Source],
-    skipped: Skipped,
-    prices: Mapping[str, Price] | None = None,
-    by: Sequence[str] = (),
-    plans: list[Plan] | None = None,
-) -> Report:
-    plans, prices = plans or plans_of(sources), prices or {}
-    descriptions = {s.record.benchmark: d for s in sources if (d := s.record.description)}
-    for source in (each for each in sources if not each.record.description):
-        cause = f"it does not describe its benchmark, {source.record.benchmark}"
-        skipped.unknown[source.location] = cause
-    logs = read_logs([s for s in sources if s.record.kind not in (None, "game")], skipped)
-    read = list(logs)
-    follow_data(plans, logs)
-    boards = []
-    for benchmark in sorted(descriptions, key=lambda name: (descriptions[name].kind, name)):
-        own = {log: sets for log, sets in logs.items() if log.record.benchmark == benchmark}
-        boards += question_boards(own, prices, plans)
-    games = game_boards([s for s in sources if s.record.kind == "game"], prices, skipped)
-    _mark_differences(boards, games)
-    _choose_columns(boards, by)
-    known = _priceable(sources, boards, games)
-    unused = {name: nearest(name, known) for name in prices if name not in known}
-    earlier = [log for log in read if log not in logs]
-    return Report(boards, games, skipped, unused, descriptions, sources, plans, earlier=earlier)
-
-
-def _priceable(
-    sources: Sequence[Source], boards: Sequence[Board], games: Sequence[GameBoard]
-) -> list[str]:
-    names = [name for source in sources for name in (source.header.eval.model, source.label)]
-    names += [run.judge for board in boards for run in board.runs + board.failed]
-    players = [player for game in games for player in players_in(game.rounds)]
-    return list(filter(None, names + [name for p in players for name in (p.name, p.model)]))
 
 
 def _choose_columns(boards: Sequence[Board], by: Sequence[str]) -> None:
@@ -171,17 +153,3 @@ def _choose_columns(boards: Sequence[Board], by: Sequence[str]) -> None:
         if not any(name in board.columns for board in boards):
             problem = f"--by {name}: no run's data has that column.{nearest(name, known)}"
             raise EyechartError(f"{problem} There are {', '.join(sorted(known))}.")
-
-
-def _mark_differences(boards: Iterable[Board], games: Iterable[GameBoard]) -> None:
-    """A user's sheets with different titles are different benchmarks, so nothing needs saying."""
-    alike: dict[object, list[Board | GameBoard]] = defaultdict(list)
-    alike["games"] += games
-    for each in (board for board in boards if board.runs):
-        alike[each.benchmark, each.description.is_users_own and each.description.title].append(each)
-    for group in alike.values():
-        for board in group:
-            differing = (
-                k for k, v in board.basis.items() if any(b.basis.get(k) != v for b in group)
-            )
-            board.differs = list(differing)

@@ -1,30 +1,30 @@
 """A leaderboard's row: one model under one set of settings, from however many logs."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from statistics import fmean
 from typing import Any, Self
 
-from eyechart.calls.entries import address_in
-from eyechart.calls.faults import remedy
+from eyechart.calls.models import address_in
 from eyechart.results.answers import Answer, QuestionId, Spent
-from eyechart.results.figures import Figures, accuracy_of, breakdown, by_column, mean_mark
-from eyechart.results.next_steps import NextSteps
+from eyechart.results.figures import Figures, accuracy_of, breakdown, cells_in, one_spelling
+from eyechart.results.markings import MarkedLog, NextSteps
 from eyechart.stats.intervals import Estimate
 from eyechart.store import cautions
-from eyechart.store.cautions import Caution
-from eyechart.store.imported import ImportRecord
-from eyechart.store.logs import folder_of
-from eyechart.store.naming import Basis
-from eyechart.store.outcomes import Outcome, count_outcomes
+from eyechart.store.logs import Source, folder_of
+from eyechart.store.marks import Outcome, count_outcomes
 from eyechart.store.prices import Price
-from eyechart.store.sources import Source
-from eyechart.store.suite import CellRecord
+from eyechart.store.record import CellRecord, ImportRecord
+from eyechart.store.settings import Basis
+
+ByQuestion = dict[tuple[QuestionId, int], Answer]
+"""Answers by id and epoch."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
     model: str
     settings: dict[str, object]
@@ -64,6 +64,10 @@ class Run:
     overruled: list[list[Answer]] = field(default_factory=list)
     """Outcomes that don't count, though they are newer or came from elsewhere; by where."""
 
+    def traits(self, **more: object) -> dict[str, object]:
+        """What may tell it from a run of the same name."""
+        return ({"model": self.model} if self.label else {}) | more | self.settings
+
     @cached_property
     def questions(self) -> dict[QuestionId, list[Answer]]:
         grouped = defaultdict(list)
@@ -87,25 +91,20 @@ class Run:
     @cached_property
     def categories(self) -> dict[str, Estimate]:
         """By the name that is shown. A question may be in several."""
-        return breakdown(self.answers, lambda each: each.shown_categories, self.category_order)
+        named = ((name, answer) for answer in self.answers for name in answer.shown_categories)
+        return breakdown(named, self.category_order)
 
     @cached_property
     def fields(self) -> dict[str, Estimate]:
         """The mean mark of each named part. An answer with no parts gives each its own mark."""
         names = dict.fromkeys(name for answer in self.answers for name in answer.fields)
-        return {
-            name: mean_mark(
-                [
-                    answer.marked(answer.fields.get(name, answer.score))
-                    for answer in self.answers
-                    if name in answer.fields or not answer.fields
-                ]
-            )
-            for name in names
-        }
+        marks = ((a, a.fields or dict.fromkeys(names, a.score)) for a in self.answers)
+        return breakdown(((name, a.marked(own[name])) for a, own in marks for name in own), names)
 
     def by(self, column: str) -> dict[str, Estimate]:
-        return by_column(self.figures.reached, column)
+        cells = [(answer, cells_in(answer, column)) for answer in self.figures.reached]
+        spelt = one_spelling(cell for _, own in cells for cell in own)
+        return breakdown(((name, a) for a, own in cells for name in spelt(own) or ["(blank)"]), ())
 
     @property
     def uncategorised(self) -> int:
@@ -137,18 +136,6 @@ class Run:
         both = ((own, new.get(own[:2], own)) for own in self.answers)
         answers = [a._replace(outcome=b.outcome, partial_mark=b.partial_mark) for a, b in both]
         return replace(self, answers=answers)
-
-    @property
-    def addresses(self) -> int:
-        """How many servers gave the answers that count."""
-        logs = {a.log for a in self.answers if not a.is_missing}
-        return len(
-            {
-                address_in(source.header, source.record)
-                for source in self.sources
-                if source.location in logs
-            }
-        )
 
     @property
     def is_partial(self) -> bool:
@@ -183,14 +170,6 @@ class Run:
         """Whether `--until-decided` left some of its questions unasked."""
         return bool(self.unasked and self.suite and self.suite.until_decided)
 
-    @property
-    def logs_to_complete(self) -> list[str]:
-        """The newest log of each of its runs that has something missing."""
-        lacking = {a.log for a in self.answers if a.is_missing}
-        runs = {s.header.eval.task_id for s in self.sources if s.location in lacking}
-        newest = {s.header.eval.task_id: s.location for s in self.sources}
-        return [location for task_id, location in newest.items() if task_id in runs]
-
     @cached_property
     def served(self) -> list[str]:
         """The models that the server said it used. Older logs name none."""
@@ -201,23 +180,19 @@ class Run:
         return sorted({a.judge_served for a in self.answers if a.judge_served})
 
     @property
-    def cautions(self) -> list[Caution]:
+    def cautions(self) -> list[cautions.Caution]:
         # Runs that were given one name are meant to be one model.
         disagreements = 0 if self.label and not self.overruled else self.disagreements
+        units, broken = ([], 0) if self.figures.is_plain else self.figures.counted
+        weight_asked = sum({unit.part: unit.weight for unit in units}.values())
         return [
             *cautions.of_disagreement(self.name, disagreements, "question"),
             *cautions.of_data(self.name, self.sources[-1].record.data if self.sources else None),
-            *self._score_cautions,
+            *cautions.of_score(self.name, broken, weight_asked),
             *cautions.of_reducer(self.name, self.options.get("epochs_reducer")),
             *cautions.of_served(self.name, self.model, self.served),
             *cautions.of_served(self.name, self.judge or "", self.judge_served, judge=True),
         ]
-
-    @property
-    def _score_cautions(self) -> list[Caution]:
-        if (figures := self.figures).is_plain:
-            return []
-        return cautions.of_score(self.name, figures.counted.broken, figures.weight_asked)
 
     @cached_property
     def cost(self) -> float | None:
@@ -235,12 +210,14 @@ class Run:
 
     @property
     def tokens_per_question(self) -> float | None:
-        return _mean([answer.spent.tokens for answer in self.answers if answer.spent])
+        tokens = [answer.spent.tokens for answer in self.answers if answer.spent]
+        return fmean(tokens) if tokens else None
 
     @property
     def seconds_per_question(self) -> float | None:
         """In the model's calls, without queueing, retries or the judge."""
-        return _mean([a.seconds for a in self.answers if a.seconds is not None])
+        seconds = [answer.seconds for answer in self.answers if answer.seconds is not None]
+        return fmean(seconds) if seconds else None
 
     @property
     def projected_cost(self) -> float | None:
@@ -251,79 +228,66 @@ class Run:
         each = self.cost_per_question + (self.judge_cost or 0) / max(settled, 1)
         return each * self.dataset_size * len(self.answers) / len(self.questions)
 
-
-def merge(run: Run, by_log: Mapping[str, list[Answer]]) -> None:
-    """Fill `run.answers`. A retry fills in its run; of two runs, the fuller or later stands."""
-    chains: dict[str, dict[tuple[QuestionId, int], Answer]] = defaultdict(dict)
-    for source in run.sources:
-        spec = source.header.eval
-        chain = chains[spec.task_id]
-        asked = [
-            Answer(id, epoch + 1, Outcome.MISSING, log=source.location)
-            for id in spec.dataset.sample_ids or []
-            for epoch in range(spec.config.epochs or 1)
+    def merge(self, logs: Iterable[MarkedLog]) -> None:
+        """Take its answers. A retry fills in its run; of two runs, the fuller or later stands."""
+        by_task: dict[str, ByQuestion] = defaultdict(dict)
+        for log in logs:
+            spec = log.source.header.eval
+            own, epochs = by_task[spec.task_id], range(1, (spec.config.epochs or 1) + 1)
             # A suite goes by its plan, and may well leave part of a slice for later.
-            if (id, epoch + 1) not in chain and not source.record.suite
-        ]
-        for answer in (*asked, *by_log[source.location]):
-            _prefer(chain, answer)
-    merged: dict[tuple[QuestionId, int], Answer] = {}
-    for chain in sorted(chains.values(), key=_settled):
-        for answer in chain.values():
-            _prefer(merged, answer)
-    run.superseded = sum(map(_settled, chains.values())) - _settled(merged)
-    run.answers = list(merged.values())
-    if run.suite:  # It may have reached only some of a question's epochs.
-        epochs = range(1, (run.sources[-1].header.eval.config.epochs or 1) + 1)
-        lacking = dict.fromkeys(
-            (id, n) for id, _ in merged for n in epochs if (id, n) not in merged
-        )
-        run.answers += [Answer(id, epoch, Outcome.MISSING) for id, epoch in lacking]
-    lost = [
-        (answer, merged[key])
-        for chain in chains.values()
-        for key, answer in chain.items()
-        if (answer.outcome, answer.score) != (merged[key].outcome, merged[key].score)
-    ]
-    run.disagreements = len({a.id for a, _ in lost if not a.is_missing})
-    run.overruled = _overruled(run.sources, lost)
-    causes = {answer.cause for answer in run.answers if answer.is_missing}
-    if causes and (error := run.sources[-1].header.error):
-        causes.add(error.message)
-    run.next_steps.remedies = sorted(set(filter(None, map(remedy, filter(None, causes)))))
+            ids = None if log.source.record.suite else spec.dataset.sample_ids
+            for key in product(ids or (), epochs):
+                own.setdefault(key, Answer(*key, Outcome.MISSING, log=log.source.location))
+            _fill_in(own, log.answers)
+        merged: ByQuestion = {}
+        for own in sorted(by_task.values(), key=_settled):
+            _fill_in(merged, own.values())
+        if self.suite:  # It may have reached only some of a question's epochs.
+            for key in product(dict.fromkeys(id for id, _ in merged), epochs):
+                merged.setdefault(key, Answer(*key, Outcome.MISSING))
+        self.answers = list(merged.values())
+        self.superseded = sum(map(_settled, by_task.values())) - _settled(merged)
+        self._keep_disagreements((a, merged[k]) for own in by_task.values() for k, a in own.items())
+
+    def _keep_disagreements(self, with_winners: Iterable[tuple[Answer, Answer]]) -> None:
+        lost = [(a, b) for a, b in with_winners if (a.outcome, a.score) != (b.outcome, b.score)]
+        ages = {source.location: n for n, source in enumerate(self.sources)}
+        # Suites that keep their logs apart may give one name to different models.
+        origins = {
+            s.location: (address_in(s.header, s.record), s.record.suite and folder_of(s.header))
+            for s in self.sources
+        }
+        overruled = defaultdict(list)
+        for answer, winner in lost:
+            is_from_elsewhere = origins[answer.log] != origins[winner.log] and not answer.is_missing
+            if ages[answer.log] > ages[winner.log] or is_from_elsewhere:
+                overruled[origins[answer.log]].append(answer)
+        self.overruled = list(overruled.values())
+        self.disagreements = len({answer.id for answer, _ in lost if not answer.is_missing})
 
 
-def _overruled(
-    sources: Sequence[Source], lost: Sequence[tuple[Answer, Answer]]
-) -> list[list[Answer]]:
-    """`lost` has the answers that don't count, each with the one that does."""
-    # Suites that keep their logs apart may give one name to different models.
-    places = {
-        source.location: (
-            n,
-            (
-                address_in(source.header, source.record),
-                source.record.suite and folder_of(source.header),
-            ),
-        )
-        for n, source in enumerate(sources)
-    }
-    found = defaultdict(list)
-    for answer, winner in lost:
-        (age, place), (winners_age, winners) = places[answer.log], places[winner.log]
-        if age > winners_age or (place != winners and not answer.is_missing):
-            found[place].append(answer)
-    return list(found.values())
+def _fill_in(answers: ByQuestion, later: Iterable[Answer]) -> None:
+    """A later answer stands, unless it is missing and the earlier is not."""
+    for answer in later:
+        earlier = answers.get(key := (answer.id, answer.epoch))
+        if not earlier or earlier.is_missing or not answer.is_missing:
+            answers[key] = answer
 
 
-def _prefer(answers: dict[tuple[QuestionId, int], Answer], later: Answer) -> None:
-    earlier = answers.get(key := (later.id, later.epoch))
-    if not earlier or earlier.is_missing or not later.is_missing:
-        answers[key] = later
-
-
-def _settled(answers: Mapping[tuple[QuestionId, int], Answer]) -> int:
+def _settled(answers: ByQuestion) -> int:
     return sum(not answer.is_missing for answer in answers.values())
+
+
+def what_differs(own: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    return {key: own[key] for key in own if any(other.get(key) != own[key] for other in others)}
+
+
+def rankable(runs: Sequence[Run]) -> list[Run]:
+    """Best first, those that were asked all that the fullest was."""
+    fullest = max((run.questions.keys() for run in runs), key=len, default=None)
+    whole = (run for run in runs if run.questions.keys() == fullest and not run.unasked)
+    scored = (run for run in whole if run.answers and run.figures.score)
+    return sorted(scored, key=lambda run: -run.score.value)
 
 
 def cost_of(spending: list[Spent], price: Price | None) -> float | None:
@@ -334,7 +298,3 @@ def cost_of(spending: list[Spent], price: Price | None) -> float | None:
         return price.of(Spent(a, b, c, d, e, None).as_usage())
     costs = [spent.cost for spent in spending]
     return None if None in costs else sum(cost or 0 for cost in costs)
-
-
-def _mean(values: list[int] | list[float]) -> float | None:
-    return fmean(values) if values else None

@@ -1,21 +1,61 @@
 """Models by benchmarks. Whatever it was given and leaves out, it names."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count, product
 from math import hypot
 from statistics import fmean
+from typing import NamedTuple
 
-from eyechart.results.columns import Column, Result, columns_of, is_control, own_name
+from eyechart.results.columns import Column, Result, columns_of, is_control
 from eyechart.results.doubts import Doubt
-from eyechart.results.left_out import LeftOut, earlier_data
 from eyechart.results.pairs import Clusters, in_doubt, tiers
-from eyechart.results.plans import ModelRow, Plan, cell_of, real
 from eyechart.results.report import Report
-from eyechart.results.suite_file import BenchmarkEntry, SuiteFile
+from eyechart.results.suite_file import ModelRow, Plan, cell_of
+from eyechart.results.text import counted
 from eyechart.stats.intervals import Estimate
-from eyechart.store.sources import Source
+from eyechart.store.logs import Skipped, Source
+
+_LEFT_OUT = {
+    "earlier": "Runs on an earlier version of {name} are left out: {rows}. A later run of a "
+    "model reuses its replies where it can.",
+    "marked_again": "The first marks on {name} are left out, since the same answers were marked "
+    "again: {rows}.",
+    "benchmark": "Runs on {name} are left out, since they are not the suite's: {rows}.",
+    "models": "Runs on {name} are left out, since the suite does not list their models: {rows}.",
+    "failed": "An earlier run of {name}, in which {rows} gave no answer, is left out.",
+    "beyond": "On {name}, answers beyond the suite's `limit` are left out: {rows}.",
+    "repeated": "On {name}, only the fuller or later of repeated runs counts: {rows}.",
+    "games": "Games are left out, since they ask no questions: {rows}.",
+}
+
+
+class LeftOut(NamedTuple):
+    kind: str
+    name: str
+    """Mostly of a benchmark."""
+    rows: Sequence[str]
+
+    def __str__(self) -> str:
+        return _LEFT_OUT[self.kind].format(name=self.name, rows=", ".join(self.rows))
+
+
+def earlier_data(logs: Mapping[Source, str]) -> list[LeftOut]:
+    rows: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for log, kind in logs.items():
+        rows[kind, cell_of(log).benchmark].add(log.label or "")
+    return [LeftOut(*why, sorted(names)) for why, names in rows.items()]
+
+
+def logs_left_out(skipped: Skipped) -> Iterator[str]:
+    """Except those that can't be read."""
+    yield from (f"{log} is left out: {cause}." for log, cause in skipped.unknown.items())
+    yield from (f"{log} is left out: it is a game with no result." for log in skipped.resultless)
+    if skipped.foreign:
+        yield f"Left out: {counted(len(skipped.foreign), 'log')} of tasks that are not eyechart's."
+    if skipped.jobs:
+        yield f"Left out: {counted(len(skipped.jobs), 'log')} of audits, diagnoses and the like."
 
 
 @dataclass
@@ -41,12 +81,10 @@ class Scorecard:
         """By column, the replies that could change its tiers, or else those of the mean."""
         found = []
         for column in self.columns:
-            own = self.mean_in_doubt if column in self.averaged else []
-            doubted = {name: column.runs[name] for name in own if column.runs[name].unsure}
-            if column.doubt:
-                found.append((column, column.doubt))
-            elif doubted:
-                found.append((column, Doubt.of(doubted, column.board, [*column.runs.values()])))
+            own, runs = self.mean_in_doubt if column in self.averaged else [], column.runs
+            doubted = {name: runs[name] for name in own if runs[name].unsure}
+            doubt = column.doubt or (doubted and Doubt.of(doubted, column.board, [*runs.values()]))
+            found += [(column, doubt)] if doubt else []
         return found
 
 
@@ -61,19 +99,15 @@ def scorecard(report: Report) -> Scorecard:
         rows[name] = ModelRow(name, run.model, run.suite.step if run.suite else None)
     card.rows = list((listed | rows | listed).values())
     _tell_apart(card)
-    card.left_out += _answers_left_out(card.columns)
+    for column in card.columns:
+        if names := [name for name, run in column.runs.items() if run.beyond]:
+            card.left_out.append(LeftOut("beyond", column.name, names))
+        if names := [name for name, run in column.runs.items() if run.superseded or run.overruled]:
+            card.left_out.append(LeftOut("repeated", column.name, names))
     if report.games:
         card.left_out.append(LeftOut("games", "", [game.title for game in report.games]))
     _add_means(card)
     return card
-
-
-def _answers_left_out(columns: Sequence[Column]) -> Iterator[LeftOut]:
-    for column in columns:
-        if names := [name for name, run in column.runs.items() if run.beyond]:
-            yield LeftOut("beyond", column.name, names)
-        if names := [name for name, run in column.runs.items() if run.superseded or run.overruled]:
-            yield LeftOut("repeated", column.name, names)
 
 
 def _tell_apart(card: Scorecard) -> None:
@@ -85,23 +119,18 @@ def _tell_apart(card: Scorecard) -> None:
         if len(alike) > 1 and all(folders) and len(set(folders)) == len(alike):
             for column, folder in zip(alike, folders, strict=True):
                 column.name = f"{folder}/{name}"
-    taken: set[str] = set()
-
-    def unique(name: str) -> str:
+    names: list[str] = []
+    for name in [*(column.name for column in card.columns), *card.absent]:
         numbered = (f"{name} #{n}" if n > 1 else name for n in count(1))
-        taken.add(free := next(each for each in numbered if each not in taken))
-        return free
-
+        names.append(next(each for each in numbered if each not in names))
     for column in card.columns:
-        column.name = unique(column.name)
-    card.absent = list(map(unique, card.absent))
-    data = set()
-    for column in sorted(
-        card.columns, key=lambda c: ("imported from" in c.board.basis, len(c.options))
-    ):
-        own = column.board.basis["data"]
-        column.is_control = own in data or is_control(column.options)
-        data |= set() if column.is_control else {own}
+        column.name = names.pop(0)
+    card.absent = names
+    # Of the columns on one set of questions, the plainest is the benchmark, and the rest controls.
+    plain = sorted(card.columns, key=lambda c: ("imported from" in c.board.basis, len(c.options)))
+    first = {c.board.basis["data"]: c for c in reversed(plain) if not is_control(c.options)}
+    for column in card.columns:
+        column.is_control = column not in first.values()
 
 
 def _add_means(card: Scorecard) -> None:
@@ -109,21 +138,17 @@ def _add_means(card: Scorecard) -> None:
     names = {row.name for row in card.rows}
     plain = [column for column in card.columns if not column.is_control]
     card.averaged = [column for column in plain if column.clusters.keys() == names]
-    scores = {name: [column.runs[name].score for column in card.averaged] for name in names}
     if not card.averaged:
-        card.rows.sort(key=lambda row: [_behind(column, row) for column in plain or card.columns])
+        for column in reversed(plain or card.columns):
+            ranked = {name: column.runs[name].score.value for name in column.clusters}
+            card.rows.sort(key=lambda row: -ranked.get(row.name, -1))
         return
-    means = {name: _mean(each) for name, each in scores.items()}
+    runs = {name: [column.runs[name] for column in card.averaged] for name in names}
+    means = {name: _mean([run.score for run in runs[name]]) for name in names}
     card.rows.sort(key=lambda row: (-means[row.name].value, row.name))
-    joined = [Clusters.mean([c.clusters[row.name] for c in card.averaged]) for row in card.rows]
-    found = tiers(joined)
-    card.means = {r.name: Result(means[r.name], t) for r, t in zip(card.rows, found, strict=True)}
-    if len(card.averaged) > 1:
-        card.mean_in_doubt = [card.rows[n].name for n in in_doubt(joined, found)]
-
-
-def _behind(column: Column, row: ModelRow) -> float:
-    return -column.runs[row.name].score.value if row.name in column.clusters else 1
+    found = tiers(joined := {row.name: Clusters.of(*runs[row.name]) for row in card.rows})
+    card.means = {name: Result(means[name], tier) for name, tier in found.items()}
+    card.mean_in_doubt = in_doubt(joined, found) if len(card.averaged) > 1 else []
 
 
 def _mean(scores: Sequence[Estimate]) -> Estimate:
@@ -137,97 +162,66 @@ def _mean(scores: Sequence[Estimate]) -> Estimate:
 def chosen_columns(report: Report, only_listed: bool) -> Scorecard:
     """A scorecard with no rows yet. The suites' columns come first, in their order."""
     (columns, failed), plans = columns_of(report.boards), report.plans
-    chosen, earlier = Scorecard([], [], left_out=earlier_data(report.earlier)), set()
-    current: dict[Plan, list[tuple[str, Column]]] = {plan: [] for plan in plans}
-    for plan in plans:
-        for column, log in _newest_logs(plan, columns).items():
-            if log in plan.replaced:
-                earlier.add(column)
-            else:
-                current[plan].append((cell_of(log).benchmark, column))
-    for plan in (plan for plan in plans if plan.entries or not only_listed):
-        for name in plan.benchmarks:
-            own = [column for its_name, column in current[plan] if its_name == name]
-            if not (own := own or _shared(plan, name, current)):
-                chosen.absent.append(name)
-            for column in (column for column in own if column not in chosen.columns):
-                chosen.columns.append(column)
+    card = Scorecard([], [], left_out=earlier_data(report.earlier))
+    current, earlier = [], set()
+    for plan, column in product(plans, columns):
+        logs = {log for run in column.runs.values() if not run.is_rescored for log in run.sources}
+        if (newest := next((log for log in plan.logs if log in logs), None)) in plan.replaced:
+            earlier.add(column)
+        elif newest:
+            current.append((plan, cell_of(newest).benchmark, column))
+    for plan in (plan for plan in plans if plan.given or not only_listed):
+        for name in (n for n in plan.benchmarks if plan.newest.get(n) not in plan.replaced):
+            named = [(other, column) for other, its_name, column in current if its_name == name]
+            own = [column for other, column in named if other is plan]
+            if not (own := own or [c for other, c in named if _is_shared(plan, name, other, c)]):
+                card.absent.append(name)
+            for column in (column for column in own if column not in card.columns):
+                card.columns.append(column)
                 column.name = name
-    earlier -= {column for own in current.values() for _, column in own}
-    others = [column for column in columns if column not in chosen.columns]
-    others = [_without_suite(c, chosen.left_out) if c in earlier else c for c in others]
+    earlier -= {column for *_, column in current}
+    others = [column for column in columns if column not in card.columns]
+    for column in (each for each in others if each in earlier):  # Only the suite's own runs go.
+        replaced = [name for name, run in column.runs.items() if run.suite]
+        card.left_out.append(LeftOut("earlier", column.name, replaced))
+        column.runs = {name: run for name, run in column.runs.items() if not run.suite}
+        column.name, column.suite = column.own_name, None
     others = [column for column in others if column.runs]
-    if not only_listed:
-        chosen.columns += others
-    taken = _take_new_marks(chosen, others)
+    card.columns += [] if only_listed else others
+    _take_new_marks(card, others)
     if only_listed:
-        chosen.left_out += [_not_the_suites(column) for column in others if column not in taken]
-        _keep_models(chosen, {row.name for plan in plans for row in plan.models})
-    chosen.left_out += [LeftOut("failed", run.name, [run.model]) for run in failed]
-    return chosen
+        _keep_to_suites(card, others, {row.name for plan in plans for row in plan.models})
+    card.left_out += [LeftOut("failed", run.name, [run.model]) for run in failed]
+    return card
 
 
-def _newest_logs(plan: Plan, columns: Sequence[Column]) -> dict[Column, Source]:
-    """Of each column in which the suite has a run with its own marks."""
-    places = {log.location: n for n, log in enumerate(plan.logs)}
-    found = {}
-    for column in columns:
-        logs = (log for run in column.runs.values() if not run.is_rescored for log in run.sources)
-        if own := [places[log.location] for log in logs if log.location in places]:
-            found[column] = plan.logs[min(own)]
-    return found
-
-
-def _shared(plan: Plan, name: str, current: dict[Plan, list[tuple[str, Column]]]) -> list[Column]:
+def _is_shared(plan: Plan, name: str, other: Plan, column: Column) -> bool:
     """A suite takes up the answers of another that asks the same, and may write no log."""
-
-    def is_shared(other: Plan, column: Column) -> bool:
-        if plan.given:
-            return _fits(plan.given, plan.entries[name], column)
-        is_twin = (other.folder, other.benchmarks) == (plan.folder, plan.benchmarks)
-        return is_twin or other.path == plan.path
-
-    return [
-        c for other, own in current.items() for n, c in own if n == name and is_shared(other, c)
-    ]
+    if plan.given:
+        return bool(column.record and plan.given.fits(plan.entries[name], column.record))
+    is_twin = (other.folder, other.benchmarks) == (plan.folder, plan.benchmarks)
+    return is_twin or other.path == plan.path
 
 
-def _fits(file: SuiteFile, entry: BenchmarkEntry, column: Column) -> bool:
-    is_same_task = "@" in entry.task or entry.task.rpartition("/")[2] == column.board.benchmark
-    wanted, data = file.data_of(entry), column.data and column.data.location
-    return is_same_task and (not wanted or real(wanted) == real(data))
-
-
-def _without_suite(column: Column, left_out: list[LeftOut]) -> Column:
-    """A suite's new version replaces only its own runs."""
-    own = [name for name, run in column.runs.items() if run.suite]
-    left_out.append(LeftOut("earlier", column.name, own))
-    runs = {name: run for name, run in column.runs.items() if name not in own}
-    return replace(column, runs=runs, name=own_name(column))
-
-
-def _not_the_suites(column: Column) -> LeftOut:
-    data = "/".join(filter(None, (column.file.parent.name, column.file.name)))
-    return LeftOut("benchmark", column.name + f" ({data})" * bool(data), list(column.runs))
-
-
-def _keep_models(chosen: Scorecard, names: set[str]) -> None:
-    for column in list(chosen.columns):
-        if others := [name for name in column.runs if name not in names]:
-            chosen.left_out.append(LeftOut("models", column.name, others))
-            column.runs = {name: run for name, run in column.runs.items() if name in names}
-        if not column.runs:
-            chosen.columns.remove(column)
-            chosen.absent.append(column.name)
-
-
-def _take_new_marks(chosen: Scorecard, others: Sequence[Column]) -> list[Column]:
+def _take_new_marks(card: Scorecard, others: Sequence[Column]) -> None:
     """A column whose answers were all marked again gives its place and its name to the new one."""
-    taken = []
-    for column in list(chosen.columns):
+    taken = set()
+    for column in list(card.columns):
         if new := next((c for c in others if c.marks_again(column, column.runs)), None):
-            chosen.left_out.append(LeftOut("marked_again", column.name, list(column.runs)))
-            chosen.columns = list(dict.fromkeys(new if c is column else c for c in chosen.columns))
+            card.left_out.append(LeftOut("marked_again", column.name, list(column.runs)))
+            card.columns = list(dict.fromkeys(new if c is column else c for c in card.columns))
             new.name = new.name if new in taken else column.name
-            taken.append(new)
-    return taken
+            taken.add(new)
+
+
+def _keep_to_suites(card: Scorecard, others: Sequence[Column], models: set[str]) -> None:
+    for column in (column for column in others if column not in card.columns):
+        data = "/".join(filter(None, (column.file.parent.name, column.file.name)))
+        name = column.name + f" ({data})" * bool(data)
+        card.left_out.append(LeftOut("benchmark", name, list(column.runs)))
+    for column in card.columns:
+        if unlisted := [name for name in column.runs if name not in models]:
+            card.left_out.append(LeftOut("models", column.name, unlisted))
+            column.runs = {name: run for name, run in column.runs.items() if name in models}
+    card.absent += [column.name for column in card.columns if not column.runs]
+    card.columns = [column for column in card.columns if column.runs]

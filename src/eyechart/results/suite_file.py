@@ -1,34 +1,30 @@
-"""A suite's file: its models and its benchmarks."""
+"""What a suite is to ask: by its file, or else by its newest logs."""
 
 import os
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import chdir, redirect_stdout
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from contextlib import chdir, redirect_stdout, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from inspect_ai.model import GenerateConfig
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from eyechart.calls.entries import (
-    EntryText,
-    ModelEntry,
-    beside,
-    check_distinct,
-    given_keys,
-    refuse_changed_address,
-    refuse_changed_model,
-)
+from eyechart.calls import entries
+from eyechart.calls.models import EntryText, ModelEntry, beside, check_distinct, given_keys
 from eyechart.datasets.benchmark import DEPARTURES
 from eyechart.errors import EyechartError
-from eyechart.files.paths import user_path
+from eyechart.files.text import user_path
 from eyechart.files.yaml import BadValue, YamlFile, plain_key
 from eyechart.options import BuildContext, building, nearest
-from eyechart.store.naming import told_apart
-from eyechart.store.settings import settings_of
-from eyechart.store.sources import Source
+from eyechart.store.logs import Source, folder_of
+from eyechart.store.record import CellRecord, RunRecord
+from eyechart.store.settings import settings_of, told_apart
 
 if TYPE_CHECKING:
     from eyechart.tasks.question_task import QuestionTask
@@ -39,10 +35,8 @@ class SuiteJudge(ModelEntry):
 
 
 class SuiteModel(ModelEntry):
-    model_config = ConfigDict(allow_inf_nan=False)
-
     model: EntryText
-    step: int | float | None = None
+    step: int | FiniteFloat | None = None
 
 
 class BenchmarkEntry(BaseModel):
@@ -119,28 +113,36 @@ class SuiteFile:
 
     def data_of(self, entry: BenchmarkEntry) -> str | None:
         """The path of its data, if it names one that is on this machine."""
-        data = entry.arguments.get("dataset")
-        return (
-            path if data and os.path.exists(path := beside(self.source.file, str(data))) else None
-        )
+        path = beside(self.source.file, str(data := entry.arguments.get("dataset")))
+        return path if data and os.path.exists(path) else None
 
-    def task_of(self, entry: BenchmarkEntry) -> "QuestionTask":
+    def fits(self, entry: BenchmarkEntry, record: RunRecord) -> bool:
+        """Whether `record` is of that task and file, under whatever name."""
+        is_same_task = "@" in entry.task or entry.task.rpartition("/")[2] == record.benchmark
+        data = self.data_of(entry)
+        return is_same_task and (not data or real(data) == real(record.data.location))
+
+    def lists(self, log: Source) -> bool:
+        name = cell_of(log).benchmark
+        return any(e.name == name or self.fits(e, log.record) for e in self.suite.benchmarks)
+
+    def task_of(self, entry: BenchmarkEntry, **more: object) -> "QuestionTask":
         from eyechart.tasks.catalog import named_task  # It loads every benchmark.
 
         how = BuildContext(has_judge=self.suite.judge is not None)
         with chdir(self.source.file.parent), building(how), redirect_stdout(sys.stderr):
-            return named_task(entry.task, entry.arguments)[0]
+            return named_task(entry.task, entry.arguments | more)[0]
 
     def check_models(self, logs: Sequence[Source]) -> None:
         """Raises unless each name has the model, settings and address that it has in `logs`."""
         for n, model in enumerate(self.suite.models):
-            now = {"model": model.model, **settings_of(model.config, model.model_args)}
+            now = {"model": model.model, **model.settings}
             for log in (each for each in logs if each.label == model.name):
-                refuse_changed_address(self.source, ("models", n), model, log.header)
+                entries.refuse_changed_address(self.source, ("models", n), model, log.header)
                 spec = log.header.eval  # Not the plan's settings, which include the task's own.
                 settings = settings_of(spec.model_generate_config, spec.model_args)
                 subject, then = f"{model.name} has run", {"model": spec.model, **settings}
-                refuse_changed_model(self.source, ("models", n), subject, then, now)
+                entries.refuse_changed_model(self.source, ("models", n), subject, then, now)
 
 
 def is_suite_file(location: str) -> bool:
@@ -151,3 +153,106 @@ def is_suite_file(location: str) -> bool:
     except EyechartError:  # Whoever reads it next names the fault.
         return False
     return isinstance(content, dict) and bool({"models", "benchmarks"} & {*map(plain_key, content)})
+
+
+class ModelRow(NamedTuple):
+    name: str
+    model: str
+    step: float | None = None
+
+
+@dataclass(eq=False)
+class Plan:
+    """One suite among some logs."""
+
+    path: Path
+    folder: str
+    given: SuiteFile | None = None
+    """Its file, if the user named that."""
+    logs: list[Source] = field(default_factory=list)
+    """Newest first."""
+    replaced: list[Source] = field(default_factory=list)
+    """Those of a benchmark that the suite has since asked or marked in another way."""
+
+    @cached_property
+    def file(self) -> SuiteFile | None:
+        """None unless it is on this machine, and still logs to `folder`."""
+        with suppress(EyechartError, OSError):
+            if real((file := self.given or SuiteFile.read(self.path)).suite.log_dir) == self.folder:
+                return file
+        return None
+
+    @property
+    def entries(self) -> dict[str, BenchmarkEntry]:
+        return {entry.name: entry for entry in self.given.suite.benchmarks} if self.given else {}
+
+    @property
+    def models(self) -> list[ModelRow]:
+        listed = self.given.suite.models if self.given else []
+        return [ModelRow(model.name, model.model, model.step) for model in listed]
+
+    @property
+    def benchmarks(self) -> list[str]:
+        return list(self.entries or cell_of(self.logs[0]).benchmarks)
+
+    @cached_property
+    def newest(self) -> dict[str, Source]:
+        """The newest log under each benchmark's name."""
+        return {cell_of(log).benchmark: log for log in reversed(self.logs)}
+
+    @property
+    def current(self) -> dict[str, Source]:
+        """Of those, the ones that the suite still lists."""
+        return {name: self.newest[name] for name in self.benchmarks if name in self.newest}
+
+    def limit(self, log: Source, model: str | None) -> int:
+        """How many questions `model` is to have. One that has left the suite is to have no more."""
+        cell = next(cell_of(each) for each in self.logs if version_of(each) == version_of(log))
+        limit, entry = cell.planned, self.entries.get(cell.benchmark)
+        if entry and version_of(self.newest[cell.benchmark]) == version_of(log):
+            limit = min(entry.limit or cell.size, cell.size)
+        is_listed = any(row.name == model for row in self.models)
+        return limit if is_listed else min(limit, cell_of(log).planned)
+
+
+def cell_of(log: Source) -> CellRecord:
+    assert log.record.suite is not None
+    return log.record.suite
+
+
+def version_of(log: Source) -> tuple[str, str]:
+    return cell_of(log).asking, cell_of(log).marking
+
+
+def real(location: object) -> str:
+    local = str(location).removeprefix("file://")
+    return local.rstrip("/") if "://" in local else os.path.realpath(local)
+
+
+def plans_of(sources: Sequence[Source], given: Iterable[SuiteFile] = ()) -> list[Plan]:
+    """Those `given`, and one for each other suite that left logs. `sources` are oldest first."""
+    plans = [Plan(file.source.file, real(file.suite.log_dir), file) for file in given]
+    known: dict[tuple[Path, str], Plan] = {}
+    for log in (source for source in reversed(sources) if source.record.suite):
+        if (origin := (file_of(log), real(folder_of(log.header)))) not in known:
+            known[origin] = _same_suite(Plan(*origin), plans)
+            plans += [] if known[origin] in plans else [known[origin]]
+        known[origin].logs.append(log)
+    return plans
+
+
+def file_of(log: Source) -> Path:
+    """A suite builds its tasks in its file's folder."""
+    return Path(log.record.launch_folder, Path(cell_of(log).file).name)
+
+
+def _same_suite(new: Plan, plans: Sequence[Plan]) -> Plan:
+    """A file of the same name is the same suite, moved, unless the first still logs here too."""
+
+    def common_end(plan: Plan) -> int:
+        return sum(takewhile(bool, map(eq, reversed(new.path.parts), reversed(plan.path.parts))))
+
+    here = [plan for plan in plans if plan.folder == new.folder]
+    exact = [plan for plan in here if real(plan.path) == real(new.path)]
+    moved = (plan for plan in here if common_end(plan) and not new.file)
+    return exact[0] if exact else max(moved, key=common_end, default=new)

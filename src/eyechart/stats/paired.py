@@ -1,10 +1,10 @@
-"""Statistics of paired differences, each from -1 to 1 and one for a question or a word."""
+"""Paired differences, each from -1 to 1: their intervals and tests, and ranks and tiers by them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import exp, gcd, hypot, sqrt
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import bdtr, ndtr, ndtri, stdtrit  # scipy.stats takes a second to import.
@@ -15,9 +15,10 @@ FEWEST = 6
 """With fewer pairs, no exact test reaches 5%."""
 ROUNDING = 1e-12
 _STEPS = 240
+# The share of its wealth that each bettor stakes on every question. As many bet the other way.
+_STAKES = np.array([0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65])
 
-Weights = Sequence[float] | None
-"""Each difference's share of the mean. None if all count alike."""
+T = TypeVar("T")
 Ahead = Literal["a", "b", "neither", "borderline"]
 
 
@@ -33,12 +34,28 @@ def who_is_ahead(low: float, high: float, p: float, is_one_of_many: bool = False
     return "borderline" if p < ALPHA or (is_apart and not is_one_of_many) else "neither"
 
 
+def ranks(scores: Sequence[float]) -> list[int]:
+    """From 1. Equal scores share a rank."""
+    return [1 + sum(other > score + ROUNDING for other in scores) for score in scores]
+
+
+def tiers(best_first: Sequence[T], is_ahead: Callable[[T, T], bool]) -> list[int]:
+    """From 1. A tier is its best, and everyone left who is not shown to be behind that one."""
+    found: dict[int, int] = {}
+    tier = 0
+    while left := [n for n in range(len(best_first)) if n not in found]:
+        tier, leader = tier + 1, best_first[left[0]]
+        found |= {n: tier for n in left if n == left[0] or not is_ahead(leader, best_first[n])}
+    return [found[n] for n in range(len(best_first))]
+
+
 @dataclass(frozen=True)
 class Differences:
     """A's mean mark less B's, on each independent question or cluster of questions."""
 
     values: Sequence[float]
-    weights: Weights = None
+    weights: Sequence[float] | None = None
+    """Each one's share of the mean. None if all count alike."""
     has_partial_marks: bool = False
     leads: Sequence[int] | None = None
     """The same as counts of right answers, where all weigh alike."""
@@ -47,7 +64,7 @@ class Differences:
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        return bonett_price(self.values, self.weights, other_error=self.other_error)
+        return _around(self._padded[0], ndtri(1 - ALPHA / 2) * self.error)
 
     @cached_property
     def p(self) -> float:
@@ -57,11 +74,11 @@ class Differences:
 
     @property
     def normal_p(self) -> float:
-        return 2 * float(ndtr(-abs(_padded(self.values, self.weights)[0]) / self.error))
+        return 2 * float(ndtr(-abs(self._padded[0]) / self.error))
 
     @property
     def error(self) -> float:
-        return hypot(padded_error(self.values, self.weights), self.other_error)
+        return hypot(self._padded[1], self.other_error)
 
     @property
     def is_a_ahead(self) -> bool:
@@ -77,28 +94,20 @@ class Differences:
         shares = self.weights or [1] * len(self.values)
         return self.leads or whole_steps([v * w for v, w in zip(self.values, shares, strict=True)])
 
-
-def bonett_price(
-    differences: Sequence[float],
-    weights: Weights = None,
-    alpha: float = ALPHA,
-    other_error: float = 0,
-) -> tuple[float, float]:
-    """The 95% interval of the mean, after adding one win for each side (Bonett and Price, 2012).
-
-    `other_error` is the standard error of anything that was taken from all the differences.
-    """
-    centre, error = _padded(differences, weights)
-    return _around(centre, ndtri(1 - alpha / 2) * hypot(error, other_error))
+    @cached_property
+    def _padded(self) -> tuple[float, float]:
+        """The mean and its error, after adding one win for each side (Bonett and Price, 2012)."""
+        padded = np.array([*self.values, 1, -1])
+        if self.weights is None:
+            return float(padded.mean()), sqrt(padded.var() / len(padded))
+        typical = sum(weight**2 for weight in self.weights)
+        shares = np.array([*self.weights, typical, typical]) / (1 + 2 * typical)
+        centre = float(shares @ padded)
+        return centre, sqrt(((shares * (padded - centre)) ** 2).sum())
 
 
 def student(mean: float, error: float, count: int) -> tuple[float, float]:
     return _around(mean, stdtrit(count - 1, 1 - ALPHA / 2) * error)
-
-
-def padded_error(differences: Sequence[float], weights: Weights = None) -> float:
-    """A standard error of the mean that is not zero when all the differences are alike."""
-    return _padded(differences, weights)[1]
 
 
 def sign_flip_p(differences: Sequence[int]) -> float:
@@ -161,14 +170,27 @@ def detectable(error: float, count: int, alpha: float = ALPHA) -> float | None:
     return gap if gap <= 1 else None
 
 
-def _padded(differences: Sequence[float], weights: Weights = None) -> tuple[float, float]:
-    padded = np.array([*differences, 1, -1])
-    if weights is None:
-        return float(padded.mean()), sqrt(padded.var() / len(padded))
-    typical = sum(weight**2 for weight in weights)
-    shares = np.array([*weights, typical, typical]) / (1 + 2 * typical)
-    centre = float(shares @ padded)
-    return centre, sqrt(((shares * (padded - centre)) ** 2).sum())
+class Evidence(NamedTuple):
+    p: float = 1
+    """Two-sided. More questions can only lower it."""
+    lead: int = 0
+    """1 if the first model led when the evidence was strongest, and -1 if the second did."""
+
+
+def evidence(leads: Sequence[float]) -> Evidence:
+    """A test that stays valid however often it is looked at. `leads` are in a random order.
+
+    Between equal models every bet on who leads is fair, so by Ville's inequality the wealth of any
+    mixture of bets ever reaches 1/p with a probability of at most p.
+    """
+    if not len(moves := np.asarray(leads, dtype=float)):
+        return Evidence()
+    stakes = np.concatenate([_STAKES, -_STAKES])
+    each = np.cumsum(np.log1p(np.outer(moves, stakes)), axis=0)
+    wealth = np.logaddexp.reduce(each, axis=1) - np.log(len(stakes))
+    if wealth[best := int(wealth.argmax())] <= 0:
+        return Evidence()
+    return Evidence(float(np.exp(-wealth[best])), int(np.sign(stakes[each[best].argmax()])))
 
 
 def _around(centre: float, margin: float) -> tuple[float, float]:

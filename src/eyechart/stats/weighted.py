@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from math import fsum, sqrt
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from eyechart.stats.intervals import Estimate, wilson
+if TYPE_CHECKING:
+    from eyechart.stats.intervals import Estimate
 
 _NO_VARIANCE = 1e-18
 _UNSEEN = 2
@@ -66,16 +67,16 @@ def has_partial_marks(units: Iterable[Unit]) -> bool:
     return any(0 < result < 1 for unit in units for result in unit.results)
 
 
-def estimate(units: Sequence[Unit]) -> Estimate:
+def estimate(units: Sequence[Unit]) -> "Estimate":
     """Wilson's interval, at the number of independent 0 or 1 marks that would be as precise.
 
     That number is Korn and Graubard's (1998). On such marks it is never more than the weights
     alone allow.
     """
+    from eyechart.stats.intervals import accuracy, wilson  # It loads NumPy.
+
     is_partial = has_partial_marks(units)
     if is_plain(units) and not is_partial:
-        from eyechart.stats.bootstrap import accuracy
-
         return accuracy([unit.results for unit in units])
     from scipy.special import ndtri, stdtrit
 

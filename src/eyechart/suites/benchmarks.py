@@ -1,6 +1,8 @@
-"""A suite's benchmarks, built and checked once for all its models."""
+"""A suite's benchmarks, built once for all its models, and the random order of their questions."""
 
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -11,52 +13,75 @@ from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import task_arguments
 from eyechart.results.answers import QuestionId
 from eyechart.results.current_data import CurrentQuestions
-from eyechart.results.plans import cell_of
-from eyechart.results.suite_file import BenchmarkEntry, SuiteFile, SuiteJudge
-from eyechart.store.prices import Price
+from eyechart.results.markings import MarkedLog
+from eyechart.results.suite_file import BenchmarkEntry, SuiteFile, SuiteJudge, cell_of
+from eyechart.stats import weighted
+from eyechart.store.marks import ORDER, SCORE, Ordering, Scored, cluster_of, count, weightings_of
 from eyechart.store.record import RunRecord
 from eyechart.store.settings import settings_of, without_defaults
-from eyechart.store.sources import Source
-from eyechart.suites.order import in_order
-from eyechart.tasks.question_task import QuestionTask
+
+_SEED = "eyechart order 1"  # Fixed, so that nobody can try orders until one decides.
+# A round asks at least this many more questions, and a fifth as many as all before it.
+_ROUND, _GROWTH = 24, 1.2
+
+IdMap = dict[QuestionId, QuestionId]
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    entry: BenchmarkEntry
-    task: QuestionTask
-    record: RunRecord
-    judge: SuiteJudge | None
-    drawn_as: dict[QuestionId, QuestionId] = field(default_factory=dict)
-    """For the questions that the logs have, the ids that gave them their places in the order."""
+class SuiteBenchmark:
+    def __init__(self, file: SuiteFile, entry: BenchmarkEntry) -> None:
+        self.entry, self.name, self.task = entry, entry.name, file.task_of(entry)
+        record = RunRecord.from_metadata(self.task.metadata)
+        assert record is not None
+        self.record, self.questions = record, CurrentQuestions(self.task)
+        self.judge: SuiteJudge | None = None
+        if self.task.judge_prompt:
+            default = (self.task.model_roles or {}).get("grader")
+            self.judge = file.suite.judge or (SuiteJudge(model=str(default)) if default else None)
+            if self.judge is None:
+                raise EyechartError(
+                    f"{entry.name} needs a judge. Add the line `judge: PROVIDER/MODEL` at the top "
+                    "of the file, or give this benchmark `judge: match`."
+                )
+        self.judge_price = self.judge.price if self.judge else None
+        self.new_ids: dict[MarkedLog, IdMap] = {}
+        """For each log that was asked alike, today's ids by its own. The nearest come last."""
+        self._drawn_as: IdMap = {}
 
-    @cached_property
-    def questions(self) -> CurrentQuestions:
-        return CurrentQuestions(self.task)
+    def take_up(self, logs: Sequence[MarkedLog]) -> None:
+        """Find today's questions in `logs`. Call this before `clusters`."""
+        versions = defaultdict(list)
+        for log in sorted(logs, key=self._nearness):
+            if cell_of(log.source).asking == self.asking:
+                versions[log.source.record.data.sha256].append(log)
+        for own in versions.values():
+            stored = (answer for log in own for answer in log.answers)
+            ids = self.questions.ids(stored, search=any(map(self._nearness, own)))
+            self.new_ids |= dict.fromkeys(own, ids)
+        # Each keeps its place in the order, or a `limit` would fall on others once a row has moved.
+        taken = set()
+        for log, ids in reversed(self.new_ids.items()):
+            for answer in log.answers if self._nearness(log) else ():
+                drawn = answer.ordering and answer.ordering.drawn_as
+                drawn, id = answer.id if drawn is None else drawn, ids.get(answer.id)
+                if not (id is None or id in self._drawn_as or drawn in taken):
+                    self._drawn_as[id] = drawn
+                    taken.add(drawn)
 
-    @property
-    def name(self) -> str:
-        return self.entry.name
-
-    @property
-    def judge_price(self) -> Price | None:
-        return self.judge.price if self.judge else None
-
-    def has_log(self, log: Source) -> bool:
-        """Whether `log` is of this benchmark's data, as it is or as it was."""
-        ours, theirs = self.record.data, log.record.data
+    def _nearness(self, log: MarkedLog) -> int:
+        """2 if it is this entry's, 1 if it is of this data or this file, and otherwise 0."""
+        ours, theirs = self.record.data, log.source.record.data
         is_same_data = ours.sha256 == theirs.sha256 or ours.location == theirs.location
-        return is_same_data or cell_of(log).benchmark == self.name
+        return 2 if cell_of(log.source).benchmark == self.name else int(is_same_data)
 
     @cached_property
     def clusters(self) -> list[list[Sample]]:
         """Those to be asked, in order. A limit keeps its last cluster whole."""
-        ordered = in_order(self.task.dataset, self.drawn_as)
+        ordered = in_order(self.task.dataset, self._drawn_as)
         limit = self.entry.limit or len(self.task.dataset)
         starts = accumulate(map(len, ordered), initial=0)
         return [cluster for cluster, start in zip(ordered, starts, strict=False) if start < limit]
 
-    @cached_property
+    @property
     def planned(self) -> int:
         return sum(map(len, self.clusters))
 
@@ -78,13 +103,13 @@ class Prepared:
         return sha256_of([record.data.sha256, self.entry.epochs, how])[:16]
 
 
-def prepare(file: SuiteFile) -> list[Prepared]:
+def prepare(file: SuiteFile) -> list[SuiteBenchmark]:
     """Every benchmark, or one message with the faults of all."""
-    built: dict[tuple[str, str], Prepared] = {}
+    built: dict[tuple[str, str], SuiteBenchmark] = {}
     faults = []
     for n, entry in enumerate(file.suite.benchmarks):
         try:
-            own = prepared(file, entry)
+            own = SuiteBenchmark(file, entry)
             if (twin := built.setdefault((own.asking, own.marking), own)) is not own:
                 raise EyechartError(f"it asks and marks just as {twin.name} does.")
         except EyechartError as error:
@@ -94,16 +119,43 @@ def prepare(file: SuiteFile) -> list[Prepared]:
     return list(built.values())
 
 
-def prepared(file: SuiteFile, entry: BenchmarkEntry) -> Prepared:
-    task, judge = file.task_of(entry), None
-    record = RunRecord.from_metadata(task.metadata)
-    assert record is not None
-    if task.judge_prompt:
-        default = (task.model_roles or {}).get("grader")
-        judge = file.suite.judge or (SuiteJudge(model=str(default)) if default else None)
-        if judge is None:
-            raise EyechartError(
-                f"{entry.name} needs a judge. Add the line `judge: PROVIDER/MODEL` at the top of "
-                "the file, or give this benchmark `judge: match`."
-            )
-    return Prepared(entry, task, record, judge)
+def in_order(samples: Iterable[Sample], drawn_as: IdMap | None = None) -> list[list[Sample]]:
+    """The clusters of related questions, shuffled by their ids. Each sample gets its `Ordering`.
+
+    `drawn_as` has the ids that some questions had before, so that an inserted row moves no other.
+    """
+    by_id = {sample.id: sample for sample in samples if sample.id is not None}
+    drawn_as = dict(drawn_as or {})
+    taken = set(drawn_as.values())
+    # A question whose own id is taken gets one of those that nobody uses any more.
+    spare = iter([id for id in by_id if id in drawn_as and id not in taken])
+    clusters, answers, of_group = defaultdict(list), [], dict[Hashable, Hashable]()
+    for id, sample in by_id.items():
+        if id not in drawn_as:
+            drawn_as[id] = next(spare) if id in taken else id
+        weightings, cluster = weightings_of(own := sample.metadata or {}), cluster_of(own)
+        key: Hashable = ("question", drawn_as[id]) if cluster is None else ("cluster", cluster)
+        if (weighting := weightings.get(SCORE)) and weighting.group is not None:
+            key = of_group.setdefault(weighting.group, key)
+        clusters[key].append((id, weighting))
+        answers.append(Scored(id, 1, 0, weightings, repr(key)))
+    units = count(answers).units
+    heaviest = max(weighted.cluster_totals(units, [1] * len(units)), default=1)
+    weights = {u.part: w / heaviest for u, w in zip(units, weighted.weights(units), strict=True)}
+    # By a hash, so that adding a question moves no other.
+    ordered = [clusters[key] for key in sorted(clusters, key=lambda key: sha256_of([_SEED, key]))]
+    for position, members in enumerate(ordered):
+        for id, weighting in members:
+            weight = weights.get(weighting.part, 0) if weighting else 0
+            ordering = Ordering(position, len(members), weight, drawn_as[id])
+            by_id[id].metadata = (by_id[id].metadata or {}) | {ORDER: list(ordering)}
+    return [[by_id[id] for id, _ in members] for members in ordered]
+
+
+def round_ends(clusters: Sequence[Sequence[Sample]]) -> Iterator[int]:
+    """The position of the cluster before which each round of `--until-decided` ends."""
+    asked = 0
+    for position, reached in enumerate(accumulate(map(len, clusters)), 1):
+        if reached >= max(asked + _ROUND, asked * _GROWTH) or position == len(clusters):
+            asked = reached
+            yield position

@@ -1,35 +1,31 @@
-"""What a suite's logs hold of each cell, which is one model on one benchmark."""
+"""What a suite's logs hold of each cell, one model on one benchmark, and what may not change."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import product
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
 from pydantic_core import to_jsonable_python
 
-from eyechart.calls.entries import address_of
+from eyechart.calls.models import address_of, refuse_changed_address, refuse_changed_model
 from eyechart.calls.resume import AnswerKey, History, gather, warn_of_lost_calls, without_recovered
 from eyechart.datasets.questions import REQUEST
-from eyechart.results.answers import Answer, QuestionId, read_answers
+from eyechart.inspect_internals import task_arguments
+from eyechart.results.answers import JUDGE_USAGE, QuestionId, read_answers
+from eyechart.results.boards import read_logs
 from eyechart.results.current_data import latest_labels
-from eyechart.results.markings import own_marking
-from eyechart.results.plans import Plan, cell_of, version_of
-from eyechart.results.report import report_of
+from eyechart.results.markings import MarkedLog, own_marking
+from eyechart.results.report import Report
+from eyechart.results.runs import ByQuestion
 from eyechart.results.scorecard import Scorecard, scorecard
-from eyechart.results.suite_file import SuiteFile, SuiteModel
-from eyechart.store.logs import logs_in, refusing, write_note
-from eyechart.store.record import RunRecord
+from eyechart.results.suite_file import Plan, SuiteFile, SuiteModel, cell_of
+from eyechart.store.logs import Skipped, Source, logs_in, refusing, write_note
+from eyechart.store.marks import score_of, target_text
+from eyechart.store.record import CellRecord, RunRecord
 from eyechart.store.settings import settings_of
-from eyechart.store.sources import Skipped, Source, source_of
-from eyechart.store.suite import CellRecord
-from eyechart.suites.benchmarks import Prepared
-
-Key = tuple[QuestionId, int]
-"""A question's id, and an epoch."""
-NewIds = Mapping[QuestionId, QuestionId]
-"""Today's ids, by those in a log."""
+from eyechart.suites.benchmarks import SuiteBenchmark
 
 
 class JobShare(NamedTuple):
@@ -42,34 +38,38 @@ class JobShare(NamedTuple):
     def name(self) -> str | None:
         return f"{self.number}/{self.of}" if self.of > 1 else None
 
-    def may_be_running(self, other: str | None) -> bool:
+    def has_peer(self, other: str | None) -> bool:
         """Whether `other` is another job of the same array."""
         return bool(other and other != self.name and other.endswith(f"/{self.of}"))
 
 
-@dataclass(eq=False)
 class Cell:
-    model: SuiteModel
-    benchmark: Prepared
-    record: CellRecord
-    sources: list[Source] = field(default_factory=list)
-    answers: dict[Key, Answer] = field(default_factory=dict)
-    history: History = field(default_factory=History)
-    """Replies and verdicts that are paid for, of questions that it has yet to settle."""
-    sends_top_k: bool = True
-    """A cell that began without its `top_k` goes on without."""
+    def __init__(self, model: SuiteModel, benchmark: SuiteBenchmark, record: CellRecord) -> None:
+        self.model, self.benchmark, self.record = model, benchmark, record
+        config = benchmark.task.config.merge(model.config)
+        self.identity = {"model": model.model, **settings_of(config, model.model_args)}
+        self.sources: list[Source] = []
+        self.answers: ByQuestion = {}
+        self.history = History()
+        """Replies and verdicts that are paid for, of questions that it has yet to settle."""
+        self.judged: set[AnswerKey] = set()
+        """Those of them that its judge has marked against today's key."""
+        self.sends_top_k = True
+        """A cell that began without its `top_k` goes on without."""
 
-    def add(self, source: Source, answers: Iterable[Answer]) -> None:
-        self.sources.append(source)
-        for answer in answers:
-            if not self.is_settled(key := (answer.id, answer.epoch)):
-                self.answers[key] = answer
+    def add(self, log: MarkedLog) -> None:
+        source = log.source
+        if source.label != self.model.name or cell_of(source).asking != self.record.asking:
+            return
+        self.sends_top_k &= source.record.sends_top_k or not log.answers
+        if cell_of(source).marking == self.record.marking and _identity(source) == self.identity:
+            self.sources.append(source)
+            self.answers |= {a[:2]: a for a in log.answers if not self.is_settled(a[:2])}
 
-    def is_settled(self, key: Key) -> bool:
-        known = self.answers.get(key)
-        return bool(known and not known.is_missing)
+    def is_settled(self, key: tuple[QuestionId, int]) -> bool:
+        return key in self.answers and not self.answers[key].is_missing
 
-    def lacking(self, sample: Sample) -> list[Key]:
+    def lacking(self, sample: Sample) -> list[tuple[QuestionId, int]]:
         assert sample.id is not None
         keys = ((sample.id, epoch + 1) for epoch in range(self.benchmark.entry.epochs))
         return [key for key in keys if not self.is_settled(key)]
@@ -79,29 +79,39 @@ class Cell:
         clusters = self.benchmark.clusters[share.number - 1 : before : share.of]
         return [sample for cluster in clusters for sample in cluster if self.lacking(sample)]
 
-    @property
-    def identity(self) -> dict[str, object]:
-        config = self.benchmark.task.config.merge(self.model.config)
-        return {"model": self.model.model, **settings_of(config, self.model.model_args)}
-
-    def gather(self, sources: Sequence[Source], ids: Mapping[Source, NewIds]) -> None:
-        """Take up the stored replies in `sources`, under their questions' ids of today."""
-        by_location = {each.header.location: each for each in sources}
-        rows = self.benchmark.questions.rows
+    def resume(self, share: JobShare) -> None:
+        """Gather what is paid for towards its pending questions, under their ids of today."""
+        benchmark, wanted = self.benchmark, {sample.id for sample in self.pending(share)}
+        useful = {
+            log.source.header.location: (log.source, ids)
+            for log, ids in benchmark.new_ids.items()
+            if log.source.label == self.model.name and _identity(log.source) == self.identity
+            if (wanted and _was_killed(log.source))
+            or any(ids.get(a.id) in wanted for a in log.answers)
+        }
+        rows = benchmark.questions.rows
         by_request = {row.request: id for id, row in rows.items()}
 
         def key_of(log: EvalLog, sample: EvalSample) -> AnswerKey | None:
-            source = by_location[log.location]
-            # What only a killed run's buffer has is not in `ids`.
-            id = ids[source].get(sample.id, by_request.get(sample.metadata.get(REQUEST, "")))
+            source, ids = useful[log.location]
+            if (id := ids.get(sample.id)) is None and _was_killed(source):  # From its buffer.
+                id = by_request.get(sample.metadata.get(REQUEST, ""))
             # Only open questions get the closing line, so replies to the others outlast a change.
-            is_closed_alike = source.record.closing == self.benchmark.record.closing
+            is_closed_alike = source.record.closing == benchmark.record.closing
             if id is None or not (is_closed_alike or rows[id].options):
                 return None
-            return id, sample.epoch, rows[id].sha256
+            key, score = (id, sample.epoch, rows[id].sha256), score_of(log, sample)
+            notes = (score and score.metadata) or {}
+            if "verdict_id" in notes and "letters" not in notes:
+                if usage := sample.role_usage.get("grader"):  # A reused verdict keeps its cost.
+                    notes[JUDGE_USAGE] = usage.model_dump(exclude_none=True)
+                is_its_judge = benchmark.judge and notes.get("judge") == benchmark.judge.model
+                if is_its_judge and target_text(sample.target) == rows[id].key:
+                    self.judged.add(key)
+            return key
 
         history = History(trusts=lambda _: False, key_of=key_of)
-        self.history = gather(history, [each.header for each in sources], whole=True)
+        self.history = gather(history, [source.header for source, _ in useful.values()], whole=True)
 
     @property
     def metadata(self) -> dict[str, object]:
@@ -115,127 +125,77 @@ class Cells:
     def __init__(
         self,
         file: SuiteFile,
-        benchmarks: Sequence[Prepared],
+        benchmarks: Sequence[SuiteBenchmark],
         share: JobShare,
         until_decided: bool,
         keep_recovered: bool = True,
     ) -> None:
         self.file, self.benchmarks, self.share = file, benchmarks, share
-        self.logs: dict[Source, list[Answer]] = {}
-        found = self._read_new(keep_recovered)
-        self._ids = {benchmark: self._new_ids(benchmark) for benchmark in benchmarks}
+        self.logs: list[MarkedLog] = []
+        self.all: list[Cell] = []
+        self.read(keep_recovered)
         for benchmark in benchmarks:
-            self._keep_order(benchmark)
-        self.all = [
-            Cell(model, benchmark, self._record(model, benchmark, until_decided))
-            for model in file.suite.models
-            for benchmark in benchmarks
-        ]
-        self._add(found)
-
-    def _new_ids(self, benchmark: Prepared) -> dict[Source, NewIds]:
-        """For each log that was asked as `benchmark` is. Those of its own data come last."""
-        versions = defaultdict(list)
-        for log in sorted(self.logs, key=lambda log: (benchmark.has_log(log), log.age)):
-            if cell_of(log).asking == benchmark.asking:
-                versions[log.record.data.sha256].append(log)
-        found: dict[Source, NewIds] = {}
-        for logs in versions.values():
-            stored = (answer for log in logs for answer in self.logs[log])
-            ids = benchmark.questions.ids(stored, search=any(map(benchmark.has_log, logs)))
-            found |= dict.fromkeys(logs, ids)
-        return found
-
-    def _keep_order(self, benchmark: Prepared) -> None:
-        """Or a `limit` would fall on other questions once a row has moved."""
-        taken = set()
-        for log, ids in reversed(self._ids[benchmark].items()):
-            for answer in self.logs[log] if benchmark.has_log(log) else ():
-                drawn = answer.ordering and answer.ordering.drawn_as
-                drawn, id = answer.id if drawn is None else drawn, ids.get(answer.id)
-                if not (id is None or id in benchmark.drawn_as or drawn in taken):
-                    benchmark.drawn_as[id] = drawn
-                    taken.add(drawn)
-
-    def _record(self, model: SuiteModel, benchmark: Prepared, until_decided: bool) -> CellRecord:
-        return CellRecord(
-            file=self.file.shown,
-            benchmark=benchmark.name,
-            benchmarks=[each.name for each in self.benchmarks],
-            size=len(benchmark.task.dataset),
-            planned=benchmark.planned,
-            asking=benchmark.asking,
-            marking=benchmark.marking,
-            step=model.step,
-            price=model.price,
-            judge_price=benchmark.judge_price,
-            share=self.share.name,
-            until_decided=until_decided,
-        )
+            benchmark.take_up(self.logs)
+        for model, benchmark in product(file.suite.models, benchmarks):
+            record = CellRecord(
+                file=file.shown,
+                benchmark=benchmark.name,
+                benchmarks=[each.name for each in benchmarks],
+                size=len(benchmark.task.dataset),
+                planned=benchmark.planned,
+                asking=benchmark.asking,
+                marking=benchmark.marking,
+                step=model.step,
+                price=model.price,
+                judge_price=benchmark.judge_price,
+                share=share.name,
+                until_decided=until_decided,
+            )
+            self.all.append(cell := Cell(model, benchmark, record))
+            for log in self.logs:
+                cell.add(log)
 
     @property
     def sources(self) -> list[Source]:
         return sorted((s for cell in self.all for s in cell.sources), key=lambda s: s.age)
 
     def scorecard(self) -> Scorecard:
-        plan = Plan(self.file.source.file, "", self.file, self.sources[::-1], has_just_run=True)
-        report = report_of(self.sources, Skipped(), plans=[plan])
-        report.only_suites = True
+        plan = Plan(self.file.source.file, "", self.file, self.sources[::-1])
+        report = Report([], [], Skipped(), self.sources, [plan], only_suites=True)
+        report.add_boards(read_logs(self.sources, report.skipped), {})
         return scorecard(report)
 
     def resume(self) -> None:
-        """Gather what the logs have paid for towards the questions that are pending."""
         for cell in self.all:
-            wanted, ids = {each.id for each in cell.pending(self.share)}, self._ids[cell.benchmark]
-            useful = [
-                log
-                for log in ids
-                if wanted and log.label == cell.model.name
-                if log.header.status == "started"
-                or any(ids[log].get(answer.id) in wanted for answer in self.logs[log])
-            ]
-            cell.gather(useful, ids)
+            cell.resume(self.share)
 
-    def read(self) -> None:
-        self._add(self._read_new())
-
-    def _read_new(self, keep_recovered: bool = True) -> list[Source]:
-        """What a killed log left in Inspect's buffer becomes a log."""
+    def read(self, keep_recovered: bool = True) -> None:
+        """Take in the new logs. What a killed one left in Inspect's buffer becomes a log."""
         sources = self._new_sources()
-        killed = [source for source in sources if source.header.status == "started"]
+        killed = list(filter(_was_killed, sources))
         warn_of_lost_calls([log.header for log in killed if not _is_made_up_for(log, sources)])
         if killed and keep_recovered:
             gather(History(), [log.header for log in killed], keep_recovered=True)
             sources = self._new_sources()
         for source in sources:
             with refusing(source.location):
-                sets = read_answers(source).values()
-            self.logs[source] = next((own for by, own in sets if by == own_marking(source)), [])
-        return sources
-
-    def _add(self, sources: Sequence[Source]) -> None:
-        for cell in self.all:
-            name, asking = cell.model.name, cell.record.asking
-            for log in (each for each in sources if each.label == name):
-                if self.logs[log] and cell_of(log).asking == asking:
-                    cell.sends_top_k &= log.record.sends_top_k
-                is_alike = version_of(log) == (asking, cell.record.marking)
-                if is_alike and identity_of(log) == cell.identity:
-                    cell.add(log, self.logs[log])
+                sets, own = read_answers(source).values(), own_marking(source)
+            self.logs.append(MarkedLog(source, own, next((a for by, a in sets if by == own), [])))
+            for cell in self.all:
+                cell.add(self.logs[-1])
 
     def _new_sources(self) -> list[Source]:
-        known = {log.location.rpartition("/")[2] for log in self.logs}
+        known = {log.source.location.rpartition("/")[2] for log in self.logs}
         found = []
         for header in without_recovered(logs_in(self.file.suite.log_dir, except_named=known)):
-            if not ((record := RunRecord.of(header)) and record.suite):
-                continue
-            if header.status != "started" or not self.share.may_be_running(record.suite.share):
-                found.append(source_of(header, record))
+            if (record := RunRecord.of(header)) and record.suite:
+                is_running = header.status == "started" and self.share.has_peer(record.suite.share)
+                found += [] if is_running else [Source(header, record)]
         return sorted(found, key=lambda source: source.age)
 
     def note_changes(self) -> None:
         """The logs are the only record, so even a new price, name or label must reach one."""
-        newest = {(log.label, cell_of(log).benchmark): log for log in self.logs}
+        newest = {(s.label, cell_of(s).benchmark): s for s in (log.source for log in self.logs)}
         changed = {benchmark: self._changed_labels(benchmark) for benchmark in self.benchmarks}
         for cell in (cell for cell in self.all if cell.sources):
             is_whole = not cell.pending(JobShare())
@@ -249,25 +209,74 @@ class Cells:
                 write_note(latest.header, cell.metadata)
         self.read()
 
-    def _changed_labels(self, benchmark: Prepared) -> list[tuple[QuestionId, dict[str, object]]]:
+    def _changed_labels(self, benchmark: SuiteBenchmark) -> list[tuple[QuestionId, dict[str, Any]]]:
         data, rows = benchmark.record.data.sha256, benchmark.questions.rows
-        logged = latest_labels(x for x in self.logs.items() if x[0].record.data.sha256 == data)
+        logged = latest_labels(log for log in self.logs if log.source.record.data.sha256 == data)
         today = {id: to_jsonable_python(rows[id].details, fallback=str) for id in logged}
         return [(id, details) for id, details in today.items() if details != logged[id]]
 
 
-def _is_made_up_for(killed: Source, sources: Sequence[Source]) -> bool:
-    def cell(log: Source) -> object:
-        return log.label, cell_of(log).benchmark, cell_of(log).share
+def _was_killed(source: Source) -> bool:
+    return source.header.status == "started"
 
-    return any(
-        cell(other) == cell(killed)
-        and other.header.status == "success"
-        and other.header.eval.created > killed.header.eval.created
-        for other in sources
+
+def _is_made_up_for(killed: Source, sources: Sequence[Source]) -> bool:
+    cell = attrgetter("label", "record.suite.benchmark", "record.suite.share")
+    later = (s for s in sources if s.header.eval.created > killed.header.eval.created)
+    return any(cell(s) == cell(killed) and s.header.status == "success" for s in later)
+
+
+def _identity(source: Source) -> dict[str, object]:
+    spec = source.header.eval
+    return {"model": spec.model, **settings_of(source.header.plan.config, spec.model_args)}
+
+
+def refuse_changes(cells: Cells) -> None:
+    """Until a model has a result, say after a misspelling, its entry can still be corrected."""
+    paid = [log for log in cells.logs if any(answer.is_paid_for for answer in log.answers)]
+    file, suite = cells.file.source, cells.file.suite
+    for cell in cells.all:
+        named = [log for log in paid if log.source.label == cell.model.name]
+        alike = [log for log in paid if log in cell.benchmark.new_ids]
+        own = [log for log in alike if log in named]
+        place = "models", suite.models.index(cell.model)
+        for log in named:
+            refuse_changed_address(file, place, cell.model, log.source.header)
+        for then in (_identity(log.source) for log in own):
+            refuse_changed_model(file, place, f"{cell.model.name} has run", then, cell.identity)
+        # A new model is asked as the others were, even if they have left the file.
+        asked = own if any(log.source.record.closing for log in alike) else alike
+        problems = [_other_closing(cell, log) for log in asked]
+        problems += [_other_prompt(cell.benchmark, log.source) for log in named if not own]
+        for problem in filter(None, problems):
+            raise file.error(("benchmarks", suite.benchmarks.index(cell.benchmark.entry)), problem)
+
+
+def _other_closing(cell: Cell, log: MarkedLog) -> str | None:
+    benchmark, has_chosen = cell.benchmark, cell.benchmark.task.options.as_written is not None
+    if has_chosen or log.source.record.closing or not benchmark.record.closing:
+        return None
+    pending, ids = {each.id for each in cell.pending(JobShare())}, benchmark.new_ids[log]
+    if not any(ids.get(a.id) in pending and a.is_paid_for and not a.options for a in log.answers):
+        return None
+    return (
+        f"{log.source.label} was asked the open questions of {benchmark.name} as they are written, "
+        "and by default they now end with a line that asks for a final answer. To keep the stored "
+        "replies, add `as_written: true` to this benchmark. To pay for its open questions again "
+        "with that line, add `as_written: false`."
     )
 
 
-def identity_of(source: Source) -> dict[str, object]:
-    spec = source.header.eval
-    return {"model": spec.model, **settings_of(source.header.plan.config, spec.model_args)}
+def _other_prompt(benchmark: SuiteBenchmark, log: Source) -> str | None:
+    """The entry is as it was, so it is the task that has changed its prompt."""
+    old, new, task = log.record, benchmark.record, benchmark.task
+    then = cell_of(log).benchmark, old.benchmark, old.options, log.header.eval.task_args_passed
+    is_same_entry = then == (benchmark.name, new.benchmark, new.options, task_arguments(task))
+    if not is_same_entry or old.prompt_sha256 == new.prompt_sha256 or task.options.prompt_file:
+        return None
+    return (
+        f"{log.label} was asked {benchmark.name} with another prompt than it has now. To keep the "
+        "stored replies, give this benchmark a `prompt_file` with the earlier prompt, which "
+        "CHANGELOG.md has if it was eyechart's. To pay for its questions again, give it a new "
+        "`name`."
+    )

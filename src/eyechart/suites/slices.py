@@ -2,12 +2,11 @@
 
 import logging
 import threading
-import traceback
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 from inspect_ai import Task, TaskSource, eval, task_with
@@ -20,17 +19,21 @@ from pydantic import JsonValue
 
 from eyechart.calls.budget import Permit
 from eyechart.calls.call import LEAN
-from eyechart.calls.display import Culprit
+from eyechart.calls.health import Culprit, blame
 from eyechart.calls.resume import resume_task
-from eyechart.calls.watch import blame
 from eyechart.errors import WITH_ADVICE, brief
 from eyechart.results.suite_file import Suite
-from eyechart.store.outcomes import Outcome, outcome_of
-from eyechart.store.prices import Price
+from eyechart.store.marks import Outcome, outcome_of
 from eyechart.suites.cells import Cell
-from eyechart.suites.dispatch import Slice
 
 LARGEST_SLICE = 500
+
+
+class Slice(NamedTuple):
+    """Some of a cell's questions, which get a log of their own."""
+
+    cell: Cell
+    samples: Sequence[Sample]
 
 
 @dataclass(eq=False)
@@ -40,9 +43,8 @@ class Worker(TaskSource):
     suite: Suite
     slices: Sequence[Slice]
     connections: Mapping[str, int | None]
-    """Its part of each model's connections, by name. None leaves the number to Inspect."""
+    """Its part of each model's, by name."""
     workers: int
-    pipe: Connection
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _models: dict[tuple[str, str], Model] = field(default_factory=dict)
     _running: dict[int, "_Permits"] = field(default_factory=dict)
@@ -53,8 +55,8 @@ class Worker(TaskSource):
             self.pipe.send((method, arguments))
             return self.pipe.recv()
 
-    def run(self) -> None:
-        relay = logging.Handler(logging.WARNING)
+    def run(self, pipe: Connection) -> None:
+        self.pipe, relay = pipe, logging.Handler(logging.WARNING)
         vars(relay)["emit"] = lambda record: self.ask("warn", record.getMessage())
         logging.getLogger("eyechart").addHandler(relay)
         try:
@@ -62,8 +64,7 @@ class Worker(TaskSource):
             if self._first:
                 self._evaluate()
         except Exception as error:
-            cause = traceback.format_exception_only(error)[-1]
-            self.ask("warn", brief(f"A worker failed: {cause}"))
+            self.ask("warn", brief(f"A worker failed: {type(error).__name__}: {error}"))
         finally:
             logging.getLogger("eyechart").removeHandler(relay)
             self.pipe.close()
@@ -121,8 +122,7 @@ class Worker(TaskSource):
             self._models["grader", judge.name] = judge.connect(shared, part)
         model, epochs = self._models["model", name], cell.benchmark.entry.epochs
         assert whole.early_stopping is not None
-        questions = len(samples) * epochs
-        self._running[number] = _Permits(self, number, cell, whole.early_stopping, questions)
+        permits = _Permits(self, number, cell, whole.early_stopping, len(samples) * epochs)
         task = task_with(
             copy(whole),
             dataset=MemoryDataset(list(samples), whole.dataset.name, whole.dataset.location),
@@ -130,7 +130,7 @@ class Worker(TaskSource):
             model_roles={"grader": self._models["grader", judge.name]} if judge else {},
             config=GenerateConfig().merge(whole.config).merge(model.config),
             epochs=epochs,
-            early_stopping=self._running[number],
+            early_stopping=self._running.setdefault(number, permits),
             metadata=cell.metadata | {"slice": number},
             tags=[*(whole.tags or []), f"name={name}"],
         )
@@ -184,11 +184,7 @@ class _Permits(EarlyStopping):
 
 def _cost(cell: Cell, sample: EvalSample) -> float:
     """Of the calls just made. Inspect's counts leave out replies that were replayed."""
-
-    def priced(price: Price | None, usage: ModelUsage) -> float:
-        return price.of(usage) if price else 0
-
     judge, price = cell.benchmark.judge_price, cell.model.price
     judged = sample.role_usage.get("grader", ModelUsage())
-    both = sum(priced(price, usage) for usage in sample.model_usage.values())
-    return both - priced(price, judged) + priced(judge, judged)
+    answering = sum(map(price.of, sample.model_usage.values())) - price.of(judged) if price else 0
+    return answering + (judge.of(judged) if judge else 0)
