@@ -133,12 +133,10 @@ def scorecard_rows(card: Scorecard) -> list[dict[str, Any]]:
     doubts, rows = _doubts(card), []
     of_mean = {"of": [each.name for each in card.averaged], "in_doubt": bool(card.mean_in_doubt)}
     for row in card.rows:
-        scores = {
-            column.name: _figures(entry)
-            | {"control": column.is_control, "doubt": doubts.get(column)}
-            for column in card.columns
-            if (entry := column.entries.get(row.name))
-        }
+        scores = {}
+        for column in (column for column in card.columns if row.name in column.entries):
+            about = {"control": column.is_control, "doubt": doubts.get(column)}
+            scores[column.name] = _figures(column.entries[row.name]) | about
         mean = _figures(card.means[row.name]) | of_mean if row.name in card.means else None
         names = {"name": row.name, "model": row.model, "step": row.step}
         rows.append(names | {"scores": scores, "mean": mean})
@@ -183,14 +181,12 @@ def trend(card: Scorecard, column: Column) -> list[Trend]:
         own = settings[row.name]
         telling = (key for key in own if any(s.get(key) != own[key] for s in settings.values()))
         alike[tuple((key, own[key]) for key in sorted(telling))].append(row)
-    lines = [
-        Trend(
-            ", ".join(filter(None, [name, *(f"{key.split('.')[-1]}={v}" for key, v in telling)])),
-            {row.step or 0: column.runs[row.name].score for row in own_rows},
-        )
-        for telling, with_these in sorted(alike.items())
-        for name, own_rows in _training_runs(with_these).items()
-    ]
+    lines = []
+    for apart, with_these in sorted(alike.items()):
+        said = [f"{key.split('.')[-1]}={value}" for key, value in apart]
+        for name, own_rows in _training_runs(with_these).items():
+            scores = {row.step or 0: column.runs[row.name].score for row in own_rows}
+            lines.append(Trend(", ".join(filter(None, [name, *said])), scores))
     return lines if any(len(line.scores) > 1 for line in lines) else []
 
 
@@ -206,24 +202,18 @@ def _flat(settings: Mapping[str, object], within: str = "") -> Iterator[tuple[st
 
 def _training_runs(rows: Sequence[ModelRow]) -> dict[str, list[ModelRow]]:
     """Where steps repeat, they are of several runs: as few as their names allow."""
-    namings: list[Callable[[ModelRow], str]] = [
-        lambda row: "",
-        lambda row: row.model,
-        lambda row: _without_step(row.model, row),
-        lambda row: _without_step(row.name, row),
-        lambda row: row.name,
-    ]
+    names = [("", r.model, _stepless(r.model, r), _stepless(r.name, r), r.name) for r in rows]
     ways = []
-    for name in namings:
+    for naming in zip(*names, strict=True):
         runs = defaultdict(list)
-        for row in rows:
-            runs[name(row)].append(row)
+        for name, row in zip(naming, rows, strict=True):
+            runs[name].append(row)
         if all(len({row.step for row in own}) == len(own) for own in runs.values()):
             ways.append(runs)
     return dict(sorted(min(ways, key=len).items()))
 
 
-def _without_step(name: str, row: ModelRow) -> str:
+def _stepless(name: str, row: ModelRow) -> str:
     """The step is the last number in the name that is the step's, or else its last number."""
     numbers = list(re.finditer(r"\d+(?:\.\d+)?", name))
     numbers = [each for each in numbers if float(each[0]) == row.step] or numbers
