@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from eyechart.results.report import read_report
-from eyechart.stats.bootstrap import interval
+from eyechart.stats.intervals import interval
 from tests.cli.reporting import run, run_game
 from tests.commands import as_json, eyechart, refused
 from tests.files import row, write_rows

@@ -24,8 +24,8 @@ from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
 from eyechart.game.players import SAMPLES
 from eyechart.game.svg.render import Renderer, renderer_version
+from eyechart.results.figures import thresholds_of
 from eyechart.results.report import read_report
-from eyechart.results.thresholds import thresholds_of
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
 from eyechart.store.marks import is_complete

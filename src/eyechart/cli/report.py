@@ -13,11 +13,10 @@ from eyechart.errors import EyechartError
 from eyechart.results.compare import by_location, by_name, compare_entries
 from eyechart.results.compare_tables import comparison_sections, gate_sections
 from eyechart.results.gate import gate as run_gate
-from eyechart.results.left_out import earlier_data, logs_left_out
 from eyechart.results.report import Report, read_report
 from eyechart.results.report_tables import sections
 from eyechart.results.rows import flat_grid, report_rows
-from eyechart.results.scorecard import Scorecard, scorecard
+from eyechart.results.scorecard import Scorecard, earlier_data, logs_left_out, scorecard
 from eyechart.results.scorecard_tables import scorecard_grid, scorecard_rows, scorecard_sections
 from eyechart.results.tables import Grid, Section, ToFinish
 from eyechart.results.text import printable

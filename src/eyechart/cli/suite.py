@@ -23,21 +23,11 @@ from eyechart.results.tables import Grid, Section
 from eyechart.results.text import cost_cells, counted, p_value
 from eyechart.stats.paired import ALPHA
 from eyechart.store.logs import sole_use
+from eyechart.suites import run as running
 from eyechart.suites.benchmarks import prepare
-from eyechart.suites.cells import Cell, Cells, JobShare
-from eyechart.suites.changes import refuse_changes
-from eyechart.suites.costs import Pending, estimate
-from eyechart.suites.dispatch import Dispatcher
-from eyechart.suites.run import (
-    check_judge,
-    check_keys,
-    check_room,
-    evidence_on,
-    pending_at_most,
-    run_all,
-    run_until_decided,
-)
-from eyechart.suites.workers import Abandoned
+from eyechart.suites.cells import Cell, Cells, JobShare, refuse_changes
+from eyechart.suites.pending import Pending, check_judge, check_keys, check_room, estimate
+from eyechart.suites.run import Abandoned, Dispatcher, evidence_on, pending_at_most
 
 
 def _share(context: click.Context, option: click.Parameter, value: str) -> JobShare:
@@ -142,7 +132,7 @@ def _ask(
         tell(f"Marking the stored replies to {questions}. No answer is bought.")
     with progress(totals) as advance:
         dispatcher = Dispatcher(max_cost, each, advance, warn)
-        (run_until_decided if until_decided else run_all)(cells, limits, dispatcher)
+        (running.run_until_decided if until_decided else running.run_all)(cells, limits, dispatcher)
     tell_cost(dispatcher.budget.spent)
     return dispatcher
 

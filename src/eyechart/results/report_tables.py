@@ -10,11 +10,11 @@ from eyechart.game.records import ScoredRound
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import Baseline, HitCount, Standing
 from eyechart.results.boards import Board
+from eyechart.results.figures import above_chance, holm_p, thresholds_of
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
 from eyechart.results.tables import Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, money, p_value, percent, with_interval
-from eyechart.results.thresholds import above_chance, holm_p, thresholds_of
 from eyechart.stats.intervals import Estimate
 from eyechart.store.marks import SCORE
 

@@ -7,10 +7,10 @@ from typing import Any
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import Baseline, Standing
 from eyechart.results.boards import Board
+from eyechart.results.figures import threshold_rows
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
 from eyechart.results.tables import Grid
-from eyechart.results.thresholds import threshold_rows
 from eyechart.stats.intervals import Estimate
 from eyechart.store.description import Description
 from eyechart.store.marks import SCORE, Outcome

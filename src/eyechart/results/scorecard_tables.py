@@ -5,15 +5,15 @@ Programs read the rows' keys: add, but never rename.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from eyechart.results.columns import Column, Result
-from eyechart.results.plans import ModelRow
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.rows import csv_cell
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
+from eyechart.results.suite_file import ModelRow
 from eyechart.results.tables import BARS, Bold, Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, percent, with_interval
 from eyechart.stats.intervals import Estimate

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 from eyechart.generated.chart_families import CHART_FAMILIES, ChartFamily
 from eyechart.generated.thresholds import Status, Threshold
-from eyechart.results.thresholds import thresholds_of
+from eyechart.results.figures import thresholds_of
 from eyechart.site import charts
 from eyechart.site.accuracy.rows import RunRow
 from eyechart.site.acuity import words

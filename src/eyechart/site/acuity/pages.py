@@ -15,9 +15,9 @@ from eyechart.generated.probe_families import ProbeScene
 from eyechart.generated.questions import example
 from eyechart.generated.thresholds import Status
 from eyechart.media.images import encode
+from eyechart.results.figures import above_chance, holm_p
 from eyechart.results.report import Report
 from eyechart.results.text import clipped, p_value
-from eyechart.results.thresholds import above_chance, holm_p
 from eyechart.site.accuracy.pages import BoardPages, titled
 from eyechart.site.acuity import curves, words
 from eyechart.site.charts import as_svg

@@ -15,7 +15,7 @@ from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart, scatter_ch
 from eyechart.site.game.cards import DrawingCard, PlayerRow, player_rows, word_cards
 from eyechart.site.language import PageText, joined, listed, numbered, percent, public, say, term
 from eyechart.site.site import Exhibit, NavEntry, Site
-from eyechart.stats.ranking import ranks
+from eyechart.stats.paired import ranks
 
 _GALLERY_SIZE = 12
 _TABS = ("effort", "drawings", "words", "play")
