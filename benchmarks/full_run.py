@@ -19,8 +19,8 @@ from statistics import fmean
 from inspect_ai.log import list_eval_logs, read_eval_log
 
 from benchmarks.make_perception_load import answer_for
-from eyechart.capabilities import short_name
-from eyechart.store.outcomes import metrics_of
+from eyechart.store.description import short_name
+from eyechart.store.marks import metrics_of
 from tests.running import JUDGE, STUDENT, TASK_FILE, is_judge, number
 from tests.wire_requests import Request
 from tests.wire_server import serve

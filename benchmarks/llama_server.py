@@ -21,8 +21,8 @@ import httpx
 import yaml
 from inspect_ai.log import EvalLog, list_eval_logs, read_eval_log
 
-from eyechart.files.paths import DATA
-from eyechart.store.outcomes import metrics_of
+from eyechart.files.text import DATA
+from eyechart.store.marks import metrics_of
 
 MODEL = "openai-api/llama/model"
 TASK = Path(__file__).parent.parent / "tasks/perceptionbench.py"

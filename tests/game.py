@@ -11,7 +11,7 @@ import yaml
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log
 
-from eyechart.game.logs import SeasonLogs
+from eyechart.game.records import SeasonLogs
 from eyechart.game.results.standings import standings
 from tests.files import opened
 from tests.wire_replies import Reply

@@ -6,8 +6,8 @@ from uuid import uuid4
 
 from inspect_ai.log import write_eval_log
 
-from eyechart.capabilities import SHORT_NAMES
-from eyechart.files.paths import DATA
+from eyechart.files.text import DATA
+from eyechart.store.description import SHORT_NAMES
 
 SIZES = dict(zip(SHORT_NAMES, (330, 330, 330, 330, 330, 279, 290, 255, 255, 271), strict=True))
 

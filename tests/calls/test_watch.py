@@ -4,7 +4,8 @@ from unittest.mock import Mock
 import pytest
 from inspect_ai.model import get_model
 
-from eyechart.suites.dispatch import Dispatcher, Slice
+from eyechart.suites.run import Dispatcher
+from eyechart.suites.slices import Slice
 from tests.files import write_rows
 from tests.running import (
     JUDGE,

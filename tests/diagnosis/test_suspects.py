@@ -13,7 +13,7 @@ from eyechart.diagnosis.suspects import Panel, suspects_in
 from eyechart.results.answers import Answer
 from eyechart.results.boards import Board
 from eyechart.results.runs import Run
-from eyechart.stats.votes import true_answers
+from eyechart.stats.agreement import true_answers
 from eyechart.store.marks import Outcome
 from tests.commands import as_json, eyechart, refused
 from tests.diagnosis.blink_keys import planted_among_first, read_blink

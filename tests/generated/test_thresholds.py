@@ -19,7 +19,7 @@ from eyechart.generated.thresholds import (
     threshold,
     thresholds,
 )
-from eyechart.results.thresholds import threshold_gap
+from eyechart.results.compare_runs import threshold_gap
 from eyechart.store.marks import Outcome
 from tests.generated.observers import Observer, any_observer, covers, guessing, measured
 

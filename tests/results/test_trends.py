@@ -6,8 +6,8 @@ from eyechart.results.boards import Board
 from eyechart.results.columns import Column
 from eyechart.results.runs import Run
 from eyechart.results.scorecard import Scorecard
+from eyechart.results.scorecard_tables import trend
 from eyechart.results.suite_file import ModelRow
-from eyechart.results.trends import trend
 from tests.suites import simulated
 
 ON, OFF = ({"extra_body": {"template": {"enable_thinking": each}}} for each in (True, False))

@@ -12,7 +12,6 @@ from inspect_ai.viewer import ScoreColorScale, TaskSamplesColumn, TaskSamplesVie
 
 from eyechart.calls import health
 from eyechart.calls.faults import remedy
-from eyechart.calls.health import Culprit as Culprit  # FORWARD
 from eyechart.calls.replies import ONLY_REASONING, REFUSED
 from eyechart.store import marks
 from eyechart.store.record import RunRecord

@@ -15,9 +15,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import registry_info
 
 from eyechart.calls.call import DEFAULT_CONFIG
-from eyechart.calls.display import ids_by_cause as ids_by_cause  # FORWARD
 from eyechart.calls.display import sample_list
-from eyechart.calls.models import connect as connect  # FORWARD
 from eyechart.calls.resume import P, gather, warn_of_lost_calls
 from eyechart.calls.watch import Watch
 from eyechart.errors import brief

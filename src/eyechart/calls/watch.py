@@ -22,9 +22,6 @@ from eyechart.calls import models
 from eyechart.calls.display import Closing, print_notices
 from eyechart.calls.faults import Scope
 from eyechart.calls.health import RunHealth, current_run, endpoints, running
-from eyechart.calls.health import blame as blame  # FORWARD
-from eyechart.calls.health import health_of as health_of  # FORWARD
-from eyechart.calls.health import stop_run as stop_run  # FORWARD
 from eyechart.calls.resume import History, Paid, failed_before, is_resuming, paid_for
 from eyechart.errors import EyechartError
 from eyechart.inspect_internals import prepare_inspect

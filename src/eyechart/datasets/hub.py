@@ -180,9 +180,6 @@ class Download:
             return self._locate(str(self.source.moved_to), name, revision)
 
 
-download = Download  # FORWARD
-
-
 def find_on_hub(repo: str, revision: str, pattern: str | None) -> tuple[Hub, str]:
     """A dataset that no benchmark declares, and its licence."""
     from huggingface_hub import dataset_info

@@ -121,9 +121,6 @@ class Audit:
         return before, Estimate(value, low, high, len(changes))
 
 
-read_judged = Audit  # FORWARD
-
-
 def _opinion(score: Score) -> Opinion:
     reason = (score.metadata or {}).get("judge_reason", score.explanation)
     return Opinion(mark_of(score), reason or "")

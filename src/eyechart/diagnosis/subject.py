@@ -103,9 +103,6 @@ class Subject:
         return price, judge_price or _logged_price([a.judge_spent for a in run.answers])
 
 
-read_subject = Subject  # FORWARD
-
-
 def choose_cases(
     subject: Subject, limit: int | None, without: Collection[str], max_tokens: int | None
 ) -> list[Case]:

@@ -27,8 +27,8 @@ from eyechart.results.figures import accuracy_of
 from eyechart.results.runs import Run
 from eyechart.rules.open_answers import declines, match_answer
 from eyechart.rules.rules import RULES
-from eyechart.stats.ranking import ranks
-from eyechart.stats.votes import NO_VOTE, WRONG_KEYS, true_answers
+from eyechart.stats.agreement import NO_VOTE, WRONG_KEYS, true_answers
+from eyechart.stats.paired import ranks
 from eyechart.store.marks import Outcome, outcome_for
 
 _FEWEST_MODELS, _FEWEST_ABLE = 3, 2
@@ -226,9 +226,6 @@ class Decisions:
                     self.kept += 1
                 else:
                     self.keys[question.id, question.sha256] = key
-
-
-read_decisions = Decisions  # FORWARD
 
 
 def _typed(row: Row, column: str) -> str:

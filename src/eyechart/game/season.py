@@ -111,10 +111,6 @@ class SeasonFile:
                 entrant.drawings = folder if shipped else beside(file, folder)
                 self.folders[entrant.name] = DrawingFolder(entrant.drawings, self.words.words)
 
-    @classmethod  # FORWARD
-    def read(cls, path: str | Path) -> Self:  # FORWARD
-        return cls(path)  # FORWARD
-
     def record(self, edition: int) -> SeasonRecord:
         return SeasonRecord(
             name=self.season.name,

@@ -66,8 +66,6 @@ class ChartFamily(probe.Family):
         places = 0 if self._direction < 0 else max(1 - math.floor(math.log10(amount)), 0)
         return f"{rounded(amount * 10**places) / 10**places:g}"
 
-    shown = format_amount  # FORWARD
-
     @property
     def _direction(self) -> int:
         return 1 if self.amounts[0] > self.amounts[-1] else -1

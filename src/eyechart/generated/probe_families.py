@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 from random import Random
 
-from eyechart.capabilities import canonical_category
 from eyechart.generated.canvas import COLOURS, SHAPES, SIDE, Canvas, Ink, Mark, Shape, scatter
 from eyechart.media.images import encode
+from eyechart.store.description import canonical_category
 
 PRIMARIES = ("red", "green", "blue", "yellow")
 CORNERS = ("top left", "top right", "bottom left", "bottom right")

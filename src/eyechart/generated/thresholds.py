@@ -20,7 +20,7 @@ from inspect_ai.log import EvalLog, EvalSampleSummary
 from inspect_ai.scorer import Score
 
 from eyechart.generated.chart_families import CHART_FAMILIES, ChartFamily
-from eyechart.store.outcomes import Outcome, outcome_of, score_of
+from eyechart.store.marks import Outcome, outcome_of, score_of
 
 ALPHA = 0.004
 """For each family, so that a guesser passes in any of the eleven less than one time in twenty."""

@@ -16,7 +16,7 @@ from eyechart.files.cache import Cached
 from eyechart.inspect_internals import read_summaries
 from eyechart.redaction import without_keys
 from eyechart.results.markings import MarkedBy, scores_by_marking
-from eyechart.store import outcomes
+from eyechart.store import marks
 from eyechart.store.logs import Guard, Source, refusing
 from eyechart.store.marks import (
     FIELDS,
@@ -153,10 +153,10 @@ class Answer(NamedTuple):
 
     @property
     def shown_categories(self) -> tuple[str, ...]:
-        return self.categories or tuple(outcomes.categories_of({"category": self.category}))
+        return self.categories or tuple(marks.categories_of({"category": self.category}))
 
     def marked(self, score: float) -> "Answer":
-        return self._replace(outcome=outcomes.outcome_for(score), partial_mark=score % 1)
+        return self._replace(outcome=marks.outcome_for(score), partial_mark=score % 1)
 
     def with_question_of(self, other: "Answer") -> "Answer":
         own = self._fields[self._fields.index("category") : self._fields.index("log")]
@@ -208,7 +208,7 @@ def _rows(columns: list[list[Any]], log: str) -> list[Answer]:
 def unanswered(sample: Sample | EvalSampleSummary) -> Answer:
     """A row that has only the question."""
     metadata, text = sample.metadata or {}, str(sample.input)
-    category, categories = metadata.get("category"), outcomes.categories_of(metadata)
+    category, categories = metadata.get("category"), marks.categories_of(metadata)
     if categories and not metadata.get("question", "").startswith(prefix := f"{categories[0]} · "):
         text = text.removeprefix(prefix)  # As in older logs.
     assert sample.id is not None
@@ -221,7 +221,7 @@ def unanswered(sample: Sample | EvalSampleSummary) -> Answer:
         options=metadata.get("options"),
         amount=metadata.get("amount"),
         question=sys.intern(text[:_LONGEST_IN_SUMMARY]),
-        key=sys.intern(outcomes.target_text(sample.target)),
+        key=sys.intern(marks.target_text(sample.target)),
         categories=tuple(map(sys.intern, metadata.get("categories", ()))),
         group=metadata.get("group"),
         weightings=weightings_of(metadata),
@@ -242,11 +242,11 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
     notes, judge = (score and score.metadata) or {}, summary.role_usage.get("grader")
     if isinstance(notes.get(FIELDS), str) or len(asked.key) > _LONGEST_IN_SUMMARY:
         [(_, whole)] = samples_of([asked._replace(epoch=summary.epoch, log=log)])
-        asked = asked._replace(key=outcomes.target_text(whole.target))
+        asked = asked._replace(key=marks.target_text(whole.target))
         notes = (score and (whole.scores or {})[name].metadata) or {}
     return asked._replace(
         epoch=summary.epoch,
-        outcome=outcomes.outcome_of(score),
+        outcome=marks.outcome_of(score),
         log=log,
         ordering=ordering_of(summary.metadata),
         cut_off=bool(notes.get("cut_off")),
@@ -256,7 +256,7 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         spent=Spent.of(notes.get("usage")),
         served=tuple(map(sys.intern, notes.get("served") or ())),
         cause=without_keys(str(cause)) if (cause := notes.get("cause") or summary.error) else "",
-        partial_mark=outcomes.mark_of(score) % 1,
+        partial_mark=marks.mark_of(score) % 1,
         fields=notes.get(FIELDS) or {},
         read=sys.intern((score and score.answer) or ""),
         score_name=name,
@@ -270,7 +270,7 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
 
 
 def _has_unread_text(score: Score) -> bool:
-    notes, outcome = score.metadata or {}, outcomes.outcome_of(score)
+    notes, outcome = score.metadata or {}, marks.outcome_of(score)
     if outcome is Outcome.WRONG:
         # The first rule for open answers called a sentence wrong if it found no answer in it.
         is_first_rule = "rule_version" not in notes and _BY_RULE in (score.explanation or "")

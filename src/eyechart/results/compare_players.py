@@ -13,7 +13,7 @@ from eyechart.game.results.standings import by_word, chances_in, mean_rate
 from eyechart.results import comparison
 from eyechart.results.comparison import BoardRow, Compared, Comparison, Flip, Gap, Unfinished
 from eyechart.stats import paired
-from eyechart.stats.bootstrap import Array, interval
+from eyechart.stats.intervals import Array, interval
 
 _SCORES = ("draw", "guess")
 # The exact test needs whole numbers. This many steps hold any share of up to ten guessers.

@@ -15,8 +15,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from inspect_ai.model import GenerateConfig
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from eyechart.calls import entries
-from eyechart.calls.models import EntryText, ModelEntry, beside, check_distinct, given_keys
+from eyechart.calls.models import (
+    EntryText,
+    ModelEntry,
+    beside,
+    check_distinct,
+    given_keys,
+    refuse_changed_address,
+    refuse_changed_model,
+)
 from eyechart.datasets.benchmark import DEPARTURES
 from eyechart.errors import EyechartError
 from eyechart.files.text import user_path
@@ -138,11 +145,11 @@ class SuiteFile:
         for n, model in enumerate(self.suite.models):
             now = {"model": model.model, **model.settings}
             for log in (each for each in logs if each.label == model.name):
-                entries.refuse_changed_address(self.source, ("models", n), model, log.header)
+                refuse_changed_address(self.source, ("models", n), model, log.header)
                 spec = log.header.eval  # Not the plan's settings, which include the task's own.
                 settings = settings_of(spec.model_generate_config, spec.model_args)
                 subject, then = f"{model.name} has run", {"model": spec.model, **settings}
-                entries.refuse_changed_model(self.source, ("models", n), subject, then, now)
+                refuse_changed_model(self.source, ("models", n), subject, then, now)
 
 
 def is_suite_file(location: str) -> bool:

@@ -14,12 +14,6 @@ from typing import Self
 import click
 from rich.cells import cell_len, chop_cells
 
-from eyechart.results.text import clipped as clipped  # FORWARD
-from eyechart.results.text import cost_cells as cost_cells  # FORWARD
-from eyechart.results.text import counted as counted  # FORWARD
-from eyechart.results.text import money as money  # FORWARD
-from eyechart.results.text import percent as percent  # FORWARD
-from eyechart.results.text import printable as printable  # FORWARD
 from eyechart.results.text import printable
 from eyechart.store.cautions import Caution
 

@@ -9,7 +9,7 @@ from uuid import uuid4
 import anyio
 from inspect_ai.dataset import Sample
 
-from eyechart.calls import estimates
+from eyechart.calls import budget
 from eyechart.calls.budget import MOST_IMAGE, MOST_OUTPUT, Range, Work, text_tokens
 from eyechart.calls.faults import plain_message
 from eyechart.calls.models import check_settings
@@ -58,7 +58,7 @@ def estimate(cell: Cell, samples: Sequence[Sample], cells: list[Cell], with_cost
     kind = cell.model.model, cell.model.settings
     family = [c for c in others if (c.model.model, c.model.settings) == kind]
     text, requests, turns = _mean_question(benchmark)
-    reply = estimates.reply_tokens(_USUAL_REPLY, cell.model.config.max_tokens)
+    reply = budget.reply_tokens(_USUAL_REPLY, cell.model.config.max_tokens)
     seen = usages(answer.spent for other in family or others for answer in other.answers.values())
     spent = usages(answer.spent for answer in cell.answers.values())
     answering = Work(Range.exactly(unanswered), requests, reply * turns, spent, seen, bool(family))
@@ -78,7 +78,7 @@ def _dearest(cell: Cell, question: Question, rates: JudgeRates, asks_model: bool
     images = 0 if options.blind else len(question.pictures.identities) + options.zooms
     prompt = text + images * MOST_IMAGE + options.zooms * reply  # It repeats the replies before it.
     calls, verdicts = _calls(benchmark, question)
-    answering = calls.high * asks_model * estimates.dearest_call(cell.model.price, prompt, reply)
+    answering = calls.high * asks_model * budget.dearest_call(cell.model.price, prompt, reply)
     judged = text + text_tokens(question.answer).high + reply
     return answering + verdicts.high * rates.dearest(judged)
 
@@ -109,7 +109,7 @@ def _mean_question(benchmark: SuiteBenchmark) -> tuple[Range, Range, Range]:
             for image in () if options.blind else question.pictures.load():
                 width, height = image_info(image).size
                 scale = min(1, (options.max_side or width + height) / max(width, height))
-                request += estimates.image_tokens((round(width * scale), round(height * scale)))
+                request += budget.image_tokens((round(width * scale), round(height * scale)))
         text += text_tokens(question.text)
         # Each request repeats the crops before it.
         requests += request * own * Range(1, 1 + options.zooms / 12, 1 + options.zooms / 2)

@@ -24,9 +24,6 @@ from eyechart.results.pairs import sequential_evidence
 from eyechart.stats.paired import ALPHA, Evidence
 from eyechart.suites.benchmarks import SuiteBenchmark, round_ends
 from eyechart.suites.cells import Cell, Cells
-from eyechart.suites.pending import check_judge as check_judge  # FORWARD
-from eyechart.suites.pending import check_keys as check_keys  # FORWARD
-from eyechart.suites.pending import check_room as check_room  # FORWARD
 from eyechart.suites.slices import LARGEST_SLICE, Slice, Worker
 
 _QUESTIONS_FOR_A_WORKER = 200

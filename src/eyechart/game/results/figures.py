@@ -11,8 +11,8 @@ import numpy as np
 from eyechart.game.records import ScoredRound, players_in, words_in
 from eyechart.game.results.standings import PlayerScores, Rate, hit_rate, rate_of, scores
 from eyechart.rules.guesses import normalise
-from eyechart.stats.bootstrap import Array, word_weights
-from eyechart.stats.ranking import ranks
+from eyechart.stats.intervals import Array, word_weights
+from eyechart.stats.paired import ranks
 from eyechart.store.record import ANCHOR, ZONES
 
 UNREACHED = "unreached"

@@ -15,9 +15,8 @@ from inspect_ai.model import ModelUsage
 from eyechart.game.records import Call, PersonTurn, ScoredRound, players_in, words_in
 from eyechart.game.svg.render import Foul
 from eyechart.rules.guesses import is_hit
-from eyechart.stats.bootstrap import Array, interval, score_interval, word_weights
-from eyechart.stats.paired import who_is_ahead
-from eyechart.stats.ranking import tiers
+from eyechart.stats.intervals import Array, interval, score_interval, word_weights
+from eyechart.stats.paired import tiers, who_is_ahead
 from eyechart.store.record import Player
 
 ScoreKind = Literal["total", "draw", "guess", "own"]

@@ -1,1 +1,0 @@
-from eyechart.scorers.scores import incomplete as incomplete  # FORWARD

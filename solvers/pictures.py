@@ -1,1 +1,0 @@
-from eyechart.solvers.prompts import attachments as attachments  # FORWARD

@@ -1,2 +1,0 @@
-from eyechart.game.records import ROUND as ROUND  # FORWARD
-from eyechart.game.records import SeasonLogs as SeasonLogs  # FORWARD

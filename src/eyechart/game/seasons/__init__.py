@@ -1,1 +1,0 @@
-"""Everybody against everybody, over as many runs as it takes."""

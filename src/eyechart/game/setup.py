@@ -1,2 +1,0 @@
-from eyechart.game.players import GUESS as GUESS  # FORWARD
-from eyechart.game.players import rules_here as rules_here  # FORWARD

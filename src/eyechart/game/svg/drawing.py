@@ -1,9 +1,0 @@
-from eyechart.game.svg.render import MAX_BYTES as MAX_BYTES  # FORWARD
-from eyechart.game.svg.render import MAX_DEPTH as MAX_DEPTH  # FORWARD
-from eyechart.game.svg.render import MAX_ELEMENTS as MAX_ELEMENTS  # FORWARD
-from eyechart.game.svg.render import MAX_MEMORY as MAX_MEMORY  # FORWARD
-from eyechart.game.svg.render import SIDE as SIDE  # FORWARD
-from eyechart.game.svg.render import Foul as Foul  # FORWARD
-from eyechart.game.svg.render import Fouled as Fouled  # FORWARD
-from eyechart.game.svg.render import Renderer as Renderer  # FORWARD
-from eyechart.game.svg.render import RenderFailed as RenderFailed  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.imports.saved import MAPPABLE as MAPPABLE  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.results.suite_file import ModelRow as ModelRow  # FORWARD

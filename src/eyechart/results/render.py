@@ -1,1 +1,0 @@
-from eyechart.results.tables import render as render  # FORWARD

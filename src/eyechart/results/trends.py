@@ -1,1 +1,0 @@
-from eyechart.results.scorecard_tables import trend as trend  # FORWARD

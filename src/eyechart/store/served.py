@@ -1,1 +1,0 @@
-from eyechart.store.cautions import served_warning as served_warning  # FORWARD

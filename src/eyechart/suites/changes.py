@@ -1,1 +1,0 @@
-from eyechart.suites.cells import refuse_changes as refuse_changes  # FORWARD

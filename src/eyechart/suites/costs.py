@@ -1,2 +1,0 @@
-from eyechart.suites.pending import Pending as Pending  # FORWARD
-from eyechart.suites.pending import estimate as estimate  # FORWARD

@@ -1,2 +1,0 @@
-from eyechart.suites.run import Dispatcher as Dispatcher  # FORWARD
-from eyechart.suites.slices import Slice as Slice  # FORWARD

@@ -1,1 +1,0 @@
-from eyechart.suites.run import Abandoned as Abandoned  # FORWARD
