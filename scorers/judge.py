@@ -5,7 +5,6 @@ import os
 import re
 from contextlib import suppress
 from copy import copy
-from logging import getLogger
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,15 +18,13 @@ from eyechart.calls.health import Health, health_of
 from eyechart.calls.models import connect
 from eyechart.calls.replies import is_cut_off, reply_text, served_by, why_no_text
 from eyechart.calls.resume import is_resuming, known_verdict
-from eyechart.errors import EyechartError, brief
+from eyechart.errors import EyechartError, brief, logger
 from eyechart.files.text import read_text, user_path
 from eyechart.hashes import sha256_of
 from eyechart.options import as_text
 from eyechart.rules.verdicts import JudgeVerdict, read_verdict
 from eyechart.store.marks import Outcome, outcome_of
 from eyechart.store.settings import JUDGE_TEMPERATURE, settings_of
-
-logger = getLogger(__name__)
 
 DEFAULT_JUDGE = "gpt-oss-120b"
 ATTEMPTS = 3

@@ -18,7 +18,7 @@ from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 from pydantic import ValidationError
 
-from eyechart.calls.health import stop_run
+from eyechart.calls.health import running
 from eyechart.calls.replies import reply_text
 from eyechart.calls.resume import History, answer_key, paid_for
 from eyechart.errors import EyechartError, brief
@@ -65,7 +65,7 @@ def own_rule(rule: Scorer) -> Scorer:
             is_no_mark = isinstance(error, NotAMark)
             cause = str(error) if is_no_mark else brief(f"the scorer failed: {error!r}")
             if is_no_mark or failures >= _FAILURES_IN_A_ROW:
-                stop_run(cause)
+                running().stop(cause, "scorer")
             return scores.missing(state, cause)
         failures = 0
         explanation = verbatim(given.explanation or "")

@@ -1,7 +1,6 @@
 """Draw & Guess's scorer: each guess against the word and its synonyms. It calls no model."""
 
 from collections import Counter
-from logging import getLogger
 from math import sqrt
 from pathlib import Path
 from statistics import fmean, stdev
@@ -9,6 +8,7 @@ from statistics import fmean, stdev
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import TaskState
 
+from eyechart.errors import logger
 from eyechart.game.records import Round, ScoredRound, round_of
 from eyechart.game.svg.render import Foul
 from eyechart.game.words import word_list, words_sha256
@@ -16,8 +16,6 @@ from eyechart.media.images import in_worker, thumbnail
 from eyechart.scorers.scores import INCOMPLETE, in_table, incomplete, rescorable
 from eyechart.store.marks import Outcome
 from eyechart.store.record import Word
-
-logger = getLogger(__name__)
 
 _LIMITED = "a sample limit was reached first"
 # Inspect keeps every explanation until the run ends. The messages have the picture whole.

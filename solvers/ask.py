@@ -1,7 +1,6 @@
 """Asking the model, in a way that never drops a question from the denominator."""
 
 from collections.abc import Sequence
-from logging import getLogger
 from typing import Any
 
 from inspect_ai.model import GenerateConfig, ModelUsage, get_model
@@ -11,8 +10,7 @@ from inspect_ai.tool import Tool, ToolChoice
 from eyechart.calls.call import RESENT, CallFailed, call
 from eyechart.calls.replies import served_by
 from eyechart.calls.resume import failed_before, next_known_output
-
-logger = getLogger(__name__)
+from eyechart.errors import logger
 
 MISSING = "eyechart:missing"
 """The store key that says why a question got no reply."""

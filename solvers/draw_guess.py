@@ -14,14 +14,8 @@ from eyechart.calls.call import CallFailed
 from eyechart.calls.replies import is_cut_off, reply_text
 from eyechart.calls.resume import paid_for
 from eyechart.errors import brief
-from eyechart.game.players import (
-    GUESS,
-    DrawingFolder,
-    Lineup,
-    Participant,
-    drawing_from,
-    drawing_prompt,
-)
+from eyechart.game import players
+from eyechart.game.players import DrawingFolder, Lineup, Participant
 from eyechart.game.records import Drawing, Guess, PaidTurns, Round, keep, round_of
 from eyechart.game.svg.render import Foul, RenderFailed, read_lettering, render_reply
 from eyechart.media.images import data_uri
@@ -41,7 +35,9 @@ def draw_prompt(table: Lineup, rules: Rules) -> Solver:
             key = (drawer.player.name, word, state.epoch)
             round.drawing, round.guesses = paid.drawings.get(key), paid.guesses(key)
         keep(state, round)
-        text = word if table.folder else drawing_prompt(word, rules.language, rules.renderer)
+        text = (
+            word if table.folder else players.drawing_prompt(word, rules.language, rules.renderer)
+        )
         state.messages = [ChatMessageUser(content=text)]
         return state
 
@@ -61,7 +57,7 @@ def draw(table: Lineup, rules: Rules, folder: DrawingFolder | None = None) -> So
                     round.drawing = Drawing(reply=folder.svgs[str(state.sample_id)])
                 else:
                     output, call = await drawer.take_turn(list(state.messages), rules.time_limit)
-                    round.drawing = drawing_from(output, call)
+                    round.drawing = players.drawing_from(output, call)
             except CallFailed as failure:
                 round.failures[round.drawer.name] = str(failure)
             keep(state, round, round.drawing)
@@ -141,7 +137,7 @@ def guess_panel(table: Lineup, rules: Rules) -> Solver:
 async def guess_of(guesser: Participant, drawing: Drawing, rules: Rules) -> Guess:
     """Raises `CallFailed` in an outage."""
     picture = ContentImage(image=drawing.picture, detail="high")
-    request = ChatMessageUser(content=[picture, ContentText(text=GUESS[rules.language])])
+    request = ChatMessageUser(content=[picture, ContentText(text=players.GUESS[rules.language])])
     output, call = await guesser.take_turn([request], rules.time_limit)
     text = extract_guess(reply_text(output)) if output else ""
     return Guess(

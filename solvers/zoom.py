@@ -1,6 +1,5 @@
 """Visual search: the model may look closer at parts of the image before it answers."""
 
-import base64
 from dataclasses import replace
 
 from inspect_ai.model import ContentImage, ContentText, execute_tools
@@ -10,7 +9,7 @@ from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult
 from eyechart.datasets.questions import Question, QuestionSet
 from eyechart.media.crop import BadBox, CropBox, crop
 from eyechart.media.fit import fit
-from eyechart.media.images import BadImage, data_uri, image_info, in_worker
+from eyechart.media.images import BadImage, data_uri, from_base64, image_info, in_worker
 from eyechart.solvers.ask import give_up, next_reply, note_fitted
 from eyechart.solvers.prompts import ENVELOPE, IMAGE_ORDER, model_limits, room_for_crops
 
@@ -61,7 +60,7 @@ class _ZoomTool:
         sent = [part.image for part in state.user_prompt.content_list if part.type == "image"]
         order = state.store.get(IMAGE_ORDER) or range(len(sent))
         self.images = [
-            (index, image_info(base64.b64decode(uri.partition(",")[2])).size)
+            (index, image_info(from_base64(uri)).size)
             for index, uri in zip(order, sent, strict=True)
         ]
         """For each image in the request: which of the question's it is, and its size as sent."""

@@ -10,7 +10,6 @@ from eyechart.datasets.benchmark import Benchmark
 from eyechart.errors import EyechartError, brief
 from eyechart.inspect_internals import load_task
 from eyechart.options import nearest
-from eyechart.store.record import RunRecord
 from eyechart.tasks.question_task import QuestionTask
 
 
@@ -34,7 +33,7 @@ def _listings() -> Iterator[Listing]:
 CATALOG = {listing.benchmark.name: listing for listing in _listings()}
 
 
-def named_task(spec: str, arguments: Mapping[str, Any]) -> tuple[QuestionTask, RunRecord]:
+def named_task(spec: str, arguments: Mapping[str, Any]) -> QuestionTask:
     """`spec` is a name in the catalog, a registered task, or FILE.py@NAME."""
     path, _, name = spec.partition("@")
     if (bare := path.removeprefix("eyechart/")) == "draw_guess":
@@ -50,6 +49,6 @@ def named_task(spec: str, arguments: Mapping[str, Any]) -> tuple[QuestionTask, R
         raise EyechartError(brief(f"{spec} failed: {error!r}")) from None
     if task is None:
         raise EyechartError(f"there is no task {spec}.{nearest(bare, CATALOG)}")
-    if not (isinstance(task, QuestionTask) and (record := RunRecord.from_metadata(task.metadata))):
+    if not isinstance(task, QuestionTask):
         raise EyechartError(f"{spec} is not a task that `question_task` made.")
-    return task, record
+    return task

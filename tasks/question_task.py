@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from copy import copy
 from dataclasses import fields, replace
 from functools import partial
-from logging import getLogger
 from typing import Any
 
 from inspect_ai import Task
@@ -14,14 +13,14 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 
 from eyechart.calls.call import DEFAULT_CONFIG
-from eyechart.calls.display import Closing, option_labels, sample_list, without_markup
+from eyechart.calls.display import Closing, sample_list, without_markup
 from eyechart.calls.models import check_roles
 from eyechart.calls.previews import leave_previews
 from eyechart.calls.watch import Watch
 from eyechart.datasets.benchmark import FINAL_ANSWER, Benchmark, Marking, TaskOptions
 from eyechart.datasets.loading import load_questions
 from eyechart.datasets.questions import QuestionSet
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.files.text import read_text, user_path
 from eyechart.inspect_internals import LateJudgeTask, is_built_for_a_run
 from eyechart.options import as_text, being_built, parse_options
@@ -35,8 +34,7 @@ from eyechart.solvers.prompts import question_prompt
 from eyechart.solvers.zoom import zoom_and_answer
 from eyechart.store.marks import PLAIN, SCORE
 from eyechart.store.record import RunRecord
-
-logger = getLogger(__name__)
+from eyechart.store.settings import option_labels
 
 
 def question_task(
@@ -142,7 +140,7 @@ class QuestionTask(LateJudgeTask):
             answering = zoom_and_answer(questions, options.zooms)
         is_protocol = options.judge == marking.default
         chosen = scorer if is_protocol else marking.scorer(options.judge, run.judge_file)
-        record = RunRecord(
+        self.record = record = RunRecord(
             benchmark=benchmark.name,
             description=description,
             data=questions.record(),

@@ -1,14 +1,16 @@
-"""The one error type that users see, and other programs' errors made fit to show."""
+"""The errors and warnings that users see, and other programs' errors made fit to show."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from logging import getLogger
 from pathlib import Path
 
 import click
 
 from eyechart.redaction import without_keys
 
+logger = getLogger("eyechart")
 TESTED_INSPECT = "0.3.298"
 WITH_ADVICE = 800
 """How long `brief` lets a message be if it also says what to do."""

@@ -19,6 +19,7 @@ from inspect import signature
 from math import isqrt
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, cast
+from unittest.mock import patch
 
 import psutil
 from inspect_ai import Task, eval_retry
@@ -27,6 +28,7 @@ from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary, write_eval_lo
 from inspect_ai.model import GenerateConfig, ModelAPI, ModelCall, ModelConfig, model_roles
 
 from eyechart.errors import EyechartError, essential
+from eyechart.options import setting
 from eyechart.redaction import fields_for_log
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -245,8 +247,6 @@ def write_long_log(log: EvalLog, location: str) -> None:
 
 def read_summaries(location: str) -> list[EvalSampleSummary]:
     """An `.eval` file's are stored short. Shortening them again can double a report's time."""
-    from unittest.mock import patch
-
     with ExitStack() as patches:
         for part in ("input", "target", "metadata", "text") if location.endswith(".eval") else ():
             with suppress(Exception):
@@ -314,11 +314,8 @@ def load_task(file: str | None, name: str, arguments: dict[str, Any]) -> Task | 
         signature(load := _private("_eval.loader.load_tasks")).bind([name], arguments)
         if not file and not _private("_util.registry.registry_lookup")("task", name):
             return None
-    token = _loading.set(TaskFileBuild(Path.cwd(), arguments))
-    try:
+    with setting(_loading, TaskFileBuild(Path.cwd(), arguments)):
         found: list[Task] = load(["@".join(filter(None, [file, name]))], arguments)
-    finally:
-        _loading.reset(token)
     return found[0] if len(found) == 1 else None
 
 

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from eyechart.errors import EyechartError
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -55,12 +57,15 @@ being_built = _building.get
 
 
 @contextmanager
-def building(how: BuildContext) -> Iterator[None]:
-    token = _building.set(how)
+def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _building.reset(token)
+        variable.reset(token)
+
+
+building = partial(setting, _building)
 
 
 def logged_in_order(names: str) -> Callable[[F], F]:

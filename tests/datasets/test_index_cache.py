@@ -7,8 +7,9 @@ import pytest
 
 from eyechart.datasets import loading
 from eyechart.datasets.benchmark import TaskOptions
-from eyechart.datasets.pictures import images_optional
+from eyechart.datasets.pictures import are_optional
 from eyechart.files import cache
+from eyechart.options import setting
 from eyechart.tasks.perceptionbench import PERCEPTIONBENCH, to_question
 from tests.files import picture, row, uri, write_rows
 from tests.loading import perception_questions
@@ -80,7 +81,7 @@ def test_a_cache_that_cannot_be_written_or_is_shared_changes_nothing():
 
 def test_what_was_read_for_an_import_is_not_kept_for_a_run():
     file = write_rows([row(0, image=[uri(AWKWARD["float to 1"])])])
-    with images_optional():
+    with setting(are_optional, True):
         perception_questions(file)
     assert perception_questions(file).questions[0].pictures.identities[0].endswith(" rescued")
 

@@ -7,11 +7,15 @@ from inspect_ai.log import read_eval_log, write_eval_log
 
 from eyechart.files import cache
 from eyechart.results import answers as attempts
-from eyechart.store.logs import read_source
+from eyechart.store.logs import Source, read_header
 from tests.commands import as_json
 from tests.files import ROOT, write_rows
 from tests.running import failure, number, run, script
 from tests.suites import lab
+
+
+def read_source(log):
+    return Source(*read_header(log))
 
 
 @pytest.fixture(autouse=True)

@@ -208,7 +208,7 @@ def test_a_change_in_a_file_that_it_imports_is_another_scorer(use, monkeypatch):
     for n in ("0.5", "0.5  # A comment.", "0.25"):
         code = f"HALF = {n}\ndef half(): return HALF\nclass Part:\n    of = {n}\n"
         Path("lab.py").write_text(code)
-        rules.append(named_task("mine.py", {})[1].rule)
+        rules.append(named_task("mine.py", {}).record.rule)
         del sys.modules["lab"]
     assert rules[0] == rules[1] != rules[2]
 

@@ -92,7 +92,7 @@ def test_arguments_are_logged_in_the_order_by_which_eval_set_knows_released_logs
     given |= {"hint": True, "image_first": True, "dataset": write_rows(1)}
     if task == "vstar_bench":
         given["dataset"] = str(write_jsonl(questions(1)))
-    assert list(task_arguments(named_task(task, given)[0])) == order.split()
+    assert list(task_arguments(named_task(task, given))) == order.split()
 
 
 def test_bad_input_is_one_line_and_no_call(server):

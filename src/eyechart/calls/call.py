@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 import anyio
-import pybase64
 from inspect_ai import model as inspect_model
 from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput, RetryDecision
 from inspect_ai.tool import Tool, ToolChoice
@@ -21,7 +20,8 @@ from eyechart.calls.faults import LASTING, FailedReply, Fault, Meaning, Scope
 from eyechart.calls.health import Endpoint, Health, endpoints, health_of, running
 from eyechart.calls.models import body_settings, with_secrets
 from eyechart.inspect_internals import prepare_inspect, raw_call, show_responses_to
-from eyechart.media.images import data_uri, encode, in_worker, upright
+from eyechart.media.images import data_uri, encode, from_base64, in_worker, upright
+from eyechart.options import setting
 from eyechart.redaction import for_log, remember
 
 # Inspect's default never gives up. Five retries wait about 100 seconds in all.
@@ -67,11 +67,10 @@ async def call(
         messages = [inspect_model.ChatMessageUser(content=messages)]
     health, request = health or health_of(model), _Request(model, messages)
     health.in_flight += 1
-    token = _current.set(request)
     try:
-        output = await request.output(tools, tool_choice, config or GenerateConfig())
+        with setting(_current, request):
+            output = await request.output(tools, tool_choice, config or GenerateConfig())
     finally:
-        _current.reset(token)
         request.endpoint.retried.pop(request, None)
         health.in_flight -= 1
     if isinstance(output, Fault):
@@ -166,7 +165,8 @@ class _Request:
         self._changes = []
         for number, image in enumerate(_images(messages), 1):
             if (format := _format(image)) in self.refused_formats:
-                image.image = await in_worker(_as_png, image.image)
+                whole = await in_worker(upright, from_base64(image.image))
+                image.image = data_uri(await in_worker(encode, whole, "png"))
                 why = f"the server takes no {format.upper()}"
                 self._changes.append(f"image {number}: sent losslessly as PNG: {why}")
         return messages
@@ -267,7 +267,3 @@ def _images(messages: list[ChatMessage]) -> list[inspect_model.ContentImage]:
 def _format(image: inspect_model.ContentImage) -> str:
     kind = image.image[:40].partition(";")[0]
     return kind.removeprefix("data:image/") if kind.startswith("data:image/") else ""
-
-
-def _as_png(uri: str) -> str:
-    return data_uri(encode(upright(pybase64.b64decode(uri.partition(",")[2])), "png"))

@@ -4,7 +4,7 @@ import os
 import shlex
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import click
 from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log_sample_summaries_async
@@ -28,10 +28,6 @@ _LIKELY_CAUSES = {
 
 Closing = Callable[[EvalLog, list[EvalSampleSummary]], str]
 """What a task says of its run at the end."""
-
-
-def option_labels(options: Mapping[str, object]) -> list[str]:
-    return [key if value is True else f"{key}={value}" for key, value in options.items() if value]
 
 
 def without_markup(text: str) -> str:

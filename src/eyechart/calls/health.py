@@ -7,7 +7,6 @@ import time
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from logging import getLogger
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -16,10 +15,9 @@ import rich
 from inspect_ai.model import Model, ModelAPI
 
 from eyechart.calls.faults import Fault, Meaning, Scope
+from eyechart.errors import logger
 from eyechart.inspect_internals import show_on_screen
 from eyechart.store.cautions import served_warning
-
-logger = getLogger(__name__)
 
 Culprit = Literal["model", "grader", "scorer"]
 PATIENCE = 3.0
@@ -68,10 +66,6 @@ class Health:
     @property
     def culprit(self) -> Culprit:
         return "grader" if self.role == "grader" else "model"
-
-    @property
-    def last_cause(self) -> str:
-        return self.faults[-1].cause if self.faults else self.last_failure
 
     @property
     def _streak(self) -> list[Fault]:
@@ -180,11 +174,6 @@ def blame() -> tuple[Culprit, bool]:
     return running().culprit, False
 
 
-def stop_run(cause: str) -> None:
-    """Buy no more answers in the running task, since its scorer can't mark them."""
-    running().stop(cause, "scorer")
-
-
 @dataclass
 class Endpoint:
     """What a run has learnt of one model's server."""
@@ -214,7 +203,7 @@ class Endpoint:
         logger.warning(text := [*self.retried.values()][-1])
         show_on_screen(text)
         # With no display Inspect prints nothing, and only a suite relays what is logged.
-        if rich.get_console().quiet and not getLogger("eyechart").handlers:
+        if rich.get_console().quiet and not logger.handlers:
             print(f"WARNING: {text}", file=sys.stderr)  # Unlike click's, it goes above a bar.
         self.silent_until = time.monotonic() + self.gap
         self._look_again_in(self.gap)

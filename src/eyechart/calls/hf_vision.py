@@ -1,6 +1,5 @@
 """`hf-vision/<hub id or folder>`: a Hugging Face vision model, run in this process."""
 
-import base64
 import importlib.util
 import threading
 import time
@@ -15,7 +14,7 @@ from inspect_ai.util import concurrency
 from eyechart.calls.faults import FailedReply, Meaning, fault_from
 from eyechart.errors import EyechartError
 from eyechart.files.text import user_path
-from eyechart.media.images import upright
+from eyechart.media.images import from_base64, upright
 
 _MOST_TOKENS = 32_000
 # A small model can loop until its context is full, which would take hours on a CPU.
@@ -174,7 +173,7 @@ def _parts(message: ChatMessage) -> list[dict[str, Any]]:
     parts: list[dict[str, Any]] = []
     for part in message.content_list:
         if part.type == "image":  # Inspect hands providers nothing but data URIs.
-            data = base64.b64decode(part.image.partition(",")[2])
+            data = from_base64(part.image)
             parts.append({"type": "image", "image": upright(data)})
         elif part.type == "text":
             parts.append({"type": "text", "text": part.text})

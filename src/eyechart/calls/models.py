@@ -9,17 +9,23 @@ import sys
 from collections.abc import Mapping
 from contextlib import redirect_stdout, suppress
 from datetime import date
-from logging import getLogger
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, Model, ModelConfig, ModelName, get_model, model_roles
-from pydantic import BaseModel, BeforeValidator, JsonValue, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    StringConstraints,
+    model_validator,
+)
 
 from eyechart.calls.faults import REMEDIES, Meaning, plain_message
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.files.yaml import BadValue, KeyPath, YamlFile, plain_key, unknown_key
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import extra_body_fields, openai_protocol
@@ -28,8 +34,6 @@ from eyechart.redaction import from_log
 from eyechart.store.prices import Price
 from eyechart.store.record import RunRecord
 from eyechart.store.settings import settings_of, unsent
-
-logger = getLogger(__name__)
 
 ROLES = ("grader", "guessers")
 _SPELLINGS = {
@@ -127,6 +131,23 @@ class ModelEntry(BaseModel):
         return model
 
 
+class RunFile(BaseModel):
+    """What a suite's file and a season's have in common."""
+
+    log_dir: EntryText = ""
+    max_retries: int = Field(5, ge=0)
+    max_connections: int | None = Field(None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, value: object) -> object:
+        return given_keys(value, list(cls.model_fields))
+
+    @property
+    def shared(self) -> GenerateConfig:
+        return GenerateConfig(max_retries=self.max_retries, max_connections=self.max_connections)
+
+
 def connect(model: ModelConfig | str) -> Model:
     """A model by its name, or as a log records it."""
     own = ModelConfig(model=model) if isinstance(model, str) else model
@@ -156,19 +177,14 @@ def address_variable(model: str) -> str:
     return f"{service if provider == 'OPENAI_API' else provider}_BASE_URL"
 
 
-def address_of(entry: ModelEntry) -> str | None:
-    """A hash, for the log. Checkpoints that are served under one name differ only in this."""
-    return _hashed(entry.url)
-
-
 def address_in(log: EvalLog, record: RunRecord) -> str:
     """A hash of where a run's model was reached, by what the logs of every release have."""
     variable = record.endpoints.get(address_variable(f"{log.eval.model}/"), "")
-    return _hashed(log.eval.model_base_url) or variable
+    return address_hash(log.eval.model_base_url) or variable
 
 
-def _hashed(url: str | None) -> str | None:
-    """Without a password or a query, which a log leaves out."""
+def address_hash(url: str | None) -> str | None:
+    """It tells apart checkpoints that are served under one name. A log has no password or query."""
     parts = urlsplit(url or "")
     host = parts.netloc.rpartition("@")[2].lower()
     return sha256_of([host, parts.path.rstrip("/")])[:16] if url else None
@@ -184,7 +200,7 @@ def refuse_changed_address(
     # A machine that only reads the results may lack the variable, and older logs never held to it.
     is_known = given or (entry.url if record.address else entry.base_url)
     then = record.address or address_in(log, record)
-    if is_known and then not in (address_of(entry), sha256_of(entry.url)):
+    if is_known and then not in (address_hash(entry.url), sha256_of(entry.url)):
         here = "this `base_url`" if entry.base_url else f"${address_variable(entry.model)}"
         raise source.error(
             (*place, "base_url"),

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-import pybase64
 from inspect_ai.log import transcript
 from inspect_ai.model import ContentImage, ContentText
 from inspect_ai.solver import TaskState
@@ -67,7 +66,7 @@ def _replaced(value: Any, previews: Mapping[str, tuple[str, str]]) -> Any:
 
 def _preview(original: str) -> tuple[str, str] | None:
     """The preview's data URI, and its caption."""
-    data = pybase64.b64decode(original.partition(",")[2])
+    data = images.from_base64(original)
     if images.is_vast_webp(data):
         return None
     width, height = images.image_info(data).size

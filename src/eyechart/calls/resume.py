@@ -3,10 +3,10 @@
 A completed run, a season, an audit and the authors' script differ only in what they keep.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -19,6 +19,7 @@ from inspect_ai.solver import TaskState
 
 from eyechart.calls.replies import fault_in_output
 from eyechart.inspect_internals import has_buffer
+from eyechart.options import setting
 from eyechart.redaction import public
 from eyechart.store.logs import Guard, read_whole, refusing, stored_samples
 from eyechart.store.marks import Outcome, outcome_of, score_of
@@ -39,6 +40,8 @@ class Paid(Protocol):
 
 P = TypeVar("P", bound=Paid)
 _paid: ContextVar[Paid | None] = ContextVar("eyechart_paid", default=None)
+resuming, resume_task = partial(setting, _paid), _paid.set
+"""Runs started inside the first, or the task that calls the second, replay what is paid for."""
 
 
 def gather(
@@ -77,21 +80,6 @@ def warn_of_lost_calls(latest: Sequence[EvalLog]) -> None:
                 "log's name. To use it, press Ctrl-C and resume there.",
                 err=True,
             )
-
-
-@contextmanager
-def resuming(paid: Paid) -> Iterator[None]:
-    """Runs started inside take what `paid` has in place of a call."""
-    token = _paid.set(paid)
-    try:
-        yield
-    finally:
-        _paid.reset(token)
-
-
-def resume_task(paid: Paid) -> None:
-    """The same for one task of several. Call it as the task starts."""
-    _paid.set(paid)
 
 
 def paid_for(kind: type[P]) -> P | None:

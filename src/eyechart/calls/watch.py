@@ -7,7 +7,6 @@ cancel calls that are paid for, or under `--no-fail-on-error` drop out of the de
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from logging import getLogger
 
 import anyio
 from inspect_ai.dataset import Sample
@@ -23,12 +22,10 @@ from eyechart.calls.display import Closing, print_notices
 from eyechart.calls.faults import Scope
 from eyechart.calls.health import RunHealth, current_run, endpoints, running
 from eyechart.calls.resume import History, Paid, failed_before, is_resuming, paid_for
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.inspect_internals import prepare_inspect
 from eyechart.store.marks import Outcome, outcome_of
 from eyechart.store.record import SEASON_LOG, SUITE_LOG, RunRecord
-
-logger = getLogger(__name__)
 
 _NO_SAMPLES = (
     "--no-log-samples would throw away every answer that is paid for, and reports read the "

@@ -12,7 +12,7 @@ import click
 from click.core import ParameterSource
 
 from eyechart.calls.display import ids_by_cause
-from eyechart.cli.arguments import FILE, flag, format_option, load_dotenv, logs_argument
+from eyechart.cli.arguments import FILE, flag, format_option, logs_argument
 from eyechart.cli.report import nothing_found
 from eyechart.cli.terminal import output, tell, warn
 from eyechart.diagnosis import audit as audits
@@ -57,7 +57,6 @@ def audit(log: str, size: int, seed: int, board: str | None, format: str, **give
         raise click.UsageError("Give one of --model NAME, --sheet OUT.csv and --read FILLED.csv.")
     if not model and (stray := next(filter(_is_given, given), None)):
         raise click.UsageError(f"--{stray.replace('_', '-')} needs --model.")
-    load_dotenv()
     audited = Audit(log, board)
     drawn = len(audited.draw(size, seed))
     if model:
@@ -198,7 +197,6 @@ def suspects(logs: Sequence[str], blind: bool, board: str, format: str, **given:
     """
     if sum(map(bool, (given["sheet"], read := given.pop("read"), blind))) > 1:
         raise click.UsageError("Give only one of --sheet, --read and --blind.")
-    load_dotenv()
     report = read_report(logs)
     unreadable = [f"{log}: {why}" for log, why in report.skipped.unreadable.items()]
     boards = [b for b in report.boards if board.casefold() in f"{b.title} {b.benchmark}".casefold()]

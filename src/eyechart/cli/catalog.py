@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from eyechart.cli.arguments import FILE, flag, format_option, load_dotenv
+from eyechart.cli.arguments import FILE, flag, format_option
 from eyechart.cli.terminal import output
 from eyechart.datasets.benchmark import TaskOptions
 from eyechart.datasets.hub import Hub
@@ -36,7 +36,6 @@ _NOT_FROM_THE_HUB = {
 @format_option("md")
 def list_benchmarks(format: str) -> None:
     """List the benchmarks, with their sizes and licences."""
-    load_dotenv()  # HF_HOME may be there.
     rows = list(map(_row, CATALOG.values()))
     game = {"name": "draw_guess", "task": "draw_guess", "title": "Draw & Guess"}
     rows.append(_row(CATALOG["acuity"]) | game | {"about": _NOT_FROM_THE_HUB["draw_guess"]})
@@ -87,7 +86,6 @@ def download(names: Sequence[str], everything: bool, revision: str | None) -> bo
     A BENCHMARK is a name that `eyechart list --format json` gives, such as mmstar or hr_bench_8k,
     or the id of a dataset on the hub. The data goes under HF_HOME.
     """
-    load_dotenv()
     on_hub = {n: e.benchmark for n, e in CATALOG.items() if isinstance(e.benchmark.source, Hub)}
     names = [name.removeprefix("eyechart/") for name in names] or list(on_hub) * everything
     if not names:

@@ -63,7 +63,6 @@ def complete(logs: Sequence[str], model_role: str | None, **given: Any) -> bool:
 
     The result is a new log beside the old one, which is left as it is.
     """
-    load_dotenv()
     judge = _judge(model_role) if model_role else None
     for location in logs:  # A bad name among them stops all, before any call.
         read_header(location)

@@ -16,7 +16,7 @@ from inspect_ai.model import GenerateConfig
 from eyechart.calls.budget import needs_price
 from eyechart.calls.display import ids_by_cause
 from eyechart.calls.jobs import Job
-from eyechart.cli.arguments import FILE, format_option, load_dotenv, max_cost_option, moved_option
+from eyechart.cli.arguments import FILE, format_option, max_cost_option, moved_option
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.diagnosis import findings
 from eyechart.diagnosis.design import Cause, Change, Examined, Step
@@ -68,7 +68,6 @@ def diagnose(log: str, dry_run: bool, max_cost: float | None, format: str, **giv
 
     LOG is a log, a folder or a suite's file. If you run it again, it makes only the missing calls.
     """
-    load_dotenv()
     with redirect_stdout(sys.stderr):  # Users' tasks may print.
         subject = Subject(log, given["name"], given["board"], given["moved"])
         chosen = choose_cases(subject, given["limit"], given["without"], given["max_tokens"])

@@ -10,7 +10,7 @@ from typing import Any
 import click
 import yaml
 
-from eyechart.cli.arguments import flag, format_option, load_dotenv
+from eyechart.cli.arguments import flag, format_option
 from eyechart.cli.terminal import output, tell, warn
 from eyechart.errors import EyechartError
 from eyechart.imports.harnesses import read_runs
@@ -51,7 +51,6 @@ def import_replies(path: Path, dry_run: bool, format: str, **given: Any) -> bool
     FILE is a file or a run's folder of VLMEvalKit, lmms-eval or evalscope, or any table with the
     columns `id` and `reply`. The model is not called.
     """
-    load_dotenv()
     limits = {name: given.pop(name) for name in ("max_connections", "max_retries")}
     prices = given.pop("prices")
     with redirect_stdout(sys.stderr):  # Libraries and users' tasks may print.

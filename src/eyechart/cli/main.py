@@ -116,6 +116,9 @@ def main() -> None:
     """
     # On a full disk, Inspect's trace would print a traceback for every line.
     logging.raiseExceptions = False
+    # The first needs no setting, and the second reads them under its script's names.
+    if click.get_current_context().invoked_subcommand not in ("init", "perceptionbench"):
+        import_module("eyechart.cli.arguments").load_dotenv()
 
 
 @main.result_callback()

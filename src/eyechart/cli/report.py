@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from eyechart.cli.arguments import amount, flag, format_option, load_dotenv, logs_argument
+from eyechart.cli.arguments import amount, flag, format_option, logs_argument
 from eyechart.cli.terminal import output, tell, warn
 from eyechart.errors import EyechartError
 from eyechart.results.compare import by_location, by_name, compare_entries
@@ -52,7 +52,6 @@ def report(logs: Sequence[str], as_card: bool, format: str, by: Sequence[str], *
         raise EyechartError("--url is the site's address, such as https://example.org/vision/.")
     if as_card and by:
         raise EyechartError("--by breaks down a benchmark's own table, so leave out --scorecard.")
-    load_dotenv()  # An object store's keys may be there.
     prices, with_published = site.pop("prices"), site["with_published"]
     found = read_report(logs, read_prices(prices) if prices else None, by)
     skipped, notes = found.skipped, [*found.outdated, *found.notes]
@@ -131,7 +130,6 @@ def compare(a: str, b: str, show: int, format: str, **where: Any) -> bool:
     A and B are logs, or folders that each hold one run. A log of Draw & Guess stands for the
     model that drew in it. Runs of the eye chart also get their thresholds side by side.
     """
-    load_dotenv()  # For the keys of remote logs.
     logs, board = where["within"], where["board"]
     entries = by_name(a, b, logs, read_report(logs), board) if logs else by_location(a, b, board)
     comparison = compare_entries(*entries)
@@ -152,7 +150,6 @@ def gate(logs: Sequence[str], candidate: str, margin: float, format: str, **give
 
     LOGS are log files or folders, or a suite's file. No model is called.
     """
-    load_dotenv()
     report = read_report(logs)
     named = {file.suite.baseline for file in report.suites} - {None}
     if not (baseline := given["baseline"] or (named.pop() if len(named) == 1 else None)):

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from eyechart.calls.budget import total
-from eyechart.cli.arguments import flag, load_dotenv, max_cost_option
+from eyechart.cli.arguments import flag, max_cost_option
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.game.records import people_folder, turns_in
 from eyechart.game.results.standings import baselines, standings
@@ -22,7 +22,6 @@ from eyechart.store.logs import logs_in, sole_use
 @click.group()
 def season() -> None:
     """Seasons of Draw & Guess."""
-    load_dotenv()
 
 
 @season.command()

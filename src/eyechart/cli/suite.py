@@ -14,7 +14,7 @@ from inspect_ai.model import get_model
 
 from eyechart.calls.budget import LONGEST_REPLY, Range, needs_price, total
 from eyechart.calls.faults import remedy
-from eyechart.cli.arguments import flag, format_option, load_dotenv, max_cost_option
+from eyechart.cli.arguments import flag, format_option, max_cost_option
 from eyechart.cli.report import print_scorecard
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.errors import EyechartError
@@ -51,7 +51,6 @@ def run(path: Path, until_decided: bool, share: JobShare, format: str, **given: 
 
     A suite lists models and benchmarks. Only the calls that its logs lack are made.
     """
-    load_dotenv()
     file, dry_run, max_cost = SuiteFile.read(path), given["dry_run"], given["max_cost"]
     if until_decided and not (file.suite.baseline and len(file.suite.models) > 1):
         needs = "a `baseline`, and another model to compare"
@@ -60,7 +59,7 @@ def run(path: Path, until_decided: bool, share: JobShare, format: str, **given: 
         needs = "all the results at hand, so it takes no --share"
         raise EyechartError(f"--until-decided needs {needs}.")
     flags = ["--until-decided"] * until_decided + (["--share", share.name] if share.name else [])
-    command = shlex.join(["eyechart", "run", file.shown, *flags])
+    command = shlex.join(["eyechart", "run", file.short_path, *flags])
     with redirect_stdout(sys.stderr):  # Libraries and users' tasks may print.
         get_model("none/none")  # Inspect announces the hooks that it finds at its first model.
         benchmarks = prepare(file)
@@ -132,7 +131,10 @@ def _ask(
         tell(f"Marking the stored replies to {questions}. No answer is bought.")
     with progress(totals) as advance:
         dispatcher = Dispatcher(max_cost, each, advance, warn)
-        (running.run_until_decided if until_decided else running.run_all)(cells, limits, dispatcher)
+        if until_decided:
+            running.run_until_decided(cells, limits, dispatcher)
+        else:
+            running.ask(cells, pending_at_most(cells, False), limits, dispatcher)
     tell_cost(dispatcher.budget.spent)
     return dispatcher
 

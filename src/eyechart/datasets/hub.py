@@ -13,21 +13,19 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from logging import getLogger
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from filelock import FileLock
+from tqdm.auto import tqdm
 
 from eyechart.datasets.data_files import data_files
-from eyechart.errors import EyechartError, brief
+from eyechart.errors import EyechartError, brief, logger
 from eyechart.files.rows import as_list
 from eyechart.files.text import write_whole
 from eyechart.media.images import BadImage
 from eyechart.options import as_text
-
-logger = getLogger(__name__)
 
 _TRIES_WITHOUT_PROGRESS = 3
 _PAUSE = 1
@@ -235,7 +233,6 @@ def _transfer(remote: Any, path: Path, quiet: bool) -> None:
 def _append(url: str, size: int, part: Path, quiet: bool) -> None:
     from huggingface_hub import constants, get_session
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
-    from tqdm.auto import tqdm
 
     # The token is for the hub, not for the storage host that it redirects to.
     on_hub = urlsplit(url).netloc == urlsplit(constants.ENDPOINT).netloc

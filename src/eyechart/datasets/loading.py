@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 from functools import partial
-from logging import getLogger
 from pathlib import Path
 
 import click
@@ -17,14 +16,12 @@ from eyechart.datasets.data_files import copies_of, data_files, file_rows, names
 from eyechart.datasets.hub import Download, Hub, file_sha256, find_on_hub, is_commit
 from eyechart.datasets.pictures import ImageRules, Pictures, are_optional, pictures_in
 from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Question, QuestionSet
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.files.cache import Cached
 from eyechart.files.readers import SUFFIXES, JsonLine, format_of, json_rows
 from eyechart.files.rows import BadRow, MissingColumns, Row, as_list
 from eyechart.files.text import user_path
 from eyechart.options import as_names, as_text, being_built
-
-logger = getLogger(__name__)
 
 SMALLEST_CACHED = 50_000_000
 _MOST_ALIKE = 20

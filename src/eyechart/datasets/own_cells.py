@@ -17,7 +17,7 @@ from eyechart.datasets.pictures import ADDRESS, LONGEST_PATH, find_file, unwrapp
 from eyechart.files import rows
 from eyechart.files.rows import BadRow, Row, as_list, as_optional_text, is_empty, loose
 from eyechart.files.workbook import SheetCell
-from eyechart.media.images import BadImage, is_image
+from eyechart.media.images import BadImage, from_base64, is_image
 
 AnswerIs = Literal["letter", "text", "from_0", "from_1"]
 
@@ -329,7 +329,7 @@ def _last_part(path: str) -> str:
 
 def _is_embedded(value: object) -> bool:
     if isinstance(value, str):
-        is_base64 = len(value) > 40 and is_image(pictures.from_base64(value[:128]))
+        is_base64 = len(value) > 40 and is_image(from_base64(value[:128]))
         return is_base64 or value[:10].lower() == "data:image"
     return isinstance(value, bytes) and is_image(value)
 

@@ -1,18 +1,16 @@
 """A row's images: data URIs, bare base64, raw bytes, paths, or web addresses."""
 
-import binascii
 import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import httpx
-import pybase64
 from platformdirs import user_cache_path
 
 from eyechart.errors import brief
@@ -20,7 +18,7 @@ from eyechart.files.rows import BadRow, Row, as_list
 from eyechart.files.text import write_whole
 from eyechart.hashes import sha256_of
 from eyechart.media import images
-from eyechart.media.images import BadImage, normalise, upright
+from eyechart.media.images import BadImage, from_base64, normalise, upright
 
 ADDRESS = re.compile(r"[a-zA-Z][\w+.-]{1,20}://[^/?#\s]*")
 LONGEST_PATH = 4096
@@ -30,6 +28,7 @@ _TOO_LARGE = f"is larger than the limit of {_MAX_BYTES:,} bytes"
 _RESCUED = " rescued"
 
 are_optional: ContextVar[bool] = ContextVar("eyechart_images_optional", default=False)
+"""If so, a question whose images can't be read has none. It is for marking saved replies."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +52,6 @@ class ImageRules:
     """From a data file and a name in it to the image, if images are not on this machine."""
     takes_pages: bool = False
     """Send an image with several pages or frames as it is, where it would be refused."""
-
-
-@contextmanager
-def images_optional() -> Iterator[None]:
-    """Inside, a question whose images can't be read has none. It is for marking saved replies."""
-    token = are_optional.set(True)
-    try:
-        yield
-    finally:
-        are_optional.reset(token)
 
 
 def pictures_in(
@@ -168,16 +157,6 @@ def find_file(name: str, folder: Path) -> Path | None:
             if os.path.isfile(file := folder / os.path.expanduser(form)):
                 return file
     return None
-
-
-def from_base64(text: str) -> bytes:
-    """As much as decodes: whether that is a whole image shows when it is about to be sent."""
-    text = text.partition(",")[2] if text[:5].lower() == "data:" else text
-    try:
-        return pybase64.b64decode(text, validate=True)  # The built-in adds half to indexing.
-    except ValueError:
-        digits = re.sub(r"[^A-Za-z0-9+/]", "", text.replace("-", "+").replace("_", "/"))
-        return binascii.a2b_base64(digits[: -1 if len(digits) % 4 == 1 else None] + "==")
 
 
 def _from_file(file: Path) -> bytes:

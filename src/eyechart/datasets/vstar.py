@@ -7,19 +7,16 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from logging import getLogger
 from pathlib import Path
 
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.data_files import data_files, file_rows, names_in
 from eyechart.datasets.questions import BOXES
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.files.readers import read_json_object
 from eyechart.files.rows import BadRow, Columns, Fields, Row, as_filled_text
 from eyechart.files.text import entries
 from eyechart.hashes import sha256_of
-
-logger = getLogger(__name__)
 
 CATEGORIES = ("direct_attributes", "relative_position")
 LISTING = "test_questions.jsonl"

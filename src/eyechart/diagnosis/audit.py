@@ -24,6 +24,7 @@ from eyechart.hashes import sha256_of
 from eyechart.results.answers import Answer, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.compare import only_run
+from eyechart.results.markings import find_prompt
 from eyechart.scorers.judge import JudgePrompt
 from eyechart.scorers.marking import perception_judge, reference_of
 from eyechart.stats.intervals import Estimate
@@ -221,16 +222,11 @@ def ask_judge(audit: Audit, model: str, say: Callable[[str], None], **options: A
 
 def _own_prompt(audit: Audit) -> JudgePrompt:
     """The first judge's; after a rule, ours."""
-    used = {item.prompt_sha256 for item in audit.items} - {None}
-    files: list[object] = [None]
-    for source in audit.run.sources:
-        files.append(source.record.judge_prompt)
-        files += [(s.options or {}).get("judge_prompt") for s in source.header.eval.scorers or []]
-    for file in files:
-        with suppress(EyechartError):
-            if used <= {(prompt := JudgePrompt.load(file)).sha256}:
-                return prompt
-    named = next((file for file in files if file not in (None, "eyechart")), "eyechart's own")
+    sources, used = audit.run.sources, (item.prompt_sha256 for item in audit.items)
+    if prompt := find_prompt(next(filter(None, used), None), sources):
+        return prompt
+    file = sources[-1].record.judge_prompt
+    named = "eyechart's own" if file in (None, "eyechart") else file
     raise EyechartError(
         f"The prompt of this run's judge ({named}) has changed or moved. "
         "Name it, or another, with --judge-prompt FILE."

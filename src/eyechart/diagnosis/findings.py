@@ -201,7 +201,7 @@ def findings_on(run: Run, paid: PaidTries, sources: Sequence[Source] = ()) -> Fi
     for key, each in paid.on(run, sources).items() if paid.cases else ():
         answer, case = answers[key], each.case
         if (case.outcome, case.mark, case.answer) == (answer.outcome, answer.score, answer.key):
-            labels = {"categories": list(answer.shown_categories), "cluster": answer.cluster}
+            labels = {"categories": list(answer.category_names), "cluster": answer.cluster}
             cases.append(replace(each, case=case.model_copy(update=labels | {"id": answer.id})))
     return Findings(cases) if cases else None
 

@@ -148,7 +148,7 @@ def _case(subject: Subject, answer: Answer, reply: str) -> Case:
         answer=answer.key,
         reply=reply,
         letter=answer.read if by_letter else "",
-        categories=list(answer.shown_categories),
+        categories=list(answer.category_names),
         cluster=answer.cluster,
         options=len(choices.options) if choices else 2 * is_yes_or_no,
         rotates=bool(by_letter and choices and choices.can_rotate),

@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+import chardet
+
 from eyechart.errors import EyechartError
 from eyechart.inspect_internals import task_file_being_built
 from eyechart.options import as_text
@@ -75,8 +77,6 @@ def open_binary(file: Path) -> Iterator[BinaryIO]:
 
 def encoding_of(file: Path, within: int = 100_000_000) -> str:
     """As chardet finds it from the first `within` bytes."""
-    import chardet
-
     # What is not ASCII, with a little of its setting. Among all the rest, chardet misses it.
     unusual: dict[bytes, bytes] = {}
     with open_binary(file) as stream:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from logging import getLogger
 from pathlib import Path
 
 import anyio
@@ -14,8 +13,9 @@ from inspect_ai.util import concurrency
 from eyechart.calls.call import DEFAULT_CONFIG, CallFailed, call
 from eyechart.calls.faults import Fault, Scope
 from eyechart.calls.health import Health, health_of
+from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.calls.replies import is_cut_off, reply_text, served_by, why_no_text
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.files.text import DATA, entries, read_text, user_path
 from eyechart.game.records import NO_MODEL, Call, Drawing
 from eyechart.game.svg import render
@@ -26,8 +26,6 @@ from eyechart.options import as_text
 from eyechart.rules.guesses import normalise
 from eyechart.store.record import Language, Player, Rules, Word
 from eyechart.store.settings import settings_of
-
-logger = getLogger(__name__)
 
 ROLE = "guessers"
 SAMPLES = "samples"
@@ -146,7 +144,8 @@ class Participant:
 
     async def _call(self, messages: list[ChatMessage], time_limit: int) -> ModelOutput:
         if await self.health.is_down():
-            cause = f"not asked, after other calls failed ({self.health.last_cause})"
+            last = self.health.faults[-1].cause if self.health.faults else self.health.last_failure
+            cause = f"not asked, after other calls failed ({last})"
             raise CallFailed(self.model, Fault(cause, Scope.EVERY))
         if obstacle := self.obstacle():
             raise CallFailed(self.model, Fault(f"not asked: {obstacle}", Scope.EVERY))
@@ -252,8 +251,6 @@ class Lineup:
 
 
 async def prepare_models(models: Iterable[Model]) -> None:
-    from eyechart.calls.hf_vision import HFVisionAPI
-
     for model in models:
         if isinstance(model.api, HFVisionAPI):  # Its download is no part of a turn.
             await anyio.to_thread.run_sync(model.api.load)

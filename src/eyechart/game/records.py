@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
-from logging import getLogger
 from typing import Any, Literal, Self, cast
 
 import inspect_ai.log
@@ -20,15 +19,13 @@ from inspect_ai.solver import TaskState
 from pydantic import BaseModel, Field
 
 from eyechart.calls.resume import gather, warn_of_lost_calls
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.game.svg.render import Foul
 from eyechart.hashes import sha256_of
 from eyechart.rules.guesses import is_hit
 from eyechart.store.logs import JOB, Guard, logs_in, refusing, stored_samples, write_whole
 from eyechart.store.marks import score_of
 from eyechart.store.record import Player, RunRecord, SeasonRecord, Word
-
-logger = getLogger(__name__)
 
 NO_MODEL = "none/none"
 ROUND, _PERSONS_TURN = "eyechart:round", "eyechart:turn"  # Keys in a sample's store.

@@ -3,16 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Self
 
 import anyio
 from inspect_ai import Task, eval, task_with
-from inspect_ai.model import GenerateConfig, Model, get_model
+from inspect_ai.model import Model, get_model
 from inspect_ai.util import registry_create
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from eyechart.calls import models
 from eyechart.calls.budget import Range, Work, image_tokens, reply_tokens, text_tokens, total
@@ -30,6 +29,7 @@ from eyechart.game.records import NO_MODEL, ScoredRound, SeasonLogs
 from eyechart.game.results.standings import Effort
 from eyechart.game.svg.render import Renderer
 from eyechart.game.words import word_list
+from eyechart.options import setting
 from eyechart.store.logs import no_room
 from eyechart.store.record import Language, Player, Rules, RunRecord, SeasonRecord
 
@@ -64,7 +64,7 @@ class Entrant(ModelEntry):
         return player if self.model else player.model_copy(update={"settings": {}})
 
 
-class SeasonSettings(BaseModel):
+class SeasonSettings(models.RunFile):
     name: EntryText
     words: EntryText = "zh"
     anchors: EntryText | None = None
@@ -73,15 +73,7 @@ class SeasonSettings(BaseModel):
     renderer: Annotated[Renderer, BeforeValidator(_lower)] = "cairosvg"
     lettering: bool = False
     time_limit: int = Field(players.TIME_LIMIT, ge=1)
-    max_retries: int = Field(5, ge=0)
-    max_connections: int | None = Field(None, ge=1)
-    log_dir: EntryText = ""
     players: list[Entrant] = Field(min_length=1)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, value: object) -> object:
-        return models.given_keys(value, list(cls.model_fields))
 
     @model_validator(mode="after")
     def _distinct_players(self) -> Self:
@@ -123,10 +115,9 @@ class SeasonFile:
 
 def model_of(file: SeasonFile, number: int, *, is_new: bool = False) -> Model:
     """The model of the player at `number`. One that has results keeps whatever settings it had."""
-    season, entrant = file.season, file.season.players[number]
-    shared = GenerateConfig(max_retries=season.max_retries, max_connections=season.max_connections)
+    entrant = file.season.players[number]
     try:
-        model = entrant.connect(shared)
+        model = entrant.connect(file.season.shared)
         if is_new:
             check_settings(model)
     except Exception as error:  # Each provider raises its own.
@@ -211,8 +202,7 @@ class Season:
             lineup[name] = Participant(player, model, health, connections, turn_taken, obstacle)
         anyio.run(players.prepare_models, [lineup[name].model for name in calls])
         pacing = paced_collections(sum(calls.values()))
-        with resuming(self.logs), pacing as collect, ExitStack() as stack:
-            stack.callback(players.season_players.reset, players.season_players.set(lineup))
+        with resuming(self.logs), pacing as collect, setting(players.season_players, lineup):
             tasks = [
                 self._task(entrant, words, lineup)
                 for entrant in self.file.season.players
@@ -246,7 +236,7 @@ class Season:
             sample.metadata = (sample.metadata or {}) | {"player": drawer.name}
         record, logged = RunRecord.from_metadata(task.metadata), self.logs.record
         assert record is not None
-        record.season, record.address = self.record, models.address_of(drawer)
+        record.season, record.address = self.record, models.address_hash(drawer.url)
         if logged and self.logs.drawings:  # Replayed results keep their provenance.
             record.rules, record.prompt_sha256 = logged.rules, logged.prompt_sha256
         return task_with(

@@ -3,20 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
-from logging import getLogger
 from random import Random
 
 from eyechart.datasets.choices import Choices
 from eyechart.datasets.pictures import Pictures
 from eyechart.datasets.questions import BOXES, PROBES_NAME, PROBES_SOURCE, Question, QuestionSet
-from eyechart.errors import EyechartError
+from eyechart.errors import EyechartError, logger
 from eyechart.generated.canvas import padded_png
 from eyechart.generated.chart_families import CHART_FAMILIES, ChartFamily
 from eyechart.generated.probe_families import FAMILIES, SEARCH_FAMILIES, Family
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
-
-logger = getLogger(__name__)
 
 PER_FAMILY = PER_LEVEL = 12
 

@@ -170,8 +170,7 @@ class Import:
 
     def run_record(self) -> tuple[RunRecord, str]:
         """And the hash of the replies, the questions and the way of marking."""
-        record, task = RunRecord.from_metadata(self.task.metadata), self.task
-        assert record is not None
+        record, task = self.task.record.model_copy(), self.task
         options = replace(task.options, judge=self._mode if self.judge_model else "match")
         is_recorded = self.judge == RECORDED
         rule = 1 if is_recorded else rule_version(task.benchmark, task.questions, options)

@@ -12,12 +12,12 @@ from eyechart.datasets.benchmark import Benchmark, TaskOptions
 from eyechart.datasets.data_files import with_shared_images
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.loading import load_questions
-from eyechart.datasets.pictures import images_optional
+from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import PLACEHOLDER, Question
 from eyechart.errors import EyechartError, brief
 from eyechart.files.rows import BadRow, Fields, Row, as_list, loose
 from eyechart.imports.saved import PLAIN, SPELLINGS, SavedReply, SavedRun, recognise
-from eyechart.options import BuildContext, building
+from eyechart.options import BuildContext, building, setting
 from eyechart.tasks.catalog import CATALOG, named_task
 from eyechart.tasks.question_task import QuestionTask, question_task
 
@@ -55,8 +55,8 @@ def join(
         )
     if benchmark == "hallusionbench" and run.harness != PLAIN:  # They ask only rows with an image.
         arguments = {"split": "image", **arguments}
-    with images_optional(), building(_AS_SAVED):
-        task = named_task(benchmark or _OWN, {**arguments, "judge": "match"})[0]
+    with setting(are_optional, True), building(_AS_SAVED):
+        task = named_task(benchmark or _OWN, {**arguments, "judge": "match"})
     ways = list(_pairings(run.replies, questions := dict(task.questions.questions)))
     faults = [_fault(pairs, questions.values(), allow_other_keys) for pairs in ways]
     if None in faults:
@@ -115,7 +115,7 @@ def _from_file(run: SavedRun, name: str) -> tuple[QuestionTask, Pairs]:
     own = replace(benchmark, title=title, rows=read, question=question, cache_index=False)
     options = TaskOptions(dataset=run.file.absolute(), allow_other_data=True)
     try:
-        with images_optional():
+        with setting(are_optional, True):
             found = load_questions(own, options)
     except EyechartError as error:
         advice = f"If the replies are to {title}'s own questions, give its data with --dataset."

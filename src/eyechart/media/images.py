@@ -1,5 +1,6 @@
 """An image's bytes: recognised, checked, decoded as a person sees them, and encoded again."""
 
+import binascii
 import io
 import math
 import os
@@ -217,6 +218,16 @@ def encode_like(original: bytes, image: "Image") -> bytes:
     return encode(image, "jpeg" if image_format(original) == "jpeg" else "png")
 
 
+def from_base64(text: str) -> bytes:
+    """As much as decodes: whether that is a whole image shows when it is about to be sent."""
+    text = text.partition(",")[2] if text[:5].lower() == "data:" else text
+    try:
+        return pybase64.b64decode(text, validate=True)  # The built-in adds half to indexing.
+    except ValueError:
+        digits = re.sub(r"[^A-Za-z0-9+/]", "", text.replace("-", "+").replace("_", "/"))
+        return binascii.a2b_base64(digits[: -1 if len(digits) % 4 == 1 else None] + "==")
+
+
 def data_uri(data: bytes) -> str:
     return f"data:image/{image_format(data)};base64,{pybase64.b64encode_as_string(data)}"
 
@@ -225,7 +236,7 @@ def thumbnail(uri: str) -> str:
     """A drawing's PNG at half its size, in 128 colours. Both are data URIs."""
     from PIL import Image
 
-    half = decode(pybase64.b64decode(uri.partition(",")[2])).convert("RGB").reduce(2)
+    half = decode(from_base64(uri)).convert("RGB").reduce(2)
     return data_uri(encode(half.quantize(128, Image.Quantize.FASTOCTREE), "png"))
 
 

@@ -18,18 +18,7 @@ from eyechart.redaction import without_keys
 from eyechart.results.markings import MarkedBy, scores_by_marking
 from eyechart.store import marks
 from eyechart.store.logs import Guard, Source, refusing
-from eyechart.store.marks import (
-    FIELDS,
-    ORDER,
-    PLAIN,
-    Ordering,
-    Outcome,
-    Weighting,
-    Weightings,
-    cluster_of,
-    ordering_of,
-    weightings_of,
-)
+from eyechart.store.marks import FIELDS, ORDER, PLAIN, Ordering, Outcome, Weighting, Weightings
 from eyechart.store.prices import billed_output
 
 QuestionId = int | str
@@ -152,7 +141,7 @@ class Answer(NamedTuple):
         return bool(self.spent) or not self.is_missing
 
     @property
-    def shown_categories(self) -> tuple[str, ...]:
+    def category_names(self) -> tuple[str, ...]:
         return self.categories or tuple(marks.categories_of({"category": self.category}))
 
     def marked(self, score: float) -> "Answer":
@@ -224,8 +213,8 @@ def unanswered(sample: Sample | EvalSampleSummary) -> Answer:
         key=sys.intern(marks.target_text(sample.target)),
         categories=tuple(map(sys.intern, metadata.get("categories", ()))),
         group=metadata.get("group"),
-        weightings=weightings_of(metadata),
-        cluster=cluster_of(metadata),
+        weightings=marks.weightings_of(metadata),
+        cluster=marks.cluster_of(metadata),
         details={name: _label(v) for name, v in metadata.items() if name not in _NOT_LABELS},
         request=sys.intern(metadata.get(REQUEST, "")),
     )
@@ -248,7 +237,7 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         epoch=summary.epoch,
         outcome=marks.outcome_of(score),
         log=log,
-        ordering=ordering_of(summary.metadata),
+        ordering=marks.ordering_of(summary.metadata),
         cut_off=bool(notes.get("cut_off")),
         fitted=bool(notes.get("fitted")),
         rotated="letters" in notes,

@@ -16,18 +16,13 @@ from eyechart.results.figures import one_spelling
 from eyechart.results.markings import MarkedLog, NextSteps
 from eyechart.results.runs import Run, rankable, what_differs
 from eyechart.results.suite_file import Plan
+from eyechart.rules.rules import RULES
+from eyechart.scorers.judge import JudgePrompt
 from eyechart.stats.paired import ranks
-from eyechart.store.description import Description, Origin, scorer_in_words
-from eyechart.store.logs import Skipped, Source, labels_of
+from eyechart.store.description import Description, Origin
+from eyechart.store.logs import Skipped, Source
 from eyechart.store.prices import Price
-from eyechart.store.settings import (
-    Basis,
-    options_of,
-    reducer_of,
-    settings_of,
-    short_hash,
-    told_apart,
-)
+from eyechart.store.settings import options_of, reducer_option, settings_of, short_hash, told_apart
 
 _OUR_SCORERS = {"perception_judge", "rule_match", "letter_match", "acuity_match"}
 _OUR_SCORERS |= {"letter_or_judge", "question_match", "question_judge", "rule_or_judge"}
@@ -39,7 +34,7 @@ class Board:
     title: str
     """Only the published data goes by the benchmark's bare name."""
     origin: Origin
-    basis: Basis
+    basis: dict[str, str]
     runs: list[Run] = field(default_factory=list)
     """Best first."""
     failed: list[Run] = field(default_factory=list)
@@ -104,7 +99,8 @@ def question_boards(
     """From the logs of one benchmark, oldest first."""
     _raise_rule_versions(logs)
     give_latest_labels(logs)
-    labels = labels_of([log.source for log in logs])
+    # Naming one log of a run names its retries and copies too.
+    labels = {log.source.header.eval.task_id: name for log in logs if (name := log.source.label)}
     rows = {log.source: repr(_run(log.source, labels)) for log in logs}
     _follow_repairs(logs, rows)
     boards: dict[object, Board] = {}
@@ -145,9 +141,10 @@ def _board(log: MarkedLog) -> Board:
     assert about is not None
     only = data.categories or as_names(spec.task_args.get("categories") or [])
     subset = f" [{', '.join(only)}]" if only else ""
+    scorer = marking.scorer.replace("question_match", "letter_or_rule").replace("_", " ")
     basis = {
         "data": f"{name}, {log.source.size} questions ({short_hash(data.sha256)})",
-        "scoring": scorer_in_words(marking.scorer) + about.departure(marking.scorer),
+        "scoring": scorer + about.departure(marking.scorer),
         "task version": str(spec.task_version),
     }
     if record.imported:  # Each harness has its own prompts.
@@ -159,8 +156,6 @@ def _board(log: MarkedLog) -> Board:
     if marking.rule_version > 1:
         basis["rule version"] = str(marking.rule_version)
     if marking.judge or marking.scorer in ("perception_judge", "question_judge"):
-        from eyechart.scorers.judge import JudgePrompt
-
         prompt = marking.judge_prompt_sha256 or ""
         whose = "eyechart's" if prompt == JudgePrompt.load().sha256 else "another"
         basis["judge"] = told_apart(marking.judge or "unknown", marking.judge_settings or {})
@@ -173,7 +168,7 @@ def _run(source: Source, labels: Mapping[str, str]) -> Run:
     """With only what the logs of one row have in common."""
     spec, options = source.header.eval, options_of(source)
     options |= {"epochs": spec.config.epochs} if (spec.config.epochs or 1) > 1 else {}
-    options |= {"epochs_reducer": reducer} if (reducer := reducer_of(source)) else {}
+    options |= reducer_option(source)
     settings: dict[str, object] = {**settings_of(source.header.plan.config, spec.model_args)}
     label, task = labels.get(spec.task_id), spec.task.rpartition("/")[2]
     return Run(spec.model, settings, options, source.size, label=label, task=task)
@@ -199,12 +194,12 @@ def _fill_in_questions(runs: Sequence[Run]) -> None:
     Each category also gets one spelling.
     """
     known = {a.id: a for run in runs for a in run.answers if a.category}
-    spelt = one_spelling(name for run in runs for a in run.answers for name in a.shown_categories)
+    spelt = one_spelling(name for run in runs for a in run.answers for name in a.category_names)
     for run in runs:
         for n, answer in enumerate(run.answers):
             if not answer.category and answer.id in known:
                 answer = answer.with_question_of(known[answer.id])._replace(sha256="")
-            if (names := spelt(answer.shown_categories)) != answer.shown_categories:
+            if (names := spelt(answer.category_names)) != answer.category_names:
                 answer = answer._replace(categories=names)
             run.answers[n] = answer
 
@@ -240,8 +235,6 @@ def _raise_rule_versions(logs: Sequence[MarkedLog]) -> None:
 
 
 def _still_hold(answers: Sequence[Answer]) -> bool:
-    from eyechart.rules.rules import RULES  # Compiling its patterns takes a moment.
-
     for answer, sample in samples_of([a for a in answers if not (a.options or a.is_missing)]):
         rule, output = RULES[sample.metadata.get("rule", "")], sample.output
         keys, reply = list(Target(sample.target)), reply_text(output)

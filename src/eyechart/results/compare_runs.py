@@ -60,7 +60,7 @@ def compare_runs(a: BoardRow, b: BoardRow, by_id: bool = True) -> Comparison:
     parts = [gap(name, pairs, name) for name in others if units_of(pairs, name)[0]]
     by_category = defaultdict(list)
     for pair in pairs:
-        for category in pair.a[0].shown_categories:
+        for category in pair.a[0].category_names:
             by_category[category].append(pair)
     groups = [gap(name, by_category[name], None) for name in first.categories if by_category[name]]
     for each in filter(None, (overall, *parts, *groups)):
@@ -167,7 +167,7 @@ def _flip(pair: Pair) -> Flip:
     b = min(pair.b, key=lambda answer: answer.score * pair.lead)
     details = {"question": a.question, "reference": a.key, "a_answer": a.read, "b_answer": b.read}
     first, second = (fmean(answer.score for answer in side) for side in pair)
-    group = next(iter(a.shown_categories), "")
+    group = next(iter(a.category_names), "")
     return Flip(id=a.id, group=group, a=first, b=second, details=details)
 
 

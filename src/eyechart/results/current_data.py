@@ -21,23 +21,21 @@ from eyechart.results.suite_file import (
     SuiteFile,
     cell_of,
     file_of,
-    real,
     version_of,
 )
-from eyechart.store.logs import Source
+from eyechart.store.logs import Source, real
 from eyechart.store.marks import Ordering, Outcome
-from eyechart.store.record import RunRecord
+from eyechart.tasks.question_task import QuestionTask
 
 if TYPE_CHECKING:
     from eyechart.results.report import Report
-    from eyechart.tasks.question_task import QuestionTask
 
 _MOST_TRIED = 200
 """Of the questions that read alike. A sheet may ask one question of thousands of pictures."""
 
 
 class CurrentQuestions:
-    def __init__(self, task: "QuestionTask") -> None:
+    def __init__(self, task: QuestionTask) -> None:
         self.task, self.rows = task, {row.id: row for row in map(unanswered, task.dataset)}
 
     def ids(self, stored: Iterable[Answer], search: bool = True) -> dict[QuestionId, QuestionId]:
@@ -163,7 +161,7 @@ def _is_replaced(
     return bool(heirs) and all(s.record.data.sha256 != log.record.data.sha256 for s in heirs)
 
 
-def _edits(plan: Plan, file: SuiteFile, report: "Report") -> Iterator[tuple[str, "QuestionTask"]]:
+def _edits(plan: Plan, file: SuiteFile, report: "Report") -> Iterator[tuple[str, QuestionTask]]:
     """By the hash that the logs have for it, the data on this machine that may have been edited.
 
     Nothing is downloaded, and a user's code runs only if the suite's file was given.
@@ -183,16 +181,16 @@ def _edits(plan: Plan, file: SuiteFile, report: "Report") -> Iterator[tuple[str,
         may_differ = (plan.given and is_users_own) or not _is_untouched(data, plan, log)
         if not (may_differ and (task := _task_today(file, entry, report))):
             continue
-        now = RunRecord.from_metadata(task.metadata) or then
-        asked = then.data.sha256, then.options, log.header.eval.config.epochs or 1
+        now, epochs = task.record, log.header.eval.config.epochs or 1
+        asked = then.data.sha256, then.options, epochs
         is_new_rule = not (now.rule or "").startswith(then.rule or "")  # Older logs lack its hash.
         if plan.given and (is_new_rule or asked != (now.data.sha256, now.options, entry.epochs)):
-            advice = f"Run: eyechart run {quote(file.shown)}"
+            advice = f"Run: eyechart run {quote(file.short_path)}"
             report.outdated.append(f"{entry.name} has changed since it was run. {advice}")
         yield then.data.sha256, task
 
 
-def _task_today(file: SuiteFile, entry: BenchmarkEntry, report: "Report") -> "QuestionTask | None":
+def _task_today(file: SuiteFile, entry: BenchmarkEntry, report: "Report") -> QuestionTask | None:
     try:
         return file.task_of(entry)
     except EyechartError as error:

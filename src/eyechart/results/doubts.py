@@ -72,8 +72,8 @@ class Doubt:
         files = dict.fromkeys(run.next_steps.suite for run in runs)
         return cls(replies, _way(board, runs[0]), [["eyechart", "run", f] for f in files if f])
 
-    def command(self, shown: Callable[[str], str] = str) -> str:
-        return " ; ".join(shlex.join(map(shown, words)) for words in self.commands)
+    def command(self, rewrite: Callable[[str], str] = str) -> str:
+        return " ; ".join(shlex.join(map(rewrite, words)) for words in self.commands)
 
     @property
     def has_cut_off(self) -> bool:

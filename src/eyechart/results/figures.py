@@ -48,7 +48,7 @@ def breakdown(named: Iterable[tuple[str, Answer]], first: Iterable[str]) -> dict
 def cells_in(answer: Answer, column: str) -> list[str]:
     """What one of the data's columns has for this question."""
     cells = {loose(n.removeprefix(SET_ASIDE.format(""))): v for n, v in answer.details.items()}
-    cells |= {"category": list(answer.shown_categories)}
+    cells |= {"category": list(answer.category_names)}
     cell = cells.get(loose(column.removeprefix(SET_ASIDE.format(""))))
     return [str(each) for each in (cell if isinstance(cell, list) else [cell]) if each is not None]
 

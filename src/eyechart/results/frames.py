@@ -3,22 +3,18 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from logging import getLogger
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from inspect_ai.log import EvalSample
+from pandas import DataFrame
 
 from eyechart.calls.replies import reply_text
+from eyechart.errors import logger
 from eyechart.results.answers import Answer, samples_of
 from eyechart.results.report import Report, read_report
 from eyechart.results.rows import report_rows
 from eyechart.results.runs import Run, cost_of
 from eyechart.store.prices import Price, read_prices
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-logger = getLogger(__name__)
 
 Locations = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 Prices = str | os.PathLike[str] | Mapping[str, Price | Mapping[str, float]] | None
@@ -32,15 +28,13 @@ _ANSWER_COLUMNS = (
 _BATCH = 500
 
 
-def runs_df(logs: Locations = "logs", prices: Prices = None) -> "DataFrame":
+def runs_df(logs: Locations = "logs", prices: Prices = None) -> DataFrame:
     """One row for each run: a row of `eyechart report`, with the keys of its JSON as columns.
 
     Args:
         logs: Log files and folders, local or remote.
         prices: Per million tokens, by model: a mapping, or the path of a YAML file.
     """
-    from pandas import DataFrame
-
     report = _read(logs, prices)
     for run in (run for board in report.boards for run in board.failed):
         logger.warning(f"{run.name} has no result, so it has no row. {run.next_steps.advice()}")
@@ -49,14 +43,12 @@ def runs_df(logs: Locations = "logs", prices: Prices = None) -> "DataFrame":
     return DataFrame(found, columns=None if found else ["benchmark", "name", "model", "accuracy"])
 
 
-def answers_df(logs: Locations = "logs", prices: Prices = None) -> "DataFrame":
+def answers_df(logs: Locations = "logs", prices: Prices = None) -> DataFrame:
     """One row for each question that a run set out to ask, in each epoch.
 
     A missing answer has a row too, so the mean of `correct` is the run's accuracy. Draw & Guess
     asks no questions, and has no rows here. The arguments are those of `runs_df`.
     """
-    from pandas import DataFrame
-
     return DataFrame(_answers(_read(logs, prices)), columns=list(_ANSWER_COLUMNS))
 
 
@@ -89,7 +81,7 @@ def _answers(report: Report) -> Iterator[dict[str, Any]]:
 def _row(run: Run, answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
     same = ("id", "epoch", "group", "score", "cut_off", "seconds", "log")
     row = {name: getattr(answer, name) for name in same} | {"name": run.name, "model": run.model}
-    row |= {"categories": list(answer.shown_categories), "fields": dict(answer.fields)}
+    row |= {"categories": list(answer.category_names), "fields": dict(answer.fields)}
     row |= {"outcome": answer.outcome.value, "correct": answer.score == 1}
     spent, judged = answer.spent, answer.judge_spent
     row |= {

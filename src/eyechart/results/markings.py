@@ -15,6 +15,7 @@ from inspect_ai.log import EvalSampleSummary, read_eval_log_sample
 from inspect_ai.model import GenerateConfig
 
 from eyechart.errors import EyechartError
+from eyechart.scorers.judge import JudgePrompt
 from eyechart.store.logs import Source
 from eyechart.store.marks import Outcome, outcome_of, questions_asked
 from eyechart.store.record import IMPORTED_LOG
@@ -166,11 +167,11 @@ class NextSteps:
             return "rescore"
         return "rejudged" if self.rejudged and not self.logs else "complete"
 
-    def commands(self, shown: Callable[[str], str] = str) -> list[str]:
+    def commands(self, rewrite: Callable[[str], str] = str) -> list[str]:
         if self.suite:
-            return [shlex.join(["eyechart", "run", shown(self.suite)])]
+            return [shlex.join(["eyechart", "run", rewrite(self.suite)])]
         first = [["eyechart", "complete", *self.logs]] * bool(self.logs or self.kind == "complete")
-        return [shlex.join(map(shown, words)) for words in first + self.rescoring]
+        return [shlex.join(map(rewrite, words)) for words in first + self.rescoring]
 
     def advice(self, lead: str = "To finish") -> str:
         if self.imported:
@@ -219,18 +220,18 @@ def score_command(log: str, marking: MarkedBy, source: Source, action: str = "ap
             role["model_args"] = args
         judge = json.dumps({"model": marking.judge, **role}) if role else marking.judge
         words += ["--model-role", f"grader={judge}"]
-        if file := _prompt_file(marking, source):
+        prompt = find_prompt(marking.judge_prompt_sha256, [source])
+        if file := prompt.file if prompt else "JUDGE_PROMPT_FILE":
             words += ["-S", f"judge_prompt={file}"]
     return [*words, "--action", action, "--overwrite"]
 
 
-def _prompt_file(marking: MarkedBy, source: Source) -> str | None:
-    """None for our own prompt."""
-    from eyechart.scorers.judge import JudgePrompt
-
-    given = [(each.options or {}).get("judge_prompt") for each in source.header.eval.scorers or []]
-    for file in (None, *given, source.record.judge_prompt):
+def find_prompt(sha256: str | None, sources: Sequence[Source]) -> JudgePrompt | None:
+    """The judge's prompt that has this hash: ours, or one of the files that the logs name."""
+    scorers = (each for source in sources for each in source.header.eval.scorers or [])
+    given = [(each.options or {}).get("judge_prompt") for each in scorers]
+    for file in (None, *given, *(source.record.judge_prompt for source in sources)):
         with suppress(EyechartError):
-            if JudgePrompt.load(file).sha256 == marking.judge_prompt_sha256:
-                return file
-    return "JUDGE_PROMPT_FILE"
+            if sha256 in (None, (prompt := JudgePrompt.load(file)).sha256):
+                return prompt
+    return None

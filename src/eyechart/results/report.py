@@ -12,6 +12,7 @@ from eyechart.files.rows import SET_ASIDE, loose
 from eyechart.game.records import players_in
 from eyechart.game.results.anchors import AnchorFilter
 from eyechart.game.results.boards import GameBoard, game_boards
+from eyechart.game.season import SeasonFile
 from eyechart.options import nearest
 from eyechart.results.boards import Board, question_boards, read_logs
 from eyechart.results.current_data import follow_data
@@ -131,8 +132,6 @@ def _logs_of(location: str) -> tuple[str, str | None]:
         return location, None
     if suffix not in (".yaml", ".yml"):
         raise EyechartError("it is not an Inspect log (.eval or .json) or a season's file (.yaml)")
-    from eyechart.game.season import SeasonFile
-
     try:
         season = SeasonFile(location).season
     except EyechartError as error:

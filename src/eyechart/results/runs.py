@@ -91,7 +91,7 @@ class Run:
     @cached_property
     def categories(self) -> dict[str, Estimate]:
         """By the name that is shown. A question may be in several."""
-        named = ((name, answer) for answer in self.answers for name in answer.shown_categories)
+        named = ((name, answer) for answer in self.answers for name in answer.category_names)
         return breakdown(named, self.category_order)
 
     @cached_property

@@ -17,6 +17,7 @@ from eyechart.results.suite_file import ModelRow
 from eyechart.results.tables import BARS, Bold, Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, percent, with_interval
 from eyechart.stats.intervals import Estimate
+from eyechart.store.settings import option_labels
 
 # These say which checkpoint is asked, and not how.
 _WEIGHTS = re.compile(r"(?:.*[._])?(?:revision|path|model|checkpoint|adapter)|.*lora.*")
@@ -98,8 +99,8 @@ def _about(column: Column) -> str:
     marked = f"judged by {basis['judge']}" if "judge" in basis else basis["scoring"]
     telling = ("prompt", "task version", "rule version", "imported from")
     apart = [f"{key} {basis[key]}" for key in board.differs if key in telling]
-    options = [key if value is True else f"{key}={value}" for key, value in column.options.items()]
-    return ", ".join([board.title, _questions(fullest), marked, *apart, *options])
+    apart += option_labels(column.options)
+    return ", ".join([board.title, _questions(fullest), marked, *apart])
 
 
 def _questions(run: Run) -> str:

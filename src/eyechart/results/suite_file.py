@@ -10,31 +10,22 @@ from functools import cached_property
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from inspect_ai.model import GenerateConfig
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from eyechart.calls.models import (
-    EntryText,
-    ModelEntry,
-    beside,
-    check_distinct,
-    given_keys,
-    refuse_changed_address,
-    refuse_changed_model,
-)
+from eyechart.calls import models
+from eyechart.calls.models import EntryText, ModelEntry, beside
 from eyechart.datasets.benchmark import DEPARTURES
 from eyechart.errors import EyechartError
 from eyechart.files.text import user_path
 from eyechart.files.yaml import BadValue, YamlFile, plain_key
 from eyechart.options import BuildContext, building, nearest
-from eyechart.store.logs import Source, folder_of
+from eyechart.store.logs import Source, folder_of, real
 from eyechart.store.record import CellRecord, RunRecord
 from eyechart.store.settings import settings_of, told_apart
-
-if TYPE_CHECKING:
-    from eyechart.tasks.question_task import QuestionTask
+from eyechart.tasks.catalog import named_task
+from eyechart.tasks.question_task import QuestionTask
 
 
 class SuiteJudge(ModelEntry):
@@ -56,7 +47,7 @@ class BenchmarkEntry(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _gather_arguments(cls, value: object) -> object:
-        given = given_keys({"task": value} if isinstance(value, str) else value)
+        given = models.given_keys({"task": value} if isinstance(value, str) else value)
         own = {key: given.pop(key) for key in ("task", "name", "limit", "epochs") if key in given}
         return own | {"arguments": given}
 
@@ -70,34 +61,22 @@ class BenchmarkEntry(BaseModel):
         return self
 
 
-class Suite(BaseModel):
-    log_dir: EntryText = ""
+class Suite(models.RunFile):
     judge: SuiteJudge | None = None
     baseline: EntryText | None = None
-    max_retries: int = Field(5, ge=0)
-    max_connections: int | None = Field(None, ge=1)
     workers: int | None = Field(None, ge=1)
     log_images: bool = False
     models: list[SuiteModel] = Field(min_length=1)
     benchmarks: list[BenchmarkEntry] = Field(min_length=1)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, value: object) -> object:
-        return given_keys(value, list(cls.model_fields))
-
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        check_distinct(names := [model.name for model in self.models], "models")
-        check_distinct([entry.name for entry in self.benchmarks], "benchmarks")
+        models.check_distinct(names := [model.name for model in self.models], "models")
+        models.check_distinct([entry.name for entry in self.benchmarks], "benchmarks")
         if self.baseline and self.baseline not in names:
             cause = f"no model has the name {self.baseline}.{nearest(self.baseline, names)}"
             raise BadValue(cause, "baseline")
         return self
-
-    @property
-    def shared(self) -> GenerateConfig:
-        return GenerateConfig(max_retries=self.max_retries, max_connections=self.max_connections)
 
 
 @dataclass(frozen=True)
@@ -114,7 +93,7 @@ class SuiteFile:
         return cls(source, suite)
 
     @property
-    def shown(self) -> str:
+    def short_path(self) -> str:
         """Its path, for a command that the user will paste."""
         return str(self.source.file).removeprefix(os.getcwd() + os.sep)
 
@@ -133,23 +112,21 @@ class SuiteFile:
         name = cell_of(log).benchmark
         return any(e.name == name or self.fits(e, log.record) for e in self.suite.benchmarks)
 
-    def task_of(self, entry: BenchmarkEntry, **more: object) -> "QuestionTask":
-        from eyechart.tasks.catalog import named_task  # It loads every benchmark.
-
+    def task_of(self, entry: BenchmarkEntry, **more: object) -> QuestionTask:
         how = BuildContext(has_judge=self.suite.judge is not None)
         with chdir(self.source.file.parent), building(how), redirect_stdout(sys.stderr):
-            return named_task(entry.task, entry.arguments | more)[0]
+            return named_task(entry.task, entry.arguments | more)
 
     def check_models(self, logs: Sequence[Source]) -> None:
         """Raises unless each name has the model, settings and address that it has in `logs`."""
         for n, model in enumerate(self.suite.models):
             now = {"model": model.model, **model.settings}
             for log in (each for each in logs if each.label == model.name):
-                refuse_changed_address(self.source, ("models", n), model, log.header)
+                models.refuse_changed_address(self.source, ("models", n), model, log.header)
                 spec = log.header.eval  # Not the plan's settings, which include the task's own.
                 settings = settings_of(spec.model_generate_config, spec.model_args)
                 subject, then = f"{model.name} has run", {"model": spec.model, **settings}
-                refuse_changed_model(self.source, ("models", n), subject, then, now)
+                models.refuse_changed_model(self.source, ("models", n), subject, then, now)
 
 
 def is_suite_file(location: str) -> bool:
@@ -229,11 +206,6 @@ def cell_of(log: Source) -> CellRecord:
 
 def version_of(log: Source) -> tuple[str, str]:
     return cell_of(log).asking, cell_of(log).marking
-
-
-def real(location: object) -> str:
-    local = str(location).removeprefix("file://")
-    return local.rstrip("/") if "://" in local else os.path.realpath(local)
 
 
 def plans_of(sources: Sequence[Source], given: Iterable[SuiteFile] = ()) -> list[Plan]:

@@ -36,16 +36,6 @@ def canonical_category(name: str) -> str:
     return next((category for category, _ in names), name)
 
 
-def short_name(category: str) -> str:
-    """The paper's name for a capability. A user's own category is its own name."""
-    return SHORT_NAMES.get(category, category)
-
-
-def scorer_in_words(name: str) -> str:
-    """For people, from the name under which a log stores it."""
-    return "letter or rule" if name == "question_match" else name.replace("_", " ")
-
-
 @dataclass(frozen=True)
 class Published:
     """Another's score. It stands beside ours, and is never ranked with them."""

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
+from filelock import FileLock, Timeout
 from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
 from inspect_ai import log as inspect_log
@@ -99,15 +100,6 @@ class Source:
         filesystem, path = url_to_fs(self.location)
         is_copy = "-" in self.location.rpartition("_")[2]
         return self.header.eval.created, is_copy, filesystem.modified(path)
-
-
-def read_source(location: str) -> Source:
-    return Source(*read_header(location))
-
-
-def labels_of(sources: Sequence[Source]) -> dict[str, str]:
-    """By task id. Naming one log of a run names its retries and copies too."""
-    return {source.header.eval.task_id: label for source in sources if (label := source.label)}
 
 
 def find_sources(locations: Sequence[str], skipped: Skipped) -> list[Source]:
@@ -205,6 +197,11 @@ def read_header(location: str) -> tuple[EvalLog, RunRecord]:
     return log, record
 
 
+def real(location: object) -> str:
+    local = str(location).removeprefix("file://")
+    return local.rstrip("/") if "://" in local else os.path.realpath(local)
+
+
 def folder_of(log: EvalLog) -> str:
     location = log.location
     return location.rpartition("/")[0] if "://" in location else str(Path(location).parent)
@@ -290,8 +287,6 @@ def no_room(folder: str) -> str | None:
 @contextmanager
 def sole_use(folder: str, command: str, name: str = "") -> Iterator[None]:
     """Two commands at once would both pay for the missing calls. Object stores have no locks."""
-    from filelock import FileLock, Timeout
-
     with ExitStack() as held:
         try:
             if "://" not in (folder := folder.removeprefix("file://")):

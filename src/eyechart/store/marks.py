@@ -14,7 +14,7 @@ from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary
 from inspect_ai.scorer import Score
 
 from eyechart.stats.weighted import Unit
-from eyechart.store.description import short_name
+from eyechart.store.description import SHORT_NAMES
 
 SCORE = "score"
 ORDER = "eyechart_order"
@@ -92,7 +92,7 @@ def is_complete(log: EvalLog) -> bool:
 def categories_of(metadata: Mapping[str, Any]) -> list[str]:
     """A sample's categories as they are shown. They are listed only if `category` won't do."""
     category = metadata.get("category")
-    return metadata.get("categories") or ([short_name(category)] if category else [])
+    return metadata.get("categories") or ([SHORT_NAMES.get(category, category)] if category else [])
 
 
 def target_text(target: str | list[str]) -> str:

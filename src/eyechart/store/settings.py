@@ -79,16 +79,19 @@ def options_of(source: Source) -> dict[str, object]:
     return options
 
 
-def reducer_of(source: Source) -> str | None:
+def reducer_option(source: Source) -> dict[str, object]:
     """How the log's own score combines epochs, unless by their mean."""
     config = source.header.eval.config
-    names = config.epochs_reducer or ["mean"]
-    return ",".join(names) if (config.epochs or 1) > 1 and names != ["mean"] else None
+    names = ",".join(config.epochs_reducer or ["mean"])
+    return {"epochs_reducer": names} if (config.epochs or 1) > 1 and names != "mean" else {}
+
+
+def option_labels(options: Mapping[str, object]) -> list[str]:
+    return [key if value is True else f"{key}={value}" for key, value in options.items()]
 
 
 def told_apart(model: str, settings: Mapping[str, object]) -> str:
-    shown = [key if value is True else f"{key}={value}" for key, value in settings.items()]
-    return f"{model} ({', '.join(shown)})" if shown else model
+    return f"{model} ({', '.join(option_labels(settings))})" if settings else model
 
 
 def may_stand_for(typed: str, name: str) -> bool:

@@ -17,7 +17,6 @@ from eyechart.results.markings import MarkedLog
 from eyechart.results.suite_file import BenchmarkEntry, SuiteFile, SuiteJudge, cell_of
 from eyechart.stats import weighted
 from eyechart.store.marks import ORDER, SCORE, Ordering, Scored, cluster_of, count, weightings_of
-from eyechart.store.record import RunRecord
 from eyechart.store.settings import settings_of, without_defaults
 
 _SEED = "eyechart order 1"  # Fixed, so that nobody can try orders until one decides.
@@ -30,9 +29,7 @@ IdMap = dict[QuestionId, QuestionId]
 class SuiteBenchmark:
     def __init__(self, file: SuiteFile, entry: BenchmarkEntry) -> None:
         self.entry, self.name, self.task = entry, entry.name, file.task_of(entry)
-        record = RunRecord.from_metadata(self.task.metadata)
-        assert record is not None
-        self.record, self.questions = record, CurrentQuestions(self.task)
+        self.record, self.questions = self.task.record, CurrentQuestions(self.task)
         self.judge: SuiteJudge | None = None
         if self.task.judge_prompt:
             default = (self.task.model_roles or {}).get("grader")

@@ -9,7 +9,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
 from pydantic_core import to_jsonable_python
 
-from eyechart.calls.models import address_of, refuse_changed_address, refuse_changed_model
+from eyechart.calls.models import address_hash, refuse_changed_address, refuse_changed_model
 from eyechart.calls.resume import AnswerKey, History, gather, warn_of_lost_calls, without_recovered
 from eyechart.datasets.questions import REQUEST
 from eyechart.inspect_internals import task_arguments
@@ -115,7 +115,7 @@ class Cell:
 
     @property
     def metadata(self) -> dict[str, object]:
-        own = {"suite": self.record, "address": address_of(self.model)}
+        own = {"suite": self.record, "address": address_hash(self.model.url)}
         record = self.benchmark.record.model_copy(update=own | {"sends_top_k": self.sends_top_k})
         given = self.benchmark.task.metadata or {}
         return given | record.as_metadata() | {"name": self.model.name}
@@ -138,7 +138,7 @@ class Cells:
             benchmark.take_up(self.logs)
         for model, benchmark in product(file.suite.models, benchmarks):
             record = CellRecord(
-                file=file.shown,
+                file=file.short_path,
                 benchmark=benchmark.name,
                 benchmarks=[each.name for each in benchmarks],
                 size=len(benchmark.task.dataset),

@@ -7,6 +7,7 @@ from functools import cache
 from uuid import uuid4
 
 import anyio
+from fsspec.core import url_to_fs
 from inspect_ai.dataset import Sample
 
 from eyechart.calls import budget
@@ -157,8 +158,6 @@ def check_judge(file: SuiteFile, pending: Sequence[Pending]) -> None:
 
 
 def check_room(file: SuiteFile) -> None:
-    from fsspec.core import url_to_fs
-
     folder = file.suite.log_dir
     try:
         filesystem, path = url_to_fs(folder)

@@ -124,10 +124,6 @@ class Dispatcher:
             self._dead["grader", cell.benchmark.judge.name] = error
 
 
-def run_all(cells: Cells, limits: Limits, dispatcher: Dispatcher) -> None:
-    _ask(cells, {cell: cell.pending(cells.share) for cell in cells.all}, limits, dispatcher)
-
-
 def run_until_decided(cells: Cells, limits: Limits, dispatcher: Dispatcher) -> None:
     """In rounds. After each, a model that is shown to differ from the baseline is left be."""
     tried: dict[Cell, set[object]] = {cell: set() for cell in cells.all}
@@ -137,7 +133,7 @@ def run_until_decided(cells: Cells, limits: Limits, dispatcher: Dispatcher) -> N
             for cell, samples in _undecided(cells, benchmark, end, dispatcher.has_stopped).items():
                 pending[cell] = [sample for sample in samples if sample.id not in tried[cell]]
                 tried[cell] |= {sample.id for sample in samples}
-        _ask(cells, pending, limits, dispatcher)
+        ask(cells, pending, limits, dispatcher)
 
 
 def pending_at_most(cells: Cells, until_decided: bool) -> ToAsk:
@@ -173,7 +169,7 @@ def _baseline_first(cells: Cells, benchmark: SuiteBenchmark) -> list[Cell]:
     return sorted(own, key=lambda cell: cell.model.name != cells.file.suite.baseline)
 
 
-def _ask(cells: Cells, pending: ToAsk, limits: Limits, dispatcher: Dispatcher) -> None:
+def ask(cells: Cells, pending: ToAsk, limits: Limits, dispatcher: Dispatcher) -> None:
     """A model's workers divide its connections among them."""
     pending = {c: own for c, own in pending.items() if own and not dispatcher.has_stopped(c)}
     if not pending:

@@ -21,7 +21,7 @@ from eyechart.calls.budget import Permit
 from eyechart.calls.call import LEAN
 from eyechart.calls.health import Culprit, blame
 from eyechart.calls.resume import resume_task
-from eyechart.errors import WITH_ADVICE, brief
+from eyechart.errors import WITH_ADVICE, brief, logger
 from eyechart.results.suite_file import Suite
 from eyechart.store.marks import Outcome, outcome_of
 from eyechart.suites.cells import Cell
@@ -58,7 +58,7 @@ class Worker(TaskSource):
     def run(self, pipe: Connection) -> None:
         self.pipe, relay = pipe, logging.Handler(logging.WARNING)
         vars(relay)["emit"] = lambda record: self.ask("warn", record.getMessage())
-        logging.getLogger("eyechart").addHandler(relay)
+        logger.addHandler(relay)
         try:
             self._first = [task for name in self.connections for task in self._next(name)]
             if self._first:
@@ -66,7 +66,7 @@ class Worker(TaskSource):
         except Exception as error:
             self.ask("warn", brief(f"A worker failed: {type(error).__name__}: {error}"))
         finally:
-            logging.getLogger("eyechart").removeHandler(relay)
+            logger.removeHandler(relay)
             self.pipe.close()
 
     def _evaluate(self) -> None:

@@ -9,17 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
 
-from eyechart.game.records import (
-    ROUND,
-    PaidTurns,
-    Round,
-    ScoredRound,
-    SeasonLogs,
-    edition_of,
-    people_folder,
-    turns_in,
-    words_in,
-)
+from eyechart.game import records
+from eyechart.game.records import ROUND, PaidTurns, Round, ScoredRound, SeasonLogs
 from eyechart.game.results.standings import Baseline, Standing, baselines, standings
 from eyechart.game.words import words_sha256
 from eyechart.store.cautions import Caution, of_disagreement, of_reducer, of_served
@@ -27,7 +18,7 @@ from eyechart.store.logs import Skipped, Source, folder_of, stored_samples
 from eyechart.store.marks import is_complete
 from eyechart.store.prices import Price
 from eyechart.store.record import ANCHOR, Language, Player, Word
-from eyechart.store.settings import Basis, options_of, reducer_of, short_hash, told_apart
+from eyechart.store.settings import Basis, options_of, reducer_option, short_hash, told_apart
 
 _SELF = "each drawer alone"
 
@@ -101,16 +92,16 @@ def game_boards(sources: Sequence[Source], prices: _Prices, skipped: Skipped) ->
 
 def _season_board(sources: list[Source], prices: _Prices, skipped: Skipped) -> GameBoard | None:
     logs = SeasonLogs().add([source.header for source in sources], guard=skipped.reading)
-    newest = max(sources, key=lambda source: edition_of(source.header))
+    newest = max(sources, key=lambda source: records.edition_of(source.header))
     if not (season := logs.season) or not (rules := newest.record.rules):
         return None
     season.players = [_priced(player, prices) for player in season.players]
     basis = {"season": season.name, **_basis(newest, words_sha256(season.words))}
     title, rounds = f"Draw & Guess: {season.name}", logs.rounds(season)
     board = GameBoard(title, season.name, rules.language, basis, sources, rounds, len(season.words))
-    folder = people_folder(folder_of(newest.header))
+    folder = records.people_folder(folder_of(newest.header))
     beside = [header for header in skipped.jobs if folder_of(header) == folder]
-    board.people = baselines(turns_in(beside, season.name, skipped.reading), rounds)
+    board.people = baselines(records.turns_in(beside, season.name, skipped.reading), rounds)
     return board
 
 
@@ -173,8 +164,7 @@ class _DrawerRun(PaidTurns):
     def rounds(self, names: Mapping[str, str], prices: _Prices) -> _RunRounds:
         """`names` are those to show, for the players whose runs were given one."""
         source, spec = self.sources[-1], self.sources[-1].header.eval
-        options = options_of(source)
-        options |= {"epochs_reducer": reducer} if (reducer := reducer_of(source)) else {}
+        options = options_of(source) | reducer_option(source)
         drawer = self.drawer.model_copy(update={"settings": self.drawer.settings | options})
         drawer = _priced(drawer, prices, self.label)
         panel = [_priced(player, prices) for player in self.panel]
@@ -255,7 +245,7 @@ def _display_names(runs: Sequence[_DrawerRun]) -> list[dict[str, str]]:
 
 def _drawers(entries: dict[str, list[ScoredRound]], notes: list[str]) -> dict[str, Player]:
     """Only a drawer of all the words has a rank, and only one is each guesser's other half."""
-    words = {name: words_in(rounds) for name, rounds in entries.items()}
+    words = {name: records.words_in(rounds) for name, rounds in entries.items()}
     first = {name: rounds[0] for name, rounds in entries.items()}
     fullest = max((words[name] for name in first if first[name].drawer.model), key=len, default=[])
     drawers = {}

@@ -12,7 +12,6 @@ from statistics import fmean
 from typing import Any
 from urllib.parse import quote
 
-import pybase64
 from inspect_ai.log import EvalSample, read_eval_log_sample, resolve_sample_attachments
 from inspect_ai.model import ContentImage, ContentText
 
@@ -22,7 +21,7 @@ from eyechart.diagnosis import findings
 from eyechart.diagnosis.design import Cause, Change
 from eyechart.diagnosis.findings import Findings, advice_on, marks_lost, question_counts
 from eyechart.generated.chart_families import CHART_FAMILIES
-from eyechart.media.images import BadImage, encode, image_format, scaled, upright
+from eyechart.media.images import BadImage, encode, from_base64, image_format, scaled, upright
 from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
@@ -89,7 +88,7 @@ def _listing(board: Board, runs: Sequence[Run], ids: Sequence[QuestionId]) -> li
         known = next((a for answers in by_run for a in answers if a.category), None)
         entry: JsonRow = {
             "id": str(id),
-            "categories": [categories.index(n) for n in known.shown_categories] if known else [],
+            "categories": [categories.index(n) for n in known.category_names] if known else [],
             # A word for each run, and in it the initial of each epoch's outcome.
             "outcomes": ["".join(a.outcome[0] for a in answers) for answers in by_run],
         }
@@ -204,7 +203,7 @@ def _pictures_in(site: Site, sample: EvalSample, exact: bool = False) -> list[Js
     pictures = []
     for uri, caption in captions.items():
         try:
-            image = upright(data := pybase64.b64decode(uri.partition(",")[2]))
+            image = upright(data := from_base64(uri))
         except (BadImage, ValueError):
             return []
         # JPEG would lose the faint tints and thin lines that generated questions ask about.

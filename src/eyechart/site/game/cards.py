@@ -1,6 +1,5 @@
 """A game's players, words, drawings and guesses as pages show them. All pass through here."""
 
-import base64
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.figures import GuessedDrawing, WrongGuess, judged, wrong_guesses
 from eyechart.game.results.standings import PlayerScores, Standing
 from eyechart.hashes import sha256_of
+from eyechart.media.images import from_base64
 from eyechart.site.language import PageText, public, say
 from eyechart.site.site import Site
 from eyechart.store.record import Player, Word
@@ -118,7 +118,7 @@ def word_cards(
             card.foul, card.source = drawing.foul, source[:_LONGEST_SOURCE]
             card.cause = screen.screened(public(drawing.cause), word)
             return card
-        card.picture = site.asset(base64.b64decode(drawing.picture.partition(",")[2]), "png")
+        card.picture = site.asset(from_base64(drawing.picture), "png")
         card.svg = source and site.asset(source.encode(), "svg", "drawings")
         for each in sorted(round.panel, key=lambda player: order.index(player.name)):
             card.guesses[each.name] = guess_line(round, each, players[each.name].short, screen)
