@@ -124,9 +124,9 @@ def _fence(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])
 
 
-def _metric(scores: Literal["auto", "unreduced"]) -> Callable[[Any], Callable[[], Metric]]:
+def _metric(scores: Literal["auto", "unreduced"], name: str = "") -> Callable[..., Any]:
     """Registers a metric that has no arguments. An unreduced one gets a score for each epoch."""
-    return lambda compute: metric(compute.__name__, scores=scores)(lambda: compute)
+    return lambda compute: metric(name or compute.__name__, scores=scores)(lambda: compute)
 
 
 def _notes(scores: list[SampleScore]) -> list[dict[str, Any]]:
@@ -247,16 +247,14 @@ def zooms(scores: list[SampleScore]) -> dict[str, float]:
     return {"zooms": fmean(counts)} if counts else {}
 
 
-@_metric("auto")
-def incomplete(scores: list[SampleScore]) -> dict[str, float]:
+def _incomplete(scores: list[SampleScore]) -> dict[str, float]:
     """Present only if something is missing. The viewer's header has room for means, not counts."""
     return {"incomplete": 1} if Outcome.MISSING in (outcome_of(s.score) for s in scores) else {}
 
 
-@_metric("unreduced")
-def any_missing(scores: list[SampleScore]) -> dict[str, float]:
-    """The same beside `score`: the header shows only metrics of the headline's kind."""
-    return {"incomplete": 1} if Outcome.MISSING in (outcome_of(s.score) for s in scores) else {}
+# The header shows only metrics of the headline's kind, and `score` is unreduced.
+incomplete = _metric("auto", "incomplete")(_incomplete)
+any_missing = _metric("unreduced", "any_missing")(_incomplete)
 
 
 @_metric("unreduced")

@@ -16,7 +16,6 @@ from eyechart.tasks.question_task import QuestionTask
 class Listing(NamedTuple):
     benchmark: Benchmark
     task: str
-    variant_of: str | None = None
 
 
 def _listings() -> Iterator[Listing]:
@@ -27,7 +26,7 @@ def _listings() -> Iterator[Listing]:
             if benchmark.name in names:  # Its task.
                 yield Listing(benchmark, benchmark.name)
             elif benchmark.chosen_by and benchmark.name.startswith(file.name):
-                yield Listing(benchmark, file.name, variant_of=file.name)
+                yield Listing(benchmark, file.name)
 
 
 CATALOG = {listing.benchmark.name: listing for listing in _listings()}

@@ -143,8 +143,8 @@ def test_a_scorer_is_logged_without_its_package_and_is_looked_up_by_that_name(se
 
 
 def test_a_provider_says_whether_it_speaks_the_responses_api(server):
-    speaks = [internals.uses_responses_api(fresh(PROTOCOLS[name]).api) for name in PROTOCOLS]
-    assert speaks == [name == "responses" for name in PROTOCOLS]
+    speaks = [internals.openai_protocol(fresh(PROTOCOLS[name]).api) for name in PROTOCOLS]
+    assert [each == "responses" for each in speaks] == [name == "responses" for name in PROTOCOLS]
 
 
 def test_gemini_with_no_candidate_gets_a_text_that_inspect_makes_up(server):

@@ -340,7 +340,3 @@ def outside_any_package(factory: F) -> F:
     alias = functools.wraps(factory)(lambda *args, **kwargs: factory(*args, **kwargs))
     alias.__module__ = "builtins"
     return cast(F, alias)
-
-
-def uses_responses_api(api: ModelAPI) -> bool:
-    return bool(getattr(api, "responses_api", False))

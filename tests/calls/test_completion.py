@@ -318,6 +318,7 @@ def test_marks_by_a_scorer_with_no_hash_stand_unless_all_are_zero(server, logged
     first.eval.metadata["eyechart"]["rule"] = "near"
     for sample in first.samples:
         score(first, sample.id).value = logged
+        del score(first, sample.id).metadata["verdict_id"]
     write_eval_log(first, first.location)
     recover(server)
     log = read_eval_log(complete(first.location).location)

@@ -45,7 +45,7 @@ def test_a_snapshot_or_another_spelling_is_the_same_model(asked, served):
     ],
 )
 def test_another_model_is_named(asked, served):
-    assert served in served_warning(asked, [served])
+    assert served in str(served_warning(asked, [served]))
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)

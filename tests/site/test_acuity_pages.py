@@ -12,6 +12,7 @@ from PIL import Image
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.generated.questions import example, level_questions
 from eyechart.generated.thresholds import Level, Status, Threshold
+from eyechart.phrases import say, translate
 from eyechart.results.answers import Answer
 from eyechart.results.report import read_report
 from eyechart.results.runs import Run
@@ -20,7 +21,6 @@ from eyechart.site.acuity.curves import curves_figure, series_of
 from eyechart.site.acuity.pages import example_scene, target
 from eyechart.site.acuity.words import chinese, interval
 from eyechart.site.build import build_site
-from eyechart.site.language import say, translate
 from eyechart.store.marks import Outcome
 from tests.generated.charts import keen_to
 from tests.site.pages import (

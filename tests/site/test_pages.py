@@ -127,7 +127,7 @@ def test_an_unknown_cost_is_unknown_and_a_partial_run_has_a_projection(site):
 
 def test_an_incomplete_run_has_its_command_wherever_its_score_is(site, report):
     [run] = [run for run in report.boards[0].runs if run.is_incomplete]
-    command = f"eyechart complete {Path(run.logs_to_complete[0]).name}"
+    command = f"eyechart complete {Path(run.next_steps.logs[0]).name}"
     for name in ("index", BOARD, f"{BOARD}-x-i"):
         assert command in words(parsed(site / f"{name}.html"))
 

@@ -4,10 +4,11 @@ from string import Formatter
 
 import pytest
 
-import eyechart.site
+import eyechart
+from eyechart.phrases import LANGUAGES, say, strings
 from eyechart.results.runs import Run
 from eyechart.site.accuracy.rows import named
-from eyechart.site.language import LANGUAGES, file_name, money, numbered, public, say, strings
+from eyechart.site.language import file_name, money, numbered, public
 from eyechart.site.site import Site
 
 
@@ -55,7 +56,7 @@ def test_a_run_does_not_shorten_to_the_name_that_another_was_given():
 
 
 def test_a_string_is_in_one_file_and_in_every_language():
-    files = Path(eyechart.site.__file__).parent.rglob("strings.yaml")
+    files = Path(eyechart.__file__).parent.rglob("strings.yaml")
     keys = [key for f in files for key in re.findall(r"(?m)^([\w. ]+):", f.read_text("utf-8"))]
     assert sorted(keys) == sorted(strings())
     assert {len(forms) for forms in strings().values()} == {len(LANGUAGES)}
@@ -67,4 +68,4 @@ def test_both_languages_of_a_string_show_the_same_values():
 
     unlike = [key for key, (en, zh) in strings().items() if fields(en) != fields(zh)]
     assert strings()
-    assert [key for key in unlike if not key.startswith(("acc.title.", "acc.own_words"))] == []
+    assert [key for key in unlike if not key.startswith(("acc.title.", "own_words"))] == []

@@ -19,7 +19,7 @@ from eyechart.results.scorecard import Scorecard
 from eyechart.results.suite_file import ModelRow
 from eyechart.stats.paired import ALPHA
 from eyechart.stats.weighted import Unit, estimate
-from eyechart.store.marks import Outcome, cluster_of, ordering_of, weightings_of
+from eyechart.store.marks import ORDER, Ordering, Outcome, cluster_of, weightings_of
 from eyechart.suites.benchmarks import in_order, round_ends
 
 
@@ -37,7 +37,7 @@ def attempts(samples, marks):
             "all",
             weightings=weightings_of(each.metadata),
             cluster=cluster_of(each.metadata),
-            ordering=ordering_of(each.metadata),
+            ordering=Ordering(*each.metadata[ORDER]) if ORDER in each.metadata else None,
         ).marked(marks[each.id])
         for each in samples
     ]

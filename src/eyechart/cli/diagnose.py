@@ -26,11 +26,11 @@ from eyechart.diagnosis.task import Examiner
 from eyechart.errors import EyechartError
 from eyechart.files.tables import LONGEST_CELL, refuse_to_overwrite, text_cell, write_csv
 from eyechart.media.images import BadImage
+from eyechart.phrases import say
 from eyechart.results.costs import calls_and_cost
 from eyechart.results.runs import Run
 from eyechart.results.tables import Grid, Section
 from eyechart.results.text import counted, percent
-from eyechart.site.language import say, translate
 from eyechart.stats.intervals import Estimate
 from eyechart.store.logs import sole_use
 from eyechart.store.prices import read_prices
@@ -156,9 +156,9 @@ def _sections(subject: Subject, found: Findings) -> list[Section]:
     for cause, share in found.claimed.items():
         amount = _share(share, "of the marks lost" if in_marks else "of failures")
         points = f", or {percent(share.value * lost)} points" * in_marks
-        lines.append(f"{_as_on_site(f'claim.{cause}')} {amount}{points}: {_advice(cause, run)}.")
+        lines.append(f"{say(f'why.claim.{cause}')} {amount}{points}: {_advice(cause, run)}.")
     if examined and found.claimed.keys() <= {Cause.UNSTABLE}:
-        lines.append(_as_on_site("nothing" + ".marks" * in_marks))
+        lines.append(str(say("why.nothing" + ".marks" * in_marks)))
     unclaimed = (item for item in found.shares.items() if not item[1].is_claimed)
     if doubtful := [f"{cause} {_share(share)}" for cause, share in unclaimed if share.rescued]:
         lines.append(f"Not shown beyond luck: {'; '.join(doubtful)}.")
@@ -168,12 +168,8 @@ def _sections(subject: Subject, found: Findings) -> list[Section]:
     return [heading, Section(lead=lines), *[_by_category(found)] * bool(examined)]
 
 
-def _as_on_site(key: str) -> str:
-    return str(translate("en", say(f"why.{key}")))
-
-
 def _advice(cause: Cause, run: Run) -> str:
-    sentence = _as_on_site(f"try.{advice_on(cause, run)}")
+    sentence = str(say(f"why.try.{advice_on(cause, run)}"))
     return sentence[0].lower() + sentence[1:].removesuffix(".")
 
 

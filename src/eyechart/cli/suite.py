@@ -67,7 +67,8 @@ def run(path: Path, until_decided: bool, share: JobShare, format: str, **given: 
     with nullcontext() if dry_run else sole_use(file.suite.log_dir, "`eyechart run`", lock):
         cells = Cells(file, benchmarks, share, until_decided, keep_recovered=not dry_run)
         refuse_changes(cells)
-        cells.resume()
+        for cell in cells.all:
+            cell.resume(share)
         samples = pending_at_most(cells, until_decided)
         is_priced = dry_run or max_cost is not None
         pending = [estimate(cell, each, cells.all, is_priced) for cell, each in samples.items()]

@@ -152,7 +152,7 @@ class QuestionSet:
     questions: Mapping[int | str, Question]
     revision: str | None = None
     short_names: Mapping[str, str] = field(default_factory=SHORT_NAMES.copy)
-    chosen: list[str] | None = None
+    categories: list[str] | None = None
     expected: int | None = None
     departure: str | None = None
     skipped: int = 0
@@ -161,16 +161,8 @@ class QuestionSet:
 
     def record(self) -> DataRecord:
         digests = [(question.id, question.digest) for question in self.questions.values()]
-        return DataRecord(
-            origin=self.origin,
-            location=self.location,
-            revision=self.revision,
-            categories=self.chosen,
-            sha256=sha256_of(digests),
-            expected=self.expected,
-            skipped=self.skipped or None,
-            departure=self.departure,
-        )
+        own = {"sha256": sha256_of(digests), "skipped": self.skipped or None}
+        return DataRecord.model_validate(vars(self) | own)
 
     def only(self, categories: object) -> "QuestionSet":
         """The questions in `categories`: names or short names, in any case. None keeps all."""
@@ -188,7 +180,7 @@ class QuestionSet:
             )
         wanted = {spellings[name.casefold()] for name in names}
         kept = {id: q for id, q in self.questions.items() if wanted.intersection(q.all_categories)}
-        return replace(self, questions=kept, chosen=names)
+        return replace(self, questions=kept, categories=names)
 
     def dataset(self, hint: bool = False, blind: bool = False, **common: object) -> MemoryDataset:
         """Samples without images. `common` is metadata for every sample."""

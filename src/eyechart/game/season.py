@@ -1,9 +1,12 @@
 """A season, of everybody against everybody: its file, the calls that its logs lack, and playing."""
 
+import gc
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -17,7 +20,6 @@ from eyechart.calls import models
 from eyechart.calls.budget import Range, Work, image_tokens, reply_tokens, text_tokens, total
 from eyechart.calls.faults import plain_message
 from eyechart.calls.health import Health
-from eyechart.calls.memory import paced_collections
 from eyechart.calls.models import EntryText, ModelEntry, beside, check_settings
 from eyechart.calls.resume import resuming
 from eyechart.errors import EyechartError
@@ -36,6 +38,7 @@ from eyechart.store.record import Language, Player, Rules, RunRecord, SeasonReco
 _OR_AFRESH = "or start a new season in another log_dir."
 _TASK_OPTIONS = {"words", "anchors", "zones", "renderer", "lettering", "time_limit"}
 _USUAL_DRAWING, _USUAL_GUESS = 2500, 100
+_COLLECTIONS, _LEAST_INTERVAL = 16, 300
 _FEWEST_VALID = 0.5
 """The share of drawings that an estimate's low end expects to be no foul."""
 
@@ -183,10 +186,12 @@ class Season:
 
     def play(self, calls: Mapping[str, int], on_turn: Callable[[str], None]) -> list[str]:
         """Play what is due, and return the runs' errors. `calls` are each player's, if any."""
+        taken, interval = count(1), max(sum(calls.values()) // _COLLECTIONS, _LEAST_INTERVAL)
 
         def turn_taken(name: str) -> None:
             on_turn(name)
-            collect()
+            if next(taken) % interval == 0:
+                gc.collect()  # Nothing else frees a finished round.
 
         lineup, due, played = {}, self.due(), self.logs.names()
         for number, player in enumerate(self.record.players):
@@ -201,8 +206,10 @@ class Season:
             health, obstacle = Health(has_answered=name in played), partial(no_room, self.log_dir)
             lineup[name] = Participant(player, model, health, connections, turn_taken, obstacle)
         anyio.run(players.prepare_models, [lineup[name].model for name in calls])
-        pacing = paced_collections(sum(calls.values()))
-        with resuming(self.logs), pacing as collect, setting(players.season_players, lineup):
+        with resuming(self.logs), setting(players.season_players, lineup), ExitStack() as undo:
+            # With a thousand rounds open, the collector's own pace walks them all too often.
+            undo.callback(gc.set_threshold, *gc.get_threshold())
+            gc.set_threshold(20_000, 10, 1000)
             tasks = [
                 self._task(entrant, words, lineup)
                 for entrant in self.file.season.players

@@ -78,7 +78,7 @@ def _benchmark_of(run: SavedRun, chosen: str | None, arguments: Mapping[str, Any
             f"{run.file}: this is a run of {CATALOG[named].benchmark.title}, and not of "
             f"{CATALOG[chosen].benchmark.title}. If only its name says so, rename it."
         )
-    return named if CATALOG[named].variant_of and arguments.keys() <= {"dataset"} else chosen
+    return named if CATALOG[named].task != named and arguments.keys() <= {"dataset"} else chosen
 
 
 def _holds_questions(run: SavedRun, benchmark: str | None) -> bool:

@@ -237,7 +237,7 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         epoch=summary.epoch,
         outcome=marks.outcome_of(score),
         log=log,
-        ordering=marks.ordering_of(summary.metadata),
+        ordering=Ordering(*summary.metadata[ORDER]) if ORDER in summary.metadata else None,
         cut_off=bool(notes.get("cut_off")),
         fitted=bool(notes.get("fitted")),
         rotated="letters" in notes,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self, TypeVar
 
+from eyechart.phrases import Phrase, say
 from eyechart.results.boards import Board
 from eyechart.results.markings import own_marking, score_command
 from eyechart.results.runs import Run
@@ -12,15 +13,6 @@ from eyechart.results.text import counted
 
 V = TypeVar("V")
 Way = Literal["logs", "suite", "suite_letters", "suite_match", "suite_as_written", "none"]
-
-_ADD = "add the line `judge: PROVIDER/MODEL` to the suite's file if it has none"
-_WAYS: dict[Way, str] = {
-    "logs": "put a judge's name in place of MODEL",
-    "suite": _ADD,
-    "suite_letters": f"{_ADD}, and `judge: model` to this benchmark's entry",
-    "suite_match": f"{_ADD}, and take `judge: match` out of this benchmark's entry",
-    "suite_as_written": f"{_ADD}, and `as_written: true` to this benchmark's entry",
-}
 
 
 def other_verdicts(a: Run, b: Run, verdict: Callable[[Run, Run], V], actual: V) -> dict[int, V]:
@@ -72,24 +64,18 @@ class Doubt:
         files = dict.fromkeys(run.next_steps.suite for run in runs)
         return cls(replies, _way(board, runs[0]), [["eyechart", "run", f] for f in files if f])
 
-    def command(self, rewrite: Callable[[str], str] = str) -> str:
-        return " ; ".join(shlex.join(map(rewrite, words)) for words in self.commands)
-
-    @property
-    def has_cut_off(self) -> bool:
-        return any(each.cut_off for each in self.replies)
+    def advice(self, rewrite: Callable[[str], str] = str) -> list[Phrase]:
+        """On how to settle them. Each word of a command passes through `rewrite`."""
+        command = " ; ".join(shlex.join(map(rewrite, words)) for words in self.commands)
+        settle = say("doubt.settle", way=say(f"doubt.way.{self.way}"), command=command)
+        has_cut_off = any(each.cut_off for each in self.replies)
+        return [say("doubt.no_judge")] * has_cut_off + [settle] * bool(command)
 
     def __str__(self) -> str:
-        text = f"{'; '.join(map(str, self.replies))}. They count as wrong."
-        if self.has_cut_off:
-            text += " No judge can settle a reply that was cut off before its answer: that takes "
-            text += "a new run with a higher token limit."
-        if self.commands:
-            text += " To have a judge mark the unread replies, with no new answer bought, "
-            text += f"{_WAYS[self.way]}. Then run: {self.command()}"
-        elif any(each.unread for each in self.replies):
-            text += " This benchmark takes no judge, so read them with `inspect view`."
-        return text
+        sentences = [f"{'; '.join(map(str, self.replies))}. They count as wrong.", *self.advice()]
+        if not self.commands and any(each.unread for each in self.replies):
+            sentences.append("This benchmark takes no judge, so read them with `inspect view`.")
+        return " ".join(map(str, sentences))
 
 
 def _way(board: Board, run: Run) -> Way:

@@ -9,6 +9,7 @@ from eyechart.errors import brief
 from eyechart.game.records import ScoredRound
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import Baseline, HitCount, Standing
+from eyechart.phrases import Phrase, in_each_language, say
 from eyechart.results.boards import Board
 from eyechart.results.figures import above_chance, holm_p, thresholds_of
 from eyechart.results.report import Report
@@ -52,7 +53,10 @@ def _question_section(board: Board) -> Section:
             "An answer may be partly right, so scores are means of marks from 0 to 1. "
             "Accuracy is the share of answers that are wholly right."
         )
-    _add_figures(section, board)
+    if any(found := [other_figures(board, run) for run in runs]):
+        caption = "Other figures: each with its 95% interval, and the questions or groups in it."
+        section.grids.append(_by_name(runs, found, caption))
+    section.notes += map(str, figure_notes(board))
     marks = "score" if has_partial_marks else "accuracy"
     cells = "its 95% interval, and the number of questions."
     if board.description.kind == "thresholds":
@@ -123,22 +127,16 @@ def other_figures(
     return own | ({authors: run.figures.authors} if run.figures.authors else {})
 
 
-def _add_figures(section: Section, board: Board) -> None:
-    """What the score is, and the numbers that stand beside it."""
-    if any(found := [other_figures(board, run) for run in board.runs]):
-        caption = "Other figures: each with its 95% interval, and the questions or groups in it."
-        section.grids.append(_by_name(board.runs, found, caption))
+def figure_notes(board: Board) -> Iterator[Phrase]:
     for name, about in board.description.figures.items():
-        if board.has_headline if name == SCORE else any(name in each for each in found):
-            section.notes.append(f"{'The score' if name == SCORE else name} is {about['en']}.")
+        if name == SCORE and board.has_headline:
+            yield say("score_is", about=in_each_language(about))
+        elif any(name in run.figures.others for run in board.runs):
+            yield say("figure_is", name=name, about=in_each_language(about))
     if any(run.figures.authors for run in board.runs):
-        section.notes.append(
-            "Authors' rule is the score with replies read as the benchmark's authors read them, "
-            "faults included. Use it only to match their published figures."
-        )
+        yield say("authors_rule_is")
     if board.related_groups:
-        related = counted(board.related_groups, "group")
-        section.notes.append(f"The intervals allow for related questions, which form {related}.")
+        yield say("clusters", n=board.related_groups)
 
 
 def _add_thresholds(section: Section, runs: Sequence[Run]) -> None:

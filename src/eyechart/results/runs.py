@@ -13,7 +13,7 @@ from eyechart.results.answers import Answer, QuestionId, Spent
 from eyechart.results.figures import Figures, accuracy_of, breakdown, cells_in, one_spelling
 from eyechart.results.markings import MarkedLog, NextSteps
 from eyechart.stats.intervals import Estimate
-from eyechart.store import cautions
+from eyechart.store.cautions import Caution, cautions_on, served_warning
 from eyechart.store.logs import Source, folder_of
 from eyechart.store.marks import Outcome, count_outcomes
 from eyechart.store.prices import Price
@@ -180,19 +180,24 @@ class Run:
         return sorted({a.judge_served for a in self.answers if a.judge_served})
 
     @property
-    def cautions(self) -> list[cautions.Caution]:
+    def cautions(self) -> list[Caution]:
         # Runs that were given one name are meant to be one model.
         disagreements = 0 if self.label and not self.overruled else self.disagreements
         units, broken = ([], 0) if self.figures.is_plain else self.figures.counted
         weight_asked = sum({unit.part: unit.weight for unit in units}.values())
-        return [
-            *cautions.of_disagreement(self.name, disagreements, "question"),
-            *cautions.of_data(self.name, self.sources[-1].record.data if self.sources else None),
-            *cautions.of_score(self.name, broken, weight_asked),
-            *cautions.of_reducer(self.name, self.options.get("epochs_reducer")),
-            *cautions.of_served(self.name, self.model, self.served),
-            *cautions.of_served(self.name, self.judge or "", self.judge_served, judge=True),
-        ]
+        data = self.sources[-1].record.data if self.sources else None
+        return cautions_on(
+            self.name,
+            questions_disagree=disagreements,
+            altered=data and data.departure,
+            rows=data and not data.departure and data.expected,
+            skipped=data and data.skipped,
+            broken_groups=broken,
+            some_parts=weight_asked < 1 - 1e-6 and weight_asked,
+            reducer=self.options.get("epochs_reducer"),
+            served=served_warning(self.model, self.served),
+            judge_served=served_warning(self.judge or "", self.judge_served),
+        )
 
     @cached_property
     def cost(self) -> float | None:

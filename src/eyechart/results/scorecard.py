@@ -8,6 +8,7 @@ from math import hypot
 from statistics import fmean
 from typing import NamedTuple
 
+from eyechart.phrases import say
 from eyechart.results.columns import Column, Result, columns_of, is_control
 from eyechart.results.doubts import Doubt
 from eyechart.results.pairs import Clusters, in_doubt, tiers
@@ -17,19 +18,6 @@ from eyechart.results.text import counted
 from eyechart.stats.intervals import Estimate
 from eyechart.store.logs import Skipped, Source
 
-_LEFT_OUT = {
-    "earlier": "Runs on an earlier version of {name} are left out: {rows}. A later run of a "
-    "model reuses its replies where it can.",
-    "marked_again": "The first marks on {name} are left out, since the same answers were marked "
-    "again: {rows}.",
-    "benchmark": "Runs on {name} are left out, since they are not the suite's: {rows}.",
-    "models": "Runs on {name} are left out, since the suite does not list their models: {rows}.",
-    "failed": "An earlier run of {name}, in which {rows} gave no answer, is left out.",
-    "beyond": "On {name}, answers beyond the suite's `limit` are left out: {rows}.",
-    "repeated": "On {name}, only the fuller or later of repeated runs counts: {rows}.",
-    "games": "Games are left out, since they ask no questions: {rows}.",
-}
-
 
 class LeftOut(NamedTuple):
     kind: str
@@ -38,7 +26,7 @@ class LeftOut(NamedTuple):
     rows: Sequence[str]
 
     def __str__(self) -> str:
-        return _LEFT_OUT[self.kind].format(name=self.name, rows=", ".join(self.rows))
+        return str(say(f"left_out.{self.kind}", name=self.name, rows=", ".join(self.rows)))
 
 
 def earlier_data(logs: Mapping[Source, str]) -> list[LeftOut]:

@@ -8,7 +8,7 @@ The front page is made here. Each other section is a package, with a function th
     site.entries.append(NavEntry(page, board.title, verdict=say("game.wins")))
 
 - Its `templates/`, `static/` and `strings.yaml` are found by their names. All sections share one
-  namespace, so prefix your own. `language.py` says how strings are written.
+  namespace, so prefix your own. `phrases.py` says how strings are written.
 - Every page is rendered once a language, after all sections have run, into one flat folder.
   Undefined variables are errors, and all text is escaped. `site.py` lists the globals and filters.
 - Templates extend `base.html` and import `parts.html`. Pages allow no inline script: put code in
@@ -27,6 +27,7 @@ from eyechart.datasets.questions import readable_text
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.generated.questions import example
 from eyechart.media.images import encode, upright
+from eyechart.phrases import PageText, say
 from eyechart.results.columns import Column
 from eyechart.results.report import Report
 from eyechart.results.scorecard import Scorecard, scorecard
@@ -37,7 +38,7 @@ from eyechart.site.accuracy.rows import doubt_text, short_names, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
 from eyechart.site.charts import trend_chart
 from eyechart.site.game.pages import add_game_pages
-from eyechart.site.language import PageText, listed, numbered, public, say
+from eyechart.site.language import listed, numbered, public
 from eyechart.site.site import Exhibit, Site, publishing
 from eyechart.store.logs import Skipped
 
@@ -96,7 +97,7 @@ def _caveats(card: Scorecard, titles: dict[Column, PageText]) -> Iterator[PageTe
     for each in card.left_out:
         if each.kind != "games":  # They have pages of their own.
             rows = listed(list(map(public, each.rows)), len(each.rows))
-            yield say(f"front.left_out.{each.kind}", name=public(each.name), rows=rows)
+            yield say(f"left_out.{each.kind}", name=public(each.name), rows=rows)
     for column, title in titles.items():
         board, values = column.board, {"name": public(column.name), "title": title}
         fullest = max(column.runs.values(), key=lambda run: len(run.questions))

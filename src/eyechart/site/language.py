@@ -1,23 +1,13 @@
-"""What pages say: words and figures in English and Chinese, and names without paths or keys.
-
-A string in a `strings.yaml` is `key: [English, Chinese]`, with `{name}` for a value and
-`{n:word/words}` for a count and its noun. Templates call `t("key", n=3)`, and Python `say`.
-"""
+"""How pages put phrases, figures and lists into words, and names without paths or keys."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
-from string import Formatter
-from typing import Any
 
-import yaml
-
+from eyechart.phrases import PageText, Phrase, say, strings
 from eyechart.results.text import figures
 from eyechart.store.cautions import Caution
 
-LANGUAGES = ("en", "zh")
 _LOGIN = re.compile(r"(?<=://)[^/\s@]+@")
 _QUERY = re.compile(r"(://[^\s?]+)\?[^\s,)'\"]*")
 _KEY = re.compile(
@@ -32,51 +22,9 @@ _FOLDERS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Phrase:
-    """A string whose language is not chosen until a page prints it."""
-
-    key: str
-    values: Mapping[str, object] = field(hash=False)
-
-
-PageText = str | Phrase
-
-
-def say(key: str, /, **values: object) -> Phrase:
-    return Phrase(key, values)
-
-
-@cache
-def strings() -> dict[str, list[str]]:
-    tables = (yaml.safe_load(f.read_bytes()) for f in Path(__file__).parent.rglob("strings.yaml"))
-    return {key: forms for table in tables for key, forms in table.items()}
-
-
-def translate(language: str, text: Any) -> Any:
-    """Anything but a `Phrase` stays as it is."""
-    if not isinstance(text, Phrase):
-        return text
-    values = {name: translate(language, value) for name, value in text.values.items()}
-    return _Counting().format(strings()[text.key][LANGUAGES.index(language)], **values)
-
-
-class _Counting(Formatter):
-    def format_field(self, value: Any, format_spec: str) -> Any:
-        if "/" in format_spec:
-            return f"{value:,} {format_spec.split('/')[value != 1]}"
-        return super().format_field(value, format_spec)
-
-
 def term(kind: str, name: str) -> PageText:
     """A name from a log, translated if the site has a string for it."""
     return say(key) if (key := f"{kind}.{name}") in strings() else name
-
-
-def in_each_language(texts: Mapping[str, str], ending: str = "") -> PageText:
-    """A benchmark's own words. English stands in for a language that it lacks."""
-    english = texts.get("en", "")
-    return say("acc.own_words", **{name: texts.get(name, english) + ending for name in LANGUAGES})
 
 
 def joined(texts: Sequence[PageText], by: str = "sentences") -> PageText:
@@ -99,9 +47,15 @@ def numbered(names: list[str], form: str = "{} #{}") -> list[str]:
     ]
 
 
-def caution_text(caution: Caution) -> PageText:
-    values = {key: public(v) if isinstance(v, str) else v for key, v in caution.values.items()}
-    return say(f"caution.{caution.kind}", name=public(caution.name), **values)
+def public_phrase(phrase: Phrase) -> Phrase:
+    """With each text among its values made `public`."""
+    values = {name: public(v) if isinstance(v, str) else v for name, v in phrase.values.items()}
+    inner = {name: public_phrase(v) for name, v in values.items() if isinstance(v, Phrase)}
+    return Phrase(phrase.key, values | inner)
+
+
+def caution_text(caution: Caution) -> Phrase:
+    return public_phrase(say("caution", name=caution.name, text=caution.phrase))
 
 
 def percent(share: float | None, sign: bool = True) -> PageText:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from eyechart.errors import EyechartError
+from eyechart.phrases import LANGUAGES, PageText, say, strings, translate
 from eyechart.site import language
-from eyechart.site.language import LANGUAGES, PageText
 
 MANIFEST = ".eyechart-site.json"
 """By file, the hashes of the contents that the site has given it."""
@@ -112,15 +112,15 @@ def _environment(lang: str) -> Environment:
         loader=FileSystemLoader(list(_HERE.rglob("templates"))),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=partial(language.translate, lang),
+        finalize=partial(translate, lang),
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals |= {
         "lang": lang,
-        "t": lambda key, /, **values: language.translate(lang, language.say(key, **values)),
+        "t": lambda key, /, **values: translate(lang, say(key, **values)),
         "term": language.term,
-        "strings": language.strings(),
+        "strings": strings(),
         "href": partial(_href, lang),
         "href_in": _href,
     }

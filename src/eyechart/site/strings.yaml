@@ -41,36 +41,7 @@ lead.alone: ["{name} scores {score}. No other run is ranked with it.", "{name} �
 lead.nobody: ["No run is ranked, so nobody leads.", 没有参与排名的运行，因此无人领先。]
 lead.unranked: ["Scoring higher, but not ranked: {names}.", "得分更高但未参与排名：{names}。"]
 
-caution.questions_disagree:
-  - "{name} merges runs that disagree on {n:question/questions}, and only the fuller or later run counts. If they are different models, such as two checkpoints, name each run with --metadata name=NAME."
-  - "{name} 合并了多次运行，它们在 {n} 道题上结果不一致，只有更完整或更新的一次计入。若它们是不同的模型（如两个检查点），请用 --metadata name=NAME 为每次运行命名。"
-caution.words_disagree:
-  - "{name} merges runs that disagree on {n:word/words}, and only the fuller or later run counts. If they are different models, such as two checkpoints, name each run with --metadata name=NAME."
-  - "{name} 合并了多次运行，它们在 {n} 个词上结果不一致，只有更完整或更新的一次计入。若它们是不同的模型（如两个检查点），请用 --metadata name=NAME 为每次运行命名。"
-caution.rows:
-  - "{name}: The benchmark has {n:row/rows}, and this copy of it has another number, so its score does not compare with published ones."
-  - "{name}：该基准应有 {n} 行数据，而这份数据的行数不同，得分不能与已发表的成绩比较。"
-caution.altered:
-  - "{name}: Its data is not the published data ({how}), so its score does not compare with published ones."
-  - "{name}：所用数据与已发表的数据不同（{how}），得分不能与已发表的成绩比较。"
-caution.skipped:
-  - "{name}: -T skip_bad left {n:bad row/bad rows} out of its data, and of its score."
-  - "{name}：-T skip_bad 略过了 {n} 行有问题的数据，它们不计入得分。"
-caution.broken_groups:
-  - "{name}: Its score leaves out {n:broken group/broken groups}. A group is right only if all of its questions are, and only some of these were asked."
-  - "{name}：有 {n} 组题目不完整，未计入得分。一组题目须全部答对才算正确，而这些组只问了一部分。"
-caution.some_parts:
-  - "{name}: Its questions come from only some of the parts that the score averages, worth {share} of it."
-  - "{name}：题目只涉及得分所平均的部分项目，这些项目占总权重的 {share}。"
-caution.reducer:
-  - "The log of {name} combines epochs with --epochs-reducer {reducer}. The scores here are the mean over epochs, so they can differ from the log's."
-  - "{name} 的日志用 --epochs-reducer {reducer} 汇总各轮结果。此处的得分是各轮的平均值，可能与日志不同。"
-caution.served:
-  - "{name}: {asked} was asked, but the server says that {served} answered."
-  - "{name}：请求的模型是 {asked}，但服务端称作答的是 {served}。"
-caution.judge_served:
-  - "{name}: the judge {asked} was asked, but the server says that {served} answered."
-  - "{name}：请求的裁判模型是 {asked}，但服务端称作答的是 {served}。"
+caution: ["{name}: {text}", "{name}：{text}"]
 
 basis.differs: [differs, 不同]
 basis.data: [Data, 数据]
@@ -118,19 +89,6 @@ front.doubt.column:
 front.doubt.mean:
   - "Unread or cut-off replies on {name} could overturn who leads on the mean."
   - "{name} 上无法读取或被截断的回答可能改变平均分领先的结论。"
-front.left_out.earlier: ["Runs on an earlier version of {name} are left out: {rows}.", "已略过 {name} 旧版本上的运行：{rows}。"]
-front.left_out.marked_again:
-  - "The first marks on {name} are left out, since the same answers were marked again: {rows}."
-  - "{name} 上的回答已重新评分，最初的评分已略过：{rows}。"
-front.left_out.benchmark: ["Runs on {name} are left out, since they are not the suite's: {rows}.", "已略过 {name} 上不属于该套件的运行：{rows}。"]
-front.left_out.models:
-  - "Runs on {name} are left out, since the suite does not list their models: {rows}."
-  - "已略过 {name} 上套件未列出的模型：{rows}。"
-front.left_out.failed: ["An earlier run of {name}, in which {rows} gave no answer, is left out.", "已略过 {name} 较早的一次运行，其中 {rows} 没有给出任何回答。"]
-front.left_out.beyond: ["On {name}, answers beyond the suite's limit are left out: {rows}.", "{name} 上超出套件 limit 的回答已略过：{rows}。"]
-front.left_out.repeated:
-  - "On {name}, only the fuller or later of repeated runs counts: {rows}."
-  - "{name} 上重复的运行只计入更完整或更新的一次：{rows}。"
 front.trends: [Trends, 训练趋势]
 front.trends.about:
   - Each benchmark's score against the training step. The band is the 95% interval, and each chart has its own scale. Checkpoints with other settings are on another line.

@@ -113,10 +113,6 @@ class Ordering(NamedTuple):
     """The id that gave it this position. In an older log it was its own."""
 
 
-def ordering_of(metadata: Mapping[str, Any]) -> Ordering | None:
-    return Ordering(*metadata[ORDER]) if ORDER in metadata else None
-
-
 class Weighting(NamedTuple):
     """A question's place in one figure."""
 

@@ -165,10 +165,6 @@ class Cells:
         report.add_boards(read_logs(self.sources, report.skipped), {})
         return scorecard(report)
 
-    def resume(self) -> None:
-        for cell in self.all:
-            cell.resume(self.share)
-
     def read(self, keep_recovered: bool = True) -> None:
         """Take in the new logs. What a killed one left in Inspect's buffer becomes a log."""
         sources = self._new_sources()

@@ -13,7 +13,7 @@ from eyechart.game import records
 from eyechart.game.records import ROUND, PaidTurns, Round, ScoredRound, SeasonLogs
 from eyechart.game.results.standings import Baseline, Standing, baselines, standings
 from eyechart.game.words import words_sha256
-from eyechart.store.cautions import Caution, of_disagreement, of_reducer, of_served
+from eyechart.store.cautions import Caution, cautions_on, served_warning
 from eyechart.store.logs import Skipped, Source, folder_of, stored_samples
 from eyechart.store.marks import is_complete
 from eyechart.store.prices import Price
@@ -50,8 +50,11 @@ class GameBoard:
 
     @property
     def cautions(self) -> list[Caution]:
-        served = ((r.player.name, r.player.model or "", r.effort.served) for r in self.standings)
-        return self.run_cautions + [caution for each in served for caution in of_served(*each)]
+        found = list(self.run_cautions)
+        for row in self.standings:
+            warning = served_warning(row.player.model or "", row.effort.served)
+            found += cautions_on(row.player.name, served=warning)
+        return found
 
     @property
     def is_incomplete(self) -> bool:
@@ -208,8 +211,8 @@ def _merged_board(runs: Sequence[_DrawerRun], prices: _Prices) -> GameBoard:
             for key, round in version.items()
             if not round.lacking and set(round.hits) != set(kept[name][key].hits)
         }
-        board.run_cautions += of_disagreement(drawer.name, len(disagreements), "word")
-        board.run_cautions += of_reducer(drawer.name, drawer.settings.get("epochs_reducer"))
+        reducer, count = drawer.settings.get("epochs_reducer"), len(disagreements)
+        board.run_cautions += cautions_on(drawer.name, words_disagree=count, reducer=reducer)
     return board
 
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from eyechart.phrases import PageText, in_each_language, say
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
-from eyechart.results.report_tables import other_figures
+from eyechart.results.report_tables import figure_notes, other_figures
 from eyechart.site.accuracy.rows import RunRow, doubt_text, named, ranking_of, rows_of, who_leads
 from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
-from eyechart.site.language import PageText, in_each_language, listed, numbered, public, say
+from eyechart.site.language import listed, numbered, public
 from eyechart.site.site import NavEntry, Site
-from eyechart.store.marks import SCORE
 
 
 class BoardPages:
@@ -92,15 +92,14 @@ def add_accuracy_pages(site: Site, report: Report) -> Iterator[BoardPages]:
             dots.append(Dot(row.label, row.run.score, bool(row.badges), cross, str(number)))
         scores = [[row.run.categories.get(name) for name in names] for row in rows]
         accuracy = say("acc.wholly_right" if pages.has_partial_marks else "acc.accuracy")
-        figures = [other_figures(board, r.run, accuracy, say("acc.authors_rule")) for r in rows]
         pages.add_board_page(
             "accuracy/board.html",
             say("acc.about.probes") if is_probes else in_each_language(description.about),
             label,
             doubt=doubt and doubt_text(say("acc.doubt"), doubt),
             ranking=ranking_chart(site, dots, board.chance),
-            figures=figures,
-            figure_notes=list(_figure_notes(board, {name for own in figures for name in own})),
+            figures=[other_figures(board, r.run, accuracy, say("acc.authors_rule")) for r in rows],
+            figure_notes=list(figure_notes(board)),
             columns={column: [row.run.by(column) for row in rows] for column in board.columns},
             heat=heat_map(site, [row.label for row in rows], names, scores) if names else None,
             tradeoffs=list(_tradeoffs(site, ranked, dots)),
@@ -132,15 +131,3 @@ def _tradeoffs(site: Site, rows: list[RunRow], dots: list[Dot]) -> Iterator[tupl
     for kind, xs in spending.items():
         if chart := scatter_chart(site, list(zip(xs, dots, strict=True))):
             yield kind, chart, [r.short_name for r, x in zip(rows, xs, strict=True) if x is None]
-
-
-def _figure_notes(board: Board, names: set[PageText]) -> Iterator[PageText]:
-    for name, about in board.description.figures.items():
-        if name == SCORE and board.has_headline:
-            yield say("acc.score_is", about=in_each_language(about))
-        elif name in names:
-            yield say("acc.figure_is", name=name, about=in_each_language(about))
-    if say("acc.authors_rule") in names:
-        yield say("acc.authors_rule_is")
-    if board.related_groups:
-        yield say("acc.clusters", n=board.related_groups)

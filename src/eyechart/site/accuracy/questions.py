@@ -22,6 +22,7 @@ from eyechart.diagnosis.design import Cause, Change
 from eyechart.diagnosis.findings import Findings, advice_on, marks_lost, question_counts
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.media.images import BadImage, encode, from_base64, image_format, scaled, upright
+from eyechart.phrases import say
 from eyechart.results.answers import Answer, QuestionId, samples_of
 from eyechart.results.boards import Board
 from eyechart.results.report import Report
@@ -30,7 +31,6 @@ from eyechart.results.runs import Run
 from eyechart.results.text import clipped
 from eyechart.site.accuracy.pages import BoardPages
 from eyechart.site.accuracy.rows import RunRow
-from eyechart.site.language import say
 from eyechart.site.site import Exhibit, Site
 from eyechart.solvers.circular import rotation_outputs
 from eyechart.store.logs import Guard, Skipped

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from eyechart.phrases import PageText, say
 from eyechart.results.boards import Board
 from eyechart.results.columns import Column, Result, is_control
 from eyechart.results.doubts import Doubt
 from eyechart.results.runs import Run
 from eyechart.site import language
-from eyechart.site.language import PageText, joined, listed, numbered, percent, public, say
+from eyechart.site.language import joined, listed, numbered, percent, public
 
 
 @dataclass
@@ -125,10 +126,4 @@ def doubt_text(opening: PageText, doubt: Doubt) -> PageText:
         for kind, count in (("unread", each.unread), ("cut_off", each.cut_off))
         if count
     ]
-    sentences += [say("acc.doubt.no_judge")] * doubt.has_cut_off
-    if doubt.commands:
-        way = say(f"acc.doubt.way.{doubt.way}")
-        sentences.append(
-            say("acc.doubt.settle", way=way, command=doubt.command(language.public_word))
-        )
-    return joined([opening, *sentences])
+    return joined([opening, *sentences, *doubt.advice(language.public_word)])

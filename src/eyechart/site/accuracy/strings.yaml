@@ -3,7 +3,6 @@ acc.title.file: ["{title}{number}", "{data}（{benchmark} 格式）{number}"]
 acc.title.altered: ["{title}{number}", "{benchmark}（非已发表的数据）{number}"]
 acc.title.probes: ["{title}{number}", "eyechart 生成题（非 {benchmark}）{number}"]
 acc.run_of: ["{name} · {board}", "{name} · {board}"]
-acc.own_words: ["{en}", "{zh}"]
 acc.about.probes:
   - Questions that eyechart generated. Their scores say nothing about the published benchmark.
   - 由 eyechart 生成的题目，其得分不代表在正式基准上的表现。
@@ -43,25 +42,6 @@ acc.doubt.unread:
 acc.doubt.cut_off:
   - "{name} has {n:reply/replies} that hit the token limit, counted as wrong."
   - "{name} 有 {n} 条回答因达到 token 上限被截断，暂计为错误。"
-acc.doubt.no_judge:
-  - "No judge can settle a reply that was cut off before its answer: that takes a new run with a higher token limit."
-  - 在给出答案前就被截断的回答，裁判模型也无法判定，只能提高 token 上限后重新运行。
-acc.doubt.settle:
-  - "To have a judge mark the unread replies, with no new answer bought, {way}. Then run: {command}"
-  - "可由裁判模型评判无法读取的回答，无需重新付费作答：{way}，然后运行 {command}"
-acc.doubt.way.logs: ["put a judge's name in place of MODEL", 把 MODEL 换成裁判模型的名称]
-acc.doubt.way.suite:
-  - "add the line “judge: PROVIDER/MODEL” to the suite's file if it has none"
-  - "在套件文件中加入一行“judge: PROVIDER/MODEL”（如果还没有）"
-acc.doubt.way.suite_letters:
-  - "add the line “judge: PROVIDER/MODEL” to the suite's file if it has none, and “judge: model” to this benchmark's entry"
-  - "在套件文件中加入一行“judge: PROVIDER/MODEL”（如果还没有），并在该基准的条目中加入“judge: model”"
-acc.doubt.way.suite_as_written:
-  - "add the line “judge: PROVIDER/MODEL” to the suite's file if it has none, and “as_written: true” to this benchmark's entry"
-  - "在套件文件中加入一行“judge: PROVIDER/MODEL”（如果还没有），并在该基准的条目中加入“as_written: true”"
-acc.doubt.way.suite_match:
-  - "add the line “judge: PROVIDER/MODEL” to the suite's file if it has none, and take “judge: match” out of this benchmark's entry"
-  - "在套件文件中加入一行“judge: PROVIDER/MODEL”（如果还没有），并删去该基准条目中的“judge: match”"
 acc.partial_run:
   - "{name} is partial: it was asked {n:,} of {of:question/questions}. Projected cost of a full run: {cost}."
   - "{name} 只运行了 {of} 道题中的 {n} 道。全部运行的预计费用：{cost}。"
@@ -74,14 +54,8 @@ acc.contents: [On this page, 本页内容]
 acc.ranking: [Ranking, 排名]
 acc.accuracy: [Accuracy, 准确率]
 acc.score: [Score, 得分]
-acc.score_is: ["The score is {about}.", "得分为{about}。"]
-acc.figure_is: ["{name} is {about}.", "{name} 为{about}。"]
 acc.other_figures: [Other figures, 其他指标]
 acc.authors_rule: ["Authors' rule", 作者的规则]
-acc.authors_rule_is:
-  - "Authors' rule is the score with replies read as the benchmark's authors read them, faults included. Use it only to match their published figures."
-  - “作者的规则”按基准作者的方法读取回复（包括其中的缺陷），只用于对照他们发表的成绩。
-acc.clusters: ["The intervals allow for related questions, which form {n:group/groups}.", "相关的题目构成 {n} 组，区间已考虑这一点。"]
 acc.by: ["By {column}", "按 {column} 划分"]
 acc.key.score_dots: [A dot is the score and its line the 95% interval., 圆点为得分，线段为 95% 区间。]
 acc.questions: [Questions, 题数]

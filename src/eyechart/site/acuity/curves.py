@@ -16,12 +16,12 @@ from matplotlib.figure import Figure
 
 from eyechart.generated.chart_families import CHART_FAMILIES, ChartFamily
 from eyechart.generated.thresholds import Status, Threshold
+from eyechart.phrases import LANGUAGES, translate
 from eyechart.results.figures import thresholds_of
 from eyechart.site import charts
 from eyechart.site.accuracy.rows import RunRow
 from eyechart.site.acuity import words
 from eyechart.site.charts import BLUE, MUTED, ORANGE, RULE, WIDE, Chart, draw, fitted, text_width
-from eyechart.site.language import LANGUAGES, translate
 from eyechart.site.site import Site
 
 _SMALL: dict[str, Any] = {"size": 11, "color": MUTED}

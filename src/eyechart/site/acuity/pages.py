@@ -15,13 +15,13 @@ from eyechart.generated.probe_families import ProbeScene
 from eyechart.generated.questions import example
 from eyechart.generated.thresholds import Status
 from eyechart.media.images import encode
+from eyechart.phrases import say
 from eyechart.results.figures import above_chance, holm_p
 from eyechart.results.report import Report
 from eyechart.results.text import clipped, p_value
 from eyechart.site.accuracy.pages import BoardPages, titled
 from eyechart.site.acuity import curves, words
 from eyechart.site.charts import as_svg
-from eyechart.site.language import say
 from eyechart.site.site import Exhibit, Site
 from eyechart.stats.paired import ALPHA
 

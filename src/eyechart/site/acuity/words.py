@@ -7,7 +7,7 @@ import yaml
 
 from eyechart.generated.chart_families import ChartFamily
 from eyechart.generated.thresholds import Threshold
-from eyechart.site.language import PageText, in_each_language, say
+from eyechart.phrases import PageText, in_each_language, say
 
 
 @cache

@@ -13,7 +13,8 @@ from eyechart.game.results.figures import GuessedDrawing, WrongGuess, judged, wr
 from eyechart.game.results.standings import PlayerScores, Standing
 from eyechart.hashes import sha256_of
 from eyechart.media.images import from_base64
-from eyechart.site.language import PageText, public, say
+from eyechart.phrases import PageText, say
+from eyechart.site.language import public
 from eyechart.site.site import Site
 from eyechart.store.record import Player, Word
 

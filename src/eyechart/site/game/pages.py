@@ -9,11 +9,12 @@ from eyechart.game.results.anchors import HIDDEN
 from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import KINDS, Median, PlayerScores, Rate, ScoreKind
 from eyechart.game.svg.render import Foul
+from eyechart.phrases import LANGUAGES, PageText, say, translate
 from eyechart.results.report import Report
 from eyechart.site import language
 from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.game.cards import DrawingCard, PlayerRow, player_rows, word_cards
-from eyechart.site.language import PageText, joined, listed, numbered, percent, public, say, term
+from eyechart.site.language import joined, listed, numbered, percent, public, term
 from eyechart.site.site import Exhibit, NavEntry, Site
 from eyechart.stats.paired import ranks
 
@@ -119,8 +120,8 @@ class GamePages:
         zones = figures.by_zone(self.board.rounds, zones_known=self.board.season is not None)
         rows, charts = self._having(self.headline), {}
         rates = [[zone.get(p.key, {}).get(self.headline) for zone in zones.values()] for p in rows]
-        for lang in language.LANGUAGES if rows and len(zones) > 1 else ():
-            names = [language.translate(lang, term("game.zone", zone)) for zone in zones]
+        for lang in LANGUAGES if rows and len(zones) > 1 else ():
+            names = [translate(lang, term("game.zone", zone)) for zone in zones]
             charts[lang] = heat_map(self.site, [p.short for p in rows], names, rates)
         return {"zones": zones, "zone_charts": charts}
 
