@@ -19,7 +19,7 @@ from statistics import fmean
 from inspect_ai.log import list_eval_logs, read_eval_log
 
 from benchmarks.make_perception_load import answer_for
-from eyechart.store.description import short_name
+from eyechart.store.description import SHORT_NAMES
 from eyechart.store.marks import metrics_of
 from tests.running import JUDGE, STUDENT, TASK_FILE, is_judge, number
 from tests.wire_requests import Request
@@ -46,7 +46,7 @@ def expected(data: str, ids: set[int | str]) -> dict[str, float]:
     with open(data, encoding="utf-8") as rows:
         for row in map(json.loads, rows):
             if row["index"] in ids:
-                for group in ("accuracy", short_name(row["error_category"])):
+                for group in ("accuracy", SHORT_NAMES[row["error_category"]]):
                     groups[group].append(scripted(row["index"]) == "correct")
     counts = Counter(scripted(int(index)) for index in ids)
     return {"missing": 0, **counts, **{name: fmean(group) for name, group in groups.items()}}
