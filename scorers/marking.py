@@ -1,8 +1,9 @@
 """The ways to mark a reply: by its letter, by a rule for open answers, or by a judge model."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score, Scorer, Target
@@ -12,10 +13,11 @@ from eyechart.calls.call import CallFailed
 from eyechart.calls.replies import is_cut_off, reply_text, why_no_text
 from eyechart.datasets.benchmark import JudgeMode, Marking
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
+from eyechart.errors import EyechartError
 from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.rules.eye_chart import read_answer
 from eyechart.rules.letters import read_letter
-from eyechart.rules.rules import RULES, Rule
+from eyechart.rules.rules import RULES, Rule, RuleName
 from eyechart.scorers import scores
 from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
 from eyechart.scorers.own_scorer import fingerprint, own_rule
@@ -40,10 +42,17 @@ def by_judge() -> Marking:
     return Marking("model", rule_match, perception_judge, rule_or_judge)
 
 
-def by_rule(scorer: Scorer | None = None) -> Marking:
-    """Compare the reply's final answer by our rule, or by any Inspect scorer that gives marks."""
+def by_rule(scorer: Scorer | str | None = None) -> Marking:
+    """Compare the reply's final answer by our rule, by a named one, or by any Inspect scorer."""
     if scorer is None:
         return Marking("match", rule_match, perception_judge, rule_or_judge)
+    if isinstance(scorer, str):
+        if scorer not in RULES:
+            raise EyechartError(f"by_rule knows {', '.join(get_args(RuleName))}, not {scorer!r}.")
+        judge = metric_or_judge
+        by_metric = Marking("match", metric_match, judge, judge, reads_letters=True)
+        marking = by_metric if RULES[scorer].is_metric else by_kind()
+        return replace(marking, open_rule=scorer)
     rule = fingerprint(scorer)
     return Marking("match", partial(own_rule, scorer), perception_judge, rule=rule, own=scorer)
 
@@ -87,6 +96,18 @@ def rule_or_judge(judge_prompt: str | None = None) -> Scorer:
 def question_judge(judge_prompt: str | None = None) -> Scorer:
     """The `grader` role marks open answers, and any reply in which no rule finds a choice."""
     return _scorer(partial(_mark_by_kind, judge_first=True), JudgePrompt.load(judge_prompt))
+
+
+@rescorable(scores.PARTIAL_MARKS)
+def metric_match() -> Scorer:
+    """Give the answer that is read from the reply its metric's mark, which may be partial."""
+    return _scorer(_mark_by_kind)
+
+
+@rescorable([*scores.PARTIAL_MARKS, scores.judged()])
+def metric_or_judge(judge_prompt: str | None = None) -> Scorer:
+    """Like `metric_match`, but the `grader` role marks a reply from which no answer is read."""
+    return _scorer(_mark_by_kind, JudgePrompt.load(judge_prompt))
 
 
 @rescorable(scores.WHOLE_MARKS)
@@ -187,7 +208,7 @@ async def _mark_by_judge(state: TaskState, prompt: JudgePrompt, **notes: Any) ->
 
 def reference_of(metadata: Mapping[str, Any], target: str | Sequence[str]) -> str:
     """What a judge is told is right."""
-    answers = [target] if isinstance(target, str) else target
+    answers = [target] if isinstance(target, str) else list(dict.fromkeys(target))
     several = "Any one of these is right:\n" + "\n".join(f"- {answer}" for answer in answers)
     return metadata.get("judge_answer") or (several if len(answers) > 1 else "".join(answers))
 
@@ -209,7 +230,7 @@ async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
     choices, rotations = Choices.of(state.metadata), rotation_outputs(state.store)
     if rotations is not None and len(rotations) < len(choices.options):
         return missing(state, "a sample limit was reached before the last rotation")
-    outputs, key = rotations or [state.output], state.target.text
+    outputs, key = rotations or [state.output], state.target[0]
     notes: dict[str, Any] = {"cut_off": any(map(is_cut_off, outputs))}
 
     async def mark(rotation: int, output: ModelOutput) -> tuple[Outcome, str, str, str]:
@@ -218,12 +239,15 @@ async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
             notes.setdefault("why", why)
             return Outcome.NO_ANSWER, "", "no text", f"No answer: {why}."
         reply, options = reply_text(output), rotated(choices.options, rotation)
-        right = rotated_letter(key, len(options), rotation)
+        # There are several where the right option is given twice.
+        rights = [rotated_letter(each, len(options), rotation) for each in state.target]
+        right = rights[0]
         read = read_letter(reply, options, choices.stem, cut_off=is_cut_off(output))
         if read.letter:
-            told = "That is right." if read.letter == right else f"The right letter is {right}."
+            is_right = read.letter in rights
+            told = "That is right." if is_right else f"The right letter is {right}."
             explanation = f'Read {read.letter} by the rule "{read.rule}". {told}'
-            return outcome_for(read.letter == right), read.letter, read.rule, explanation
+            return outcome_for(is_right), read.letter, read.rule, explanation
         if not prompt:
             cut = " The reply hit the token limit." if is_cut_off(output) else ""
             return Outcome.NO_ANSWER, "", read.rule, f"No answer ({read.rule}).{cut}"

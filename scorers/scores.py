@@ -16,7 +16,7 @@ from eyechart.calls.faults import remedy
 from eyechart.calls.replies import is_cut_off, is_refusal, reply_text, why_no_text
 from eyechart.datasets.choices import Choices
 from eyechart.inspect_internals import outside_any_package
-from eyechart.rules.rules import AUTHORS_RULES, Reply
+from eyechart.rules.authors import AUTHORS_RULES, Reply
 from eyechart.solvers.ask import FITTED, MISSING, SPENT
 from eyechart.solvers.zoom import ZOOMS
 from eyechart.stats import weighted
@@ -69,9 +69,10 @@ def scored(
         metadata["epoch"] = state.epoch
     if rule := state.metadata.get("authors_rule"):
         options = Choices.of(state.metadata).by_letter if "options" in state.metadata else {}
-        reply = Reply(reply_text(state.output), state.target[0], options, is_right)
+        reply = Reply(reply_text(state.output), list(state.target), options, is_right, answer)
         has_reply = not (outcome is Outcome.MISSING or state.output.empty)
-        metadata["authors_correct"] = has_reply and AUTHORS_RULES[rule](reply)
+        theirs = float(has_reply and AUTHORS_RULES[rule](reply))
+        metadata |= {"authors_score": theirs, "authors_correct": theirs == 1}
     return Score(
         value=mark if outcome is Outcome.PARTIAL else int(is_right),
         answer=answer,
@@ -181,15 +182,15 @@ def wholly_right(scores: list[SampleScore]) -> dict[str, float]:
 def headline(scores: list[SampleScore]) -> dict[str, float]:
     """`score`, which is the authors' headline, and the benchmark's other figures."""
     answers, notes = _answers(scores), _notes(scores)
-    names = dict.fromkeys([SCORE, *(name for answer in answers for name in answer.weightings)])
-    counted = {name: count(answers, name) for name in names}
+    names = {SCORE: SCORE} | marks.figure_names(answers)
+    counted = {shown: count(answers, name) for name, shown in names.items()}
     figures = {name: weighted.mean(c.units) for name, c in counted.items() if c.units}
     units, broken = counted[SCORE]
     is_partial = any(0 < answer.value < 1 for answer in answers)
     if units and (is_partial or any("epoch" in note for note in notes)):
         figures["score_stderr"] = weighted.standard_error(units)
     if units and any("authors_correct" in note for note in notes):
-        values = (note.get("authors_correct", False) for note in notes)
+        values = (note.get("authors_score", note.get("authors_correct", 0)) for note in notes)
         theirs = (a._replace(value=mark) for a, mark in zip(answers, values, strict=True))
         figures["authors_score"] = weighted.mean(count(theirs).units)
     # With no whole group there is no score.

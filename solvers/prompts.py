@@ -29,6 +29,7 @@ VSTAR_PROMPT = Prompt(
     "the following format: 'ANSWER: [LETTER]' (without quotes) where [LETTER] is one of {letters}. "
     "Think step by step before answering.",
     least_letters=4,  # It names A to D even for two options.
+    by="evalscope's",
 )
 
 
@@ -50,7 +51,7 @@ def question_prompt(
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         question = questions.questions[state.sample_id]
-        text = prompt.fill(question.text, len(question.options.options) if question.options else 0)
+        text = prompt.fill(question.asked, len(question.options.options) if question.options else 0)
         images: Sequence[ContentImage | None] = [None] * len(question.pictures.identities)
         if not blind:
             order = [part for part in _layout(text, len(images), leading) if isinstance(part, int)]
@@ -153,7 +154,7 @@ async def attachments(
             changes.extend([f"image {number}: {' and '.join(notes)}"] if notes else [])
             yield image
 
-    reserved += ENVELOPE + len(json.dumps(question.text + question.hint))
+    reserved += ENVELOPE + len(json.dumps(question.asked + question.hint))
     fitted = await in_worker(lambda: fit_request(list(load()), limits, copies, reserved))
     changes += [f"image {n}: {each.change}" for n, each in enumerate(fitted, 1) if each.change]
     for change in changes:

@@ -36,6 +36,7 @@ def to_question(row: Row) -> Question:
 BABYVISION = Benchmark(
     "babyvision",
     "BabyVision",
+    in_set="perception",
     about="Visual puzzles that young children solve: mazes, shadows, blocks, the odd one out.",
     about_zh="幼儿就能解答的视觉谜题：迷宫、影子、积木和找不同。",
     source=Hub(

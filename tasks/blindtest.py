@@ -23,6 +23,7 @@ def to_question(row: Row) -> Question:
 BLINDTEST = Benchmark(
     "blindtest",
     "BlindTest",
+    in_set="perception",
     about="Very simple geometry: crossing lines, touching circles, counting shapes.",
     about_zh="极简单的几何题：线条相交、圆是否相切、数图形。",
     source=Hub(

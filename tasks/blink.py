@@ -42,6 +42,7 @@ def to_question(row: Row, disclaimer: str = DISCLAIMER) -> Question:
 BLINK = Benchmark(
     "blink",
     "BLINK",
+    in_set="perception",
     about="Classic vision tasks that people solve at a glance, often across several images.",
     about_zh="人类一眼就能完成的经典视觉任务，常涉及多张图片。",
     source=Hub(

@@ -6,7 +6,7 @@ from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
 from eyechart import tasks
-from eyechart.datasets.benchmark import Benchmark
+from eyechart.datasets.benchmark import SETS, Benchmark
 from eyechart.errors import EyechartError, brief
 from eyechart.inspect_internals import load_task
 from eyechart.options import nearest
@@ -32,6 +32,11 @@ def _listings() -> Iterator[Listing]:
 CATALOG = {listing.benchmark.name: listing for listing in _listings()}
 
 
+def members_of(name: str) -> list[str]:
+    """The tasks of a set, each without its variants."""
+    return [n for n, each in CATALOG.items() if n == each.task and each.benchmark.in_set == name]
+
+
 def named_task(spec: str, arguments: Mapping[str, Any]) -> QuestionTask:
     """`spec` is a name in the catalog, a registered task, or FILE.py@NAME."""
     path, _, name = spec.partition("@")
@@ -47,7 +52,7 @@ def named_task(spec: str, arguments: Mapping[str, Any]) -> QuestionTask:
     except Exception as error:  # The user's own code.
         raise EyechartError(brief(f"{spec} failed: {error!r}")) from None
     if task is None:
-        raise EyechartError(f"there is no task {spec}.{nearest(bare, CATALOG)}")
+        raise EyechartError(f"there is no task {spec}.{nearest(bare, [*CATALOG, *SETS])}")
     if not isinstance(task, QuestionTask):
         raise EyechartError(f"{spec} is not a task that `question_task` made.")
     return task

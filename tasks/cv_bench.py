@@ -25,6 +25,7 @@ def _is_3d(question: Question) -> bool:
 CV_BENCH = Benchmark(
     "cv_bench",
     "CV-Bench",
+    in_set="perception",
     about="Counting and spatial relations in 2D, and depth order and distance in 3D.",
     about_zh="二维的计数与空间关系，以及三维的深度顺序与距离。",
     source=Hub(

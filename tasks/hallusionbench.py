@@ -43,6 +43,7 @@ def _has_image(question: Question) -> bool:
 HALLUSIONBENCH = Benchmark(
     "hallusionbench",
     "HallusionBench",
+    in_set="perception",
     about="Yes-or-no questions on edited pictures that contradict what a model knows.",
     about_zh="针对原图与改图的是非题，考查模型相信图片还是先验知识。",
     source=Hub(

@@ -36,6 +36,7 @@ DATA_4K = Hub(
 HR_BENCH = Benchmark(
     "hr_bench",
     "HR-Bench 4K",
+    in_set="perception",
     about="Small details in very large photographs, each question in four orders.",
     about_zh="超高分辨率照片中的微小细节，每道题按四种选项顺序各问一次。",
     source=DATA_4K,

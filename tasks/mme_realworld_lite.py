@@ -40,6 +40,7 @@ def to_question(row: Row) -> Question:
 MME_REALWORLD_LITE = Benchmark(
     "mme_realworld_lite",
     "MME-RealWorld-Lite",
+    in_set="perception",
     about="Perception and reasoning on large images: signs, charts, satellites, roads, CCTV.",
     about_zh="针对大尺寸真实图像的感知与推理：标牌、图表、遥感、驾驶和监控。",
     source=Hub(

@@ -33,28 +33,33 @@ DISCIPLINES = {
     "Tech and Engineering": "Agriculture Architecture_and_Engineering Computer_Science Electronics "
     "Energy_and_Power Materials Mechanical_Engineering",
 }
-_DISCIPLINE = {subject: name for name, each in DISCIPLINES.items() for subject in each.split()}
-_TAG = re.compile(r"<image\s+(\d+)>")
+DISCIPLINE_OF = {subject: name for name, each in DISCIPLINES.items() for subject in each.split()}
+TAG = re.compile(r"<image\s+(\d+)>")
 
 
 def to_question(row: Row) -> Question:
     """Each tag is one image, in the order of the tags, since options may have been shuffled."""
-    texts = [row.text("question"), *_options(row)]
-    slots = [*(as_list(row["image_1"]) or [None]), *(row.get(f"image_{n}") for n in range(2, 8))]
-    numbers = [int(number) for text in texts for number in _TAG.findall(text)]
-    if absent := [n for n in numbers if not 1 <= n <= len(slots) or is_empty(slots[n - 1])]:
+    texts = [row.text("question"), *options_of(row)]
+    slots, numbers = image_slots(row), [int(n) for text in texts for n in TAG.findall(text)]
+    if absent := [n for n in numbers if n not in slots]:
         raise BadRow(f"it names <image {absent[0]}>, and has no such image")
-    stem, *options = (_TAG.sub("<image>", text) for text in texts)
-    images = [slots[n - 1] for n in numbers] or numbered_values(row, "image")
+    stem, *options = (TAG.sub("<image>", text) for text in texts)
+    images = [slots[n] for n in numbers] or numbered_values(row, "image")
     return _question(row, Choices.lettered(stem, options, "{}. "), images)
 
 
+def image_slots(row: Row) -> dict[int, object]:
+    """By number. VLMEvalKit lists them all in one cell."""
+    slots = [*(as_list(row["image_1"]) or [None]), *(row.get(f"image_{n}") for n in range(2, 8))]
+    return {number: each for number, each in enumerate(slots, 1) if not is_empty(each)}
+
+
 def to_vision_question(row: Row) -> Question:
-    choices = Choices.find("The question is in the picture.", _options(row))
+    choices = Choices.find("The question is in the picture.", options_of(row))
     return _question(row, choices, row["image"])
 
 
-def _options(row: Row) -> list[str]:
+def options_of(row: Row) -> list[str]:
     return [str(option) for option in as_list(row.get("options"))] or options_in_columns(row)
 
 
@@ -66,7 +71,7 @@ def _question(row: Row, choices: Choices, images: object) -> Question:
         images=images,
         choices=choices,
         answer=row["answer"],
-        categories=[subject, _DISCIPLINE.get(subject, "")],
+        categories=[subject, DISCIPLINE_OF.get(subject, "")],
         details={"subject": subject, "topic_difficulty": row.label("topic_difficulty")},
     )
 
@@ -81,6 +86,7 @@ STANDARD = Hub(
 MMMU_PRO = Benchmark(
     "mmmu_pro",
     "MMMU-Pro",
+    in_set="reasoning",
     about="College exam questions in 30 subjects, most of them with ten options.",
     about_zh="涵盖 30 个学科的大学考试题，多数有十个选项。",
     source=STANDARD,
@@ -123,5 +129,6 @@ def mmmu_pro(
     benchmark = MMMU_PRO if config == "standard" else MMMU_PRO_VISION
     if reasoning:
         text = f"{{question}}\n{REASONING}" if config == "standard" else REASONING_ON_PICTURE
-        benchmark = replace(benchmark, prompt=replace(benchmark.instruction, text=text))
+        prompt = replace(benchmark.instruction, text=text, by="eyechart's")
+        benchmark = replace(benchmark, prompt=prompt)
     return question_task(benchmark, dataset, data_arguments=["config", "reasoning"], **options)

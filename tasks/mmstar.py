@@ -21,6 +21,7 @@ def to_question(row: Row) -> Question:
 MMSTAR = Benchmark(
     "mmstar",
     "MMStar",
+    in_set="perception",
     about="Multiple-choice questions on six skills, chosen because they need the image.",
     about_zh="考查六项能力的选择题，每道题都必须看图才能作答。",
     source=Hub(

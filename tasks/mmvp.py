@@ -26,6 +26,7 @@ def to_question(row: Row) -> Question:
 MMVP = Benchmark(
     "mmvp",
     "MMVP",
+    in_set="perception",
     about="Telling apart two images that CLIP sees as alike, by one question on each.",
     about_zh="区分两张在 CLIP 看来相似的图片，两张图问同一道题。",
     source=Hub(

@@ -29,6 +29,7 @@ def to_question(row: Row) -> Question:
 OCRBENCH = Benchmark(
     "ocrbench",
     "OCRBench",
+    in_set="documents",
     about="Reading words, scenes, documents, forms and handwritten formulas.",
     about_zh="识别图片中的文字：单词、场景、文档、表单和手写公式。",
     source=Hub(

@@ -37,6 +37,7 @@ def to_question(row: Row) -> Question:
 PERCEPTIONBENCH = Benchmark(
     "perceptionbench",
     "PerceptionBench",
+    in_set="perception",
     source=PUBLISHED,
     licence="CC BY-NC 4.0: no commercial use",
     spellings={"problem": "question", "error_category": "category"},

@@ -19,7 +19,7 @@ from eyechart.calls.previews import leave_previews
 from eyechart.calls.watch import Watch
 from eyechart.datasets.benchmark import FINAL_ANSWER, Benchmark, Marking, TaskOptions
 from eyechart.datasets.loading import load_questions
-from eyechart.datasets.questions import QuestionSet
+from eyechart.datasets.questions import Question, QuestionSet
 from eyechart.errors import EyechartError, logger
 from eyechart.files.text import read_text, user_path
 from eyechart.inspect_internals import LateJudgeTask, is_built_for_a_run
@@ -69,7 +69,7 @@ class PreparedRun:
         options = _applicable(benchmark, TaskOptions(**parsed), "as_written" in given)
         if options.prompt_file is not None:
             text = read_text(user_path(as_text(options.prompt_file)))
-            prompt = replace(prompt, text=text.removesuffix("\n"))
+            prompt = replace(prompt, text=text.removesuffix("\n"), by="the user's")
         self.judge_prompt, self.judge_file = None, None
         if options.judge != "match":
             self.judge_prompt = judging.JudgePrompt.load(options.judge_prompt)
@@ -78,7 +78,7 @@ class PreparedRun:
             if is_built_for_a_run():
                 judging.grader()  # It raises if there is none.
 
-        self.questions = load_questions(benchmark, options)
+        self.questions: QuestionSet = (being_built().load or load_questions)(benchmark, options)
         asked = list(self.questions.questions.values())
         open_ones = [question for question in asked if not question.options]
         if marking.needs_choices and open_ones:
@@ -149,6 +149,8 @@ class QuestionTask(LateJudgeTask):
             rule_version=rule_version(benchmark, questions, options),
             prompt_sha256=benchmark.instruction.sha256,
             closing=benchmark.instruction.closing or None,
+            prompt_by=benchmark.instruction.by,
+            marked_by=list(dict.fromkeys(map(_marked_by, questions.questions.values()))),
             judge_prompt=(prompt.file or "eyechart") if prompt else None,
             judge_prompt_sha256=prompt.sha256 if prompt else None,
             options=dict(options.departures),
@@ -157,6 +159,7 @@ class QuestionTask(LateJudgeTask):
         tags = description.title_of(questions.origin, questions.name)
         checks: list[Callable[[], Awaitable[None]]] = []
         is_plain = all(question.weightings == PLAIN for question in questions.questions.values())
+        is_plain &= not RULES[marking.open_rule].is_metric
         if prompt:
             tags.append(prompt.label)
             checks.append(partial(judging.check_grader, prompt))
@@ -216,8 +219,13 @@ def _applicable(benchmark: Benchmark, options: TaskOptions, has_as_written: bool
 
 
 def _takes_named_judge(marking: Marking) -> bool:
-    """Whether naming a judge is enough. A benchmark of letters alone keeps to its protocol."""
-    return marking.default == "match" and marking.by_both is not None and not marking.needs_choices
+    """Whether naming a judge is enough. Letters alone and metrics keep to their protocols."""
+    is_fixed = marking.needs_choices or RULES[marking.open_rule].is_metric
+    return marking.default == "match" and marking.by_both is not None and not is_fixed
+
+
+def _marked_by(question: Question) -> str:
+    return "the option chosen" if question.options else RULES[question.rule].about
 
 
 def rule_version(benchmark: Benchmark, questions: QuestionSet, options: TaskOptions) -> int:

@@ -23,6 +23,7 @@ def to_question(row: Row) -> Question:
 REALWORLDQA = Benchmark(
     "realworldqa",
     "RealWorldQA",
+    in_set="perception",
     about="Everyday spatial sense in photographs, many of them taken from cars.",
     about_zh="考查对真实照片的日常空间理解，其中许多拍自车内。",
     source=Hub(

@@ -46,6 +46,7 @@ def to_question(row: Row) -> Question:
 VSTAR_BENCH = Benchmark(
     "vstar_bench",
     "V*Bench",
+    in_set="perception",
     source=PUBLISHED,
     licence="None confirmed for the data; its authors' code is MIT",
     rows=vstar_rows,  # A local copy may be in any of four layouts.

@@ -109,7 +109,7 @@ def hub(isolated, monkeypatch):
     from huggingface_hub import constants, hf_api
 
     with serve_hub() as hub:
-        os.environ["HF_ENDPOINT"] = hub.url
+        os.environ |= {"HF_ENDPOINT": hub.url, "HF_TOKEN": "hf_dummy"}
         template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "ENDPOINT", hub.url)
         monkeypatch.setattr(hf_api.api, "endpoint", hub.url)

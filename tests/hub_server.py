@@ -24,6 +24,9 @@ class Hub(ThreadingHTTPServer):
         self.damage = False
         self.starts = []
         """The offset that each download asked for."""
+        self.fetched = []
+        """The name of the file in each."""
+        self.is_gated = False
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -59,9 +62,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("X-Error-Code", f"{absent}NotFound")
             self.send_header("Content-Length", "0")
             return self.end_headers()
+        if hub.is_gated:
+            self.send_response(403)
+            self.send_header("X-Error-Code", "GatedRepo")
+            self.send_header("Content-Length", "0")
+            return self.end_headers()
         start = int(re.sub(r"\D", "", self.headers.get("Range", "0")))
         if body:
             hub.starts.append(start)
+            hub.fetched.append(name)
         start *= hub.honours_ranges
         self.send_response(206 if start else 200)
         self.send_header("X-Repo-Commit", hub.revisions[revision])

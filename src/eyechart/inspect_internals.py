@@ -284,6 +284,23 @@ def is_built_for_a_run() -> bool:
     return "eval_resolve_tasks" in callers and callers.count("construct") == 1
 
 
+def samples_needed() -> int | None:
+    """How many of its first samples a run will ask, if Inspect is building its task. None for all.
+
+    A retry pays again for every sample unless the dataset has the size that its log gives, so an
+    eval set, which meets its logs only later, always gets them all.
+    """
+    frames = [frame.f_locals for frame in _inspect_callers()]
+    with suppress(Exception):
+        if retried := next((each for each in frames if "previous_task" in each), None):
+            return int(retried["previous_task"].log.eval.dataset.samples)
+        given = next(each for each in frames if "limit" in each)
+        is_in_order = str(given["sample_shuffle"]) in ("None", "False")  # 0 is a seed.
+        if is_built_for_a_run() and is_in_order and not any("retry_wait" in f for f in frames):
+            return int(limit[-1] if isinstance(limit := given["limit"], tuple | list) else limit)
+    return None
+
+
 class LateJudgeTask(Task):
     """A task that Python builds before `eval` is called can't yet see the `grader` role.
 

@@ -50,6 +50,10 @@ class BuildContext:
     """Values for the options that are not given."""
     is_from_log: bool = False
     """A log may hold unknown arguments, which its release ignored."""
+    limit: int | None = None
+    """Only so many of the first questions are needed."""
+    load: Callable[[Any, Any], Any] | None = None
+    """From a benchmark and its options to its questions, in place of `load_questions`."""
 
 
 _building = ContextVar("eyechart_building", default=BuildContext())  # noqa: B039 (it is frozen)

@@ -15,6 +15,7 @@ from tests.catalog.choice_sets import (
 )
 from tests.catalog.copies import outcomes, requests
 from tests.catalog.open_sets import babyvision, blindtest, hallusionbench, ocrbench, realworldqa
+from tests.catalog.report_sets import REPORT_SETS
 from tests.running import metrics
 
 SETS = {
@@ -24,6 +25,7 @@ SETS = {
         *(hallusionbench, ocrbench, blindtest, cv_bench, mmvp, mmmu_pro),
     )
 } | {"hr_bench_8k": hr_bench("8k"), "mmmu_pro_vision": mmmu_pro("vision")}
+SETS |= REPORT_SETS
 each_set = pytest.mark.parametrize("data", SETS.values(), ids=SETS)
 
 

@@ -24,7 +24,8 @@ def test_the_list_gives_each_benchmarks_size_source_and_need_of_a_judge(hub):
         assert found == [data.task, data.args, data.repo, data.revision]
         assert (rows[name]["questions"], rows[name]["downloaded"]) == (data.rows, False)
     assert all(row["licence"] for row in rows.values() if row["repository"])
-    assert [n for n, row in rows.items() if row["needs_judge"]] == ["babyvision", "perceptionbench"]
+    judged = [name for name, row in rows.items() if row["needs_judge"]]
+    assert judged == ["babyvision", "charxiv", "perceptionbench"]
     assert re.search(r"hr_bench -T split=8k +800 +2,830 +no +no", eyechart("list").stdout)
 
 

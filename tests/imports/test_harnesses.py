@@ -96,13 +96,13 @@ def test_the_kits_file_needs_no_data_and_a_benchmark_that_we_lack_is_the_users_o
     assert (found["count"], found["correct"], "1,500" in found["warnings"][-1]) == (8, 4, True)
     options = {"question": "Which?", "A": "None", "B": "two", "answer": "A", "image_path": "1.png"}
     rows = [{"index": n, **options, "prediction": reply} for n, reply in enumerate(["None", "B"])]
-    write_table("work/other/other_AI2D_TEST.xlsx", rows)
+    write_table("work/other/other_AI2D_TEST_NO_MASK.xlsx", rows)
     both = as_json("import", "work")
     assert [(each["benchmark"], each["score"], each["new"]) for each in both] == [
         ("mmstar", 0.5, False),
         ("visual_qa", 0.5, True),
     ]
-    assert as_json("report", "logs")["visual_qa"][0]["title"] == "AI2D_TEST (imported)"
+    assert as_json("report", "logs")["visual_qa"][0]["title"] == "AI2D_TEST_NO_MASK (imported)"
     assert imported("work", "--benchmark", "mmstar")["count"] == 8
     assert "holds 2 runs" in refused("import", "work", "--model", "x")
     assert "never opened" in refused("import", f"{KIT}_gpt-4o-mini_result.pkl")
@@ -150,7 +150,9 @@ def test_a_recorded_limit_makes_a_partial_run_and_a_token_limit_marks_replies():
 )
 def test_a_join_by_position_that_disagrees_is_refused(order, said):
     write_data(order)
-    assert said in refused("import", write_lmms(KEY, [1] * 10), *DATA)
+    file = Path(write_lmms(KEY, [1] * 10))
+    file.write_text(file.read_text().replace("shelf 9?", "the floor?"))  # So no order fits.
+    assert said in refused("import", file, *DATA)
     assert not Path("logs").exists()
 
 

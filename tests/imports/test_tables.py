@@ -82,6 +82,7 @@ def test_absent_duplicate_unknown_and_failed_rows_are_counted_and_named():
         "duplicate": [100, 101],
         "unknown": ["x"],
         "other_key": [],
+        "unread": [],
     }
     assert [found[key] for key in ("correct", "wrong", "no_answer", "missing")] == [6, 1, 1, 2]
     assert steps(found)["extra_rows"] == (0, ["100", "101", "x"])

@@ -6,9 +6,10 @@ import pytest
 
 import eyechart
 from eyechart.phrases import LANGUAGES, say, strings
+from eyechart.results.names import file_name, public
 from eyechart.results.runs import Run
 from eyechart.site.accuracy.rows import named
-from eyechart.site.language import file_name, money, numbered, public
+from eyechart.site.language import money, numbered
 from eyechart.site.site import Site
 
 

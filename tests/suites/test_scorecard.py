@@ -84,7 +84,7 @@ def test_the_best_and_those_not_told_from_it_are_marked_in_every_format(server):
         ("step-2", "90.0", "1", "90.0"),
         ("step-1", "20.0", "2", "20.0"),
     ]
-    assert r"step-2 & \textbf{90.0 (60--98)}" in (latex := shown("latex"))
+    assert r"choice & \textbf{100.0} & \textbf{90.0} & 20.0 \\" in (latex := shown("latex"))
     assert b"Output written" in compiled(latex)
 
 

@@ -189,11 +189,12 @@ def launch_folder(log: EvalLog, record: RunRecord) -> Path:
     return next(holding, places[0])
 
 
-def _as_logged(record: RunRecord) -> AbstractContextManager[None]:
+def _as_logged(record: RunRecord, size: int | None = None) -> AbstractContextManager[None]:
     """Tasks built inside ask and mark as that run did, whatever today's defaults are."""
     # `check_unchanged` sees to it that the data is the run's own.
     presets = {"as_written": not record.closing, "allow_other_data": True}
-    return building(BuildContext(record.judge_prompt_sha256 is not None, presets, is_from_log=True))
+    has_judge, limit = record.judge_prompt_sha256 is not None, record.data.whole_size and size
+    return building(BuildContext(has_judge, presets, is_from_log=True, limit=limit))
 
 
 def rebuilt(log: EvalLog, record: RunRecord) -> Task:
@@ -210,7 +211,7 @@ def rebuilt(log: EvalLog, record: RunRecord) -> Task:
         spec.task_file, name = None, f"eyechart/{name}"
         spec.task_registry_name = name
     try:
-        with _as_logged(record):
+        with _as_logged(record, spec.dataset.samples):
             task = load_task(spec.task_file, name, spec.task_args_passed)
     except EyechartError as error:
         gone = _missing_file(log, record)

@@ -36,6 +36,7 @@ def named_value(flag: str, text: str) -> tuple[str, str]:
 
 flag = partial(click.option, is_flag=True)
 logs_argument = click.argument("logs", nargs=-1, required=True, metavar="LOGS...")
+intervals_option = flag("--intervals", help="Add the intervals to a scorecard in LaTeX.")
 max_cost_option = click.option(
     "--max-cost", type=float, callback=amount, help="Spend no more than this now."
 )

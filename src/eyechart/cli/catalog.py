@@ -22,7 +22,7 @@ from eyechart.media.images import data_uri
 from eyechart.options import nearest
 from eyechart.results.tables import Grid, Section
 from eyechart.results.text import ABSENT
-from eyechart.tasks.catalog import CATALOG, Listing
+from eyechart.tasks.catalog import CATALOG, Listing, members_of
 from eyechart.tasks.visual_qa import VISUAL_QA
 
 _NOT_FROM_THE_HUB = {
@@ -45,10 +45,13 @@ def list_benchmarks(format: str) -> None:
         task = row["task"] + "".join(f" -T {key}={v}" for key, v in row["arguments"].items())
         counts = (f"{row[key]:,}" if row[key] else ABSENT for key in ("questions", "megabytes"))
         states = words[row["needs_judge"]], words[row["downloaded"]], row["licence"] or ABSENT
-        abouts.append([task, row["about"]])
+        abouts.append([task, row["set"] or ABSENT, row["about"]])
         sizes.append([task, *counts, *states])
     headings = ["Task", "Questions", "MB", "Judge", "Downloaded", "Licence"]
-    grids = [Grid(["Task", "Measures"], abouts, (0, 1)), Grid(headings, sizes, (0, 3, 4, 5))]
+    grids = [
+        Grid(["Task", "Set", "Measures"], abouts, (0, 1, 2)),
+        Grid(headings, sizes, (0, 3, 4, 5)),
+    ]
     notes = [
         "Judge: whether it needs a second model to mark answers. MB is given where it is known.",
         "To run one: inspect eval eyechart/TASK --model MODEL",
@@ -65,6 +68,7 @@ def _row(listing: Listing) -> dict[str, Any]:
         "task": listing.task,
         "arguments": dict(benchmark.chosen_by),
         "title": benchmark.title,
+        "set": benchmark.in_set or None,
         "about": _NOT_FROM_THE_HUB.get(benchmark.name) or benchmark.describe().about["en"],
         "questions": hub and hub.rows,
         "megabytes": hub and hub.megabytes,
@@ -84,10 +88,11 @@ def download(names: Sequence[str], everything: bool, revision: str | None) -> bo
     """Fetch and check data now, for workers that are offline.
 
     A BENCHMARK is a name that `eyechart list --format json` gives, such as mmstar or hr_bench_8k,
-    or the id of a dataset on the hub. The data goes under HF_HOME.
+    a set, or the id of a dataset on the hub. The data goes under HF_HOME.
     """
     on_hub = {n: e.benchmark for n, e in CATALOG.items() if isinstance(e.benchmark.source, Hub)}
-    names = [name.removeprefix("eyechart/") for name in names] or list(on_hub) * everything
+    names = [n.removeprefix("eyechart/") for name in names for n in members_of(name) or [name]]
+    names = names or list(on_hub) * everything
     if not names:
         raise EyechartError(f"Name what to download, or add --all. There are {', '.join(on_hub)}.")
     for name in names:

@@ -7,17 +7,24 @@ from typing import Any
 
 import click
 
-from eyechart.cli.arguments import amount, flag, format_option, logs_argument
+from eyechart.cli.arguments import amount, flag, format_option, intervals_option, logs_argument
 from eyechart.cli.terminal import output, tell, warn
 from eyechart.errors import EyechartError
 from eyechart.results.compare import by_location, by_name, compare_entries
 from eyechart.results.compare_tables import comparison_sections, gate_sections
 from eyechart.results.gate import gate as run_gate
+from eyechart.results.methods import methods
+from eyechart.results.paper import paper_tables
 from eyechart.results.report import Report, read_report
 from eyechart.results.report_tables import sections
 from eyechart.results.rows import flat_grid, report_rows
 from eyechart.results.scorecard import Scorecard, earlier_data, logs_left_out, scorecard
-from eyechart.results.scorecard_tables import scorecard_grid, scorecard_rows, scorecard_sections
+from eyechart.results.scorecard_tables import (
+    run_notes,
+    scorecard_grid,
+    scorecard_rows,
+    scorecard_sections,
+)
 from eyechart.results.tables import Grid, Section, ToFinish
 from eyechart.results.text import printable
 from eyechart.store.prices import read_prices
@@ -29,6 +36,7 @@ _ROWS_ONLY = ("json", "csv")  # These have no place for notes.
 @logs_argument
 @flag("--scorecard", "as_card", help="Print one table of models by benchmarks.")
 @format_option("md", "latex", "csv")
+@intervals_option
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write a site here.")
 @click.option("--title", help="The site's title.")
 @click.option("--url", help="Where the site will be published, for previews of its links.")
@@ -53,6 +61,7 @@ def report(logs: Sequence[str], as_card: bool, format: str, by: Sequence[str], *
     if as_card and by:
         raise EyechartError("--by breaks down a benchmark's own table, so leave out --scorecard.")
     prices, with_published = site.pop("prices"), site["with_published"]
+    intervals = site.pop("intervals")
     found = read_report(logs, read_prices(prices) if prices else None, by)
     skipped, notes = found.skipped, [*found.outdated, *found.notes]
     unknown = skipped.unreadable | skipped.unknown
@@ -67,7 +76,7 @@ def report(logs: Sequence[str], as_card: bool, format: str, by: Sequence[str], *
         warn(f"{prices} has a price for {name}, but no log has that name.{hint}")
     if as_card:
         notes = [*_unread(found), *logs_left_out(skipped), *notes]
-        print_scorecard(scorecard(found), format, notes)
+        print_scorecard(scorecard(found), format, intervals, notes)
     else:
         tell(*map(str, earlier_data(found.earlier)), *notes)
         rows = report_rows(found, with_published) if format in _ROWS_ONLY else {}
@@ -88,9 +97,16 @@ def _unread(report: Report) -> list[str]:
     return [f"{log} can't be read: {why}" for log, why in report.skipped.unreadable.items()]
 
 
-def print_scorecard(card: Scorecard, format: str, notes: Sequence[str] = ()) -> None:
+def print_scorecard(
+    card: Scorecard, format: str, intervals: bool, notes: Sequence[str] = ()
+) -> None:
     tables = scorecard_sections(card)
+    if format == "latex":
+        click.echo("\n\n".join([*paper_tables(card, intervals), ""]), nl=False)
+        tables[0] = Section(notes=list(run_notes(card)), cautions=tables[0].cautions)
     tables[0].notes += notes
+    if format in ("md", "latex"):
+        tables.append(Section("Methods", [methods(card)]))
     _print(format, tables, scorecard_rows(card), scorecard_grid(card))
     if format in _ROWS_ONLY:
         tell(*card.notes, *notes, *(f"Not begun: {name}." for name in card.absent))

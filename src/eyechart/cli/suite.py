@@ -14,7 +14,7 @@ from inspect_ai.model import get_model
 
 from eyechart.calls.budget import LONGEST_REPLY, Range, needs_price, total
 from eyechart.calls.faults import remedy
-from eyechart.cli.arguments import flag, format_option, max_cost_option
+from eyechart.cli.arguments import flag, format_option, intervals_option, max_cost_option
 from eyechart.cli.report import print_scorecard
 from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.errors import EyechartError
@@ -46,6 +46,7 @@ def _share(context: click.Context, option: click.Parameter, value: str) -> JobSh
     "--share", default="1/1", callback=_share, metavar="K/N", help="Do only job K's part of N."
 )
 @format_option("md", "latex", "csv")
+@intervals_option
 def run(path: Path, until_decided: bool, share: JobShare, format: str, **given: Any) -> bool:
     """Run, resume or extend the suite in FILE, and print its scorecard.
 
@@ -90,7 +91,7 @@ def run(path: Path, until_decided: bool, share: JobShare, format: str, **given: 
     if share.name and (theirs := sum(len(cell.pending(JobShare())) for cell in cells.all)):
         tell(f"All the shares together have {counted(theirs, 'question')} left.")
     elif cells.sources:
-        print_scorecard(cells.scorecard(), format)
+        print_scorecard(cells.scorecard(), format, given["intervals"])
     if until_decided and format in ("table", "md"):
         click.echo()
         output(format, [_decisions(cells)])

@@ -27,6 +27,10 @@ HARDEST = 6
 DEPARTURES = ("hint", "image_first", "circular", "zoom", "blind", "max_zooms", "max_side")
 FINAL_ANSWER = 'End your reply with a line of the form "ANSWER: your final answer".'
 
+SETS = ("perception", "reasoning", "documents")
+"""A benchmark names its own. This is their order in a table."""
+PHRASE = "Answer the question using a single word or phrase."
+
 JudgeMode = Literal["model", "match", "fallback"]
 
 
@@ -85,6 +89,8 @@ class Prompt:
     """Send `text` without the question, which is in the picture."""
     closing: str = ""
     """A last line for questions that have no options."""
+    by: str = "the authors'"
+    """Whose it is, for a paragraph on methods."""
 
     def fill(self, question: str, options: int = 0) -> str:
         """The question goes in last, so that braces in it stay text."""
@@ -103,6 +109,10 @@ class Prompt:
         return sha256_of(self.text) if self.text else None
 
 
+IN_A_PHRASE = Prompt(f"{{question}}\n{PHRASE}", image_first=True, by="VLMEvalKit's")
+"""The usual prompt where a benchmark of short answers is older than prompts."""
+
+
 @dataclass(frozen=True)
 class Headline:
     """docs/python.md describes each field. The default is the share of questions that are right."""
@@ -115,6 +125,7 @@ class Headline:
     all_of: str | None = None
     group_size: int = 1
     only: Callable[[Question], bool] = lambda _: True
+    epochs: Literal["mean", "any", "all"] = "mean"
 
     def weightings(
         self, questions: Sequence[Question], lost: Sequence[Question]
@@ -130,7 +141,8 @@ class Headline:
                     f"weights only for {', '.join(self.weights)}."
                 )
             size = 1 if group is None else max(sizes[group], self.group_size)
-            yield question.id, Weighting(part, weights.get(part.casefold(), 1), group, size)
+            weight = weights.get(part.casefold(), 1)
+            yield question.id, Weighting(part, weight, group, size, self.epochs)
 
 
 @dataclass(frozen=True)
@@ -148,6 +160,8 @@ class Marking:
     rule: str | None = None
     own: Scorer | None = None
     """The benchmark's own scorer, if `by_rule` wraps one. `rule` is its fingerprint."""
+    open_rule: str = ""
+    """The rule of an open question that names none."""
 
     def judged(self, judge: JudgeMode | None) -> Callable[[str | None], Scorer] | None:
         return self.by_judge if judge == "model" else self.by_both if judge == "fallback" else None
@@ -169,9 +183,11 @@ class Benchmark:
     version: int = 1
     chosen_by: Mapping[str, str] = field(default_factory=dict)
     """The `-T` arguments that choose it, if it is a variant of its file's task."""
+    in_set: str = ""
 
     source: Hub | Path | str | None = None
     licence: str = ""
+    has_private_keys: bool = False
     columns: Sequence[str] | Columns = ()
     spellings: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     question: Callable[[Row], Question] | None = None
@@ -213,6 +229,12 @@ class Benchmark:
         given = self.columns
         return given if isinstance(given, Columns) else Columns(given, spellings)
 
+    @property
+    def counts_rows_alone(self) -> bool:
+        """Whether each question's place in the score can be told without the others."""
+        figures = [self.headline, *self.figures.values()]
+        return not any(each.mean_of or each.all_of for each in figures) and not self.is_rotated
+
     def asked_of(self, data: QuestionSet) -> QuestionSet:
         """The questions that it asks, each with its cluster and its weighting in each figure."""
         asked = {id: each for id, each in data.questions.items() if self.only(each)}
@@ -221,7 +243,8 @@ class Benchmark:
         counted = {n: dict(f.weightings(list(asked.values()), lost)) for n, f in figures.items()}
         for id, question in asked.items():
             own = {name: each[id] for name, each in counted.items() if id in each}
-            asked[id] = replace(question, weightings=own, cluster=question.label(self.cluster_by))
+            cluster = (by := self.cluster_by) and (question.label(by) or question.label("image"))
+            asked[id] = replace(question, weightings=own, cluster=cluster)
         return replace(data, questions=asked, short_names=self.categories)
 
     def describe(self) -> Description:
@@ -239,6 +262,8 @@ class Benchmark:
             is_users_own=self.is_users_own,
             grouping=self.grouping,
             categories=list(self.categories.values()),
+            in_set=self.in_set,
+            has_private_keys=self.has_private_keys,
             published=[Published(name, score, {}) for name, score in best_first],
             published_by=self.published_by or "its authors" * bool(self.published),
         )

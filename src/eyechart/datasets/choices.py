@@ -11,7 +11,8 @@ from typing import Any
 
 from eyechart.files.rows import BadRow, Row, as_list
 
-_CLOSING = "\nAnswer with the option's letter from the given choices directly."  # As V*Bench's.
+LETTER = "Answer with the option's letter from the given choices directly."
+_CLOSING = f"\n{LETTER}"  # As V*Bench's.
 MARKERS = (
     re.compile(r"^[^\S\n]*[(（]([A-Za-z])[)）][^\S\n]*", re.MULTILINE),
     re.compile(r"^[^\S\n]*([A-Za-z])[).:][^\S\n]+", re.MULTILINE),
@@ -138,6 +139,11 @@ class Choices:
             listed = ", ".join(self.letters)
             raise BadRow(f"the {field} {answer[:40]!r} is not one of the options ({listed})")
         return named[0]
+
+    def are_one(self, *letters: str) -> bool:
+        """Whether these options only repeat one text."""
+        text, *others = {self.by_letter[letter] for letter in letters}
+        return bool(text) and not others and "image" not in text
 
     def text(self, rotation: int = 0) -> str:
         options = (*rotated(self.options, rotation), "") if self.is_listed else ("",)

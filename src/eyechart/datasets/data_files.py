@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from posixpath import basename
 
@@ -18,7 +18,7 @@ from eyechart.options import as_text
 
 COPIES = "g_index"
 """The column that a question's rotated copies share, in VLMEvalKit's tables."""
-_BETWEEN_COPIES = 1_000_000
+BETWEEN_COPIES = 1_000_000
 _SHARD = re.compile(r"-\d+-of-(\d+)(?:-[0-9a-f]{8,})?")
 # Both are in order of preference.
 _FORMATS = ((".parquet",), (".tsv",), (".jsonl", ".csv", ".xlsx"), (".json",))
@@ -55,7 +55,11 @@ def data_files(place: object, names: Iterable[str], pattern: object = None) -> l
 
 def copies_of(folder: Path, declared: Sequence[str]) -> tuple[list[str], list[str]]:
     """The `declared` files in a copy of their repository or of one of its folders, and the rest."""
-    present, wanted = _by_whole_file(names_in(folder)), _by_whole_file(declared)
+    names = list(names_in(folder))
+    # A pattern stands for the files that fit it, in a copy of the repository or of its folder.
+    forms = [(name, form) for name in names for form in (name, f"{folder.name}/{name}")]
+    fitting = ([n for n, f in forms if "*" in d and fnmatch(f, d)] or [d] for d in declared)
+    present, wanted = _by_whole_file(names), _by_whole_file(dict.fromkeys(chain(*fitting)))
     found, absent = [], []
     for name, parts in wanted.items():
         own = [each for file in present if file.lower() == name.lower() for each in present[file]]
@@ -101,7 +105,7 @@ def with_shared_images(
     for row in rows:
         index = _as_index(row.get("index", row.get(id)))
         is_choice = index.isascii() and index.isdigit() and row.get("b")
-        original = (int(index) % _BETWEEN_COPIES, row.get("question")) if is_choice else None
+        original = (int(index) % BETWEEN_COPIES, row.get("question")) if is_choice else None
         by_index[index] = replace(row, fields={})  # They hold the images.
         held.append((by_index[index], original))
     copies = Counter(original for _, original in held)

@@ -5,16 +5,18 @@ addresses, credentials, proxies and the cache folder are still the library's.
 """
 
 import errno
+import fnmatch
 import hashlib
 import json
 import posixpath
 import re
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
 
 from filelock import FileLock
@@ -27,6 +29,7 @@ from eyechart.files.text import write_whole
 from eyechart.media.images import BadImage
 from eyechart.options import as_text
 
+T = TypeVar("T")
 _TRIES_WITHOUT_PROGRESS = 3
 _PAUSE = 1
 _CACHE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.ENOTDIR)
@@ -45,21 +48,31 @@ class Hub:
     sha256: str | None = None
     megabytes: int | None = None
     moved_to: str | None = None
+    is_gated: bool = False
     other_names: Sequence[str] = ()
     """Besides `files`, the files and folders by which a copy in another layout is known."""
 
     @property
     def names(self) -> list[str]:
-        """A name such as "data/test-*-of-00002.parquet" stands for all of its shards."""
+        """A name such as "data/test-*-of-00002.parquet" stands for all of its shards.
+
+        Any other "*" stays: it is for files whose exact names only the hub can tell.
+        """
         names = []
         for name in as_list(self.files):
             count = int(shards[1]) if (shards := re.search(r"-\*-of-(\d+)", name)) else 1
             names += [name.replace("-*-of-", f"-{n:05}-of-") for n in range(count)]
         return names
 
+    def matching(self, present: Sequence[str]) -> list[str]:
+        """`names`, with each pattern replaced by those of `present` that it fits, if any do."""
+        return [n for name in self.names for n in sorted(fnmatch.filter(present, name)) or [name]]
+
     def is_downloaded(self, revision: object = None) -> bool:
         commit = self.last_commit(as_text(revision or self.revision))
-        has_files = all(self.cached(name, commit) for name in self.names)
+        listed = self.in_cache(commit, ".json")
+        names = self.matching(json.loads(listed.read_text())[2] if listed.is_file() else [])
+        has_files = all(self.cached(name, commit) for name in names)
         return has_files and not self.in_cache(commit, ".unfinished").exists()
 
     def in_cache(self, revision: str, suffix: str = "") -> Path:
@@ -84,7 +97,7 @@ class Hub:
 
 
 class Download:
-    """All of a dataset's files at one commit, which is that of `revision` if the user names one.
+    """A dataset's files at one commit, which is that of `revision` if the user names one.
 
     If the hub lacks the pinned revision, the latest stands in for it, unless `if_lost` raises.
     """
@@ -94,11 +107,26 @@ class Download:
     ) -> None:
         self.source, self._if_lost, self.is_stand_in = source, if_lost, False
         self.revision = as_text(revision or source.revision)  # The first file makes it a commit.
-        self.paths = [self._file(name) for name in source.names]
+        self.names, self.paths = source.names, list[Path]()
+
+    def files(self) -> Iterator[Path]:
+        """Each is fetched only when it is reached, and added to `paths`."""
+        if self.source.is_gated and not self.source.is_downloaded(self.revision):
+            from huggingface_hub import get_token
+
+            if not get_token():
+                raise self._refusal("no Hugging Face token is set")
+        if any("*" in name for name in self.names):
+            with self._explaining("the list of files"):
+                listed = self._at_revision(_listing, self.source.repo, self.revision)
+            self.names = self.source.matching(listed[2])
+        for name in self.names:
+            self.paths.append(self._file(name))
+            yield self.paths[-1]
 
     def image(self, data_file: Path, name: str) -> Path:
         """An image that a row names. It is never looked for on this machine."""
-        folder = posixpath.dirname(self.source.names[self.paths.index(data_file)])
+        folder = posixpath.dirname(self.names[self.paths.index(data_file)])
         name = posixpath.normpath(posixpath.join(folder, name.replace("\\", "/")))
         if not _is_inside(name):
             raise BadImage(f"is outside the dataset {self.source.repo}")
@@ -112,12 +140,17 @@ class Download:
             self.source.in_cache(self.revision, ".unfinished").unlink()
 
     def _file(self, name: str, is_image: bool = False) -> Path:
-        from huggingface_hub.errors import RemoteEntryNotFoundError
+        with self._explaining(name, is_image):
+            path = self.source.cached(name, self.revision) if is_commit(self.revision) else None
+            return path or self._fetch(name, is_image)
+
+    @contextmanager
+    def _explaining(self, name: str, is_image: bool = False) -> Iterator[None]:
+        from huggingface_hub.errors import GatedRepoError, RemoteEntryNotFoundError
 
         source, revision = self.source, self.revision
         try:
-            path = source.cached(name, revision) if is_commit(revision) else None
-            return path or self._fetch(name, is_image)
+            yield
         except EyechartError:
             raise
         except RemoteEntryNotFoundError:
@@ -128,19 +161,29 @@ class Download:
                 f"{revision}. If you have a copy of the data, pass it: -T dataset=PATH"
             ) from None
         except Exception as error:  # The hub client raises its own types, httpx's and OSError.
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if isinstance(error, GatedRepoError) or (source.is_gated and status in (401, 403)):
+                raise self._refusal("the hub did not let this token in") from None
             cause, cache = _first_line(error), source.in_cache("")
             if getattr(error, "errno", None) in _CACHE_FAULTS:
                 cause = f"the cache {cache} can't be written ({cause}). Make room, or set HF_HOME."
             raise EyechartError(
                 f"Could not get {name} from the Hugging Face dataset {source.repo}: {cause}\n"
                 "Run the command again to resume, or download the file yourself and pass it:\n"
-                f"  -T dataset=path/to/{Path(name).name}"
+                f"  -T dataset={f'path/to/{Path(name).name}' if '.' in name else 'PATH'}"
             ) from None
+
+    def _refusal(self, cause: str) -> EyechartError:
+        return EyechartError(
+            f"The dataset {self.source.repo} is gated, and {cause}. Accept its terms at "
+            f"https://huggingface.co/datasets/{self.source.repo}, then set HF_TOKEN to a token of "
+            "that account, or run `hf auth login`. If you have a copy, pass it: -T dataset=PATH"
+        )
 
     def _fetch(self, name: str, is_quiet: bool) -> Path:
         source, revision = self.source, self.revision
         try:
-            remote = self._locate(source.repo, name, revision)
+            remote = self._at_revision(partial(_locate, name), source.repo, revision)
         except Exception as error:
             commit = self.revision = source.last_commit(revision)
             path = source.cached(name, commit) if is_commit(commit) else None
@@ -160,46 +203,65 @@ class Download:
             write_whole(source.in_cache(revision, ".ref"), [commit.encode()])
         return path
 
-    def _locate(self, repo: str, name: str, revision: str) -> Any:
-        from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+    def _at_revision(self, ask: Callable[[str, str], T], repo: str, revision: str) -> T:
+        from huggingface_hub import errors
 
         try:
-            url = hf_hub_url(repo, name, repo_type="dataset", revision=revision)
-            return get_hf_file_metadata(url, timeout=20)
+            return ask(repo, revision)
         except errors.RevisionNotFoundError:
             if revision != self.source.revision or revision == "main":
                 raise OSError(f"it has no revision {revision!r}") from None
             self._if_lost()
             self.is_stand_in = True
-            return self._locate(repo, name, "main")
+            return self._at_revision(ask, repo, "main")
         except errors.RepositoryNotFoundError:
             if self.source.moved_to in (None, repo):
                 raise
-            return self._locate(str(self.source.moved_to), name, revision)
+            return self._at_revision(ask, str(self.source.moved_to), revision)
 
 
-def find_on_hub(repo: str, revision: str, pattern: str | None) -> tuple[Hub, str]:
-    """A dataset that no benchmark declares, and its licence."""
+def _locate(name: str, repo: str, revision: str) -> Any:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    url = hf_hub_url(repo, name, repo_type="dataset", revision=revision)
+    return get_hf_file_metadata(url, timeout=20)
+
+
+def _listing(repo: str, revision: str) -> tuple[str, str, list[str]]:
+    """Its commit, its licence and its files' names. They are kept, for when the hub is away."""
     from huggingface_hub import dataset_info
 
     last_seen = Hub(repo, []).in_cache(revision, ".json")
     try:
-        info = dataset_info(repo, revision=revision, timeout=20)
-        licence = getattr(info.card_data, "license", None) or ""
-        commit, names = info.sha, [file.rfilename for file in info.siblings or []]
-    except Exception as error:  # The hub client raises its own types, httpx's and OSError.
+        if not (is_commit(revision) and last_seen.is_file()):
+            info = dataset_info(repo, revision=revision, timeout=20)
+            licence = brief(str(getattr(info.card_data, "license", None) or ""))
+            names = [file.rfilename for file in info.siblings or [] if _is_inside(file.rfilename)]
+            for key in {revision, info.sha or revision}:
+                with suppress(OSError):
+                    stored = json.dumps([info.sha, licence, names]).encode()
+                    write_whole(Hub(repo, []).in_cache(key, ".json"), [stored])
+            return info.sha or revision, licence, names
+    except Exception:  # The hub client raises its own types, httpx's and OSError.
         if not last_seen.is_file():
-            raise EyechartError(
-                f"{repo}: no such file or folder here, and the Hugging Face hub gave no dataset "
-                f"of that name ({brief(_first_line(error))}). For a private one, set HF_TOKEN."
-            ) from None
+            raise
         logger.warning(f"The hub can't be reached; using {repo} as it was last seen.")
-        commit, licence, names = json.loads(last_seen.read_text())
-    with suppress(OSError):
-        write_whole(last_seen, [json.dumps([commit, licence, names]).encode()])
-    if not (files := data_files(repo, filter(_is_inside, names), pattern)):
+    commit, licence, names = json.loads(last_seen.read_text())
+    return commit or revision, brief(str(licence)), list(filter(_is_inside, names))
+
+
+def find_on_hub(repo: str, revision: str, pattern: str | None) -> tuple[Hub, str]:
+    """A dataset that no benchmark declares, and its licence."""
+    try:
+        commit, licence, names = _listing(repo, revision)
+    except Exception as error:
+        raise EyechartError(
+            f"{repo}: no such file or folder here, and the Hugging Face hub gave no dataset "
+            f"of that name ({brief(_first_line(error))}). For a private one, set HF_TOKEN."
+        ) from None
+    if not (files := data_files(repo, names, pattern)):
         raise EyechartError(f"The Hugging Face dataset {repo} has no file of rows to read.")
-    return Hub(repo, files, revision=commit or revision), brief(str(licence))
+    return Hub(repo, files, revision=commit), licence
 
 
 def _is_inside(name: str) -> bool:

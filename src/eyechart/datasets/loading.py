@@ -3,10 +3,12 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
+from fnmatch import fnmatch
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -21,6 +23,7 @@ from eyechart.files.cache import Cached
 from eyechart.files.readers import SUFFIXES, JsonLine, format_of, json_rows
 from eyechart.files.rows import BadRow, MissingColumns, Row, as_list
 from eyechart.files.text import user_path
+from eyechart.inspect_internals import samples_needed
 from eyechart.options import as_names, as_text, being_built
 
 SMALLEST_CACHED = 50_000_000
@@ -64,9 +67,14 @@ def _from_hub(benchmark: Benchmark, options: TaskOptions, source: Hub, licence: 
         )
     refuse = partial(_refuse_other_data, benchmark, options, source.repo)
     copy = Download(source, options.revision, lambda: refuse(f"no revision {source.revision}"))
-    found = _read(benchmark, options, copy, is_published=not benchmark.is_users_own)
-    copy.note_finished()
     faults, is_chosen = [], as_text(options.revision or source.revision) != source.revision
+    # The first files stand for the rest only where a commit vouches for those.
+    is_fixed = source.rows and is_commit(source.revision) and not is_chosen
+    is_all_asked = benchmark.counts_rows_alone and not (options.categories or options.skip_bad)
+    limit = (being_built().limit or samples_needed()) if is_fixed and is_all_asked else None
+    found = _read(benchmark, options, copy, not benchmark.is_users_own, limit)
+    copy.note_finished()
+    found = replace(found, whole_size=source.rows if len(copy.paths) < len(copy.names) else None)
     # Without the hub, the cache may answer for a pinned commit with the one that stood in for it.
     may_differ = is_chosen or copy.is_stand_in or is_commit(source.revision)
     if may_differ and copy.revision != source.revision:
@@ -112,7 +120,7 @@ def _from_disk(benchmark: Benchmark, options: TaskOptions, path: Path) -> Questi
 def _has_published_names(source: Hub, path: Path) -> bool:
     """Anything else is a user's own data, in the benchmark's format."""
     if not path.is_dir():
-        return path.name in (Path(name).name for name in source.names)
+        return any(fnmatch(path.name, Path(name).name) for name in source.names)
     names = {path.name.lower(), *(name.split("/")[0].lower() for name in names_in(path, 1))}
     return bool(names.intersection(source.other_names) or copies_of(path, source.names)[0])
 
@@ -122,7 +130,7 @@ def _compared(
 ) -> QuestionSet:
     """With how it differs from the published data: by `faults`, and by its number of rows."""
     rows = benchmark.source.rows if isinstance(benchmark.source, Hub) else None
-    if rows not in (None, count := len(found.questions) + found.skipped):
+    if rows not in (None, count := found.whole_size or len(found.questions) + found.skipped):
         found, faults = replace(found, expected=rows), [*faults, f"{count:,} rows, not {rows:,}"]
     if how := "; ".join(faults):
         if stops:
@@ -143,21 +151,35 @@ def _refuse_other_data(benchmark: Benchmark, options: TaskOptions, place: str, h
 
 
 def _read(
-    benchmark: Benchmark, options: TaskOptions, data: Download | Sequence[Path], is_published: bool
+    benchmark: Benchmark,
+    options: TaskOptions,
+    data: Download | Sequence[Path],
+    is_published: bool,
+    limit: int | None = None,
 ) -> QuestionSet:
-    files, from_hub = (data.paths, data.image) if isinstance(data, Download) else (data, None)
+    """No file is begun once `limit` rows have been read."""
+    files, from_hub = (data.files(), data.image) if isinstance(data, Download) else (data, None)
     # Its user can fix neither published data nor a run that is under way.
     takes_pages = is_published or being_built().is_from_log
     rules = ImageRules(benchmark.is_users_own, options.fetch_urls, from_hub, takes_pages)
     index = partial(_index, benchmark=benchmark, rules=rules, skip_bad=options.skip_bad)
-    file, layout = files[0], benchmark.layout
-    if benchmark.rows:
-        categories = as_names(options.categories or [])
-        found = index(row for each in files for row in benchmark.rows(each, categories))
-    elif benchmark.cache_index and len(files) == 1 and format_of(file) == "json":
+    file, layout = next(files := iter(files)), benchmark.layout
+    is_alone = len(data.names if isinstance(data, Download) else data) == 1
+
+    def rows() -> Iterator[Row]:
+        count, categories = 0, as_names(options.categories or [])
+        for each in chain([file], files):
+            own = benchmark.rows and benchmark.rows(each, categories)
+            for row in file_rows(each, layout, options.sheet) if own is None else own:
+                count += 1
+                yield row
+            if limit and count >= limit:
+                return
+
+    if benchmark.cache_index and not benchmark.rows and is_alone and format_of(file) == "json":
         found = _cached_index(file, lambda rows: index(layout.renamed(file, rows)))
     else:
-        found = index(row for each in files for row in file_rows(each, layout, options.sheet))
+        found = index(rows())
     if not found.questions:
         raise EyechartError(f"{file}: the file has no questions.")
     return found
@@ -175,7 +197,7 @@ def _index(
     try:
         for row in (replace(row, number=number) for number, row in enumerate(rows)):
             try:
-                question = _checked(row, to_question, rules)
+                question = _checked(row, to_question, rules, benchmark.marking.open_rule)
                 if first := good.get(id := question.id):
                     name = "index" if str(row.get("index")) == str(id) else "the id"
                     where = f"{first.file}, " * (first.file != row.file) + first.place
@@ -222,7 +244,9 @@ def _listed(bad: Sequence[Row]) -> str:
     return "\n  ".join(lines)
 
 
-def _checked(row: Row, to_question: Callable[[Row], Question], rules: ImageRules) -> Question:
+def _checked(
+    row: Row, to_question: Callable[[Row], Question], rules: ImageRules, open_rule: str
+) -> Question:
     """The row's question, with its images left on disk."""
     if row.fault:
         raise BadRow(row.fault)
@@ -232,7 +256,7 @@ def _checked(row: Row, to_question: Callable[[Row], Question], rules: ImageRules
         raise
     except Exception as error:  # The benchmark's own code, on a row that it didn't expect.
         raise BadRow(f"{type(error).__name__}: {error}") from None
-    question = given.checked()
+    question = replace(given, rule=given.rule or open_rule * (not given.choices)).checked()
     pictures = pictures_in(row, given.images, lambda again: to_question(again).images, rules)
     return replace(question, pictures=pictures) if given.lacks_images else question
 

@@ -60,6 +60,8 @@ class Question:
     """Stands for the answers in `digest` if they are only forms of these, as a workbook's are."""
     rule: str = ""
     """The name of the rule that marks an open answer, if not the usual one."""
+    instruction: str = ""
+    """Sent right after `text`. Neither a rule nor a judge is shown it."""
     judge_answer: str = ""
     """What a judge is told is right, if that is more than `answer`."""
     weightings: Weightings = field(default_factory=lambda: PLAIN)
@@ -74,6 +76,10 @@ class Question:
     def options(self) -> Choices | None:
         """Its choices, and where they stand in its text."""
         return self.choices if isinstance(self.choices, Choices) else None
+
+    @property
+    def asked(self) -> str:
+        return self.text + self.instruction
 
     @property
     def lacks_images(self) -> bool:
@@ -92,8 +98,10 @@ class Question:
             )
         accepted = [*(_items(self.answer) or [""]), *self.other_answers]
         answers = [as_filled_text(each, "answer").strip() for each in accepted]
-        answer, *others = dict.fromkeys(map(choices.letter_of, answers) if choices else answers)
-        if choices and others:
+        answers = list(map(choices.letter_of, answers)) if choices else answers
+        is_vote = self.rule == "vqa"  # How often an answer is given counts.
+        answer, *others = answers if is_vote else dict.fromkeys(answers)
+        if choices and others and not choices.are_one(answer, *others):
             raise BadRow(
                 f"a question with options has one right answer, and this has {len(answers)}"
             )
@@ -123,7 +131,7 @@ class Question:
         """Changes with anything that could change this question's score or where it counts."""
         answer, *more_answers = self.known_by or (self.answer, *self.other_answers)
         pictures, others = self.pictures.identities, self.all_categories[1:]
-        parts: list[object] = [self.text, answer, self.category, self.hint, pictures]
+        parts: list[object] = [self.asked, answer, self.category, self.hint, pictures]
         parts += [others, self.group] if others or self.group is not None else []
         counted = [(name, each.part, each.group) for name, each in self.weightings.items()]
         marking = [more_answers, self.rule, self.judge_answer, self.weightings != PLAIN and counted]
@@ -158,10 +166,12 @@ class QuestionSet:
     skipped: int = 0
     lost: Sequence[Question] = ()
     """What could be made of the bad rows that were skipped."""
+    whole_size: int | None = None
 
     def record(self) -> DataRecord:
         digests = [(question.id, question.digest) for question in self.questions.values()]
-        own = {"sha256": sha256_of(digests), "skipped": self.skipped or None}
+        content = [self.location, self.revision] if self.whole_size else digests
+        own = {"sha256": sha256_of(content), "skipped": self.skipped or None}
         return DataRecord.model_validate(vars(self) | own)
 
     def only(self, categories: object) -> "QuestionSet":
@@ -189,7 +199,7 @@ class QuestionSet:
         totals = {name: sum(w for (own, _), w in parts.items() if own == name) for name, _ in parts}
         for q in asked:
             options, pictures = q.options.options if q.options else (), q.pictures.identities
-            sent = sha256_of([q.text, options, q.hint * hint, () if blind else pictures])
+            sent = sha256_of([q.asked, options, q.hint * hint, () if blind else pictures])
             repeats[sent] += 1  # Repeats are numbered, so that each has a reply of its own.
             request = {REQUEST: sha256_of([sent, repeats[sent]])[:32]}
             metadata = self._metadata(q, totals) | request | common

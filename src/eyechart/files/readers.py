@@ -1,5 +1,6 @@
 """The rows of a file, in whichever format its content and its name show."""
 
+import gzip
 import hashlib
 import json
 import mmap
@@ -7,6 +8,7 @@ import pickle
 import re
 import tempfile
 import weakref
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -30,7 +32,10 @@ def read_rows(
 ) -> Iterator[Row]:
     """With `keep_going`, a row that can't be read has a `fault`, and doesn't end the reading."""
     columns = columns or Columns()
-    if (format := format_of(file)) == "json":
+    if (format := format_of(file)) == "gzip":
+        yield from map(_Spool().keep, _unpacked_rows(file, columns, sheet, keep_going))
+        return
+    if format == "json":
         rows = json_rows(file)
     elif format == "workbook":
         rows = workbook_rows(file, columns, sheet)
@@ -43,11 +48,24 @@ def read_rows(
         yield row
 
 
-def format_of(file: Path) -> Literal["parquet", "workbook", "json", "table"]:
+def _unpacked_rows(file: Path, *how: Any) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as scratch:
+        plain = Path(scratch, file.stem)
+        try:
+            with gzip.open(file) as packed:
+                text.write_whole(plain, packed)
+            yield from (replace(row, file=file) for row in read_rows(plain, *how))
+        except (OSError, EOFError, zlib.error) as error:
+            raise EyechartError(f"{file}: can't be unpacked: {error}.") from None
+        except EyechartError as error:
+            raise type(error)(error.message.replace(str(plain), str(file))) from None
+
+
+def format_of(file: Path) -> Literal["parquet", "workbook", "json", "table", "gzip"]:
     with text.open_binary(file) as stream:
         mark = stream.read(4)
-    if mark in WORKBOOKS:
-        return "workbook"
+    if mark in WORKBOOKS or file.suffix.lower() == ".gz":
+        return "workbook" if mark in WORKBOOKS else "gzip"
     start = "" if mark == b"PAR1" else text.read_start(file)
     if start.startswith("version https://git-lfs"):
         raise EyechartError(f"{file}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
@@ -167,13 +185,18 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_JsonObject, parse_float=str)
 
 
 def json_rows(file: Path) -> Iterator[Row]:
-    """The rows of a JSON Lines file, or of a JSON array, which may be the value of a key."""
-    whole: Fields = {}
-    with suppress(EyechartError):
-        whole = read_json_object(file).fields if file.suffix.lower() == ".json" else {}
+    """The rows of a JSON Lines file, or of an object or an array of records, which may be the
+    value of a key."""
+    whole: Any = {}
+    with suppress(EyechartError, ValueError, RecursionError):
+        is_one = file.suffix.lower() == ".json"
+        whole = _DECODER.decode(text.read_text(file, text.MAX_ROW_BYTES)) if is_one else {}
+    values = list(whole.values()) if isinstance(whole, dict) else []
     # As in {"version": 2, "questions": […]}. An image's record has only two keys.
-    lists = [v for v in whole.values() if isinstance(v, list) and v]
+    lists = [v for v in values if isinstance(v, list) and v]
     lists = [v for v in lists if all(isinstance(item, dict) for item in v) and len(v[0]) > 2]
+    if values and all(isinstance(each, dict) for each in values):
+        lists = [[{"id": id} | record for id, record in whole.items()]]
     if len(lists) == 1:
         items = ({key.strip().lower(): value for key, value in item.items()} for item in lists[0])
         return (Row(file, f"item {n}", fields, fields.copy) for n, fields in enumerate(items, 1))

@@ -75,6 +75,10 @@ class MarkedReply:
     def mark(self) -> float:
         return mark_of(self.score)
 
+    @property
+    def is_unread(self) -> bool:
+        return self.outcome is Outcome.NO_ANSWER and not why_no_text(self.state.output)
+
     @cached_property
     def digest(self) -> str:
         """Of what a judge sees. That is not the images, which one copy of the data may lack."""
@@ -163,14 +167,29 @@ class ScoreGap:
         if total is not None:
             step = GapStep("unexplained", self.score - total)
             found.append(Explanation(run.harness, total, "its own total", [step]))
-        notes = {key: each.score.metadata or {} for key, each in self.marked.items() if each.saved}
-        if authors := {k: n["authors_correct"] for k, n in notes.items() if "authors_correct" in n}:
-            found.append(self._explain("the authors' rule", dict(authors), _HEADLINE))
+        if authors := self._authors:
+            found.append(self._explain("the authors' rule", authors, _HEADLINE))
             for (harness, benchmark), column in _MEAN_OF.items():
                 if benchmark == self.benchmark and column in columns:
                     whose = f"the authors' rule and {harness}'s average"
-                    found.append(self._explain(whose, dict(authors), column))
+                    found.append(self._explain(whose, authors, column))
         return found
+
+    @cached_property
+    def _authors(self) -> TheirMarks:
+        notes = {key: each.score.metadata or {} for key, each in self.marked.items() if each.saved}
+        return {key: own["authors_score"] for key, own in notes.items() if "authors_score" in own}
+
+    @property
+    def authors_score(self) -> float | None:
+        marks = dict.fromkeys(self.marked, 0.0) | self._authors
+        return self._average(marks, _HEADLINE) if self._authors else None
+
+    @property
+    def unread(self) -> GapStep:
+        """All such replies, whatever the file says of them."""
+        own = (each for each in self.marked.values() if each.is_unread)
+        return GapStep("unread", 0, [MarkDifference(m.question.id, m.saved, m, None) for m in own])
 
     def _recorded(self) -> TheirMarks:
         saved = {key: each.saved for key, each in self.marked.items() if each.saved}
@@ -237,7 +256,7 @@ def _cause(ours: MarkedReply, theirs: float | None) -> str | None:
         return "other_key"
     if ours.outcome is Outcome.MISSING:
         return "no_verdict"
-    if ours.outcome is Outcome.NO_ANSWER and not why_no_text(ours.state.output):
+    if ours.is_unread:
         return "unread"
     return "misread" if ours.question.options else "other_verdict"
 

@@ -20,6 +20,7 @@ LMMS_EVAL = "lmms-eval"
 _LMMS_FILE = re.compile(r"(?P<stamp>.*?)_?samples_(?P<task>.+)\.jsonl")
 _NO_METRICS = {"doc_id", "doc", "target", "resps", "filtered_resps", "input", "arguments"}
 _NO_METRICS |= {"token_counts", "input_media", "doc_hash", "prompt_hash", "target_hash"}
+_IDS = ("index", "idx", "id", "question_id", "questionId", "pid")
 _MARKS = ("is_correct", "correct", "gpt_score", "score")
 _READ = ("parsed_pred", "pred_parsed", "pred_answer", "pred")
 _EVALSCOPE_FOLDERS = ("predictions", "reviews")
@@ -36,7 +37,7 @@ def read_runs(
         raise EyechartError(
             f"{path}: a pickle can run code, so it is never opened. Name the .xlsx file beside it."
         )
-    if path.suffix.lower() != ".gz" and format_of(path) == "json" and not columns:
+    if format_of(path) == "json" and not columns:
         fields = next((row.fields for row in read_rows(path)), {})
         has_output = isinstance(fields.get("model_output", ""), dict | None)
         if _is_lmms_row(fields):
@@ -133,7 +134,8 @@ def _lmms_reply(row: Row, subset: str) -> SavedReply:
         subset,
         # Older versions give a failed call an empty reply.
         failure="" if reply.strip() or tokens else "the harness recorded no reply",
-        key=text_of(row.get("target")),
+        # A task whose data has no column "answer" records that word.
+        key=None if row.get("target") == "answer" else text_of(row.get("target")),
         prompt=_unwrapped(row.get("input") or _at(row.fields, "arguments", 0)),
         mark=_lmms_mark(metrics),
         read=next(map(str, read), filtered if filtered != reply else None),
@@ -154,8 +156,9 @@ def _lmms_mark(metrics: Sequence[object]) -> float | None:
         for value in (metric, *(_at(metric, name) for name in _MARKS)):
             if (number := number_of(value)) is not None and number <= 1:
                 return number
-        if (read := _at(metric, "parsed_pred")) is not None and _at(metric, "answer") is not None:
-            return float(read == _at(metric, "answer"))
+        read, key = _at(metric, "parsed_pred"), _at(metric, "answer")
+        if read is not None and key is not None and _at(metric, "question_type") != "open":
+            return float(read in (key, [key]))
     return None
 
 
@@ -180,7 +183,9 @@ def _benchmark_of(file: Path) -> tuple[str, str]:
     reports = _beside(file, "reports", ".")
     named = [each.stem for each in reports.glob("*.json")] if reports else []
     if known := [name for name in named if file.stem.startswith(f"{name}_")]:
-        return (name := max(known, key=len)), file.stem.removeprefix(f"{name}_")
+        name = max(known, key=len)
+        is_another = recognise(name)[0] and not recognise(file.stem)[0]  # As MMBench in Chinese is.
+        return (file.stem, "") if is_another else (name, file.stem.removeprefix(f"{name}_"))
     ours, _, subset = recognise(file.stem)
     subset = subset if ours else file.stem.rpartition("_")[2]
     return file.stem.removesuffix(subset).rstrip("_") or file.stem, subset
@@ -289,5 +294,5 @@ def _at(value: object, *path: str | int) -> Any:
 
 def _id_in(*records: object) -> int | str | None:
     """What a harness kept of the data's own id."""
-    ids = (_at(each, name) for each in records for name in ("index", "idx", "id", "question_id"))
+    ids = (_at(each, name) for each in records for name in _IDS)
     return next((as_id(id, "id") for id in ids if isinstance(id, int | str) and id != ""), None)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from eyechart.files.tables import LONGEST_CELL, text_cell, write_csv
-from eyechart.imports.gap import CAUSES, Explanation, GapStep, MarkDifference
+from eyechart.imports.gap import CAUSES, Explanation, GapStep, MarkDifference, ScoreGap
 from eyechart.imports.importing import MATCH, RECORDED, Import
 from eyechart.imports.questions import has_other_key
 from eyechart.results.tables import Grid, Section
@@ -34,10 +34,13 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
         f"{place}, marked by {how}.",
         f"Score {100 * gap.score:.2f} on {len(done.marked):,}: {outcomes}; {cut_off:,} cut off.",
     ]
+    if gap.authors_score is not None:
+        lead.append(f"By the rule of the benchmark's authors: {100 * gap.authors_score:.2f}.")
     state = "Written" if is_new else "Already imported, so nothing has changed"
     sections = [
         Section(f"{done.task.benchmark.title}{altered}: {done.model}", lead, cautions=cautions),
-        *(_explained(each, gap.score, n == 0) for n, each in enumerate(gap.explanations)),
+        *(_explained(each, gap.score, each.steps is _detailed(gap)) for each in gap.explanations),
+        *_unread(gap),
         Section(notes=[f"{state}: {log}", *[f"All the disagreements: {sheet}"] * bool(sheet)]),
     ]
     figures = [
@@ -46,6 +49,7 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
     ]
     return sections, {
         "score": gap.score,
+        "authors_score": gap.authors_score,
         **(figures[0] if figures else {"recorded_score": None, "recorded_by": None, "steps": []}),
         "others": figures[1:],
         "model": done.model,
@@ -57,7 +61,7 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
         "count": len(done.marked),
         **{outcome.value: n for outcome, n in ended.items()},
         "cut_off": cut_off,
-        "ids": _ids(done),
+        "ids": _ids(done) | {"unread": [each.id for each in gap.unread.questions]},
         "warnings": cautions,
     }
 
@@ -130,6 +134,21 @@ def _explained(explanation: Explanation, ours: float, with_examples: bool) -> Se
     return section
 
 
+def _detailed(gap: ScoreGap) -> list[GapStep]:
+    """The steps of the first explanation that names any question."""
+    steps = (each.steps for each in gap.explanations)
+    return next((own for own in steps if any(step.questions for step in own)), [])
+
+
+def _unread(gap: ScoreGap) -> list[Section]:
+    if not (unread := gap.unread.questions):
+        return []
+    rows = [_cells(gap.unread, each) for each in unread[:_NAMED]]
+    cells = [[clipped(row[k], 60, k == "reply") for k in ("id", "key", "reply")] for row in rows]
+    caption = f"We could not read {counted(len(unread), 'reply', 'replies')}. The sheet has all."
+    return [Section(grids=[Grid(["Id", "Key", "Reply"], cells, (0, 1, 2), caption=caption)])]
+
+
 def _some(step: GapStep) -> Sequence[MarkDifference]:
     """Of those that lower our score and of those that raise it, in turn."""
     lower, higher = list[MarkDifference](), list[MarkDifference]()
@@ -159,9 +178,11 @@ def _cells(step: GapStep, difference: MarkDifference) -> dict[str, str]:
 
 
 def _write_sheet(done: Import, log: str) -> Path | None:
-    """Of the first explanation. A sheet that is there may have been written on, and is kept."""
-    steps = done.gap.explanations[0].steps if done.gap.explanations else []
-    if not (rows := [_cells(step, each) for step in steps for each in step.questions]):
+    """A sheet that is there may have been written on, and is kept."""
+    rows = [_cells(step, each) for step in _detailed(done.gap) for each in step.questions]
+    listed, unread = {row["id"] for row in rows}, done.gap.unread
+    rows += [_cells(unread, each) for each in unread.questions if str(each.id) not in listed]
+    if not rows:
         return None
     folder = "" if "://" in log else done.options.log_dir
     if not (file := Path(folder, Path(log).with_suffix(".csv").name)).exists():

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,20 +13,31 @@ from eyechart.datasets.data_files import with_shared_images
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.loading import load_questions
 from eyechart.datasets.pictures import are_optional
-from eyechart.datasets.questions import PLACEHOLDER, Question
+from eyechart.datasets.questions import PLACEHOLDER, Question, QuestionSet
 from eyechart.errors import EyechartError, brief
-from eyechart.files.rows import BadRow, Fields, Row, as_list, loose
-from eyechart.imports.saved import PLAIN, SPELLINGS, SavedReply, SavedRun, recognise
-from eyechart.options import BuildContext, building, setting
+from eyechart.files.readers import read_rows
+from eyechart.files.rows import BadRow, Fields, MissingColumns, Row, as_id, as_list, loose
+from eyechart.files.text import user_path
+from eyechart.imports.saved import (
+    HALLUSIONBENCH,
+    NO_TEXT,
+    PLAIN,
+    SPELLINGS,
+    SavedReply,
+    SavedRun,
+    recognise,
+)
+from eyechart.options import BuildContext, as_text, building, setting
 from eyechart.tasks.catalog import CATALOG, named_task
-from eyechart.tasks.question_task import QuestionTask, question_task
+from eyechart.tasks.question_task import QuestionTask
 
-Pairs = list[tuple[SavedReply, Question | None]]
+Pair = tuple[SavedReply, Question | None]
 """A reply has no question if the data lacks its id."""
+Pairs = list[Pair]
+Loader = Callable[[Benchmark, TaskOptions], QuestionSet]
 
 _OWN = "visual_qa"
-# The replies were not asked with our prompt, and no answer is bought on this data.
-_AS_SAVED = BuildContext(has_judge=False, presets={"as_written": True, "allow_other_data": True})
+_OF_THE_DATA = {"dataset", "revision", "files"}
 _NO_IMAGE = "-"
 _IMAGE_COLUMNS = ("image", "bytes", *(f"image_{n}" for n in range(1, 8)))
 _OF_THE_REPLY = {
@@ -45,18 +56,17 @@ def join(
     run: SavedRun, chosen: str | None, arguments: Mapping[str, Any], allow_other_keys: bool
 ) -> tuple[QuestionTask, Pairs]:
     """The task marks by rule. A join that the file's own prompts or keys disprove is refused."""
-    benchmark = _benchmark_of(run, chosen, arguments)
-    if not arguments and benchmark in (None, *CATALOG) and _holds_questions(run, benchmark):
-        return _from_file(run, benchmark or _OWN)
+    benchmark, names_data = _benchmark_of(run, chosen, arguments), arguments.keys() & _OF_THE_DATA
+    if not names_data and benchmark in (None, *CATALOG) and _holds_questions(run, benchmark):
+        return _from_file(run, benchmark or _OWN, arguments)
     if not (benchmark or "dataset" in arguments):
         raise EyechartError(
             f"{run.file}: it holds no questions, and nothing says which benchmark it is of. "
             "Add --benchmark TASK, or --dataset FILE for your own questions."
         )
-    if benchmark == "hallusionbench" and run.harness != PLAIN:  # They ask only rows with an image.
-        arguments = {"split": "image", **arguments}
-    with setting(are_optional, True), building(_AS_SAVED):
-        task = named_task(benchmark or _OWN, {**arguments, "judge": "match"})
+    if benchmark == "hallusionbench" and run.harness not in (PLAIN, HALLUSIONBENCH):
+        arguments = {"split": "image", **arguments}  # They ask only the rows with an image.
+    task = _task(benchmark or _OWN, arguments, _from_data)
     ways = list(_pairings(run.replies, questions := dict(task.questions.questions)))
     faults = [_fault(pairs, questions.values(), allow_other_keys) for pairs in ways]
     if None in faults:
@@ -67,6 +77,32 @@ def join(
     raise EyechartError(
         f"{faults[0]} These don't seem to be replies to {data}, so none is imported.{advice}"
     )
+
+
+def _task(name: str, arguments: Mapping[str, Any], load: Loader) -> QuestionTask:
+    # The replies were not asked with our prompt, and no answer is bought on this data.
+    presets = {"as_written": True, "allow_other_data": True}
+    try:
+        with setting(are_optional, True), building(BuildContext(False, presets, load=load)):
+            return named_task(name, {**arguments, "judge": "match"})
+    except EyechartError as error:
+        raise EyechartError(error.message.replace("-T dataset=", "--dataset ")) from None
+
+
+def _from_data(benchmark: Benchmark, options: TaskOptions) -> QuestionSet:
+    """Marking needs only the keys, so a file of those will do for a public benchmark's data."""
+    try:
+        return load_questions(benchmark, options)
+    except MissingColumns:
+        if benchmark.is_users_own or not user_path(as_text(options.dataset)).is_file():
+            raise
+
+    def read(file: Path, _: Sequence[str]) -> Iterator[Row]:
+        spare = {"question": NO_TEXT} | dict.fromkeys(_IMAGE_COLUMNS, _NO_IMAGE)
+        rows = (replace(row, fields=spare | row.fields) for row in read_rows(file))
+        return benchmark.layout.renamed(file, rows)
+
+    return load_questions(replace(benchmark, rows=read), options)
 
 
 def _benchmark_of(run: SavedRun, chosen: str | None, arguments: Mapping[str, Any]) -> str | None:
@@ -91,11 +127,11 @@ def _holds_questions(run: SavedRun, benchmark: str | None) -> bool:
     return all(not texts.isdisjoint(each.row.fields) for each in run.replies)
 
 
-def _from_file(run: SavedRun, name: str) -> tuple[QuestionTask, Pairs]:
+def _from_file(
+    run: SavedRun, name: str, arguments: Mapping[str, Any]
+) -> tuple[QuestionTask, Pairs]:
     """By the benchmark's own reader of rows, so that they are marked and counted as its are."""
-    benchmark = CATALOG[name].benchmark
-    title = (run.dataset or run.file.stem) if benchmark.is_users_own else benchmark.title
-    latest = {saved.name: saved for saved in run.replies}
+    latest, ids = {saved.name: saved for saved in run.replies}, {}
     # Each one's row in the benchmark, from 0. Some benchmarks have no other id.
     given = (each.id if each.position is None else each.position for each in latest.values())
     numbers = [number for number in given if isinstance(number, int)]
@@ -103,37 +139,40 @@ def _from_file(run: SavedRun, name: str) -> tuple[QuestionTask, Pairs]:
         numbers = list(range(len(latest)))
     elif min(numbers) == 1 and run.replies[0].position is None:
         numbers = [number - 1 for number in numbers]
-    rows = [_row(saved, benchmark, n) for saved, n in zip(latest.values(), numbers, strict=True)]
 
-    def question(row: Row) -> Question:
-        assert benchmark.question is not None
-        return benchmark.question(replace(row, number=numbers[row.number]))
+    def load(benchmark: Benchmark, options: TaskOptions) -> QuestionSet:
+        replies = list(latest.values())
+        rows = [_row(saved, benchmark, n) for saved, n in zip(replies, numbers, strict=True)]
 
-    def read(file: Path, _: Sequence[str]) -> Iterator[Row]:
-        return with_shared_images(benchmark.layout.renamed(file, rows))
+        def question(row: Row) -> Question:
+            assert benchmark.question is not None
+            found = benchmark.question(replace(row, number=numbers[row.number]))
+            ids[replies[row.number].name] = as_id(found.id, "id")
+            return found
 
-    own = replace(benchmark, title=title, rows=read, question=question, cache_index=False)
-    options = TaskOptions(dataset=run.file.absolute(), allow_other_data=True)
-    try:
-        with setting(are_optional, True):
-            found = load_questions(own, options)
-    except EyechartError as error:
-        advice = f"If the replies are to {title}'s own questions, give its data with --dataset."
-        raise EyechartError(f"{error.message}\n{advice}") from None
-    ids = dict(zip(latest, found.questions, strict=True))
-    size = benchmark.source.rows if isinstance(benchmark.source, Hub) else None
-    found = replace(
-        found,
-        name=title if benchmark.is_users_own else "saved questions",
-        location=run.file.name,
+        def read(file: Path, _: Sequence[str]) -> Iterator[Row]:
+            return with_shared_images(benchmark.layout.renamed(file, rows))
+
+        own = replace(benchmark, rows=read, question=question, cache_index=False)
+        try:
+            found = load_questions(own, replace(options, dataset=run.file.absolute()))
+        except EyechartError as error:
+            advice = f"If these are {own.title}'s own questions, give its data with --dataset."
+            raise EyechartError(f"{error.message}\n{advice}") from None
+        size = benchmark.source.rows if isinstance(benchmark.source, Hub) else None
         # Files list their rows in any order, and the data's hash must not depend on it.
-        questions=dict(sorted(found.questions.items(), key=lambda item: str(item[0]).zfill(20))),
-        expected=size if size != len(found.questions) else None,
-    )
-    with building(_AS_SAVED):
-        task = question_task(own, found, judge="match")
-    assert isinstance(task, QuestionTask)
-    return task, [(saved, task.questions.questions[ids[saved.name]]) for saved in run.replies]
+        in_order = dict(sorted(found.questions.items(), key=lambda item: str(item[0]).zfill(20)))
+        return replace(
+            found,
+            name=benchmark.title if benchmark.is_users_own else "saved questions",
+            location=run.file.name,
+            questions=in_order,
+            expected=None if size in (len(rows), len(in_order)) else size,
+        )
+
+    title = {"title": run.dataset or run.file.stem} if name == _OWN else {}
+    asked = (task := _task(name, title | dict(arguments), load)).questions.questions
+    return task, [(saved, asked.get(ids.get(saved.name, ""))) for saved in run.replies]
 
 
 def _row(saved: SavedReply, benchmark: Benchmark, number: int) -> Row:
@@ -159,14 +198,40 @@ def _pairings(replies: list[SavedReply], questions: dict[int | str, Question]) -
         names = {saved.subset for saved in replies}
         subsets = {name: dict(enumerate(_subset(name, questions.values()))) for name in names}
         yield [(saved, subsets[saved.subset].get(saved.position or 0)) for saved in replies]
+        if all(saved.prompt and saved.epoch == 1 for saved in replies):
+            pairs = list(_by_text(replies, questions.values()))
+            yield from [pairs] * all(question for _, question in pairs)  # Or it proves nothing.
+
+
+def _by_text(replies: list[SavedReply], questions: Collection[Question]) -> Iterator[Pair]:
+    """For a copy of the data in another order. Questions that differ only in their pictures may
+    change places, which changes no mark."""
+    from rapidfuzz.fuzz import ratio
+
+    left = {each.id: (_letters(each.text), _letters(_first_line(each)), each) for each in questions}
+    for saved in replies:
+        prompt = _letters(saved.prompt)
+        fitting = (own for own in left.values() if own[1] in prompt)
+        fitting = (own for own in fitting if not has_other_key(saved, own[2]))
+        best = max(fitting, key=lambda own: ratio(own[0], prompt), default=None)
+        yield saved, best and left.pop(best[2].id)[2]
+
+
+def _first_line(question: Question) -> str:
+    return re.split(r"[?\n]", PLACEHOLDER.sub("", question.text).strip())[0]
 
 
 def _subset(name: str, questions: Collection[Question]) -> Collection[Question]:
     """Those that have `name` as a category, or else in any other column. Failing that, all."""
-    for labels in (lambda q: q.all_categories, lambda q: map(str, q.details.values())):
+    for labels in (lambda q: q.all_categories, _other_labels):
         if name and (own := [q for q in questions if loose(name) in map(loose, labels(q))]):
             return own
     return questions
+
+
+def _other_labels(question: Question) -> list[str]:
+    """Each also after its column's name, as in "level 1"."""
+    return [each for name, v in question.details.items() for each in (str(v), f"{name}{v}")]
 
 
 def _fault(pairs: Pairs, questions: Collection[Question], any_keys: bool) -> EyechartError | None:
@@ -217,6 +282,8 @@ def is_the_answer(given: str, question: Question) -> bool:
         items = listed if isinstance(listed := json.loads(given), list) else items
     forms = [given, *map(str, items)]
     if choices := question.options:
+        if given and given == choices.by_letter[question.answer]:
+            return True  # That text may be a letter, or another option's too.
         for each in forms:
             with suppress(BadRow):
                 return choices.letter_of(each) == question.answer

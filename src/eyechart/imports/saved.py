@@ -1,31 +1,31 @@
 """A saved run in one form, and the reader of tables: VLMEvalKit's, some authors', or any other."""
 
-import gzip
 import re
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median_low
-from tempfile import TemporaryDirectory
 
 from eyechart.errors import EyechartError
 from eyechart.files.readers import read_json_object, read_rows
 from eyechart.files.rows import BadRow, Columns, Fields, Row, is_empty, loose
-from eyechart.files.text import write_whole
 from eyechart.files.workbook import SheetCell
 from eyechart.tasks.catalog import CATALOG
 
 FAILED_CALL = "the harness recorded a failed call"
 PLAIN = "a table"
 """The harness of a file that shows no other."""
+HALLUSIONBENCH = "HallusionBench's script"
+NO_TEXT = "(The file does not have the question.)"
 SPELLINGS = {
-    "id": "index idx question_id sample_id qid task_id",
+    "id": "index idx question_id sample_id qid task_id pid",
     "reply": "full_prediction response model_response model_output model_result completion "
-    "prediction output",
-    "verdict": "hit judge_result llm_judge_result is_correct correct score",
-    "read": "extracted extracted_answer extracted_prediction parsed_pred prediction",
-    "answer": "ground_truth gt_answer target label gold",
+    "prediction output model_prediction predicted_answer model_answer",
+    "verdict": "hit judge_result llm_judge_result is_correct correct true_false score",
+    "read": "extracted extracted_answer extracted_prediction extraction parsed_pred model_answer "
+    "prediction",
+    "answer": "answers ground_truth gt_answer target label gold",
     "error": "",
     "finish_reason": "stop_reason",
     "output_tokens": "completion_tokens candidates_token_count",
@@ -45,10 +45,18 @@ _OTHER_NAMES = {
     "blindtest": "vlmsareblind vlmblind",
     "hallusionbench": "hallusion_bench_image",
     "hr_bench": "hr_bench_4k",
+    "infovqa": "infographicvqa infographics_vqa",
+    "mathvision_mini": "mathvision_testmini mathvision_reason_testmini",
     "mmmu_pro": "mmmu_pro_10c mmmu_pro_standard",
     "mmmu_pro_vision": "mmmu_pro_v",
     "vstar_bench": "vstar",
+    "zerobench_subquestions": "zerobench_sub",
 }
+# After a benchmark's name and its split, these words make it another set of questions.
+_ANOTHER_SET = re.compile(
+    r"(?i)(?:(?:dev|val|validation|test|en)[\W_]+)*"
+    r"(?:v\d+|no[\W_]?mask|descriptive|pro|video|cn|ru|cc)(?![a-z])"
+)
 _BENCHMARKS = {
     loose(spelling): name
     for name in CATALOG
@@ -137,8 +145,7 @@ def recognise(name: str) -> tuple[str | None, str, str]:
     spans = [(a.start(), b.end()) for n, a in enumerate(words) for b in words[n : n + 4]]
     for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
         after = name[end:].strip(" _-.")
-        is_sequel = re.match(r"v\d", after.lower())
-        if (ours := _BENCHMARKS.get(loose(name[start:end]))) and not is_sequel:
+        if (ours := _BENCHMARKS.get(loose(name[start:end]))) and not _ANOTHER_SET.match(after):
             return ours, name[:start].strip(" _-."), after
     return None, "", ""
 
@@ -184,6 +191,18 @@ def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) 
         run.harness, run.dataset = "BabyVision's script", "babyvision"
         for saved in replies:
             saved.row.fields.update(_babyvision_columns(saved.row))
+    elif {"set_id", "figure_id", "question_id", "gt_answer"} <= columns:
+        run.harness, run.dataset = HALLUSIONBENCH, "hallusionbench"
+        run.model = before or (None if "result" in after else after)
+        for saved in replies:
+            _as_hallusionbench(saved)
+    elif any("index2ans" in each.row.fields for each in replies) and "question_type" in columns:
+        run.harness, run.dataset = "MMMU's script", "mmmu"
+        for fields in (each.row.fields for each in replies):
+            options = listed if isinstance(listed := fields.get("index2ans"), dict) else {}
+            fields.update({"question": NO_TEXT, "options": list(options.values())} | fields)
+    elif {"pid", "query", "answer_type"} <= columns:
+        run.harness, run.dataset = "MathVista's script", "mathvista"
     elif {"index", "question", "prediction"} <= columns:
         _add_vlmevalkit_results(run)
     return run
@@ -201,8 +220,8 @@ def _replies(file: Path, chosen: Mapping[str, str], sheet: str | None = None) ->
         keeps_originals=True,
     )
     # All are read first, since a lacking column explains what is wrong with each row.
-    read = _unpacked_rows if file.suffix.lower() == ".gz" else read_rows
-    rows = [replace(row, fields=without_images(row.fields)) for row in read(file, columns, sheet)]
+    read = read_rows(file, columns, sheet)
+    rows = [replace(row, fields=without_images(row.fields)) for row in read]
     if not rows:
         raise EyechartError(f"{file}: it has no replies.")
     replies = []
@@ -210,19 +229,6 @@ def _replies(file: Path, chosen: Mapping[str, str], sheet: str | None = None) ->
         with row.naming_errors():
             replies.append(_reply_in(row))
     return replies
-
-
-def _unpacked_rows(file: Path, columns: Columns, sheet: str | None) -> Iterator[Row]:
-    with TemporaryDirectory() as scratch:
-        plain = Path(scratch, file.stem)
-        try:
-            with gzip.open(file) as packed:
-                write_whole(plain, packed)
-            yield from (replace(row, file=file) for row in read_rows(plain, columns, sheet))
-        except (OSError, EOFError, zlib.error) as error:
-            raise EyechartError(f"{file}: can't be unpacked: {error}.") from None
-        except EyechartError as error:
-            raise EyechartError(error.message.replace(str(plain), str(file))) from None
 
 
 def _reply_in(row: Row) -> SavedReply:
@@ -255,8 +261,13 @@ def _total_in(file: Path) -> float | None:
     """The one overall score in a file of totals, if there is such a file."""
     if not file.is_file():
         return None
-    rows = [read_json_object(file)] if file.suffix == ".json" else read_rows(file)
-    overall = [row["overall"] for row in rows if "overall" in row.fields]
+    totals = []
+    with suppress(EyechartError):  # It has no such column.
+        is_json = file.suffix == ".json"
+        rows = [read_json_object(file)] if is_json else read_rows(file, Columns(["overall"]))
+        totals = [row for row in rows if "overall" in row.fields]
+    # MMMU's has a row for its dev split too.
+    overall = [row["overall"] for row in totals if row.get("split") != "dev" or not totals[1:]]
     return number_of(overall[0]) if len(overall) == 1 else None
 
 
@@ -267,6 +278,17 @@ def _babyvision_columns(row: Row) -> Fields:
     options = re.split(r"\n?^\([A-Z]\) ", listed, flags=re.MULTILINE)[1:]
     keys = {"blankans": row["answer"], "choiceans": ord(row.label("answer")[:1] or "A") - ord("A")}
     return {"question": text, "anstype": row.get("answertype"), "options": options} | keys
+
+
+def _as_hallusionbench(saved: SavedReply) -> None:
+    """Its `question_id` counts within a figure, and its script has codes for the three answers."""
+    to_question = CATALOG["hallusionbench"].benchmark.question
+    with saved.row.naming_errors():
+        assert to_question is not None
+        question = to_question(replace(saved.row, fields=saved.row.fields | {"image": ""}))
+    saved.id, saved.key = question.id, question.answer
+    codes = {"0": "No", "1": "Yes", "2": "I can't tell."}
+    saved.reply = codes.get(saved.reply.strip(), saved.reply)
 
 
 def _model_of(file: Path) -> str | None:

@@ -121,7 +121,7 @@ class Answer(NamedTuple):
     """No rule could read it, so it went to the judge."""
     has_unread_text: bool = False
     """It counts as wrong only because no rule could read its text."""
-    authors_correct: bool | None = None
+    authors_score: float | None = None
     """By the rule of the benchmark's authors, if it has one."""
     judge_spent: Spent | None = None
     judge_served: str | None = None
@@ -252,7 +252,7 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         stray=bool(notes.get("stray")),
         unread="unread" in notes,
         has_unread_text=bool(score and _has_unread_text(score)),
-        authors_correct=notes.get("authors_correct"),
+        authors_score=notes.get("authors_score", notes.get("authors_correct")),
         judge_spent=Spent.of(vars(judge) if judge else notes.get(JUDGE_USAGE)),
         judge_served=notes.get("judge_served"),
     )

@@ -22,10 +22,12 @@ from eyechart.stats.paired import ranks
 from eyechart.store.description import Description, Origin
 from eyechart.store.logs import Skipped, Source
 from eyechart.store.prices import Price
+from eyechart.store.record import DataRecord
 from eyechart.store.settings import options_of, reducer_option, settings_of, short_hash, told_apart
 
 _OUR_SCORERS = {"perception_judge", "rule_match", "letter_match", "acuity_match"}
 _OUR_SCORERS |= {"letter_or_judge", "question_match", "question_judge", "rule_or_judge"}
+_OUR_SCORERS |= {"metric_match", "metric_or_judge"}
 
 
 @dataclass(eq=False)
@@ -97,6 +99,7 @@ def question_boards(
     logs: Sequence[MarkedLog], prices: Mapping[str, Price], plans: Sequence[Plan]
 ) -> list[Board]:
     """From the logs of one benchmark, oldest first."""
+    _join_first_files([log.source.record.data for log in logs])
     _raise_rule_versions(logs)
     give_latest_labels(logs)
     # Naming one log of a run names its retries and copies too.
@@ -153,6 +156,8 @@ def _board(log: MarkedLog) -> Board:
         basis["prompt"] = short_hash(record.prompt_sha256)
     if record.rule and marking.scorer == record.scoring:
         basis["scoring"] = record.rule
+    if marking.scorer == "metric_match" and record.marked_by:
+        basis["scoring"] = " or ".join(record.marked_by)
     if marking.rule_version > 1:
         basis["rule version"] = str(marking.rule_version)
     if marking.judge or marking.scorer in ("perception_judge", "question_judge"):
@@ -217,6 +222,14 @@ def _name_and_rank(board: Board) -> None:
         run.rank = rank
 
 
+def _join_first_files(records: Sequence[DataRecord]) -> None:
+    """A run that read only the data's first files is ranked with those that read them all."""
+    published = (each for each in records if each.origin == "published" and not each.categories)
+    wholes = {(each.location, each.revision): each for each in published if not each.whole_size}
+    for part in (each for each in records if each.whole_size):
+        part.sha256 = wholes.get((part.location, part.revision), part).sha256
+
+
 def _raise_rule_versions(logs: Sequence[MarkedLog]) -> None:
     """Earlier marks count as today's, if those are beside them and today's rule gives the same.
 
@@ -239,7 +252,7 @@ def _still_hold(answers: Sequence[Answer]) -> bool:
         rule, output = RULES[sample.metadata.get("rule", "")], sample.output
         keys, reply = list(Target(sample.target)), reply_text(output)
         match = reply and rule.mark(sample.metadata["question"], keys, reply, is_cut_off(output))
-        if bool(match and match.correct) != (answer.score == 1):
+        if (match.mark if match else 0) != answer.score:
             return False
     return True
 

@@ -10,9 +10,11 @@ from eyechart.results.boards import Board
 from eyechart.results.doubts import Doubt, is_marked_again
 from eyechart.results.pairs import Clusters, in_doubt, tiers
 from eyechart.results.runs import Run, rankable, what_differs
+from eyechart.results.text import counted
 from eyechart.stats.intervals import Estimate
 from eyechart.store.record import CellRecord, RunRecord
 from eyechart.store.settings import told_apart
+from eyechart.tasks.catalog import CATALOG
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,29 @@ class Column:
         return Path("" if "://" in location else location)
 
     @property
+    def fullest(self) -> Run:
+        return max(self.runs.values(), key=lambda run: len(run.questions))
+
+    @property
+    def size(self) -> str:
+        return questions_in(self.fullest)
+
+    @property
+    def in_set(self) -> str:
+        """Older logs don't say. Generated questions in a benchmark's format are not that one."""
+        listed = CATALOG.get(self.board.benchmark)
+        named = self.board.description.in_set or (listed.benchmark.in_set if listed else "")
+        return named * (self.board.origin != "probes")
+
+    @property
+    def title(self) -> str:
+        """For a paper. What its data is, if not the published data, is for a note to say."""
+        if (board := self.board).description.is_users_own and self.suite:
+            return self.name
+        title = board.description.title + board.subset
+        return told_apart(board.title if board.origin == "probes" else title, self.options)
+
+    @property
     def own_name(self) -> str:
         about = self.board.description
         title = about.title if about.is_users_own else self.board.benchmark
@@ -104,6 +129,11 @@ class Column:
         return self.runs.keys() >= set(names) and all(
             is_marked_again(other.runs[name], self.runs[name]) for name in names
         )
+
+
+def questions_in(run: Run) -> str:
+    whole = counted(run.dataset_size, "question")
+    return f"{len(run.questions):,} of {whole}" if run.is_partial else whole
 
 
 def _score(board: Board, run: Run) -> Estimate | None:

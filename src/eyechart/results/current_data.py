@@ -68,7 +68,7 @@ class CurrentQuestions:
         today = self.rows[id]
         if answer.sha256 != today.sha256 and answer.sha256 != self._hash_with_labels(answer, id):
             answer = answer._replace(outcome=Outcome.MISSING, cause="its key has changed")
-            answer = answer._replace(partial_mark=0, fields={}, score_name="", authors_correct=None)
+            answer = answer._replace(partial_mark=0, fields={}, score_name="", authors_score=None)
         return answer.with_question_of(today)._replace(id=id, logged_id=answer.id)
 
     def _sends_same(self, answer: Answer, id: QuestionId) -> bool:

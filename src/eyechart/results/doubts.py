@@ -59,7 +59,8 @@ class Doubt:
             return cls(replies, "none", [])
         if not all(run.next_steps.suite and not run.is_rescored for run in runs):
             logs = dict.fromkeys(a.log for run in runs for a in run.answers if a.log)
-            flags = "--scorer rule_or_judge --model-role grader=MODEL --action append --overwrite"
+            scorer = "metric_or_judge" if runs[0].scorer == "metric_match" else "rule_or_judge"
+            flags = f"--scorer {scorer} --model-role grader=MODEL --action append --overwrite"
             return cls(replies, "logs", [["inspect", "score", log, *flags.split()] for log in logs])
         files = dict.fromkeys(run.next_steps.suite for run in runs)
         return cls(replies, _way(board, runs[0]), [["eyechart", "run", f] for f in files if f])
@@ -80,7 +81,7 @@ class Doubt:
 
 def _way(board: Board, run: Run) -> Way:
     record, given = run.sources[-1].record, run.sources[-1].header.eval.task_args
-    if record.scoring == "letter_match":
+    if record.scoring in ("letter_match", "metric_match"):
         return "suite_letters"
     if given.get("judge") == "match":
         return "suite_match"
@@ -114,7 +115,7 @@ def is_marked_again(run: Run, new: Run) -> bool:
     """
     apart = differing(run, new)
     is_later = apart == ["rule version"] and _rule_version(run) < _rule_version(new)
-    backs_a_rule = new.scorer in ("rule_or_judge", "letter_or_judge")
+    backs_a_rule = new.scorer in ("rule_or_judge", "letter_or_judge", "metric_or_judge")
     is_judged = "judge" in apart and "judge" not in run.basis and backs_a_rule
     went_on = apart and run.next_steps.rejudged and not (new.next_steps.rejudged or new.is_rescored)
     is_better = is_later or is_judged or bool(went_on)

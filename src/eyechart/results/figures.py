@@ -13,14 +13,18 @@ from eyechart.results.answers import Answer
 from eyechart.stats import weighted
 from eyechart.stats.intervals import Estimate, wilson
 from eyechart.stats.paired import ALPHA, holm
-from eyechart.store.marks import PLAIN, SCORE, Counted, Outcome, Scored, count
+from eyechart.store.marks import PLAIN, SCORE, Counted, Outcome, Scored, count, figure_names
 
 if TYPE_CHECKING:
     from eyechart.results.runs import Run
 
 
+def _scored(answers: Iterable[Answer]) -> Iterable[Scored]:
+    return (Scored(a.id, a.epoch, a.score, a.weightings, a.cluster) for a in answers)
+
+
 def count_answers(answers: Iterable[Answer], figure: str | None = SCORE) -> Counted:
-    return count((Scored(a.id, a.epoch, a.score, a.weightings, a.cluster) for a in answers), figure)
+    return count(_scored(answers), figure)
 
 
 def mean_mark(answers: Sequence[Answer]) -> Estimate:
@@ -93,17 +97,21 @@ class Figures:
         return self.accuracy if self.is_plain else self._estimate(self.counted)
 
     @cached_property
+    def names(self) -> dict[str, str]:
+        """Of its other figures, each with the name that is shown."""
+        return {n: shown for n, shown in figure_names(_scored(self.reached)).items() if n != SCORE}
+
+    @cached_property
     def others(self) -> dict[str, Estimate]:
-        names = dict.fromkeys(name for a in self.reached for name in a.weightings if name != SCORE)
-        found = {n: self._estimate(count_answers(self.reached, n)) for n in names}
+        found = {s: self._estimate(count_answers(self.reached, n)) for n, s in self.names.items()}
         return {name: estimate for name, estimate in found.items() if estimate}
 
     @cached_property
     def authors(self) -> Estimate | None:
         """The score, with each reply read by the rule of the benchmark's authors."""
-        if all(answer.authors_correct is None for answer in self.answers):
+        if all(answer.authors_score is None for answer in self.answers):
             return None
-        return self._estimate(count_answers(a.marked(a.authors_correct or 0) for a in self.reached))
+        return self._estimate(count_answers(a.marked(a.authors_score or 0) for a in self.reached))
 
     @cached_property
     def chance(self) -> float | None:

@@ -23,7 +23,7 @@ _ANSWER_COLUMNS = (
     *("benchmark", "ranking", "name", "model", "id", "epoch", "categories", "group", "question"),
     *("target", "reply", "read", "outcome", "correct", "score", "fields", "cut_off", "tokens"),
     *("input_tokens", "output_tokens", "reasoning_tokens", "cost", "judge_cost", "seconds"),
-    *("log", "title"),
+    *("log", "title", "authors_score"),
 )
 _BATCH = 500
 
@@ -79,7 +79,7 @@ def _answers(report: Report) -> Iterator[dict[str, Any]]:
 
 
 def _row(run: Run, answer: Answer, sample: EvalSample | None) -> dict[str, Any]:
-    same = ("id", "epoch", "group", "score", "cut_off", "seconds", "log")
+    same = ("id", "epoch", "group", "score", "cut_off", "seconds", "log", "authors_score")
     row = {name: getattr(answer, name) for name in same} | {"name": run.name, "model": run.model}
     row |= {"categories": list(answer.category_names), "fields": dict(answer.fields)}
     row |= {"outcome": answer.outcome.value, "correct": answer.score == 1}

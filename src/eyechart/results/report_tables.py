@@ -131,7 +131,7 @@ def figure_notes(board: Board) -> Iterator[Phrase]:
     for name, about in board.description.figures.items():
         if name == SCORE and board.has_headline:
             yield say("score_is", about=in_each_language(about))
-        elif any(name in run.figures.others for run in board.runs):
+        elif any(run.figures.names.get(name) in run.figures.others for run in board.runs):
             yield say("figure_is", name=name, about=in_each_language(about))
     if any(run.figures.authors for run in board.runs):
         yield say("authors_rule_is")

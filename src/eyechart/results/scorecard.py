@@ -1,22 +1,25 @@
 """Models by benchmarks. Whatever it was given and leaves out, it names."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count, product
 from math import hypot
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from eyechart.datasets.benchmark import SETS
 from eyechart.phrases import say
 from eyechart.results.columns import Column, Result, columns_of, is_control
 from eyechart.results.doubts import Doubt
 from eyechart.results.pairs import Clusters, in_doubt, tiers
 from eyechart.results.report import Report
 from eyechart.results.suite_file import ModelRow, Plan, cell_of
-from eyechart.results.text import counted
+from eyechart.results.text import counted, percent
 from eyechart.stats.intervals import Estimate
 from eyechart.store.logs import Skipped, Source
+from eyechart.tasks.catalog import CATALOG
 
 
 class LeftOut(NamedTuple):
@@ -47,6 +50,26 @@ def logs_left_out(skipped: Skipped) -> Iterator[str]:
 
 
 @dataclass
+class BenchmarkSet:
+    name: str
+    """Empty for the benchmarks that are in no set."""
+    columns: list[Column]
+    absent: list[str]
+    averaged: list[Column]
+    """Those that were finished by every model that began any. A mean takes two or more."""
+    means: dict[str, Result]
+
+
+class Line(NamedTuple):
+    """A benchmark or a mean, with each model's result."""
+
+    kind: Literal["benchmark", "set", "mean"]
+    name: str
+    results: Mapping[str, Result]
+    column: Column | None = None
+
+
+@dataclass
 class Scorecard:
     rows: list[ModelRow]
     columns: list[Column]
@@ -58,6 +81,48 @@ class Scorecard:
     means: dict[str, Result] = field(default_factory=dict)
     mean_in_doubt: list[str] = field(default_factory=list)
     """The rows whose unread or cut-off replies could change the tiers of the mean."""
+
+    @cached_property
+    def sets(self) -> list[BenchmarkSet]:
+        absent = {n: CATALOG[n].benchmark.in_set if n in CATALOG else "" for n in self.absent}
+        found = []
+        for name in filter(None, dict.fromkeys([*SETS, *(each.in_set for each in self.columns)])):
+            columns = [column for column in self.columns if column.in_set == name]
+            plain = [column for column in columns if not column.is_control]
+            models = {model for column in plain for model in column.runs}
+            averaged = [column for column in plain if column.clusters.keys() == models]
+            averaged *= len(averaged) > 1
+            lacking = [each for each in absent if absent[each] == name]
+            found.append(BenchmarkSet(name, columns, lacking, averaged, _means(averaged)))
+        others = [column for column in self.columns if not column.in_set]
+        found.append(BenchmarkSet("", others, [n for n in absent if not absent[n]], [], {}))
+        return [each for each in found if each.columns or each.absent]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Each set's mean and its benchmarks, and then the mean of all, unless that is a set's."""
+        lines, is_grouped = [], any(len([*s.columns, *s.absent]) > 1 for s in self.sets if s.name)
+        for each in self.sets:
+            name = each.name or "other"
+            mean = f"{name} (mean of {len(each.averaged)})" if each.means else name
+            lines += [Line("set", mean, each.means)] * is_grouped
+            lines += [Line("benchmark", c.name, c.entries, c) for c in each.columns]
+            lines += [Line("benchmark", name, {}) for name in each.absent]
+        if len(self.averaged) > 1 and all(each.averaged != self.averaged for each in self.sets):
+            lines.append(Line("mean", f"Mean of {len(self.averaged)}", self.means))
+        return lines
+
+    @cached_property
+    def authors_lines(self) -> list[Line]:
+        """The scores by the authors' rule, on the benchmarks where any differs from ours."""
+        lines = []
+        for column in (line.column for line in self.lines if line.column):
+            runs = {n: run for n, run in column.runs.items() if column.entries[n].score}
+            theirs = {n: s for n, run in runs.items() if (s := run.figures.authors)}
+            if any(percent(theirs[n].value) != percent(runs[n].score.value) for n in theirs):
+                results = {name: Result(score) for name, score in theirs.items()}
+                lines.append(Line("benchmark", column.name, results, column))
+        return lines
 
     @property
     def notes(self) -> list[str]:
@@ -131,12 +196,24 @@ def _add_means(card: Scorecard) -> None:
             ranked = {name: column.runs[name].score.value for name in column.clusters}
             card.rows.sort(key=lambda row: -ranked.get(row.name, -1))
         return
-    runs = {name: [column.runs[name] for column in card.averaged] for name in names}
-    means = {name: _mean([run.score for run in runs[name]]) for name in names}
-    card.rows.sort(key=lambda row: (-means[row.name].value, row.name))
-    found = tiers(joined := {row.name: Clusters.of(*runs[row.name]) for row in card.rows})
-    card.means = {name: Result(means[name], tier) for name, tier in found.items()}
-    card.mean_in_doubt = in_doubt(joined, found) if len(card.averaged) > 1 else []
+    card.means = _means(card.averaged)
+    card.rows.sort(key=lambda row: list(card.means).index(row.name))
+    if len(card.averaged) > 1:
+        found = {name: mean.tier or 0 for name, mean in card.means.items()}
+        card.mean_in_doubt = in_doubt(_joined(card.averaged, card.means), found)
+
+
+def _joined(columns: Sequence[Column], names: Iterable[str]) -> dict[str, Clusters]:
+    return {name: Clusters.of(*(column.runs[name] for column in columns)) for name in names}
+
+
+def _means(columns: Sequence[Column]) -> dict[str, Result]:
+    """Best first. Every one of `columns` ranks the same models."""
+    names = columns[0].clusters if columns else {}
+    means = {name: _mean([column.runs[name].score for column in columns]) for name in names}
+    order = sorted(means, key=lambda name: (-means[name].value, name))
+    found = tiers(_joined(columns, order))
+    return {name: Result(means[name], found[name]) for name in order}
 
 
 def _mean(scores: Sequence[Estimate]) -> Estimate:

@@ -8,17 +8,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from eyechart.results.columns import Column, Result
+from eyechart.results.columns import Column, Result, questions_in
+from eyechart.results.names import short_names
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.rows import csv_cell
-from eyechart.results.runs import Run
-from eyechart.results.scorecard import Scorecard
+from eyechart.results.scorecard import Line, Scorecard
 from eyechart.results.suite_file import ModelRow
-from eyechart.results.tables import BARS, Bold, Grid, Section, ToFinish
+from eyechart.results.tables import BARS, INDENT, Bold, Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, percent, with_interval
 from eyechart.stats.intervals import Estimate
 from eyechart.store.settings import option_labels
 
+_MOST_ACROSS = 4
+"""With more benchmarks than this, each has a row."""
 # These say which checkpoint is asked, and not how.
 _WEIGHTS = re.compile(r"(?:.*[._])?(?:revision|path|model|checkpoint|adapter)|.*lora.*")
 
@@ -31,12 +33,11 @@ class Trend(NamedTuple):
 
 
 def scorecard_sections(card: Scorecard) -> list[Section]:
-    has_mean = bool(card.averaged) and len(card.columns) > 1
-    rows = []
-    for name in (row.name for row in card.rows):
-        results = [column.entries.get(name) for column in card.columns] + [None] * len(card.absent)
-        rows.append([name, *map(_cell, results + [card.means.get(name)] * has_mean)])
-    headings = ["Model", *(c.name for c in card.columns), *card.absent, *["Mean"] * has_mean]
+    is_long = len(card.columns) + len(card.absent) > _MOST_ACROSS
+    grids = [_grid(card, card.lines if is_long else _in_given_order(card), is_long)]
+    if card.authors_lines:
+        grids.append(_grid(card, card.authors_lines, is_long))
+        grids[1].caption = "By the rules of the benchmarks' authors, where they differ from ours:"
     warned = defaultdict(list)
     for column in card.columns:
         for name, run in column.runs.items():
@@ -44,8 +45,34 @@ def scorecard_sections(card: Scorecard) -> list[Section]:
                 warned[column.name, text].append(name)
     cautions = list(_doubts(card).values())
     cautions += [f"{', '.join(who)} on {on}: {text}" for (on, text), who in warned.items()]
-    grid = Grid(headings, rows)
-    return [Section("Scorecard", [], [grid], list(_notes(card)), cautions), *_trends(card)]
+    notes = [*_key(card, is_long), *run_notes(card)]
+    return [Section("Scorecard", [], grids, notes, cautions), *_trends(card)]
+
+
+def _in_given_order(card: Scorecard) -> list[Line]:
+    lines = [Line("benchmark", column.name, column.entries) for column in card.columns]
+    lines += [Line("benchmark", name, {}) for name in card.absent]
+    sets = (each for each in card.sets if each.means and each.averaged != card.averaged)
+    lines += [Line("set", f"{each.name} mean", each.means) for each in sets]
+    has_mean = bool(card.averaged) and len(card.columns) > 1
+    return lines + [Line("mean", "Mean", card.means)] * has_mean
+
+
+def _grid(card: Scorecard, lines: Sequence[Line], is_long: bool) -> Grid:
+    """Models are the rows of a short one, and the columns of a long one."""
+    names = [row.name for row in card.rows]
+    cells = [[_cell(line.results.get(name)) for name in names] for line in lines]
+    if not is_long:
+        by_model = zip(names, *cells, strict=True)
+        return Grid(["Model", *(line.name for line in lines)], list(by_model))
+    rows, indent = [], INDENT * any(line.kind == "set" for line in lines)
+    for line, own in zip(lines, cells, strict=True):
+        is_heading = line.kind == "set" and not line.results
+        size = line.column.size.rpartition(" ")[0] if line.column else ""
+        label = indent * (line.kind == "benchmark") + line.name
+        rows.append([label, size, *([""] * len(own) if is_heading else own)])
+    headings = short_names(names, [row.model for row in card.rows])
+    return Grid(["Benchmark", "Questions", *headings], rows)
 
 
 def _doubts(card: Scorecard) -> dict[Column, str]:
@@ -66,16 +93,27 @@ def _cell(entry: Result | None) -> str:
     return Bold(text) if entry.is_best else text
 
 
-def _notes(card: Scorecard) -> Iterator[str]:
+def _key(card: Scorecard, is_long: bool) -> Iterator[str]:
     yield (
-        "Scores are in percent, with 95% intervals. Marked are the best of each column, and those "
-        "that a paired test can't tell from it."
+        "Scores are in percent, with 95% intervals. Marked are the best of each "
+        f"{'row' if is_long else 'column'}, and those that a paired test can't tell from it."
     )
     if len(card.columns) + len(card.absent) > max(len(card.averaged), 1):
         names = ", ".join(column.name for column in card.averaged)
         rule = "only benchmarks that every model finished, and no controls"
         yield f"The mean is of {names}: {rule}." if names else f"There is no mean: it takes {rule}."
-    yield from (f"{column.name}: {_about(column)}." for column in card.columns)
+    alike = defaultdict(list)
+    for column in card.columns:
+        alike[_about(column, is_long)].append(column.name)
+    yield from (f"{', '.join(names)}: {about}." for about, names in alike.items() if about)
+
+
+def run_notes(card: Scorecard) -> Iterator[str]:
+    """What a reader of the scores must know besides."""
+    for each in card.sets:
+        left = [c.name for c in each.columns if c not in each.averaged and not c.is_control]
+        if each.means and each.averaged != card.averaged and (left := left + each.absent):
+            yield f"The mean of {each.name} lacks {', '.join(left)}, which not all have finished."
     commands = []
     for column in card.columns:
         for name, run in column.runs.items():
@@ -83,7 +121,7 @@ def _notes(card: Scorecard) -> Iterator[str]:
                 yield f"{name} on {column.name} is not ranked, being {what_it_lacks(run)}."
                 commands.append(ToFinish(run.next_steps.advice()))
             elif column.entries[name].state:
-                yield f"{name} on {column.name} is not ranked: it has {_questions(run)}."
+                yield f"{name} on {column.name} is not ranked: it has {questions_in(run)}."
             if cut_off := run.counts["cut_off"]:
                 replies = counted(cut_off, "reply", "replies")
                 yield f"{name} on {column.name}: {replies} hit the token limit."
@@ -93,19 +131,19 @@ def _notes(card: Scorecard) -> Iterator[str]:
     yield from dict.fromkeys(commands)
 
 
-def _about(column: Column) -> str:
+def _about(column: Column, is_long: bool) -> str:
+    """Of a long table's benchmarks, only what departs from the usual."""
     board, basis = column.board, column.board.basis
-    fullest = max(column.runs.values(), key=lambda run: len(run.questions))
     marked = f"judged by {basis['judge']}" if "judge" in basis else basis["scoring"]
     telling = ("prompt", "task version", "rule version", "imported from")
     apart = [f"{key} {basis[key]}" for key in board.differs if key in telling]
     apart += option_labels(column.options)
-    return ", ".join([board.title, _questions(fullest), marked, *apart])
-
-
-def _questions(run: Run) -> str:
-    whole = counted(run.dataset_size, "question")
-    return f"{len(run.questions):,} of {whole}" if run.is_partial else whole
+    if not is_long:
+        return ", ".join([board.title, column.size, marked, *apart])
+    data = {"file": "a local copy", "altered": "not the published data", "probes": board.title}
+    origin = "" if board.description.is_users_own else data.get(board.origin, "")
+    is_usual = "judge" not in basis and column.fullest.scorer == board.description.scoring
+    return ", ".join(filter(None, [origin, marked * (not is_usual), *apart, board.subset.strip()]))
 
 
 def _trends(card: Scorecard) -> list[Section]:
@@ -137,10 +175,16 @@ def scorecard_rows(card: Scorecard) -> list[dict[str, Any]]:
         scores = {}
         for column in (column for column in card.columns if row.name in column.entries):
             about = {"control": column.is_control, "doubt": doubts.get(column)}
+            about["set"] = column.in_set or None
             scores[column.name] = _figures(column.entries[row.name]) | about
         mean = _figures(card.means[row.name]) | of_mean if row.name in card.means else None
         names = {"name": row.name, "model": row.model, "step": row.step}
-        rows.append(names | {"scores": scores, "mean": mean})
+        sets = {
+            each.name: _figures(each.means[row.name]) | {"of": [c.name for c in each.averaged]}
+            for each in card.sets
+            if row.name in each.means
+        }
+        rows.append(names | {"scores": scores, "mean": mean, "sets": sets})
     return rows
 
 
@@ -156,6 +200,7 @@ def _figures(entry: Result) -> dict[str, Any]:
         "questions": len(run.questions),
         "missing": run.counts["missing"],
         "cost": run.cost,
+        "authors_score": run.figures.authors and run.figures.authors.value,
     }
 
 
@@ -164,6 +209,8 @@ def scorecard_grid(card: Scorecard) -> Grid:
     rows, keys = scorecard_rows(card), ["score", "low", "high", "tier", "state", "questions"]
     parts = [(c.name, keys, [row["scores"].get(c.name) for row in rows]) for c in card.columns]
     parts.append(("mean", keys[:4], [row["mean"] for row in rows]))
+    for each in (each for each in card.sets if each.means):
+        parts.append((f"{each.name} mean", keys[:4], [row["sets"].get(each.name) for row in rows]))
     headings = ["name", "model", "step"]
     lines = [[row[key] for key in headings] for row in rows]
     for name, own_keys, results in parts:

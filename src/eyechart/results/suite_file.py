@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import chdir, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from eyechart.calls import models
 from eyechart.calls.models import EntryText, ModelEntry, beside
-from eyechart.datasets.benchmark import DEPARTURES
+from eyechart.datasets.benchmark import DEPARTURES, SETS
 from eyechart.errors import EyechartError
 from eyechart.files.text import user_path
 from eyechart.files.yaml import BadValue, YamlFile, plain_key
@@ -24,7 +24,7 @@ from eyechart.options import BuildContext, building, nearest
 from eyechart.store.logs import Source, folder_of, real
 from eyechart.store.record import CellRecord, RunRecord
 from eyechart.store.settings import settings_of, told_apart
-from eyechart.tasks.catalog import named_task
+from eyechart.tasks.catalog import members_of, named_task
 from eyechart.tasks.question_task import QuestionTask
 
 
@@ -43,11 +43,17 @@ class BenchmarkEntry(BaseModel):
     limit: int | None = Field(None, ge=1)
     epochs: int = Field(1, ge=1)
     arguments: dict[str, Any] = {}
+    place: int = 0
+    """In the file's list, where a set is one item."""
 
     @model_validator(mode="before")
     @classmethod
     def _gather_arguments(cls, value: object) -> object:
         given = models.given_keys({"task": value} if isinstance(value, str) else value)
+        if "set" in given and "task" not in given:
+            if (name := given.pop("set")) not in SETS:
+                raise BadValue(f"there is no set {name}.{nearest(str(name), SETS)}", "set")
+            given["task"] = name
         own = {key: given.pop(key) for key in ("task", "name", "limit", "epochs") if key in given}
         return own | {"arguments": given}
 
@@ -73,10 +79,26 @@ class Suite(models.RunFile):
     def _check_names(self) -> Self:
         models.check_distinct(names := [model.name for model in self.models], "models")
         models.check_distinct([entry.name for entry in self.benchmarks], "benchmarks")
+        self.benchmarks = list(_with_sets_listed(self.benchmarks))
         if self.baseline and self.baseline not in names:
             cause = f"no model has the name {self.baseline}.{nearest(self.baseline, names)}"
             raise BadValue(cause, "baseline")
         return self
+
+
+def _with_sets_listed(entries: Sequence[BenchmarkEntry]) -> Iterator[BenchmarkEntry]:
+    """A set's options go to each member, except one that has an entry of its own by that name."""
+    taken = {entry.name for entry in entries}
+    for place, entry in enumerate(entries):
+        if entry.task not in SETS:
+            yield entry.model_copy(update={"place": place})
+            continue
+        if "dataset" in entry.arguments or not entry.name.startswith(entry.task):
+            cause = f"{entry.task} is a set, so it takes no `name` or `dataset`. Add an entry for"
+            raise BadValue(f"{cause} each of its benchmarks that needs one.", "benchmarks", place)
+        for task in members_of(entry.task):
+            if (name := task + entry.name.removeprefix(entry.task)) not in taken:
+                yield entry.model_copy(update={"task": task, "name": name, "place": place})
 
 
 @dataclass(frozen=True)

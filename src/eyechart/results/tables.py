@@ -18,6 +18,8 @@ from eyechart.results.text import printable
 from eyechart.store.cautions import Caution
 
 BARS = "▁▂▃▄▅▆▇█"
+INDENT = "· "
+"""Starts the name of a row that belongs under the one above it."""
 _GAP = "  "
 _NAMES = 48  # A longer name may get a line of its own, above its figures.
 _NARROWEST_TEXT = 20
@@ -96,22 +98,22 @@ def _escaped(text: object) -> str:
 
 def _latex(section: Section) -> Iterator[str]:
     """For a document that has \\usepackage{booktabs}."""
-    yield section.title and rf"\noindent\textbf{{{_as_latex(section.title)}}}"
+    yield section.title and rf"\noindent\textbf{{{as_latex(section.title)}}}"
     yield from map(_small, section.lead)
     for grid in section.grids:
         yield _small(grid.caption)
         sides = "".join("l" if n in grid.left else "r" for n in range(len(grid.headings)))
-        lines = [" & ".join(map(_as_latex, row)) + r" \\" for row in (grid.headings, *grid.rows)]
+        lines = [" & ".join(map(as_latex, row)) + r" \\" for row in (grid.headings, *grid.rows)]
         body = "\n".join([r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"])
         yield f"\\noindent\\begin{{tabular}}{{{sides}}}\n{body}\n\\end{{tabular}}"
     yield from map(_small, section.footnotes)
 
 
 def _small(text: str) -> str:
-    return text and rf"\noindent{{\footnotesize {_as_latex(text)}\par}}"
+    return text and rf"\noindent{{\footnotesize\raggedright {as_latex(text)}\par}}"
 
 
-def _as_latex(text: object) -> str:
+def as_latex(text: object) -> str:
     line = printable(text).translate(_LATEX)
     # pdfLaTeX stops at a character that it has no font for. XeLaTeX and LuaLaTeX can set them.
     line = re.sub(r"[^\x00-\x7f]+", _any_engine, line)

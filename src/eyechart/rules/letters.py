@@ -127,6 +127,11 @@ def _read(text: str, offered: OptionSet, cut_off: bool) -> Reading:
         return Reading(None, f"{rule}: more than one option")
     if letters - offered.texts.keys():
         return Reading(None, f"{rule}: not one of the options")
+    # Where an option's text is another's letter, as a diagram's label may be, "c" could be either.
+    bare = {own: option.strip(" ().").upper() for own, option in offered.texts.items()}
+    has_labels = any(label in bare and label != own for own, label in bare.items())
+    if has_labels and letters and not re.search(rf"(?<![A-Za-z]){min(letters)}(?![a-z])", text):
+        return Reading(None, f"{rule}: a label or a letter")
     return Reading(next(iter(letters), None), rule)
 
 

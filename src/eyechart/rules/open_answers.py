@@ -5,6 +5,7 @@ that most plainly answers the question. A reply is wrong only if it surely gives
 """
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -83,6 +84,13 @@ class _Claim(NamedTuple):
     grade: Grade
     is_stated: bool
     is_result: bool
+
+
+def final_answer(question: str, answers: Sequence[str], reply: str) -> Match | None:
+    """Right by any accepted answer, and wrong only by all of them."""
+    matches = [match_answer(question, answer, reply) for answer in answers]
+    right = next((match for match in matches if match and match.correct), None)
+    return right or (matches[0] if all(matches) else None)
 
 
 def match_answer(question: str, reference: str, response: str) -> Match | None:

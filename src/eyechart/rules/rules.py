@@ -2,21 +2,20 @@
 
 A rule is a pure function from a question, its accepted answers and a reply to a `Match`, which has
 the mark. It gives None if it can't tell. A new rule is one such function, and an entry in `RULES`.
-
-`AUTHORS_RULES` read a reply as a benchmark's authors do, faults included, to match a paper's score.
-They never decide an outcome. Where the authors' code guesses at random, the reply is wrong.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Literal
 
-from eyechart.rules import stance
-from eyechart.rules.open_answers import Match, match_answer
-from eyechart.rules.text import TAIL, WINDOW, any_case, plain
-from eyechart.rules.words import content, with_digits
+from eyechart.rules import metrics, stance
+from eyechart.rules.mathematics import equal_expression
+from eyechart.rules.open_answers import Match, final_answer, match_answer
+from eyechart.rules.short_answers import short_answer, with_braces_boxed
+from eyechart.rules.text import TAIL, WINDOW, any_case, last_box, plain
+from eyechart.rules.words import content, find, with_digits, words
 
 _NO_PICTURE = any_case(
     r"\b(?:no|without|provide|upload|share|(?:not|n't) (?:see|view))(?: an?| the| any)?"
@@ -41,15 +40,13 @@ _ONE_LETTER = re.compile(
     re.MULTILINE,
 )
 _GRID_FORMS = (r"\b{}s? ?(?:[=:]|is|are) ?\\?\{{? ?(\d+)", r"\b(\d+)\}}? {}s?\b(?! ?[=:] ?\{{?\d)")
-_BOX_START = re.compile(r"\\boxed ?\{")
-_BOX_TOKENS = re.compile(
-    r"<\|begin_of_box\|>((?:(?!<\|begin_of_box).)*?)<\|end_of_box\|>", re.DOTALL
-)
 
 
 @dataclass(frozen=True)
 class Rule:
     function: Callable[[str, Sequence[str], str], Match | None]
+    about: str
+    """What it marks by, for a paragraph on methods."""
     comes_first: bool = False
     """Whether a judge gets only the replies that this can't read."""
     for_judge: Callable[[str], str] = str
@@ -57,6 +54,8 @@ class Rule:
     version: int = 2
     """Raised when it marks differently. Runs are ranked together only on one version."""
     always_tells: bool = False
+    is_metric: bool = False
+    """Its marks are a published metric's, which a judge's verdicts would not be."""
 
     def mark(
         self, question: str, answers: Sequence[str], reply: str, cut_off: bool = False
@@ -67,13 +66,6 @@ class Rule:
             is_cut_short = not match.correct and reply.endswith(match.answer)
             return None if match.is_inferred or is_cut_short else match
         return match
-
-
-def final_answer(question: str, answers: Sequence[str], reply: str) -> Match | None:
-    """Right by any accepted answer, and wrong only by all of them."""
-    matches = [match_answer(question, answer, reply) for answer in answers]
-    right = next((match for match in matches if match and match.correct), None)
-    return right or (matches[0] if all(matches) else None)
 
 
 def contains(question: str, answers: Sequence[str], reply: str, is_formula: bool = False) -> Match:
@@ -158,75 +150,40 @@ def _same(said: str, answers: Sequence[str], rule: str) -> Match | None:
     return Match(int(said in map(str.lower, answers)), said, rule) if said else None
 
 
-def last_box(reply: str) -> str | None:
-    r"""What the last whole \boxed{…} holds, or else what the last pair of box tokens does."""
-    for start in reversed([box.end() for box in _BOX_START.finditer(reply)][-20:]):
-        depth = 1
-        for brace in re.finditer("[{}]", reply[start:]):
-            if not (depth := depth + (1 if brace[0] == "{" else -1)):
-                return reply[start : start + brace.start()]
-    return next(reversed(_BOX_TOKENS.findall(reply)), None)
+def sure_answer(question: str, answers: Sequence[str], reply: str) -> Match | None:
+    """Other words than the key's may mean the same, which only a judge can tell."""
+    if not (match := final_answer(question, answers, reply)) or match.correct:
+        return match
+    has_key = any(find(words(answer), words(match.answer)) for answer in answers)
+    return match if match.rule == "number" and not has_key else None
 
 
+def braced(question: str, answers: Sequence[str], reply: str) -> Match | None:
+    return short_answer(metrics.same_value, "the same", question, answers, with_braces_boxed(reply))
+
+
+def _metric(metric: metrics.ShortMetric, about: str) -> Rule:
+    function = partial(short_answer, metric, about)
+    return Rule(function, about, comes_first=True, version=1, is_metric=True)
+
+
+_FINAL = "the final answer"
+_CONTAINS = Rule(contains, "the key in the reply", version=1, always_tells=True, is_metric=True)
 RULES = {
-    "": Rule(final_answer),
-    "boxed": Rule(final_answer, for_judge=lambda reply: last_box(reply) or reply),
-    "contains": Rule(contains, version=1, always_tells=True),
-    "contains_formula": Rule(partial(contains, is_formula=True), version=1, always_tells=True),
-    "yes_or_no": Rule(yes_or_no, comes_first=True),
-    "yes_no_or_unsure": Rule(yes_no_or_unsure, comes_first=True),
-    "asked_form": Rule(asked_form, comes_first=True),
+    "": Rule(final_answer, _FINAL),
+    "boxed": Rule(final_answer, _FINAL, for_judge=lambda reply: last_box(reply) or reply),
+    "sure_answer": Rule(sure_answer, _FINAL, comes_first=True),
+    "contains": _CONTAINS,
+    "contains_formula": replace(_CONTAINS, function=partial(contains, is_formula=True)),
+    "yes_or_no": Rule(yes_or_no, "yes or no", comes_first=True),
+    "yes_no_or_unsure": Rule(yes_no_or_unsure, "yes or no", comes_first=True),
+    "asked_form": Rule(asked_form, _FINAL, comes_first=True),
+    "math": Rule(equal_expression, "an equal expression", comes_first=True),
+    "anls": _metric(metrics.anls, "ANLS"),
+    "vqa": _metric(metrics.vqa, "VQA accuracy"),
+    "relaxed": _metric(metrics.relaxed, "relaxed accuracy"),
+    "exact": _metric(metrics.exact, "exact match"),
+    "braced": replace(_metric(metrics.same_value, "exact match"), function=braced),
 }
-
-
-class Reply(NamedTuple):
-    text: str
-    answer: str
-    options: Mapping[str, str]
-    """By letter."""
-    correct: bool
-    """By our own marking."""
-
-
-def mmstar(reply: Reply) -> bool:
-    """The first character, so "Answer: C" is A, and "Based on…" is B."""
-    text = reply.text.lower().strip().replace("\n", " ")
-    leads = ("", "(", "option ", "the answer is ")
-    return text.startswith(tuple(lead + reply.answer.lower() for lead in leads))
-
-
-def mme_realworld(reply: Reply) -> bool:
-    """The first capital from A to E, even inside a word."""
-    text = reply.text.strip()
-    for lead in ("The best answer is", "The correct answer is", "The answer is", "The answer"):
-        text = text.replace(lead, "")
-    if capital := re.search("[A-E]", text):
-        return capital[0] == reply.answer
-    holding = (n for n, own in reply.options.items() if text.lower() in f"({n}) {own}".lower())
-    return len(text.split()) <= 10 and next(holding, None) == reply.answer
-
-
-def mmmu_pro(reply: Reply) -> bool:
-    """The one capital after the last "Answer:", or else the option that is mentioned last."""
-    _, announced, rest = reply.text.rpartition("Answer:")
-    if announced and len(named := [n for n in reply.options if n in rest]) == 1:
-        return named == [reply.answer]
-    text = reply.text
-    for mark in ",.!?;:'":
-        text = text.strip(mark)
-    text = f" {text} "
-    for form, last in (("({})", "({})"), ("{} ", " {} "), ("{}.", " {} ")):
-        found = {n: text.rfind(last.format(n)) for n in reply.options if form.format(n) in text}
-        if found:
-            return max(found, key=found.__getitem__) == reply.answer
-    places = {n: text.lower().rfind(option.lower()) for n, option in reply.options.items()}
-    found = {n: place for n, place in places.items() if place >= 0 and len(text.split()) > 5}
-    return max(found, key=found.__getitem__, default=None) == reply.answer
-
-
-def babyvision(reply: Reply) -> bool:
-    """Their judge is shown only what is boxed, so an answer outside a box is wrong."""
-    return reply.correct and last_box(reply.text) is not None
-
-
-AUTHORS_RULES = {rule.__name__: rule for rule in (mmstar, mme_realworld, mmmu_pro, babyvision)}
+RuleName = Literal["anls", "vqa", "relaxed", "math", "exact", "contains"]
+"""Those that a user may choose."""

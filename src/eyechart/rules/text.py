@@ -31,6 +31,10 @@ _BOX = re.compile(
     r"(?:\"([^\"\n]{0,300})\"|'([^'\n]{0,300})')",
     re.IGNORECASE | re.DOTALL,
 )
+_BOX_START = re.compile(r"\\boxed ?\{")
+_BOX_TOKENS = re.compile(
+    r"<\|begin_of_box\|>((?:(?!<\|begin_of_box).)*?)<\|end_of_box\|>", re.DOTALL
+)
 _JOINED_BOXES = re.compile(r"\x03([ $]{0,6}(?:or|and|,|/|或)[ $]{0,6})\x02")
 _MARKUP = re.compile(
     r"\\[()\[\]]|[`$\u200b\u200e\u200f\ufeff]|\\(?=%)|(?<!\d)\*|\*(?!\d)|(?<!\w)_{1,3}|_{1,3}(?!\w)"
@@ -75,6 +79,16 @@ def plain_answer(text: str) -> str:
     for pattern, kept in _REWRITES.items():
         text = re.sub(pattern, kept, text)
     return re.sub(" +", " ", plain(text)).replace(_DOLLAR, "$")
+
+
+def last_box(reply: str) -> str | None:
+    r"""What the last whole \boxed{…} holds, or else what the last pair of box tokens does."""
+    for start in reversed([box.end() for box in _BOX_START.finditer(reply)][-20:]):
+        depth = 1
+        for brace in re.finditer("[{}]", reply[start:]):
+            if not (depth := depth + (1 if brace[0] == "{" else -1)):
+                return reply[start : start + brace.start()]
+    return next(reversed(_BOX_TOKENS.findall(reply)), None)
 
 
 def unbolded(text: str) -> str:

@@ -41,7 +41,7 @@ _NUMBER = re.compile(
     rf"(?: ?(?P<scale>{SCALE}|[万亿]|(?:k|bn)\b|(?(money)[mb]\b|(?!))))?"
 )
 _ASKED_UNIT = re.compile(rf"\b(?:in|how many|unit:) {_UNIT.pattern}")
-_ASKS_ROUNDING = any_case(r"\b(?:decimal|nearest|round(?:ed)? (?:to|off|the|your))\b")
+ASKS_ROUNDING = any_case(r"\b(?:decimal|nearest|round(?:ed)? (?:to|off|the|your))\b")
 
 _MONTH = rf"(?:{'|'.join(map('|'.join, parserinfo.MONTHS)).lower()})(?![a-z])\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?(?![\d:])(?: of(?= [a-z]))?"
@@ -146,7 +146,7 @@ class Quantity(NamedTuple):
         step = key.step or self.step * (self.step < Fraction(1, 10))
         is_exact = "".join(self.unit | key.unit).isupper() or "how many" in question
         rounds = not is_exact and any(-step <= 2 * (each - key.value) < step for each in values)
-        is_rounded = rounds and key.step < 1 and _ASKS_ROUNDING.search(question)
+        is_rounded = rounds and key.step < 1 and ASKS_ROUNDING.search(question)
         is_right = is_rounded or any(_same(each, key.value) for each in values)
         return Grade.of(is_right, rounds or key.value in others or {*values} & {*key.others})
 

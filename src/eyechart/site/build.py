@@ -14,7 +14,7 @@ The front page is made here. Each other section is a package, with a function th
 - Templates extend `base.html` and import `parts.html`. Pages allow no inline script: put code in
   `static/`, and data in attributes or `site.data`.
 - A chart holds names and numbers only. Its titles are HTML, so one file serves both languages.
-- Names that come from logs pass through `language.public`, which takes out paths and keys.
+- Names that come from logs pass through `results.names.public`, which takes out paths and keys.
 - A question is published only through its row of the answers table, which follows today's data.
 """
 
@@ -29,16 +29,18 @@ from eyechart.generated.questions import example
 from eyechart.media.images import encode, upright
 from eyechart.phrases import PageText, say
 from eyechart.results.columns import Column
+from eyechart.results.methods import methods
+from eyechart.results.names import public, short_names
 from eyechart.results.report import Report
 from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.results.scorecard_tables import trend
 from eyechart.site.accuracy.pages import BoardPages, add_accuracy_pages
 from eyechart.site.accuracy.questions import add_question_pages
-from eyechart.site.accuracy.rows import doubt_text, short_names, who_leads
+from eyechart.site.accuracy.rows import doubt_text, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
 from eyechart.site.charts import trend_chart
 from eyechart.site.game.pages import add_game_pages
-from eyechart.site.language import listed, numbered, public
+from eyechart.site.language import listed, numbered
 from eyechart.site.site import Exhibit, Site, publishing
 from eyechart.store.logs import Skipped
 
@@ -74,6 +76,9 @@ def add_front_page(site: Site, card: Scorecard, boards: list[BoardPages], skippe
         "front/index.html",
         title=site.title or say("index.title"),
         columns=columns,
+        card=card,
+        sets=[each for each in card.sets if each.means and each.averaged != card.averaged],
+        methods=methods(card),
         names=names,
         means=means,
         page_of=lambda board_or_run: pages.get(id(board_or_run)),
@@ -100,8 +105,7 @@ def _caveats(card: Scorecard, titles: dict[Column, PageText]) -> Iterator[PageTe
             yield say(f"left_out.{each.kind}", name=public(each.name), rows=rows)
     for column, title in titles.items():
         board, values = column.board, {"name": public(column.name), "title": title}
-        fullest = max(column.runs.values(), key=lambda run: len(run.questions))
-        if fullest.is_partial:
+        if (fullest := column.fullest).is_partial:
             yield say("front.is_part", n=len(fullest.questions), of=fullest.dataset_size, **values)
         elif board.origin != "published" and not board.description.is_users_own:
             yield say("front.is", **values)

@@ -16,8 +16,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
 from eyechart.game.results.standings import Rate
+from eyechart.results.names import public
 from eyechart.results.scorecard_tables import Trend
-from eyechart.site.language import public
 from eyechart.site.site import Site
 from eyechart.stats.intervals import Estimate
 

@@ -5,21 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eyechart.phrases import PageText, Phrase, say, strings
+from eyechart.results.names import file_name, public
 from eyechart.results.text import figures
 from eyechart.store.cautions import Caution
-
-_LOGIN = re.compile(r"(?<=://)[^/\s@]+@")
-_QUERY = re.compile(r"(://[^\s?]+)\?[^\s,)'\"]*")
-_KEY = re.compile(
-    r"""(?ix) ((?:api[_-]?key|secret|password|authorization|(?<![a-z])token)["']?\s*[=:]\s*["']?)
-    (?:bearer\s+)?[^\s,)'"}]+"""
-)
-# A path starts a word, or follows a provider: hf-vision//home/me/model.
-_FOLDERS = re.compile(
-    r"""(?x) (?: file://+ | (?<![^\s=('"\[]) | (?<=[\w-]/) )
-    (?: ~?/ | [A-Za-z]:[\\/] ) (?: (?: [^/\\\n,()'"=] | \([^/\\()=]*\) | \b'\b )+ [/\\] )*
-    (?=[^\s/\\])"""
-)
 
 
 def term(kind: str, name: str) -> PageText:
@@ -73,16 +61,6 @@ def money(amount: float | None) -> PageText:
 
 def seconds(value: float | None) -> PageText:
     return say("unknown") if value is None else say("seconds", value=figures(value, 1))
-
-
-def public(text: object) -> str:
-    """`text` with each absolute path cut to its last name, and without credentials."""
-    clean = _QUERY.sub(r"\1", _LOGIN.sub("", str(text)))
-    return _FOLDERS.sub("…/", _KEY.sub(r"\1…", clean))
-
-
-def file_name(location: str) -> str:
-    return re.split(r"[/\\]", public(location).rstrip("/\\"))[-1]
 
 
 def path_from_here(location: str) -> str:

@@ -66,6 +66,18 @@ logs.files: ["{n:log/logs}", "{n} 个日志"]
 # The front page.
 front.scorecard: [Scorecard, 总成绩表]
 front.mean: [Mean, 平均]
+front.benchmark: [Benchmark, 基准]
+front.set_mean: ["{name}: mean of {n}", "{name}：{n} 项平均"]
+front.authors: ["Scores by the authors' rules, where they differ", 按作者的规则得到的不同分数]
+front.methods: [Methods, 评测方法（英文）]
+front.key.by_set:
+  - "Scores are in percent. Bold on blue marks the best of each row, and those that a paired test can't tell from it."
+  - 分数为百分比。蓝底加粗的是每行的最高分，以及配对检验无法与之区分的分数。
+set.all: [All, 全部]
+set.perception: [Perception, 感知]
+set.reasoning: [Reasoning, 推理]
+set.documents: [Documents, 文档]
+set.other: [Other, 其他]
 front.best: [(in the top tier), （第一梯队）]
 front.overall: ["On the mean of {n:benchmark/benchmarks}:", "按 {n} 个基准的平均分："]
 front.key:

@@ -63,6 +63,8 @@ class Description(BaseModel):
     """What it calls a category."""
     categories: list[str] = []
     """Those that have an order of their own, in that order."""
+    in_set: str = ""
+    has_private_keys: bool = False
     published: list[Published] = []
     published_by: str = ""
 

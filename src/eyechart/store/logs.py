@@ -91,8 +91,8 @@ class Source:
     @property
     def size(self) -> int:
         """The questions in its benchmark, however few it asked."""
-        suite = self.record.suite
-        return suite.size if suite else self.header.eval.dataset.samples or 0
+        suite, read = self.record.suite, self.header.eval.dataset.samples
+        return suite.size if suite else self.record.data.whole_size or read or 0
 
     @cached_property
     def age(self) -> tuple[str, bool, datetime]:

@@ -8,7 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary
 from inspect_ai.scorer import Score
@@ -124,6 +124,8 @@ class Weighting(NamedTuple):
     """Questions that count as one, which is right only if all of them are."""
     size: int = 1
     """Of the whole group."""
+    epochs: Literal["mean", "any", "all"] = "mean"
+    """Whether it takes the mean of a question's epochs, their best or their worst."""
 
 
 Weightings = Mapping[str, Weighting]
@@ -165,6 +167,19 @@ class Counted(NamedTuple):
     """Groups that are left out, since only some of their questions were asked."""
 
 
+def figure_names(answers: Iterable[Scored]) -> dict[str, str]:
+    """As each is shown: "pass@k" is "pass@5" after five epochs, and after one it is no figure."""
+    epochs, kinds = set(), dict[str, str]()
+    for answer in answers:
+        epochs.add(answer.epoch)
+        kinds |= {name: each.epochs for name, each in answer.weightings.items()}
+    return {
+        name: name if kind == "mean" else f"{name.removesuffix('k')}{len(epochs)}"
+        for name, kind in kinds.items()
+        if kind == "mean" or len(epochs) > 1
+    }
+
+
 def count(answers: Iterable[Scored], figure: str | None = SCORE) -> Counted:
     """The units of `figure`. With None, each question counts alone and alike: the accuracy."""
     members: dict[Hashable, list[Scored]] = defaultdict(list)
@@ -180,6 +195,8 @@ def count(answers: Iterable[Scored], figure: str | None = SCORE) -> Counted:
         for answer in own:
             by_epoch[answer.epoch].append(answer.value)
         results = [math.prod(each) for each in by_epoch.values() if len(each) >= weighting.size]
+        if results and weighting.epochs != "mean":
+            results = [max(results) if weighting.epochs == "any" else min(results)]
         if results:
             cluster = name if own[0].cluster is None else own[0].cluster
             units.append(Unit(results, cluster, weighting.part, weighting.weight))

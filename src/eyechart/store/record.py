@@ -144,6 +144,9 @@ class DataRecord(BaseModel):
     """Bad rows that the user chose to leave out."""
     departure: str | None = None
     """How it differs from the published data, where the user chose to go on."""
+    whole_size: int | None = None
+    """The questions in the data, if only its first files were read. Then `sha256` is of its
+    location and revision."""
 
     @model_validator(mode="after")
     def _doubt(self) -> Self:
@@ -167,6 +170,10 @@ class RunRecord(BaseModel):
     prompt_sha256: str | None = None
     closing: str | None = None
     """The line that was added to open questions. `prompt_sha256` covers it."""
+    prompt_by: str | None = None
+    """Whose prompt it is, in words."""
+    marked_by: list[str] = []
+    """What its rules compare, in words."""
     judge_prompt: str | None = None
     judge_prompt_sha256: str | None = None
     rules: Rules | None = None

@@ -104,13 +104,13 @@ def prepare(file: SuiteFile) -> list[SuiteBenchmark]:
     """Every benchmark, or one message with the faults of all."""
     built: dict[tuple[str, str], SuiteBenchmark] = {}
     faults = []
-    for n, entry in enumerate(file.suite.benchmarks):
+    for entry in file.suite.benchmarks:
         try:
             own = SuiteBenchmark(file, entry)
             if (twin := built.setdefault((own.asking, own.marking), own)) is not own:
                 raise EyechartError(f"it asks and marks just as {twin.name} does.")
         except EyechartError as error:
-            faults.append(file.source.error(("benchmarks", n), error.message).message)
+            faults.append(file.source.error(("benchmarks", entry.place), error.message).message)
     if faults:
         raise EyechartError("\n".join(faults))
     return list(built.values())

@@ -245,7 +245,7 @@ def refuse_changes(cells: Cells) -> None:
         problems = [_other_closing(cell, log) for log in asked]
         problems += [_other_prompt(cell.benchmark, log.source) for log in named if not own]
         for problem in filter(None, problems):
-            raise file.error(("benchmarks", suite.benchmarks.index(cell.benchmark.entry)), problem)
+            raise file.error(("benchmarks", cell.benchmark.entry.place), problem)
 
 
 def _other_closing(cell: Cell, log: MarkedLog) -> str | None:

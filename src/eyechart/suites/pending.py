@@ -94,7 +94,7 @@ def _calls(benchmark: SuiteBenchmark, question: Question) -> tuple[Range, Range]
 
 def _text(benchmark: SuiteBenchmark, question: Question) -> Range:
     hint = question.hint * benchmark.task.options.hint
-    return text_tokens(benchmark.task.benchmark.instruction.fill(question.text) + hint)
+    return text_tokens(benchmark.task.benchmark.instruction.fill(question.asked) + hint)
 
 
 @cache

@@ -6,11 +6,12 @@ from typing import Any
 
 from eyechart.phrases import PageText, in_each_language, say
 from eyechart.results.boards import Board
+from eyechart.results.names import public
 from eyechart.results.report import Report
 from eyechart.results.report_tables import figure_notes, other_figures
 from eyechart.site.accuracy.rows import RunRow, doubt_text, named, ranking_of, rows_of, who_leads
 from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
-from eyechart.site.language import listed, numbered, public
+from eyechart.site.language import listed, numbered
 from eyechart.site.site import NavEntry, Site
 
 

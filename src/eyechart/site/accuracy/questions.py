@@ -104,6 +104,7 @@ def _listing(board: Board, runs: Sequence[Run], ids: Sequence[QuestionId]) -> li
 
 def _questions(pages: BoardPages, ids: list[QuestionId], skipped: Skipped) -> Iterator[JsonRow]:
     runs, guard = [row.run for row in pages.rows], skipped.reading
+    is_private = pages.board.description.has_private_keys  # A right reply gives its key away.
     blank = {"text": "", "target": "", "pictures": [], "answers": [], "why_no_picture": "unsent"}
     for start in range(0, len(ids), _QUESTIONS_AT_ONCE):
         some = ids[start : start + _QUESTIONS_AT_ONCE]
@@ -114,9 +115,11 @@ def _questions(pages: BoardPages, ids: list[QuestionId], skipped: Skipped) -> It
             samples = {(answer.id, answer.epoch): sample for answer, sample in read}
             for answer in answers:
                 question, sample = batch[answer.id], samples.get((answer.id, answer.epoch))
-                question["answers"].append({"run": number, **_answer(answer, sample)})
+                shown = _answer(answer, None if is_private else sample)
+                question["answers"].append({"run": number, **shown})
                 if sample:
-                    question |= {"text": sample.metadata.get("question", ""), "target": answer.key}
+                    question["text"] = sample.metadata.get("question", "")
+                    question["target"] = "" if is_private else answer.key
         for run in sorted(runs, key=lambda run: "max_side" in run.options):
             _add_pictures(pages, run, batch, guard)
         yield from batch.values()
@@ -223,7 +226,8 @@ def _add_diagnosis(board: BoardPages, row: RunRow, found: Findings, guard: Guard
     row.diagnosis_page = site.page_name(row.page, "diagnosis")
     add_page = partial(board.add_page, title=title, row=row, found=found, changes=list(Change))
     cards = defaultdict(list)
-    for each in sorted(found.failures, key=found.is_firm, reverse=True) * site.with_questions:
+    are_shown = site.with_questions and not board.board.description.has_private_keys
+    for each in sorted(found.failures, key=found.is_firm, reverse=True) * are_shown:
         pictures = []
         if at := each.logged_at:
             with guard(at[0]):

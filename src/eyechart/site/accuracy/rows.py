@@ -8,9 +8,10 @@ from eyechart.phrases import PageText, say
 from eyechart.results.boards import Board
 from eyechart.results.columns import Column, Result, is_control
 from eyechart.results.doubts import Doubt
+from eyechart.results.names import public, short_names
 from eyechart.results.runs import Run
 from eyechart.site import language
-from eyechart.site.language import joined, listed, numbered, percent, public
+from eyechart.site.language import joined, listed, numbered, percent
 
 
 @dataclass
@@ -89,17 +90,6 @@ def named(runs: Sequence[Run]) -> list[RunRow]:
         RunRow(run, name, name if run.label or short in names else short)
         for run, name, short in zip(runs, names, shorts, strict=True)
     ]
-
-
-def short_names(names: Sequence[str], models: Sequence[str]) -> list[str]:
-    """The provider is left out, unless two of them serve a model of that name."""
-    bare = {model: language.file_name(model) for model in models}
-    clear = {model for model in bare if list(bare.values()).count(bare[model]) == 1}
-    shorts = [
-        name.replace(public(model), bare[model], 1) if model in clear else name
-        for name, model in zip(names, models, strict=True)
-    ]
-    return [s if shorts.count(s) == 1 else name for s, name in zip(shorts, names, strict=True)]
 
 
 def who_leads(results: Mapping[str, Result]) -> PageText:

@@ -55,6 +55,9 @@ acc.ranking: [Ranking, 排名]
 acc.accuracy: [Accuracy, 准确率]
 acc.score: [Score, 得分]
 acc.other_figures: [Other figures, 其他指标]
+acc.private_keys:
+  - "This benchmark's answers may not be published, so the replies are left out too."
+  - 该基准的答案不得公开，因此模型的回复也一并略去。
 acc.authors_rule: ["Authors' rule", 作者的规则]
 acc.by: ["By {column}", "按 {column} 划分"]
 acc.key.score_dots: [A dot is the score and its line the 95% interval., 圆点为得分，线段为 95% 区间。]

@@ -14,7 +14,7 @@ from eyechart.game.results.standings import PlayerScores, Standing
 from eyechart.hashes import sha256_of
 from eyechart.media.images import from_base64
 from eyechart.phrases import PageText, say
-from eyechart.site.language import public
+from eyechart.results.names import public
 from eyechart.site.site import Site
 from eyechart.store.record import Player, Word
 

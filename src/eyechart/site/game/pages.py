@@ -10,11 +10,12 @@ from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import KINDS, Median, PlayerScores, Rate, ScoreKind
 from eyechart.game.svg.render import Foul
 from eyechart.phrases import LANGUAGES, PageText, say, translate
+from eyechart.results.names import public
 from eyechart.results.report import Report
 from eyechart.site import language
 from eyechart.site.charts import Chart, Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.game.cards import DrawingCard, PlayerRow, player_rows, word_cards
-from eyechart.site.language import joined, listed, numbered, percent, public, term
+from eyechart.site.language import joined, listed, numbered, percent, term
 from eyechart.site.site import Exhibit, NavEntry, Site
 from eyechart.stats.paired import ranks
 

@@ -28,10 +28,10 @@ from eyechart.game.records import PersonTurn, ScoredRound, players_in
 from eyechart.game.results.standings import baselines
 from eyechart.game.svg.render import SIDE, Foul, RenderFailed
 from eyechart.phrases import say
+from eyechart.results.names import public
 from eyechart.results.text import counted
 from eyechart.rules.guesses import is_hit, normalise
 from eyechart.site.game.cards import guess_line
-from eyechart.site.language import public
 from eyechart.site.serve.game import PersonsGame, TurnKind, turn_id
 from eyechart.site.site import Site
 from eyechart.store.record import Player
