@@ -12,7 +12,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from eyechart.datasets.benchmark import Prompt
 from eyechart.datasets.questions import PLACEHOLDER, Question, QuestionSet
-from eyechart.inspect_internals import openai_protocol
+from eyechart.inspect_internals import uses_responses_api
 from eyechart.media.fit import ImageLimits, fit_request, limits_of, prepared
 from eyechart.media.images import BadImage, data_uri, in_worker
 from eyechart.solvers.ask import give_up, note_fitted
@@ -124,7 +124,7 @@ def _layout(text: str, count: int, unnamed_first: bool) -> list[str | int]:
 
 def model_limits() -> ImageLimits:
     name = models.ModelName(model := models.get_model())
-    return limits_of(name.api, name.name, openai_protocol(model.api) == "responses")
+    return limits_of(name.api, name.name, uses_responses_api(model.api))
 
 
 def room_for_crops(left: int, zooms: int) -> float:

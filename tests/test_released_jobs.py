@@ -28,7 +28,10 @@ def rounded(found):
 
 @pytest.mark.parametrize("name", DIAGNOSES | IMPORTS)
 def test_it_gives_the_same_figures_and_makes_only_the_calls_that_it_lacks(server, name):
-    assert rounded(figures(server, (DIAGNOSES | IMPORTS)[name])) == rounded(EXPECTED[name])
+    found = figures(server, (DIAGNOSES | IMPORTS)[name])
+    if name in IMPORTS:  # These keys are newer than the release.
+        del found["authors_score"], found["ids"]["unread"]
+    assert rounded(found) == rounded(EXPECTED[name])
     assert len(list(Path("logs/imported").glob("*.eval"))) == len(IMPORTS)
 
 

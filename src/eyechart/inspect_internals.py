@@ -89,6 +89,11 @@ def _patch_what_is_logged() -> None:
     extend("_eval.evalset", "redact_model_dicts", lambda d: d | new if old in d.items() else d)
 
 
+def uses_responses_api(api: ModelAPI) -> bool:
+    """Unlike `openai_protocol` it never stops a run, since every run with an image asks it."""
+    return bool(getattr(api, "responses_api", False))
+
+
 @essential("tell which settings a provider sends")
 def openai_protocol(api: ModelAPI) -> Literal["chat", "responses"] | None:
     """With "chat", all of `extra_body` is sent, and of the other settings only OpenAI's."""

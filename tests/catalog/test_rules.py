@@ -4,7 +4,9 @@ import time
 
 import pytest
 
-from eyechart.rules.rules import AUTHORS_RULES, RULES, Reply, last_box
+from eyechart.rules.authors import AUTHORS_RULES, Reply
+from eyechart.rules.rules import RULES
+from eyechart.rules.text import last_box
 from tests.catalog.copies import lettered
 from tests.files import cases
 
@@ -19,7 +21,7 @@ def test_an_open_answer_is_marked_by_its_questions_rule(case):
 @pytest.mark.parametrize("case", cases("authors_rules.jsonl"))
 def test_the_authors_rule_passes_only_the_letter_that_their_code_reads(case):
     options, rule = lettered(case["options"]), AUTHORS_RULES[case["rule"]]
-    passed = [n for n in options if rule(Reply(case["reply"], n, options, correct=False))]
+    passed = [n for n in options if rule(Reply(case["reply"], [n], options, False, ""))]
     assert passed == list(case["letter"] or "")
 
 

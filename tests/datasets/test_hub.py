@@ -15,6 +15,11 @@ FILE = Hub("org/set", "set.bin", revision=PINNED, sha256=hashlib.sha256(DATA).he
 EVAL = ("inspect", "eval", TASK_FILE, "--model", STUDENT, "-T", "judge=match")
 
 
+def downloaded(*arguments):
+    list((copy := Download(*arguments)).files())
+    return copy
+
+
 @pytest.fixture(autouse=True)
 def warnings(hub, monkeypatch):
     hub.files["org/set", "set.bin"] = DATA
@@ -26,9 +31,9 @@ def warnings(hub, monkeypatch):
 
 
 def test_a_download_is_cached_and_then_needs_no_hub(hub, warnings):
-    first = Download(FILE)
+    first = downloaded(FILE)
     hub.files.clear()
-    again = Download(FILE)
+    again = downloaded(FILE)
     assert (again.paths, again.revision) == (first.paths, first.revision)
     assert (first.paths[0].read_bytes(), first.revision, hub.starts) == (DATA, PINNED, [0])
     assert first.paths[0].is_relative_to(Path.cwd())
@@ -39,24 +44,24 @@ def test_a_download_is_cached_and_then_needs_no_hub(hub, warnings):
 def test_a_download_cut_short_resumes_on_the_next_run(hub, honours_ranges):
     hub.budget = 30_000
     with pytest.raises(EyechartError, match="again to resume"):
-        Download(FILE)
+        downloaded(FILE)
     hub.budget, hub.starts, hub.honours_ranges = None, [], honours_ranges
-    assert Download(FILE).paths[0].read_bytes() == DATA
+    assert downloaded(FILE).paths[0].read_bytes() == DATA
     assert hub.starts == [30_000]
 
 
 def test_a_damaged_download_is_never_used(hub):
     hub.damage = True
     with pytest.raises(EyechartError, match="damaged"):
-        Download(FILE)
+        downloaded(FILE)
     hub.damage = False
-    assert Download(FILE).paths[0].read_bytes() == DATA
+    assert downloaded(FILE).paths[0].read_bytes() == DATA
 
 
 def test_the_users_revision_is_never_replaced(hub):
-    assert Download(FILE, "main").revision == LATEST
+    assert downloaded(FILE, "main").revision == LATEST
     with pytest.raises(EyechartError, match="no revision 'v2'"):
-        Download(FILE, "v2")
+        downloaded(FILE, "v2")
 
 
 def test_the_task_downloads_the_published_file_with_a_progress_bar(hub, server):

@@ -116,7 +116,7 @@ def test_a_right_reply_that_an_earlier_rule_marked_wrong_is_unread(server, monke
     wordy = "Looking at the bark, I would say that the tree is a birch, which is common here."
     server.reply = lambda request: "birch" if "does the reply give" in request.text else wordy
     with monkeypatch.context() as patch:
-        patch.setitem(RULES, "", Rule(lambda *_: Match(False, "", "text")))
+        patch.setitem(RULES, "", Rule(lambda *_: Match(False, "", "text"), ""))
         log = run("own.jsonl", judge=None, task="eyechart/visual_qa").location
     [found] = as_json("diagnose", log)["failures"]
     assert (found["cause"], found["firm"]) == ("unread", True)

@@ -8,9 +8,8 @@ from filelock import FileLock
 from inspect_ai.log import read_eval_log
 
 from eyechart.calls.completion import complete
-from eyechart.datasets.hub import Download
 from eyechart.errors import EyechartError
-from tests.datasets.test_hub import DATA, FILE, LATEST, PINNED
+from tests.datasets.test_hub import DATA, FILE, LATEST, PINNED, downloaded
 from tests.faults.benches import Perception, VStar, each_benchmark
 from tests.files import picture, row, uri, write_rows
 from tests.processes import write_pid
@@ -52,28 +51,28 @@ def test_a_download_that_fills_the_disk_says_so_and_resumes(stocked):
     resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
     try:
         with pytest.raises(EyechartError, match="Make room, or set HF_HOME"):
-            Download(FILE)
+            downloaded(FILE)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (Download(FILE).paths[0].read_bytes(), stocked.starts[-1]) == (DATA, 50_000)
+    assert (downloaded(FILE).paths[0].read_bytes(), stocked.starts[-1]) == (DATA, 50_000)
 
 
 def test_a_read_only_cache_serves_what_it_has_and_refuses_the_rest(stocked, monkeypatch):
     def refuse(*args, **options):
         raise OSError(errno.EROFS, "Read-only file system")
 
-    cached = Download(FILE, "main")
+    cached = downloaded(FILE, "main")
     for writer in ("mkdir", "touch", "write_text"):  # Permissions would not stop root.
         monkeypatch.setattr(Path, writer, refuse)
-    for again in (Download(FILE, "main"), Download(FILE, LATEST)):
+    for again in (downloaded(FILE, "main"), downloaded(FILE, LATEST)):
         assert (again.paths, again.revision) == (cached.paths, cached.revision)
     with pytest.raises(EyechartError, match=r"Read-only file system.*HF_HOME"):
-        Download(FILE)
+        downloaded(FILE)
 
 
 def test_runs_that_share_a_cache_download_once(stocked):
     with ThreadPoolExecutor(4) as runs:
-        copies = list(runs.map(lambda _: Download(FILE).paths[0].read_bytes(), range(4)))
+        copies = list(runs.map(lambda _: downloaded(FILE).paths[0].read_bytes(), range(4)))
     assert (copies, stocked.starts) == ([DATA] * 4, [0])
 
 

@@ -31,7 +31,7 @@ def mark(rule, key, reply, question=QUESTION, cut_off=False):
         ("anls", "0.24", "The total is 0.26.", 0.75),
         ("anls", "0.24", "Let me see.\nANSWER: 0.26", 0.75),
         ("anls", "12.50", "Total: 12.50", 1),
-        ("anls", "12.50", "The tax is 12.50, and the total is 99.", 0),
+        ("anls", "12.50", "The tax is 12.50, and the total is 99.", None),
         ("anls", "12.50", "It looks like 12.50.\nANSWER: 99", 0),
         ("anls", "Boston", "It is not Boston.", None),
         ("anls", "Boston", "It is either Boston or Denver, I think.", None),

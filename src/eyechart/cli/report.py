@@ -101,10 +101,12 @@ def print_scorecard(
     card: Scorecard, format: str, intervals: bool, notes: Sequence[str] = ()
 ) -> None:
     tables = scorecard_sections(card)
-    if format == "latex":
-        click.echo("\n\n".join([*paper_tables(card, intervals), ""]), nl=False)
-        tables[0] = Section(notes=list(run_notes(card)), cautions=tables[0].cautions)
     tables[0].notes += notes
+    if format == "latex":
+        tables[0].notes = [*run_notes(card), *notes]
+        comments = "".join(f"% {printable(note)}\n" for note in tables[0].footnotes)
+        click.echo(comments + "\n\n".join([*paper_tables(card, intervals), ""]), nl=False)
+        warn(*(n for n in tables[0].notes if isinstance(n, ToFinish)), *tables.pop(0).cautions)
     if format in ("md", "latex"):
         tables.append(Section("Methods", [methods(card)]))
     _print(format, tables, scorecard_rows(card), scorecard_grid(card))

@@ -65,6 +65,15 @@ class Doubt:
         files = dict.fromkeys(run.next_steps.suite for run in runs)
         return cls(replies, _way(board, runs[0]), [["eyechart", "run", f] for f in files if f])
 
+    @classmethod
+    def total(cls, doubts: Sequence[Self]) -> Self:
+        """Of several that are settled in the same way."""
+        sums: dict[str, Replies] = {}
+        for name, unread, cut_off in (each for doubt in doubts for each in doubt.replies):
+            known = sums.get(name, Replies(name, 0, 0))
+            sums[name] = Replies(name, known.unread + unread, known.cut_off + cut_off)
+        return cls(list(sums.values()), doubts[0].way, doubts[0].commands)
+
     def advice(self, rewrite: Callable[[str], str] = str) -> list[Phrase]:
         """On how to settle them. Each word of a command passes through `rewrite`."""
         command = " ; ".join(shlex.join(map(rewrite, words)) for words in self.commands)

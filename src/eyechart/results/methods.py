@@ -5,6 +5,7 @@ from collections import defaultdict
 from eyechart.results.columns import Column
 from eyechart.results.names import file_name, public
 from eyechart.results.scorecard import Scorecard
+from eyechart.store.record import RunRecord
 from eyechart.store.settings import option_labels, short_hash
 
 
@@ -17,7 +18,7 @@ def methods(card: Scorecard) -> str:
         if (own := sorted({log.packages[name] for log in logs if name in log.packages}))
     ]
     sentences = [f"The runs were made with {' and '.join(versions)}."] * bool(versions)
-    sentences += [_benchmark(column) for group in card.sets for column in group.columns]
+    sentences += [_benchmark(c, c.record) for each in card.sets for c in each.columns if c.record]
     by_settings: dict[str, dict[str, None]] = defaultdict(dict)
     for name, run in runs:
         known = ", ".join(option_labels(run.settings)) or "the provider's default settings"
@@ -26,10 +27,8 @@ def methods(card: Scorecard) -> str:
     return public(" ".join([*sentences, "A missing or unreadable answer scores 0."]))
 
 
-def _benchmark(column: Column) -> str:
-    record, basis, run = column.record, column.board.basis, column.fullest
-    assert record is not None
-    data = record.data
+def _benchmark(column: Column, record: RunRecord) -> str:
+    data, basis, run = record.data, column.board.basis, column.fullest
     source = f"{data.location} at revision {(data.revision or '')[:8]}"
     if not data.revision:
         source = f"{file_name(data.location)}, with the hash {short_hash(data.sha256)}"

@@ -67,10 +67,9 @@ def _tabular(lines: Sequence[Line], names: dict[str, str], with_intervals: bool)
     is_grouped = any(line.kind == "set" for line in lines)
     for n, line in enumerate(lines):
         title = public(line.column.title) if line.column else line.name[:1].upper() + line.name[1:]
-        label = as_latex(title)
-        if len(title) > _LONGEST_TITLE:
-            label = rf"\parbox[t]{{13.5em}}{{\raggedright {_breakable(title)}}}"
-        label += r"$^\dagger$" * _is_qualified(line)
+        is_long = len(title) > _LONGEST_TITLE
+        label = (_breakable if is_long else as_latex)(title) + r"$^\dagger$" * _is_qualified(line)
+        label = rf"\parbox[t]{{13.5em}}{{\raggedright {label}\strut}}" if is_long else label
         label = rf"\emph{{{label}}}" if line.kind != "benchmark" else r"\quad " * is_grouped + label
         absent = "" if line.kind == "set" and not line.results else "--"
         cells = (_cell(line.results.get(key), with_intervals) or absent for key in names)
@@ -81,7 +80,8 @@ def _tabular(lines: Sequence[Line], names: dict[str, str], with_intervals: bool)
 
 def _breakable(name: str) -> str:
     """It may break after a hyphen or a slash, and inside a long word."""
-    words = (re.findall(r"[^-/_]{1,7}[-/_]*|[-/_]+", word) for word in name.split())
+    piece = r"[^-/_]{1,9}(?![^-/_])[-/_]*|[^-/_]{7}|[-/_]+"
+    words = (re.findall(piece, word) for word in name.split())
     return " ".join(r"\allowbreak{}".join(map(as_latex, pieces)) for pieces in words)
 
 

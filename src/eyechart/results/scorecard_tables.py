@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from eyechart.results.columns import Column, Result, questions_in
+from eyechart.results.doubts import Doubt
 from eyechart.results.names import short_names
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.rows import csv_cell
@@ -38,13 +39,7 @@ def scorecard_sections(card: Scorecard) -> list[Section]:
     if card.authors_lines:
         grids.append(_grid(card, card.authors_lines, is_long))
         grids[1].caption = "By the rules of the benchmarks' authors, where they differ from ours:"
-    warned = defaultdict(list)
-    for column in card.columns:
-        for name, run in column.runs.items():
-            for text in dict.fromkeys(caution.text for caution in run.cautions):
-                warned[column.name, text].append(name)
-    cautions = list(_doubts(card).values())
-    cautions += [f"{', '.join(who)} on {on}: {text}" for (on, text), who in warned.items()]
+    cautions = [*dict.fromkeys(_doubts(card).values()), *_cautions(card)]
     notes = [*_key(card, is_long), *run_notes(card)]
     return [Section("Scorecard", [], grids, notes, cautions), *_trends(card)]
 
@@ -75,12 +70,28 @@ def _grid(card: Scorecard, lines: Sequence[Line], is_long: bool) -> Grid:
     return Grid(["Benchmark", "Questions", *headings], rows)
 
 
+def _cautions(card: Scorecard) -> Iterator[str]:
+    warned, alike = defaultdict(list), defaultdict(list)
+    for column in card.columns:
+        for name, run in column.runs.items():
+            for text in dict.fromkeys(caution.text for caution in run.cautions):
+                warned[column.name, text].append(name)
+    for (on, text), who in warned.items():
+        alike["Every model" if len(who) == len(card.rows) > 2 else ", ".join(who), text].append(on)
+    return (f"{who} on {', '.join(on)}: {text}" for (who, text), on in alike.items())
+
+
 def _doubts(card: Scorecard) -> dict[Column, str]:
-    return {
-        column: f"Unread or cut-off replies on {column.name} could overturn who leads "
-        f"{'there' if column.doubt else 'on the mean'}. {doubt}"
-        for column, doubt in card.doubts
-    }
+    """Those that bear only on the mean, and are settled in one way, share a sentence."""
+    alike, said = defaultdict(list), dict[Column, str]()
+    for column, doubt in card.doubts:
+        alike[column.doubt and column, doubt.way, repr(doubt.commands)].append((column, doubt))
+    for (is_own, *_), own in alike.items():
+        columns, doubts = zip(*own, strict=True)
+        names, where = ", ".join(c.name for c in columns), "there" if is_own else "on the mean"
+        text = f"Unread or cut-off replies on {names} could overturn who leads {where}."
+        said |= dict.fromkeys(columns, f"{text} {Doubt.total(doubts)}")
+    return said
 
 
 def _cell(entry: Result | None) -> str:

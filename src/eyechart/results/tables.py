@@ -22,7 +22,7 @@ INDENT = "· "
 """Starts the name of a row that belongs under the one above it."""
 _GAP = "  "
 _NAMES = 48  # A longer name may get a line of its own, above its figures.
-_NARROWEST_TEXT = 20
+_NARROWEST_TEXT, _NAME_OVER_FIGURES = 20, 13
 _CONTINUED_TEXT = 40  # The widest text column of a table that is continued.
 _COMMAND = re.compile(r"(?:\b[A-Z][a-z ]*: |(?<=: ))(?:eyechart|inspect) .*")
 _LATEX = str.maketrans(
@@ -176,6 +176,8 @@ def _parts(grid: Grid, lines: list[list[str]], room: int) -> list[dict[int, int]
     narrow = {}
     for n, (heading, *cells) in columns.items():
         words = [min(cell_len(word), _CONTINUED_TEXT) for word in heading.split()]
+        if n not in grid.left:  # A model's name may break, so that more models fit side by side.
+            words = [min(size, _NAME_OVER_FIGURES) for size in words]
         narrow[n] = max([1, *words, *map(cell_len, cells)])
     if _total(narrow) > room and narrow.get(grid.names, 0) > _NAMES:
         sizes = map(cell_len, columns[grid.names])
@@ -233,6 +235,8 @@ def _wrapped(text: str, width: int) -> list[str]:
     for word in text.split():
         if lines and cell_len(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
-        else:
-            lines += chop_cells(word, width)
+        else:  # After a hyphen, if it has one in reach.
+            reach = f".{{1,{width}}}"
+            parts = re.findall(rf"{reach}$|{reach}(?<=[-/])|{reach}", word)
+            lines += [piece for part in parts for piece in chop_cells(part, width)]
     return lines

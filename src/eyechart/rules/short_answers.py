@@ -44,8 +44,11 @@ def short_answer(
         forms = [bare := _bare(run), run.rstrip(",;:")]
         marks[bare] = max(marks.get(bare, 0), *(metric(each, plain_keys) for each in forms))
     better = sorted((each for each in marks if marks[each] > best.mark), key=marks.__getitem__)
-    set_apart, is_unsure = _set_apart(said), False
+    set_apart, is_unsure, refused = _set_apart(said), False, list[str]()
     for each in reversed(better[-_CANDIDATES_TRIED:]):
+        if each != set_apart and any(part in each for part in refused):  # As "not Boston" does.
+            continue
+        refused.append(each)
         match = match_answer(question, each, reply)
         if match.correct if match else each == set_apart:
             return Match(marks[each], each, name, match.is_inferred if match else not statement)
