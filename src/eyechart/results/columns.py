@@ -119,6 +119,12 @@ class Column:
         return told_apart(board.title if board.origin == "probes" else title, self.options)
 
     @property
+    def is_qualified(self) -> bool:
+        """Whether its `title` alone would pass it off as the whole published benchmark."""
+        is_copy = self.board.origin in ("file", "altered")
+        return (is_copy and not self.board.description.is_users_own) or self.fullest.is_partial
+
+    @property
     def own_name(self) -> str:
         about = self.board.description
         title = about.title if about.is_users_own else self.board.benchmark

@@ -51,10 +51,7 @@ def paper_tables(card: Scorecard, with_intervals: bool) -> Iterator[str]:
 
 
 def _is_qualified(line: Line) -> bool:
-    if not (column := line.column):
-        return False
-    is_copy = column.board.origin != "published" and not column.board.description.is_users_own
-    return (is_copy and column.board.origin != "probes") or column.fullest.is_partial
+    return bool(line.column and line.column.is_qualified)
 
 
 def _tabular(lines: Sequence[Line], names: dict[str, str], with_intervals: bool) -> Iterator[str]:

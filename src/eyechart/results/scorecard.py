@@ -130,15 +130,19 @@ class Scorecard:
         return list(dict.fromkeys(map(str, self.left_out)))
 
     @property
-    def doubts(self) -> list[tuple[Column, Doubt]]:
-        """By column, the replies that could change its tiers, or else those of the mean."""
-        found = []
+    def doubts(self) -> list[tuple[list[Column], Doubt]]:
+        """The replies that could change a column's tiers, or else those of the mean.
+
+        Columns that bear only on the mean, and are settled in one way, share an entry.
+        """
+        found: dict[object, dict[Column, Doubt]] = defaultdict(dict)
         for column in self.columns:
             own, runs = self.mean_in_doubt if column in self.averaged else [], column.runs
             doubted = {name: runs[name] for name in own if runs[name].unsure}
             doubt = column.doubt or (doubted and Doubt.of(doubted, column.board, [*runs.values()]))
-            found += [(column, doubt)] if doubt else []
-        return found
+            if doubt:
+                found[column.doubt and column, doubt.way, repr(doubt.commands)][column] = doubt
+        return [(list(own), Doubt.total(list(own.values()))) for own in found.values()]
 
 
 def scorecard(report: Report) -> Scorecard:

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from eyechart.results.columns import Column, Result, questions_in
-from eyechart.results.doubts import Doubt
 from eyechart.results.names import short_names
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.rows import csv_cell
@@ -82,16 +81,12 @@ def _cautions(card: Scorecard) -> Iterator[str]:
 
 
 def _doubts(card: Scorecard) -> dict[Column, str]:
-    """Those that bear only on the mean, and are settled in one way, share a sentence."""
-    alike, said = defaultdict(list), dict[Column, str]()
-    for column, doubt in card.doubts:
-        alike[column.doubt and column, doubt.way, repr(doubt.commands)].append((column, doubt))
-    for (is_own, *_), own in alike.items():
-        columns, doubts = zip(*own, strict=True)
-        names, where = ", ".join(c.name for c in columns), "there" if is_own else "on the mean"
-        text = f"Unread or cut-off replies on {names} could overturn who leads {where}."
-        said |= dict.fromkeys(columns, f"{text} {Doubt.total(doubts)}")
-    return said
+    return {
+        column: f"Unread or cut-off replies on {', '.join(each.name for each in columns)} could "
+        f"overturn who leads {'there' if column.doubt else 'on the mean'}. {doubt}"
+        for columns, doubt in card.doubts
+        for column in columns
+    }
 
 
 def _cell(entry: Result | None) -> str:

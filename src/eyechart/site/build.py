@@ -82,7 +82,7 @@ def add_front_page(site: Site, card: Scorecard, boards: list[BoardPages], skippe
         names=names,
         means=means,
         page_of=lambda board_or_run: pages.get(id(board_or_run)),
-        doubts=[doubt_text(_doubted(column), doubt) for column, doubt in card.doubts],
+        doubts=[doubt_text(_doubted(own), doubt) for own, doubt in card.doubts],
         caveats=list(_caveats(card, {column: titles[id(column.board)] for column in columns})),
         averaged=averaged,
         absent=list(map(public, card.absent)),
@@ -93,8 +93,9 @@ def add_front_page(site: Site, card: Scorecard, boards: list[BoardPages], skippe
     )
 
 
-def _doubted(column: Column) -> PageText:
-    return say(f"front.doubt.{'column' if column.doubt else 'mean'}", name=public(column.name))
+def _doubted(columns: list[Column]) -> PageText:
+    names = listed([public(column.name) for column in columns], len(columns))
+    return say(f"front.doubt.{'column' if columns[0].doubt else 'mean'}", name=names)
 
 
 def _caveats(card: Scorecard, titles: dict[Column, PageText]) -> Iterator[PageText]:

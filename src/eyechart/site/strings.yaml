@@ -69,6 +69,7 @@ front.mean: [Mean, 平均]
 front.benchmark: [Benchmark, 基准]
 front.set_mean: ["{name}: mean of {n}", "{name}：{n} 项平均"]
 front.authors: ["Scores by the authors' rules, where they differ", 按作者的规则得到的不同分数]
+front.qualified: ["A local copy of the data, or only a part of it.", 数据为本地副本，或只是其中一部分。]
 front.methods: [Methods, 评测方法（英文）]
 front.key.by_set:
   - "Scores are in percent. Bold on blue marks the best of each row, and those that a paired test can't tell from it."
