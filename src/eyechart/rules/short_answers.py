@@ -44,11 +44,12 @@ def short_answer(
         forms = [bare := _bare(run), run.rstrip(",;:")]
         marks[bare] = max(marks.get(bare, 0), *(metric(each, plain_keys) for each in forms))
     better = sorted((each for each in marks if marks[each] > best.mark), key=marks.__getitem__)
-    set_apart, is_unsure, refused = _set_apart(said), False, list[str]()
+    set_apart, is_unsure, tried = _set_apart(said), False, dict[object, float]()
     for each in reversed(better[-_CANDIDATES_TRIED:]):
-        if each != set_apart and any(part in each for part in refused):  # As "not Boston" does.
+        # "Boston, and" is only the "Boston" that was passed over, and "not Boston" is a denial.
+        is_repeat = marks[each] < tried.setdefault(tuple(content(each)), marks[each])
+        if (is_repeat and each != set_apart) or (marks[each] < 1 and stance.asserted(each) != each):
             continue
-        refused.append(each)
         match = match_answer(question, each, reply)
         if match.correct if match else each == set_apart:
             return Match(marks[each], each, name, match.is_inferred if match else not statement)
