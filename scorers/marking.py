@@ -15,12 +15,14 @@ from eyechart.datasets.benchmark import JudgeMode, Marking
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
 from eyechart.errors import EyechartError
 from eyechart.generated.chart_families import CHART_FAMILIES
+from eyechart.rules.boxes import POINTING
 from eyechart.rules.eye_chart import read_answer
 from eyechart.rules.letters import read_letter
 from eyechart.rules.rules import RULES, Rule, RuleName
 from eyechart.scorers import scores
 from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
 from eyechart.scorers.own_scorer import fingerprint, own_rule
+from eyechart.scorers.pointing import mark_pointing, point_match
 from eyechart.scorers.scores import missing, rescorable, scored, unanswered, unasked, verbatim
 from eyechart.solvers.circular import rotation_outputs
 from eyechart.store.marks import Outcome, outcome_for
@@ -49,6 +51,8 @@ def by_rule(scorer: Scorer | str | None = None) -> Marking:
     if isinstance(scorer, str):
         if scorer not in RULES:
             raise EyechartError(f"by_rule knows {', '.join(get_args(RuleName))}, not {scorer!r}.")
+        if scorer in POINTING:
+            return Marking("match", point_match, open_rule=scorer)
         judge = metric_or_judge
         by_metric = Marking("match", metric_match, judge, judge, reads_letters=True)
         marking = by_metric if RULES[scorer].is_metric else by_kind()
@@ -176,6 +180,8 @@ async def _mark_by_kind(
 
 async def _mark_by_rule(state: TaskState, prompt: JudgePrompt | None) -> Score:
     """A rule is a pure function from the reply and the key to a mark, or to None if unsure."""
+    if _rule_of(state) in map(RULES.get, POINTING):
+        return await mark_pointing(state)
     rule, reply, keys = _rule_of(state), reply_text(state.output), list(state.target)
     if settled := unanswered(state):
         marked = settled

@@ -14,11 +14,13 @@ from eyechart.datasets.benchmark import Prompt
 from eyechart.datasets.questions import PLACEHOLDER, Question, QuestionSet
 from eyechart.inspect_internals import uses_responses_api
 from eyechart.media.fit import ImageLimits, fit_request, limits_of, prepared
-from eyechart.media.images import BadImage, data_uri, in_worker
+from eyechart.media.images import BadImage, data_uri, image_info, in_worker
 from eyechart.solvers.ask import give_up, note_fitted
 
 IMAGE_ORDER = "eyechart:image_order"
 """The store key that says which of the question's images each one in the request is."""
+SENT_SIZE = "eyechart:sent_size"
+"""The store key with the size at which the picture of a target was sent."""
 ENVELOPE = 20_000
 """The bytes of a request's JSON, its instruction and any tool's description."""
 _BYTES_KEPT_FOR_A_CROP = 500_000
@@ -159,4 +161,6 @@ async def attachments(
     changes += [f"image {n}: {each.change}" for n, each in enumerate(fitted, 1) if each.change]
     for change in changes:
         note_fitted(state, change)
+    if question.target_frame and SENT_SIZE not in state.store:
+        state.store.set(SENT_SIZE, image_info(fitted[0].data).size)
     return [ContentImage(image=data_uri(image.data), detail=limits.detail) for image in fitted]

@@ -43,6 +43,8 @@ def zoom_and_answer(questions: QuestionSet, zooms: int) -> Solver:
         while await next_reply(state, tools, ("auto" if left else "none") if tools else None):
             if not (left and (calls := state.output.message.tool_calls)):
                 break
+            if "target_frame" in state.metadata and all(c.function != "zoom" for c in calls):
+                break  # A click is its answer.
             tool.left, left = left, max(left - len(calls), 0)
             state.messages += (await execute_tools(state.messages, tools)).messages
             if tool.fault:

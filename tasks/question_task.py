@@ -24,17 +24,21 @@ from eyechart.errors import EyechartError, logger
 from eyechart.files.text import read_text, user_path
 from eyechart.inspect_internals import LateJudgeTask, is_built_for_a_run
 from eyechart.options import as_text, being_built, parse_options
+from eyechart.rules.boxes import POINTING
+from eyechart.rules.coordinates import Convention
 from eyechart.rules.rules import RULES
 from eyechart.scorers import judge as judging
 from eyechart.scorers.own_scorer import check_scorer
 from eyechart.scorers.scores import scorer_name
 from eyechart.solvers.ask import ask
+from eyechart.solvers.calibration import calibrate
 from eyechart.solvers.circular import every_rotation
 from eyechart.solvers.prompts import question_prompt
 from eyechart.solvers.zoom import zoom_and_answer
 from eyechart.store.marks import PLAIN, SCORE
 from eyechart.store.record import RunRecord
 from eyechart.store.settings import option_labels
+from eyechart.tasks.pointing import PointingRun, coordinates_note
 
 
 def question_task(
@@ -88,7 +92,11 @@ class PreparedRun:
         if options.judge == "fallback" and rules_suffice:
             options, self.judge_prompt = replace(options, judge="match"), None
         is_bare = benchmark.is_users_own and options.prompt_file is None
-        if open_ones and is_bare and not options.as_written:
+        self.pointing = None
+        if marking.open_rule in POINTING:
+            self.pointing = PointingRun(benchmark, prompt, options, asked)
+            prompt = replace(prompt, closing=self.pointing.closing)
+        elif open_ones and is_bare and not options.as_written:
             prompt = replace(prompt, closing=FINAL_ANSWER)
         fixed = options.circular and sum(not (q.options and q.options.can_rotate) for q in asked)
         if options.circular and fixed == len(asked):
@@ -136,6 +144,11 @@ class QuestionTask(LateJudgeTask):
         request, answering = solver
         if options.prompt_file is not None:
             request = request_solver(benchmark, questions, options)
+        self.pointing = pointing = run.pointing
+        if pointing:
+            making = partial(request_solver, benchmark, o=options)
+            request = calibrate(questions, making, pointing.start, pointing.subject)
+            closing = closing or coordinates_note
         if options.zoom:
             answering = zoom_and_answer(questions, options.zooms)
         is_protocol = options.judge == marking.default
@@ -147,7 +160,7 @@ class QuestionTask(LateJudgeTask):
             scoring=scorer_name(chosen),
             rule=None if prompt else marking.rule,
             rule_version=rule_version(benchmark, questions, options),
-            prompt_sha256=benchmark.instruction.sha256,
+            prompt_sha256=(pointing.prompt if pointing else benchmark.instruction).sha256,
             closing=benchmark.instruction.closing or None,
             prompt_by=benchmark.instruction.by,
             marked_by=list(dict.fromkeys(map(_marked_by, questions.questions.values()))),
@@ -212,10 +225,13 @@ def _applicable(benchmark: Benchmark, options: TaskOptions, has_as_written: bool
         "judge": options.judge not in (None, judge),
         "judge_prompt": options.judge_prompt is not None and judge == "match",
         "as_written": has_as_written and not benchmark.is_users_own,
+        "coordinates": options.coordinates is not None and marking.open_rule not in POINTING,
     }
     for name in filter(ignored.get, ignored):
         logger.warning(f"-T {name} is ignored: it doesn't apply to this run of {benchmark.title}.")
-    return replace(options, judge=judge, circular=options.circular and rotates)
+    stated = None if ignored["coordinates"] else as_text(options.coordinates or "auto").lower()
+    stated = str(Convention.named(stated)) if stated and stated != "auto" else None
+    return replace(options, judge=judge, circular=options.circular and rotates, coordinates=stated)
 
 
 def _takes_named_judge(marking: Marking) -> bool:

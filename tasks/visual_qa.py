@@ -11,8 +11,10 @@ from eyechart import Benchmark, Headline, Prompt, by_kind, by_rule, question_tas
 from eyechart.datasets.data_files import COPIES
 from eyechart.datasets.own_cells import AnswerIs
 from eyechart.datasets.own_questions import settled_by, sheet_columns, to_question
+from eyechart.errors import EyechartError
 from eyechart.files.text import DATA
 from eyechart.options import as_text, check_choice, parse_options
+from eyechart.rules.boxes import POINTING
 from eyechart.rules.rules import RuleName
 
 VISUAL_QA = Benchmark(
@@ -45,19 +47,22 @@ def visual_qa(
         dataset: A file, a folder or the id of a dataset on the hub; or `example`.
         title: What reports call it. By default, the file's name.
         columns: The file's names for our columns: `question:Prompt,answer:Gold`.
-        answer_is: How the answer names an option, where that is ambiguous.
+        answer_is: How the answer names an option, where that is ambiguous; or `point` or `box`.
         options: `rule`, which marks open answers, and those of every benchmark (docs/options.md).
     """
     parse_options(visual_qa, {"answer_is": answer_is})
     if (rule := options.pop("rule", None)) is not None:
         check_choice("rule", rule := as_text(rule).lower(), get_args(RuleName))
+    if rule and answer_is in POINTING:
+        raise EyechartError(f"-T rule marks text, and -T answer_is={answer_is} asks for none.")
+    rule = answer_is if answer_is in POINTING else rule
     dataset = str(DATA / "examples" / "questions.csv") if dataset == "example" else dataset
     name = Path(as_text(dataset)).name if dataset is not None and title is None else title
     benchmark = replace(
         VISUAL_QA,
         title=as_text(name or VISUAL_QA.title),
         question=partial(to_question, answer_is=answer_is, settled=settled_by(columns)),
-        columns=sheet_columns(columns),
+        columns=sheet_columns(columns, answer_is in POINTING),
         marking=by_rule(str(rule)) if rule else VISUAL_QA.marking,
     )
     own = ("title", "columns", "answer_is", "rule")

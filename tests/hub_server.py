@@ -26,6 +26,7 @@ class Hub(ThreadingHTTPServer):
         """The offset that each download asked for."""
         self.fetched = []
         """The name of the file in each."""
+        self.sent = 0
         self.is_gated = False
 
 
@@ -67,19 +68,22 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("X-Error-Code", "GatedRepo")
             self.send_header("Content-Length", "0")
             return self.end_headers()
-        start = int(re.sub(r"\D", "", self.headers.get("Range", "0")))
+        start, _, end = self.headers.get("Range", "0").removeprefix("bytes=").partition("-")
+        start, whole = int(start), hashlib.sha256(data).hexdigest()
+        data = data[: int(end) + 1] if end and hub.honours_ranges else data
         if body:
             hub.starts.append(start)
             hub.fetched.append(name)
         start *= hub.honours_ranges
         self.send_response(206 if start else 200)
         self.send_header("X-Repo-Commit", hub.revisions[revision])
-        self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
+        self.send_header("ETag", f'"{whole}"')
         self.send_header("Content-Length", str(len(data) - start))
         self.end_headers()
         if body:
             sent = (data[::-1] if hub.damage else data)[start:][: hub.budget]
             hub.budget = None if hub.budget is None else hub.budget - len(sent)
+            hub.sent += len(sent)
             self.wfile.write(sent)
         return None
 

@@ -289,6 +289,13 @@ def is_built_for_a_run() -> bool:
     return "eval_resolve_tasks" in callers and callers.count("construct") == 1
 
 
+def running_log() -> str | None:
+    """Where the log of the sample that is running will be."""
+    with suppress(Exception):
+        return str(_private("log._samples.sample_active")().log_location)
+    return None
+
+
 def samples_needed() -> int | None:
     """How many of its first samples a run will ask, if Inspect is building its task. None for all.
 

@@ -69,3 +69,20 @@ authors_rule_is:
   - “作者的规则”按基准作者的方法读取回复（包括其中的缺陷），只用于对照他们发表的成绩。
 clusters: ["The intervals allow for related questions, which form {n:group/groups}.", "相关的题目构成 {n} 组，区间已考虑这一点。"]
 own_words: ["{en}", "{zh}"]
+coordinates: ["{name} ({scale}, {axis} first)", "{name}（{scale}，{axis} 在前）"]
+coordinates.scale: ["from 0 to {top}", "取值 0 到 {top}"]
+coordinates.pixels: [pixels of the image as it was sent, 所发送图片的像素]
+coordinates.resized: [pixels of the image after its server has resized it, 服务端缩放后图片的像素]
+coordinates.measured:
+  - "its coordinates were measured as {words}, which fits {n} of {of} calibration pictures."
+  - "经测定，其坐标为 {words}，{of} 张校准图片中有 {n} 张相符。"
+coordinates.stated: ["its coordinates were stated as {words}.", "其坐标被指定为 {words}。"]
+coordinates.replies: ["its coordinates are taken as {words}, which its replies clearly fit.", "其回答明显符合 {words}，故按此读取坐标。"]
+misses: ["of its wrong answers, {near:,} are near misses, and {far:,} are on something else.", "其错误回答中，{near} 个接近目标，{far} 个指向别处。"]
+caution.uncalibrated:
+  - "Its replies to the calibration pictures fit no convention, so it may be unable to point. Its coordinates are read as the prompt asked for them: {value}."
+  - "它对校准图片的回答不符合任何坐标约定，可能不具备定位能力。其坐标按提示词的要求读取：{value}。"
+caution.coordinates: ["{value}", "{value}"]
+better_coordinates:
+  - "Its replies fit other coordinates far better: as {words}, {n:,} would be right, and not {now:,}. To mark them so, with no call: {command}"
+  - "其回答更符合另一种坐标：按 {words} 读取，答对的将是 {n} 道而非 {now} 道。无需调用模型即可重新评分：{command}"

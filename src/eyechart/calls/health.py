@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import anyio
@@ -126,6 +126,10 @@ class RunHealth:
     started_since: set[tuple[str | int, int]] = field(default_factory=set)
     """Those started after it began to fail. If one fails too, the fault has not passed."""
     deciding: anyio.Lock = field(default_factory=anyio.Lock)
+    task_id: str = ""
+    """Its retries have the same."""
+    shared: dict[str, Any] = field(default_factory=dict)
+    """What its solvers work out once for all its samples."""
 
     def failing(self) -> Health | None:
         for health in self.models.values():

@@ -41,6 +41,13 @@ def reply_text(output: ModelOutput) -> str:
     return strip_reasoning(whole_characters(output.completion))
 
 
+def reply_with_calls(output: ModelOutput) -> str:
+    """A server may turn a model's click into a call of a tool that was never offered."""
+    calls = [] if output.empty else output.message.tool_calls or []
+    arguments = (json.dumps(call.arguments) for call in calls if call.function != "zoom")
+    return "\n".join([reply_text(output), *arguments])
+
+
 def whole_characters(text: str) -> str:
     """`text` with U+FFFD for half an emoji, which a server can cut and UTF-8 can't encode."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -8,8 +8,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
+import anyio
 import click
 from inspect_ai.event import Event, InfoEvent, ModelEvent
 from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments, transcript
@@ -17,15 +18,19 @@ from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score
 from inspect_ai.solver import TaskState
 
+from eyechart.calls.health import running
 from eyechart.calls.replies import fault_in_output
-from eyechart.inspect_internals import has_buffer
+from eyechart.inspect_internals import has_buffer, running_log
 from eyechart.options import setting
 from eyechart.redaction import public
-from eyechart.store.logs import Guard, read_whole, refusing, stored_samples
-from eyechart.store.marks import Outcome, outcome_of, score_of
+from eyechart.rules.coordinates import Calibration, Pointed
+from eyechart.store.logs import Guard, Skipped, logs_in, read_whole, refusing, stored_samples
+from eyechart.store.marks import POINTED, Outcome, outcome_of, score_of
 
 _SOURCE = "eyechart/replayed"
 _TAKEN = "eyechart:replayed"
+CALIBRATION = "eyechart:calibration"
+"""The store key of a run's `Calibration`, and the name of the span and events that measured it."""
 
 AnswerKey = tuple[int | str, int, str]
 """A sample's id and epoch, and the hash of its question."""
@@ -114,8 +119,12 @@ class History:
     reached: set[tuple[int | str, int]] = field(default_factory=set)
     verdicts: dict[AnswerKey, list[tuple[int | str, Score]]] = field(default_factory=dict)
     """Judges' verdicts on those answers, oldest first, each with the id that its sample had."""
+    calibration: Calibration | None = None
+    calibration_replies: dict[str, str] = field(default_factory=dict)
 
     def take(self, log: EvalLog, sample: EvalSample) -> None:
+        if "target_frame" in sample.metadata:
+            self._take_calibration(log, sample)
         if not (key := self.key_of(log, sample) if self.key_of else answer_key(sample)):
             return
         self.reached.add(key[:2])
@@ -127,6 +136,31 @@ class History:
                 self.settled[key[:2]] = sample
         if key[:2] not in self.settled:
             self.answers[key] = max(_outputs_in(sample), self.answers.get(key, []), key=len)
+
+    def _take_calibration(self, log: EvalLog, sample: EvalSample) -> None:
+        """A mark's comes before the store's, since `inspect score` may have stated another."""
+        pointed = (((score := score_of(log, sample)) and score.metadata) or {}).get(POINTED)
+        if stored := Pointed.of(pointed).calibration if pointed else sample.store.get(CALIBRATION):
+            self.calibration = Calibration(*stored)
+        has_any = any(e.event == "info" and e.source == CALIBRATION for e in sample.events)
+        for event in resolve_sample_attachments(sample, "core").events if has_any else ():
+            if event.event == "info" and event.source == CALIBRATION:
+                self.calibration_replies |= cast(Any, event.data)["replies"]
+
+
+async def earlier_attempts() -> History:
+    """Of the running task. Inspect's own retries tell a task nothing, so their logs are found."""
+    if history := paid_for(History):
+        return history
+    if not ((own := running_log()) and (task_id := running().task_id)):
+        return History()
+    folder, _, name = own.replace("\\", "/").rpartition("/")
+
+    def read() -> History:
+        guard = Skipped().reading
+        return gather(History(), logs_in(folder, task_id, guard, [name]), whole=True, guard=guard)
+
+    return await anyio.to_thread.run_sync(read)
 
 
 def is_resuming() -> bool:
@@ -162,11 +196,13 @@ def _outputs_in(sample: EvalSample) -> list[ModelOutput]:
 
 def outputs_among(events: Iterable[Event]) -> list[ModelOutput]:
     """The model's finished outputs, in order, including ones that were replayed."""
-    outputs = []
+    outputs, aside = [], set[str | None]()
     for event in events:
+        if event.event == "span_begin" and event.type == CALIBRATION:
+            aside.add(event.id)
         if isinstance(event, InfoEvent) and event.source == _SOURCE:
             outputs.append(ModelOutput.model_validate(event.data))
-        elif isinstance(event, ModelEvent) and event.role is None:
+        elif isinstance(event, ModelEvent) and event.role is None and event.span_id not in aside:
             has_failed = event.pending or event.error or fault_in_output(event.output)
             outputs += [] if has_failed else [event.output]
     return outputs

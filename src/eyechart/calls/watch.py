@@ -62,7 +62,7 @@ class Watch:
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
         current_run.set(run := RunHealth(logs_images=task.config.log_images is not False))
-        _watched[task.eval_id] = run, None
+        _watched[task.eval_id], run.task_id = (run, None), task.task_id
         if record := RunRecord.from_metadata(task.metadata):
             self._check_retry(record)
             run.sends_top_k = record.sends_top_k

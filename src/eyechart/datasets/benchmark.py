@@ -24,10 +24,11 @@ from eyechart.store.marks import SCORE, Weighting
 DEFAULT_ZOOMS = 6
 MOST_ZOOMS = 19  # With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.
 HARDEST = 6
-DEPARTURES = ("hint", "image_first", "circular", "zoom", "blind", "max_zooms", "max_side")
+DEPARTURES = ["hint", "image_first", "circular", "zoom", "blind", "max_zooms", "max_side"]
+DEPARTURES += ["coordinates"]
 FINAL_ANSWER = 'End your reply with a line of the form "ANSWER: your final answer".'
 
-SETS = ("perception", "reasoning", "documents")
+SETS = ("perception", "reasoning", "documents", "grounding")
 """A benchmark names its own. This is their order in a table."""
 PHRASE = "Answer the question using a single word or phrase."
 
@@ -49,6 +50,7 @@ class TaskOptions:
     blind: bool = False
     max_zooms: Annotated[int | None, Between(1, MOST_ZOOMS)] = None
     max_side: Annotated[int | None, Between(1)] = None
+    coordinates: str | None = None
     revision: str | None = None
     seed: Annotated[int, Between(0)] = 0
     difficulty: Annotated[int, Between(1, HARDEST)] = 1
@@ -72,7 +74,7 @@ class TaskOptions:
         return (self.max_zooms or DEFAULT_ZOOMS) if self.zoom else 0
 
     @property
-    def departures(self) -> dict[str, int]:
+    def departures(self) -> dict[str, int | str]:
         """Those that are on and can change a reply. Each makes a leaderboard row of its own."""
         return {name: value for name in DEPARTURES if (value := getattr(self, name))}
 
@@ -192,6 +194,8 @@ class Benchmark:
     spellings: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     question: Callable[[Row], Question] | None = None
     rows: Callable[[Path, Sequence[str]], Iterable[Row]] | None = None
+    split_row: Callable[[Row], Iterable[Row]] = lambda row: [row]
+    """For data in which a row holds several questions."""
     is_users_own: bool = False
     """Its data is the user's, so it has the bare title, and its images are sent as they look."""
     only: Callable[[Question], bool] = lambda _: True

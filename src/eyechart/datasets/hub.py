@@ -16,12 +16,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 from urllib.parse import quote, urlsplit
 
 from filelock import FileLock
+from tenacity import retry, stop_after_attempt
 from tqdm.auto import tqdm
 
+from eyechart.datasets.archives import Member, RangeReader, members
 from eyechart.datasets.data_files import data_files
 from eyechart.errors import EyechartError, brief, logger
 from eyechart.files.rows import as_list
@@ -49,6 +51,10 @@ class Hub:
     megabytes: int | None = None
     moved_to: str | None = None
     is_gated: bool = False
+    archives: Sequence[str] = ()
+    """Zip files that hold what its rows name."""
+    has_image_files: bool = False
+    """Whether each row's image is a download of its own."""
     other_names: Sequence[str] = ()
     """Besides `files`, the files and folders by which a copy in another layout is known."""
 
@@ -134,6 +140,28 @@ class Download:
             with suppress(OSError):  # Until all the images that its rows name are fetched.
                 self.source.in_cache(self.revision, ".unfinished").touch()
         return self._file(name, is_image=True)
+
+    def archives(self) -> Iterator[Member]:
+        """Of each, only its list of members is fetched, and a member when it is first read."""
+        names = list(self.source.archives)
+        if any("*" in name for name in names):
+            with self._explaining("the list of files"):
+                listed = self._at_revision(_listing, self.source.repo, self.revision)[2]
+            names = [name for pattern in names for name in sorted(fnmatch.filter(listed, pattern))]
+        for name in names:
+            folder = self.source.in_cache(self.revision) / f"{name}.members"
+            yield from members(partial(self._opened, name), folder)
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[IO[bytes]]:
+        with self._explaining(name):
+            if whole := self.source.cached(name, self.revision):
+                stream: Any = whole.open("rb")
+            else:
+                remote = self._at_revision(partial(_locate, name), self.source.repo, self.revision)
+                stream = RangeReader(partial(_read_range, remote.location), remote.size)
+            with stream:
+                yield stream
 
     def note_finished(self) -> None:
         with suppress(OSError):
@@ -292,24 +320,41 @@ def _transfer(remote: Any, path: Path, quiet: bool) -> None:
     part.replace(path)
 
 
-def _append(url: str, size: int, part: Path, quiet: bool) -> None:
+@contextmanager
+def _get(url: str, range: str) -> Iterator[Any]:
     from huggingface_hub import constants, get_session
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
     # The token is for the hub, not for the storage host that it redirects to.
     on_hub = urlsplit(url).netloc == urlsplit(constants.ENDPOINT).netloc
     headers = build_hf_headers(token=None if on_hub else False) | {"Accept-Encoding": "identity"}
-    if have := part.stat().st_size:
-        headers["Range"] = f"bytes={have}-"
+    headers |= {"Range": f"bytes={range}"} if range else {}
     with get_session().stream("GET", url, headers=headers, timeout=60) as response:
         if not response.is_success:  # Its own error would print the signed address.
             raise OSError(f"the server answered {response.status_code}")
+        yield response
+
+
+def _append(url: str, size: int, part: Path, quiet: bool) -> None:
+    with _get(url, f"{have}-" if (have := part.stat().st_size) else "") as response:
         have = have if response.status_code == 206 else 0
         bar = tqdm(None, part.stem, size, initial=have, unit="B", unit_scale=True, disable=quiet)
         with part.open("ab" if have else "wb") as out, bar:
             for chunk in response.iter_bytes():
                 out.write(chunk)
                 bar.update(len(chunk))
+
+
+@retry(stop=stop_after_attempt(_TRIES_WITHOUT_PROGRESS), wait=lambda _: _PAUSE, reraise=True)
+def _read_range(url: str, start: int, size: int) -> bytes:
+    with _get(url, f"{start}-{start + size - 1}") as response:
+        data, skip = bytearray(), 0 if response.status_code == 206 else start
+        for chunk in response.iter_bytes():  # A mirror may send more than was asked for.
+            data += chunk[skip:]
+            skip = max(skip - len(chunk), 0)
+            if len(data) >= size:
+                return bytes(data[:size])
+    raise OSError("the server stopped sending")
 
 
 def file_sha256(path: Path) -> str:

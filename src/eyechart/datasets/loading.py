@@ -13,11 +13,13 @@ from pathlib import Path
 
 import click
 
+from eyechart.datasets.archives import Archives, local_members
 from eyechart.datasets.benchmark import Benchmark, TaskOptions
 from eyechart.datasets.data_files import copies_of, data_files, file_rows, names_in
 from eyechart.datasets.hub import Download, Hub, file_sha256, find_on_hub, is_commit
 from eyechart.datasets.pictures import ImageRules, Pictures, are_optional, pictures_in
 from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Question, QuestionSet
+from eyechart.datasets.targets import with_targets
 from eyechart.errors import EyechartError, logger
 from eyechart.files.cache import Cached
 from eyechart.files.readers import SUFFIXES, JsonLine, format_of, json_rows
@@ -25,6 +27,7 @@ from eyechart.files.rows import BadRow, MissingColumns, Row, as_list
 from eyechart.files.text import user_path
 from eyechart.inspect_internals import samples_needed
 from eyechart.options import as_names, as_text, being_built
+from eyechart.rules.boxes import POINTING
 
 SMALLEST_CACHED = 50_000_000
 _MOST_ALIKE = 20
@@ -74,7 +77,8 @@ def _from_hub(benchmark: Benchmark, options: TaskOptions, source: Hub, licence: 
     limit = (being_built().limit or samples_needed()) if is_fixed and is_all_asked else None
     found = _read(benchmark, options, copy, not benchmark.is_users_own, limit)
     copy.note_finished()
-    found = replace(found, whole_size=source.rows if len(copy.paths) < len(copy.names) else None)
+    is_part = len(copy.paths) < len(copy.names) or found.whole_size
+    found = replace(found, whole_size=source.rows if is_part else None)
     # Without the hub, the cache may answer for a pinned commit with the one that stood in for it.
     may_differ = is_chosen or copy.is_stand_in or is_commit(source.revision)
     if may_differ and copy.revision != source.revision:
@@ -99,7 +103,8 @@ def _from_disk(benchmark: Benchmark, options: TaskOptions, path: Path) -> Questi
             expected = source.names[0] if source else "a file of questions"
             raise EyechartError(f"{path}: this folder doesn't hold {expected}.")
     is_copy = bool(source and _has_published_names(source, path))
-    found = replace(_read(benchmark, options, files, is_copy), name=path.name, location=str(path))
+    found = _read(benchmark, options, files, is_copy, near=path)
+    found = replace(found, name=path.name, location=str(path))
     if options.dataset is None:
         return replace(found, name=benchmark.title, origin="published")
     if benchmark.is_users_own:
@@ -156,12 +161,17 @@ def _read(
     data: Download | Sequence[Path],
     is_published: bool,
     limit: int | None = None,
+    near: Path = Path(),
 ) -> QuestionSet:
-    """No file is begun once `limit` rows have been read."""
+    """No file is begun once `limit` rows have been read. `near` is where a local copy is."""
     files, from_hub = (data.files(), data.image) if isinstance(data, Download) else (data, None)
     # Its user can fix neither published data nor a run that is under way.
     takes_pages = is_published or being_built().is_from_log
+    hub = benchmark.source if isinstance(benchmark.source, Hub) else Hub("", [])
+    local = partial(local_members, near, hub.names)
+    archives = Archives(data.archives if isinstance(data, Download) else local)
     rules = ImageRules(benchmark.is_users_own, options.fetch_urls, from_hub, takes_pages)
+    rules = replace(rules, archives=archives) if hub.archives else rules
     index = partial(_index, benchmark=benchmark, rules=rules, skip_bad=options.skip_bad)
     file, layout = next(files := iter(files)), benchmark.layout
     is_alone = len(data.names if isinstance(data, Download) else data) == 1
@@ -170,7 +180,10 @@ def _read(
         count, categories = 0, as_names(options.categories or [])
         for each in chain([file], files):
             own = benchmark.rows and benchmark.rows(each, categories)
-            for row in file_rows(each, layout, options.sheet) if own is None else own:
+            found = file_rows(each, layout, options.sheet) if own is None else own
+            for row in chain.from_iterable(map(benchmark.split_row, found)):
+                if count == limit and hub.has_image_files:
+                    return
                 count += 1
                 yield row
             if limit and count >= limit:
@@ -182,7 +195,8 @@ def _read(
         found = index(rows())
     if not found.questions:
         raise EyechartError(f"{file}: the file has no questions.")
-    return found
+    is_part = hub.has_image_files and len(found.questions) == limit != hub.rows
+    return replace(found, whole_size=hub.rows if is_part else None)
 
 
 def _index(
@@ -257,8 +271,10 @@ def _checked(
     except Exception as error:  # The benchmark's own code, on a row that it didn't expect.
         raise BadRow(f"{type(error).__name__}: {error}") from None
     question = replace(given, rule=given.rule or open_rule * (not given.choices)).checked()
+    rules = replace(rules, has_target=True) if question.rule in POINTING else rules
     pictures = pictures_in(row, given.images, lambda again: to_question(again).images, rules)
-    return replace(question, pictures=pictures) if given.lacks_images else question
+    question = replace(question, pictures=pictures) if given.lacks_images else question
+    return with_targets(question, rules.normalises) if rules.has_target else question
 
 
 def _cached_index(file: Path, index: Callable[[Iterable[Row]], QuestionSet]) -> QuestionSet:

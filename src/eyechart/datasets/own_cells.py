@@ -19,7 +19,7 @@ from eyechart.files.rows import BadRow, Row, as_list, as_optional_text, is_empty
 from eyechart.files.workbook import SheetCell
 from eyechart.media.images import BadImage, from_base64, is_image
 
-AnswerIs = Literal["letter", "text", "from_0", "from_1"]
+AnswerIs = Literal["letter", "text", "from_0", "from_1", "point", "box"]
 
 OPTIONS = "mapped options"
 """The column that `-T columns` names. It comes before any that are called A, B and so on."""

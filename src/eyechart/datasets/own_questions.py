@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, takewhile
 from string import ascii_lowercase
 
@@ -11,11 +12,13 @@ from eyechart.datasets.data_files import COPIES
 from eyechart.datasets.own_cells import OPTIONS, AnswerIs, OptionList, cell_items, cell_text
 from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import RESERVED, Question
+from eyechart.datasets.targets import frame_in, refuse_box
 from eyechart.errors import EyechartError
 from eyechart.files import rows
 from eyechart.files.rows import BadRow, Columns, Fields, Row, as_list, is_empty, loose
 from eyechart.files.workbook import PASTED, SheetCell
-from eyechart.options import as_names, nearest
+from eyechart.options import as_names, being_built, nearest
+from eyechart.rules.boxes import POINTING
 
 _RIGHT_ANSWER = (
     "correct_answer right_answer expected_answer reference_answer gt_answer ground_truth gold gt "
@@ -37,6 +40,7 @@ SPELLINGS = {
     "category": "categories 类别 分类",
     "hint": "",
 }
+_TARGETS = ("bbox", "box", "bounding_box", "target_box")
 # A column that only happens to be called "group" or "context" may be a label.
 GROUP, CONTEXT = "mapped group", "mapped context"
 _MAPPED = {"group": GROUP, "options": OPTIONS, "context": CONTEXT}
@@ -60,7 +64,7 @@ _FIGURE = re.compile(r"(?i)\s*(?:[\d.]+|true|false|yes|no|n/a|none|-|\[\])\s*")
 _IN_TEXT = re.compile(r"""!\[[^]\n]*\]\(([^)\s]+)|<img\b[^>]*?\bsrc=["']([^"']+)""")
 
 
-def sheet_columns(given: object) -> Columns:
+def sheet_columns(given: object, has_targets: bool = False) -> Columns:
     """`given` is `-T columns`: the file's name for each of our columns, as a mapping or pairs."""
     chosen: dict[str, str] = {}
     for ours, theirs in _pairs(given):
@@ -76,9 +80,13 @@ def sheet_columns(given: object) -> Columns:
             chosen[_MAPPED.get(ours, ours)] = names[0]
         else:
             raise EyechartError(f"-T columns: {ours} must be the name of one column.")
+    spellings = {name: others.split() for name, others in SPELLINGS.items()}
+    if has_targets:  # A "label" beside a box is what the box holds.
+        spellings["answer"] = [*_TARGETS, *(n for n in spellings["answer"] if n != "label")]
+        spellings["question"] += ["instruction", "phrase", "expression"]
     return Columns(
         required=("question", "answer", "image"),
-        spellings={name: others.split() for name, others in SPELLINGS.items()},
+        spellings=spellings,
         chosen=chosen,
         numbered=("image", "answer"),
         unambiguous={"question": (), "answer": _RIGHT_ANSWER.split()},
@@ -122,6 +130,12 @@ def to_question(
     """`settled` names the parts for which the user has said what is to be sent."""
     cells = [row.get(column) for column in row.numbered("answer")]
     others, text = _other_columns(row), _text(row)
+    if answer_is in POINTING:
+        images = own_cells.images_of(row, others, "image" in settled)
+        [text], frame = _with_placeholders([text], len(images)), frame_in(row, are_optional.get())
+        target = ", ".join(str(cell) for cell in cells if not is_empty(cell))
+        question = _question(row, others, text, images, settled)
+        return replace(question, answer=target, target_frame=frame)
     if not (answers := [each for cell in cells for each in cell_items(cell, "answer")]):
         raise BadRow('the field "answer" is empty')
     # A workbook's number or date is accepted both as it is shown and by its value.
@@ -139,22 +153,36 @@ def to_question(
         keys, may_count = naming[:1] or answers, listed.is_numbered or own_cells.is_index(row)
         forms = answers = [own_cells.letter_named(choices, k, answer_is, may_count) for k in keys]
         choices, images = own_cells.with_picture_options(row, choices, images, "image" in settled)
-    elif len(numbers := as_list(row.get("answer"))) > 1 and all(type(n) is int for n in numbers):
-        cause = "it could be one answer, such as a point, or several accepted ones"
-        raise BadRow(f"the answer {str(numbers)[:40]} is ambiguous: {cause}. Write it as text")
+    else:
+        if not (answer_is or being_built().is_from_log):
+            refuse_box(row, text)
+        if len(numbers := as_list(row.get("answer"))) > 1 and all(type(n) is int for n in numbers):
+            cause = "it could be one answer, such as a point, or several accepted ones"
+            raise BadRow(f"the answer {str(numbers)[:40]} is ambiguous: {cause}. Write it as text")
+    return replace(
+        _question(row, others, choices.text() if choices else text, images, settled),
+        text=text,
+        choices=choices or (),
+        answer=forms[0],
+        other_answers=forms[1:],
+        known_by=() if forms == answers else tuple(dict.fromkeys(answers)),
+    )
+
+
+def _question(
+    row: Row, others: Fields, text: str, images: list[object], settled: Collection[str]
+) -> Question:
+    """With no answer yet."""
     if not are_optional.get():  # Or saved replies are being marked, and nothing is sent.
-        _refuse_dropped_parts(row, others, choices.text() if choices else text, images, settled)
+        _refuse_dropped_parts(row, others, text, images, settled)
     if not images:
         advice = "Give a file's path; a picture pasted into a sheet isn't read"
         raise BadRow(f"it has no image. {advice}")
     return Question(
         id=row.identifier("id") if "id" in row.fields else row.number + 1,
         text=text,
+        answer="",
         images=images,
-        choices=choices or (),
-        answer=forms[0],
-        other_answers=forms[1:],
-        known_by=() if forms == answers else tuple(dict.fromkeys(answers)),
         categories=cell_items(row.get("category"), "category"),
         group=row.label(GROUP) or row.label(COPIES) or None,
         details=dict(_details(others)),

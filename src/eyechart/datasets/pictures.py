@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 from platformdirs import user_cache_path
 
+from eyechart.datasets.archives import Archives
 from eyechart.errors import brief
 from eyechart.files.rows import BadRow, Row, as_list
 from eyechart.files.text import write_whole
@@ -26,6 +27,7 @@ _MAX_BYTES = 400_000_000
 _TOO_LARGE = f"is larger than the limit of {_MAX_BYTES:,} bytes"
 # It sets a picture apart from its wiped-out form, to which stored replies may be.
 _RESCUED = " rescued"
+_TURNED = "turned upright"
 
 are_optional: ContextVar[bool] = ContextVar("eyechart_images_optional", default=False)
 """If so, a question whose images can't be read has none. It is for marking saved replies."""
@@ -41,6 +43,8 @@ class Pictures:
     """Raises `BadImage`."""
     changes: tuple[str, ...] = ()
     """How what is loaded differs from the data's own images."""
+    first: images.ImageInfo | None = None
+    """Of the first, if a target is in it."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,9 @@ class ImageRules:
     """From a data file and a name in it to the image, if images are not on this machine."""
     takes_pages: bool = False
     """Send an image with several pages or frames as it is, where it would be refused."""
+    archives: Archives | None = None
+    has_target: bool = False
+    """A model and a target must agree on which way up it is, so it is sent upright."""
 
 
 def pictures_in(
@@ -63,11 +70,13 @@ def pictures_in(
     """
     identities = list(given.identities) if isinstance(given, Pictures) else []
     changes: dict[int, str] = {}
+    first = None
     try:
         for number, data in enumerate([] if identities else _read_all(given, row.file, rules), 1):
             change, is_rescued = ("", False) if are_optional.get() else _check(data, rules)
             identities.append(hashlib.sha256(data).hexdigest() + _RESCUED * is_rescued)
             changes |= {number: change} if change else {}
+            first = first or (images.image_info(data) if rules.has_target else None)
     except BadImage as fault:
         raise BadRow(f"image {number} {fault}") from None
     except BadRow:
@@ -86,7 +95,8 @@ def pictures_in(
         numbered = enumerate(found, 1)
         return [images.encode_like(d, upright(d)) if n in changes else d for n, d in numbered]
 
-    return Pictures(tuple(identities), load, tuple(f"image {n}: {c}" for n, c in changes.items()))
+    changed = tuple(f"image {number}: {change}" for number, change in changes.items())
+    return Pictures(tuple(identities), load, changed, first)
 
 
 def _check(data: bytes, rules: ImageRules) -> tuple[str, bool]:
@@ -99,12 +109,13 @@ def _check(data: bytes, rules: ImageRules) -> tuple[str, bool]:
     if not rules.normalises:
         # Only deep pictures are decoded here: some benchmarks have thousands with an alpha channel.
         with suppress(Exception):  # Damage shows when it is about to be sent.
-            return "", images.image_info(data).is_deep and normalise(data).is_rescued
+            is_turned = (info := images.image_info(data)).orientation > 1 and rules.has_target
+            return _TURNED * is_turned, info.is_deep and normalise(data).is_rescued
         return "", False
     images.check_intact(data)
     info = images.image_info(data)
     _, changes, is_rescued = normalise(data) if info.has_alpha or info.is_deep else (0, [], False)
-    return " and ".join(["turned upright"] * info.is_turned + changes), is_rescued
+    return " and ".join([_TURNED] * (info.orientation > 1) + changes), is_rescued
 
 
 def _read_all(given: object, file: Path, rules: ImageRules) -> list[bytes]:
@@ -132,7 +143,10 @@ def read_source(source: object, data_file: Path, rules: ImageRules) -> bytes:
         if not rules.fetch_urls:
             raise BadImage("is a URL; download it and give its path, or add -T fetch_urls=true")
         return _from_file(_fetched(source))
-    if rules.from_hub and len(source) <= LONGEST_PATH and "." in source:  # Base64 has no full stop.
+    is_name = len(source) <= LONGEST_PATH and "." in source  # Base64 has no full stop.
+    if is_name and rules.archives and (member := rules.archives.find(source)):
+        return _from_file(member.path())
+    if rules.from_hub and is_name:
         return _from_file(rules.from_hub(data_file, source))
     if not rules.from_hub and (file := find_file(source, data_file.parent)):
         return _from_file(file)

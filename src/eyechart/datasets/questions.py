@@ -17,6 +17,7 @@ from eyechart.errors import EyechartError
 from eyechart.files.rows import BadRow, as_filled_text, as_id, as_label, as_optional_text
 from eyechart.hashes import sha256_of
 from eyechart.options import as_names
+from eyechart.rules.boxes import POINTING, Box, numbers_in
 from eyechart.store.description import SHORT_NAMES, Origin
 from eyechart.store.marks import PLAIN, Weightings, as_metadata, categories_of
 from eyechart.store.record import DataRecord
@@ -29,7 +30,7 @@ REQUEST = "request_sha256"
 """The sample metadata by which a suite knows a stored reply, whatever its id, key and labels."""
 RESERVED = frozenset(
     {"group", "cluster", "counts_as", "options", "option_spans", "unlisted_options"}
-    | {"rule", "authors_rule", "judge_answer", "fitted", REQUEST}
+    | {"rule", "authors_rule", "judge_answer", "fitted", "target_frame", REQUEST}
 )
 """Names in a sample's metadata that a question's details can't have."""
 BOXES = "bbox"
@@ -64,6 +65,8 @@ class Question:
     """Sent right after `text`. Neither a rule nor a judge is shown it."""
     judge_answer: str = ""
     """What a judge is told is right, if that is more than `answer`."""
+    target_frame: tuple[int, int] | None = None
+    """The size of the picture in whose pixels a box is given. By default its first image's."""
     weightings: Weightings = field(default_factory=lambda: PLAIN)
     cluster: str | None = None
     """Both come from the benchmark's `headline` and `cluster_by`."""
@@ -97,6 +100,7 @@ class Question:
                 text, [as_optional_text(each, "choices") for each in self.choices]
             )
         accepted = [*(_items(self.answer) or [""]), *self.other_answers]
+        accepted = list(map(str, boxes_in(accepted))) if self.rule in POINTING else accepted
         answers = [as_filled_text(each, "answer").strip() for each in accepted]
         answers = list(map(choices.letter_of, answers)) if choices else answers
         is_vote = self.rule == "vqa"  # How often an answer is given counts.
@@ -135,7 +139,20 @@ class Question:
         parts += [others, self.group] if others or self.group is not None else []
         counted = [(name, each.part, each.group) for name, each in self.weightings.items()]
         marking = [more_answers, self.rule, self.judge_answer, self.weightings != PLAIN and counted]
+        parts += [self.target_frame] if self.target_frame else []
         return sha256_of([*parts, marking] if any(marking) else parts)
+
+
+def boxes_in(cell: object) -> list[Box]:
+    """Each four numbers are a box's left, top, right and bottom."""
+    numbers, shown = numbers_in(cell), ", ".join(map(str, _items(cell)))[:60]
+    if not numbers or len(numbers) % 4:
+        raise BadRow(f"the target {shown!r} is no box. Write it as [left, top, right, bottom]")
+    boxes = [Box(*numbers[n : n + 4]) for n in range(0, len(numbers), 4)]
+    if any(min(box.size) <= 0 for box in boxes):
+        cause = "has no area. It must be [left, top, right, bottom], not a width and a height"
+        raise BadRow(f"the target {shown!r} {cause}")
+    return boxes
 
 
 def _items(value: object) -> list[object]:
@@ -221,7 +238,7 @@ class QuestionSet:
             own = question.weightings.items()
             shares = {name: each._replace(weight=each.weight / totals[name]) for name, each in own}
             metadata["counts_as"] = as_metadata(shares)
-        optional = ("group", "cluster", "rule", "judge_answer")
+        optional = ("group", "cluster", "rule", "judge_answer", "target_frame")
         return metadata | {n: v for n in optional if (v := getattr(question, n)) not in (None, "")}
 
 

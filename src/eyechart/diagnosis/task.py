@@ -20,7 +20,7 @@ from eyechart.calls.jobs import Job
 from eyechart.calls.models import connect
 from eyechart.calls.previews import leave_previews
 from eyechart.calls.replies import is_cut_off, reply_text
-from eyechart.calls.resume import History, resuming
+from eyechart.calls.resume import CALIBRATION, History, resuming
 from eyechart.calls.watch import Watch
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
 from eyechart.datasets.pictures import Pictures
@@ -33,7 +33,7 @@ from eyechart.media.images import BadImage, in_worker
 from eyechart.scorers.judge import tried_judge
 from eyechart.scorers.scores import in_table
 from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
-from eyechart.solvers.prompts import attachments, interleave
+from eyechart.solvers.prompts import SENT_SIZE, attachments, interleave
 from eyechart.store.logs import no_room
 from eyechart.store.marks import Outcome, mark_of, outcome_of
 from eyechart.store.prices import Price
@@ -224,6 +224,9 @@ class _Asking:
         model = ModelName(self._subject.model.model)
         state = TaskState(model, case.id, case.epoch, sample.input, [], Target(sample.target))
         state.metadata = (sample.metadata or {}) | {"question_sha256": case.replay_key(step)[2]}
+        if pointed := self._subject.run.questions[case.id][0].pointed:
+            state.store.set(CALIBRATION, list(pointed.calibration))
+            state.store.set(SENT_SIZE, pointed.sent)
         if step.change in _OUR_OWN:
             state.messages = [ChatMessageUser(content=await self._our_own(step, state))]
             return state

@@ -14,13 +14,19 @@ from inspect_ai.scorer import Score, Scorer, Target
 from inspect_ai.solver import TaskState
 
 from eyechart.calls.replies import whole_characters, why_no_text
+from eyechart.calls.resume import CALIBRATION
 from eyechart.datasets.questions import Question
+from eyechart.errors import EyechartError
 from eyechart.hashes import sha256_of
 from eyechart.imports.harnesses import LMMS_EVAL
 from eyechart.imports.questions import has_other_key, is_the_answer
 from eyechart.imports.saved import PLAIN, SavedReply, SavedRun
+from eyechart.rules.boxes import POINTING, Box
+from eyechart.rules.calibration import fit_replies
+from eyechart.rules.coordinates import Calibration
 from eyechart.scorers.marking import RECORDED
-from eyechart.scorers.scores import INCOMPLETE
+from eyechart.scorers.pointing import pointed_in
+from eyechart.scorers.scores import INCOMPLETE, scorer_name
 from eyechart.solvers.ask import MISSING, SPENT
 from eyechart.stats import weighted
 from eyechart.store.marks import Outcome, Scored, count, mark_of, outcome_of
@@ -91,7 +97,7 @@ async def mark_replies(
     task: QuestionTask, replies: Mapping[ReplyKey, SavedReply | None], scorer: Scorer, model: str
 ) -> dict[ReplyKey, MarkedReply]:
     """The scorer is called directly, which is much quicker than an `eval`."""
-    samples, marked = {sample.id: sample for sample in task.dataset}, {}
+    samples, states, marked = {sample.id: sample for sample in task.dataset}, {}, {}
     for (id, epoch), saved in replies.items():
         sample = samples[id]
         state = TaskState(ModelName(model), id, epoch, sample.input, [], Target(sample.target))
@@ -108,11 +114,33 @@ async def mark_replies(
                 state.store.set(SPENT, {"usage": usage.model_dump(exclude_none=True)})
             if saved.mark is not None:
                 state.store.set(RECORDED, saved.mark)
+        states[id, epoch] = state
+    if task.pointing and scorer_name(scorer) == "point_match":
+        calibration = _coordinates(task, list(states.values()))
+        for state in states.values():
+            state.store.set(CALIBRATION, list(calibration))
+    for (id, epoch), state in states.items():
         score = await scorer(state, state.target)
         assert score is not None
         score.explanation = (score.explanation or "").replace(INCOMPLETE, IMPORTED_LOG)
-        marked[id, epoch] = MarkedReply(sample, task.questions.questions[id], saved, state, score)
+        question, saved = task.questions.questions[id], replies[id, epoch]
+        marked[id, epoch] = MarkedReply(samples[id], question, saved, state, score)
     return marked
+
+
+def _coordinates(task: QuestionTask, states: Sequence[TaskState]) -> Calibration:
+    """The model can't be asked, so they are those stated, or those that the replies clearly fit."""
+    if task.options.coordinates:
+        return Calibration(task.options.coordinates, "stated")
+    replies = [(pointed_in(state), list(map(Box.of, state.target))) for state in states]
+    if (found := fit_replies(replies)) and found.is_clear:
+        return Calibration(str(found.convention), "replies")
+    lacks_sizes = " The file has no image sizes, so only pixels were tried: add --dataset."
+    raise EyechartError(
+        "These replies fit no convention of coordinates clearly. Say which the model used, with "
+        "-T coordinates=pixels, fraction, percent, thousandths or qwen, and add _yx if y comes "
+        f"first.{lacks_sizes * any(each.size is None for each, _ in replies)}"
+    )
 
 
 class MarkDifference(NamedTuple):
@@ -186,6 +214,11 @@ class ScoreGap:
         return self._average(marks, _HEADLINE) if self._authors else None
 
     @property
+    def calibration(self) -> Calibration | None:
+        stored = next(iter(self.marked.values())).state.store.get(CALIBRATION)
+        return Calibration(*stored) if stored else None
+
+    @property
     def unread(self) -> GapStep:
         """All such replies, whatever the file says of them."""
         own = (each for each in self.marked.values() if each.is_unread)
@@ -194,7 +227,8 @@ class ScoreGap:
     def _recorded(self) -> TheirMarks:
         saved = {key: each.saved for key, each in self.marked.items() if each.saved}
         marks: TheirMarks = {key: each.mark for key, each in saved.items() if each.mark is not None}
-        if not marks and self.run.harness == PLAIN:  # The answers that it read will do.
+        # The answers that it read will do.
+        if not marks and self.run.harness == PLAIN and not self.calibration:
             read = {key: each.read for key, each in saved.items() if each.read is not None}
             marks = {k: is_the_answer(text, self.marked[k].question) for k, text in read.items()}
         return marks | {n: s.mark for n, (_, s) in enumerate(self.extra) if s.mark is not None}
@@ -258,7 +292,7 @@ def _cause(ours: MarkedReply, theirs: float | None) -> str | None:
         return "no_verdict"
     if ours.is_unread:
         return "unread"
-    return "misread" if ours.question.options else "other_verdict"
+    return "misread" if ours.question.options or ours.question.rule in POINTING else "other_verdict"
 
 
 def _rounds_to(score: float, total: float) -> bool:

@@ -176,6 +176,7 @@ class Import:
         rule = 1 if is_recorded else rule_version(task.benchmark, task.questions, options)
         how = [self.judge, self.judge_model and self.prompt.sha256, self.run.harness, self.model]
         how += [f"{options.judge} {rule}"] * (rule > 1)
+        how += [own.coordinates] if (own := self.gap.calibration) else []
         replies = [
             (key, (saved := each.saved) and (saved.reply, saved.stop, saved.mark), ours)
             for key, each in self.marked.items()

@@ -8,6 +8,7 @@ from eyechart.files.tables import LONGEST_CELL, text_cell, write_csv
 from eyechart.imports.gap import CAUSES, Explanation, GapStep, MarkDifference, ScoreGap
 from eyechart.imports.importing import MATCH, RECORDED, Import
 from eyechart.imports.questions import has_other_key
+from eyechart.results.pointing import in_words
 from eyechart.results.tables import Grid, Section
 from eyechart.results.text import clipped, counted
 from eyechart.store.marks import Outcome, count_outcomes, target_text
@@ -17,6 +18,8 @@ _OUR_DOUBTS = {
     "unread": "Where we can't read a reply that it could, the fault may well be ours.",
 }
 _EXAMPLES, _NAMED = 3, 8
+
+_HOW = {"stated": ", as you stated.", "replies": ", which the replies clearly fit."}
 
 
 def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[str, Any]]:
@@ -36,6 +39,8 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
     ]
     if gap.authors_score is not None:
         lead.append(f"By the rule of the benchmark's authors: {100 * gap.authors_score:.2f}.")
+    if own := gap.calibration:
+        lead.append(f"Read as {in_words(own.coordinates)}" + _HOW[own.source])
     state = "Written" if is_new else "Already imported, so nothing has changed"
     sections = [
         Section(f"{done.task.benchmark.title}{altered}: {done.model}", lead, cautions=cautions),
@@ -50,6 +55,7 @@ def results(done: Import, log: str, is_new: bool) -> tuple[list[Section], dict[s
     return sections, {
         "score": gap.score,
         "authors_score": gap.authors_score,
+        **({"coordinates": own.coordinates} if own else {}),
         **(figures[0] if figures else {"recorded_score": None, "recorded_by": None, "steps": []}),
         "others": figures[1:],
         "model": done.model,

@@ -1,6 +1,7 @@
 """Finding each saved reply's question, in its own file or in the benchmark's data."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ from eyechart.imports.saved import (
     recognise,
 )
 from eyechart.options import BuildContext, as_text, building, setting
+from eyechart.rules.boxes import POINTING, Box, numbers_in
 from eyechart.tasks.catalog import CATALOG, named_task
 from eyechart.tasks.question_task import QuestionTask
 
@@ -154,6 +156,7 @@ def _from_file(
             return with_shared_images(benchmark.layout.renamed(file, rows))
 
         own = replace(benchmark, rows=read, question=question, cache_index=False)
+        own = replace(own, split_row=lambda row: [row])
         try:
             found = load_questions(own, replace(options, dataset=run.file.absolute()))
         except EyechartError as error:
@@ -277,6 +280,9 @@ def has_other_key(saved: SavedReply, question: Question) -> bool:
 
 def is_the_answer(given: str, question: Question) -> bool:
     """Whether a harness's target, or an answer that it read, is the question's own."""
+    if question.rule in POINTING:  # A file may give a box in another form, or only its own point.
+        box, corner = numbers_in(given), Box.of(question.answer)[:2]
+        return len(box) != 4 or max(box) <= 1 or math.dist(box[:2], corner) < 2
     items = as_list(given)
     with suppress(ValueError, RecursionError):
         items = listed if isinstance(listed := json.loads(given), list) else items

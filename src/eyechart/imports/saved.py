@@ -21,11 +21,11 @@ NO_TEXT = "(The file does not have the question.)"
 SPELLINGS = {
     "id": "index idx question_id sample_id qid task_id pid",
     "reply": "full_prediction response model_response model_output model_result completion "
-    "prediction output model_prediction predicted_answer model_answer",
-    "verdict": "hit judge_result llm_judge_result is_correct correct true_false score",
+    "prediction output model_prediction predicted_answer model_answer raw_response",
+    "verdict": "hit judge_result llm_judge_result is_correct correct true_false score correctness",
     "read": "extracted extracted_answer extracted_prediction extraction parsed_pred model_answer "
     "prediction",
-    "answer": "answers ground_truth gt_answer target label gold",
+    "answer": "answers ground_truth gt_answer target label gold bbox",
     "error": "",
     "finish_reason": "stop_reason",
     "output_tokens": "completion_tokens candidates_token_count",
@@ -34,6 +34,7 @@ SPELLINGS = {
 """Each column that an import reads, and its other names."""
 MAPPABLE = (*SPELLINGS, "question", "options", "category")
 _MARKS = {"true": 1, "yes": 1, "correct": 1, "false": 0, "no": 0, "wrong": 0, "incorrect": 0}
+_MARKS["wrong_format"] = 0
 _LONGEST_CELL = 32_767
 # What VLMEvalKit and lmms-eval put in place of a reply.
 _FAILED = re.compile(r"Failed to obtain answer|^\s*\[\w+_(?:REQUEST_FAILED|BUDGET_EXCEEDED)")
@@ -49,6 +50,7 @@ _OTHER_NAMES = {
     "mathvision_mini": "mathvision_testmini mathvision_reason_testmini",
     "mmmu_pro": "mmmu_pro_10c mmmu_pro_standard",
     "mmmu_pro_vision": "mmmu_pro_v",
+    "refcoco_plus": "refcocop",
     "vstar_bench": "vstar",
     "zerobench_subquestions": "zerobench_sub",
 }
@@ -141,7 +143,7 @@ class SavedRun:
 
 def recognise(name: str) -> tuple[str | None, str, str]:
     """Which of our benchmarks `name` holds, and the words before and after it."""
-    words = list(re.finditer(r"[^\W_]+", name))
+    words = list(re.finditer(r"[^\W_]+", name := re.sub(r"(?i)(?<=refcoco)\+", "plus", name)))
     spans = [(a.start(), b.end()) for n, a in enumerate(words) for b in words[n : n + 4]]
     for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
         after = name[end:].strip(" _-.")
@@ -166,7 +168,8 @@ def text_of(value: object) -> str | None:
 
 def without_images(fields: Fields) -> Fields:
     """They are most of a file, and marking needs none."""
-    return {name: v for name, v in fields.items() if "image" not in name and name != "bytes"}
+    is_large = re.compile(r"^bytes$|image(?!.?(?:size|width|height))").search
+    return {name: value for name, value in fields.items() if not is_large(name)}
 
 
 def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> SavedRun:
@@ -201,6 +204,11 @@ def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) 
         for fields in (each.row.fields for each in replies):
             options = listed if isinstance(listed := fields.get("index2ans"), dict) else {}
             fields.update({"question": NO_TEXT, "options": list(options.values())} | fields)
+    elif {"prompt_to_evaluate", "bbox", "img_path"} <= columns:
+        run.harness, run.dataset = "ScreenSpot-Pro's script", benchmark or "screenspot_pro"
+        for saved in replies:
+            saved.prompt = saved.row.optional_text("prompt_to_evaluate")
+            saved.row.fields.update(question=saved.prompt, instruction=saved.prompt)
     elif {"pid", "query", "answer_type"} <= columns:
         run.harness, run.dataset = "MathVista's script", "mathvista"
     elif {"index", "question", "prediction"} <= columns:
@@ -212,7 +220,7 @@ def _replies(file: Path, chosen: Mapping[str, str], sheet: str | None = None) ->
     """`chosen` has the file's own names of columns. One that is "none" is not looked for."""
     unused = {name for name, theirs in chosen.items() if theirs.lower() == "none"}
     columns = Columns(
-        ("id", "reply"),
+        ("reply",) if _lacks_ids(file, chosen) else ("id", "reply"),
         {name: others.split() for name, others in SPELLINGS.items() if name not in unused},
         {name: theirs for name, theirs in chosen.items() if name not in unused},
         skips_unfilled=True,
@@ -225,13 +233,22 @@ def _replies(file: Path, chosen: Mapping[str, str], sheet: str | None = None) ->
     if not rows:
         raise EyechartError(f"{file}: it has no replies.")
     replies = []
-    for row in rows:
+    for number, row in enumerate(rows):
         with row.naming_errors():
-            replies.append(_reply_in(row))
+            replies.append(_reply_in(row, None if "id" in columns.required else number))
     return replies
 
 
-def _reply_in(row: Row) -> SavedReply:
+def _lacks_ids(file: Path, chosen: Mapping[str, str]) -> bool:
+    """The scripts of pointing benchmarks keep each reply's question and target, but no id."""
+    if chosen or ".json" not in file.suffixes:
+        return False
+    names = set(map(loose, next((row.fields for row in read_rows(file)), {})))
+    has_id = names & {loose(name) for name in f"id {SPELLINGS['id']}".split()}
+    return not has_id and bool(names & {"question", "prompttoevaluate"})
+
+
+def _reply_in(row: Row, position: int | None) -> SavedReply:
     given, error, key = row.get("reply"), row.get("error"), row.get("answer")
     if isinstance(given, list) and len(given) == 1:
         row.fields["reply"] = given[0]
@@ -239,7 +256,9 @@ def _reply_in(row: Row) -> SavedReply:
     # pandas saves a reply that starts with "=" as a formula, whose value is empty or 0.
     if isinstance(given, SheetCell) and given in ("", "0"):
         reply = given.formula or reply
-    saved = SavedReply(row, reply, row.identifier("id"), stop=row.label("finish_reason"))
+    id = row.identifier("id") if position is None else None
+    saved = SavedReply(row, reply, id, position, stop=row.label("finish_reason"))
+    saved.prompt = "" if position is None else row.optional_text("question")
     saved.key, saved.read = None if is_empty(key) else str(key), text_of(row.get("read"))
     saved.guessed = _GUESSED in str(row.get("log"))
     counts = [count_of(row.get(name)) for name in ("output_tokens", "thinking_tokens")]

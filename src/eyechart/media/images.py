@@ -53,8 +53,8 @@ class ImageInfo(NamedTuple):
     size: tuple[int, int]
     """Once it is turned as its EXIF data says."""
     is_animated: bool
-    is_turned: bool
-    """Whether its EXIF data turns or mirrors it."""
+    orientation: int
+    """Over 1 if its EXIF data turns or mirrors it."""
     has_alpha: bool
     is_deep: bool
     """Whether it has more than 8 bits a channel."""
@@ -92,7 +92,7 @@ def image_info(data: bytes) -> ImageInfo:
             size=image.size[::-1] if orientation in (5, 6, 7, 8) else image.size,
             # A camera's JPEG may hold a second picture, which is no animation.
             is_animated=image.format in ("GIF", "WEBP") and image.is_animated,
-            is_turned=orientation in range(2, 9),
+            orientation=int(orientation) if orientation in range(2, 9) else 1,
             has_alpha=image.has_transparency_data,
             is_deep=image.mode.startswith(("I", "F")) or bool(has_deep_colour),
         )

@@ -16,6 +16,7 @@ from eyechart.files.cache import Cached
 from eyechart.inspect_internals import read_summaries
 from eyechart.redaction import without_keys
 from eyechart.results.markings import MarkedBy, scores_by_marking
+from eyechart.rules.coordinates import Pointed
 from eyechart.store import marks
 from eyechart.store.logs import Guard, Source, refusing
 from eyechart.store.marks import FIELDS, ORDER, PLAIN, Ordering, Outcome, Weighting, Weightings
@@ -125,6 +126,8 @@ class Answer(NamedTuple):
     """By the rule of the benchmark's authors, if it has one."""
     judge_spent: Spent | None = None
     judge_served: str | None = None
+    pointed: Pointed | None = None
+    calibration_spent: Spent | None = None
 
     @property
     def score(self) -> float:
@@ -157,11 +160,12 @@ SMALLEST_CACHED = 200_000
 # What JSON forgets of a row's fields.
 _KINDS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("category", "sha256", "request", "question", "key"), sys.intern),
-    **dict.fromkeys(("spent", "judge_spent"), Spent._make),
+    **dict.fromkeys(("spent", "judge_spent", "calibration_spent"), Spent._make),
     **dict.fromkeys(("served", "categories"), tuple),
     "outcome": Outcome,
     "weightings": lambda stored: {name: Weighting(*each) for name, each in stored.items()},
     "ordering": Ordering._make,
+    "pointed": Pointed.of,
 }
 
 
@@ -255,6 +259,8 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         authors_score=notes.get("authors_score", notes.get("authors_correct")),
         judge_spent=Spent.of(vars(judge) if judge else notes.get(JUDGE_USAGE)),
         judge_served=notes.get("judge_served"),
+        pointed=Pointed.of(notes[marks.POINTED]) if marks.POINTED in notes else None,
+        calibration_spent=Spent.of(notes.get("calibration_usage")),
     )
 
 

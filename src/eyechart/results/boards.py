@@ -16,6 +16,7 @@ from eyechart.results.figures import one_spelling
 from eyechart.results.markings import MarkedLog, NextSteps
 from eyechart.results.runs import Run, rankable, what_differs
 from eyechart.results.suite_file import Plan
+from eyechart.rules.boxes import TARGET_SIZE
 from eyechart.rules.rules import RULES
 from eyechart.scorers.judge import JudgePrompt
 from eyechart.stats.paired import ranks
@@ -27,7 +28,7 @@ from eyechart.store.settings import options_of, reducer_option, settings_of, sho
 
 _OUR_SCORERS = {"perception_judge", "rule_match", "letter_match", "acuity_match"}
 _OUR_SCORERS |= {"letter_or_judge", "question_match", "question_judge", "rule_or_judge"}
-_OUR_SCORERS |= {"metric_match", "metric_or_judge"}
+_OUR_SCORERS |= {"metric_match", "metric_or_judge", "point_match"}
 
 
 @dataclass(eq=False)
@@ -133,6 +134,7 @@ def question_boards(
     for board in boards.values():
         _fill_in_questions(board.runs)
         board.runs = list(keep_to_limits(board.runs, plans))
+        board.columns = [TARGET_SIZE] * any(run.pointing.has_sizes for run in board.runs)
         _name_and_rank(board)
     begun = (board for board in boards.values() if board.runs or board.failed)
     return sorted(begun, key=lambda board: (board.origin == "probes", -len(board.runs)))
@@ -156,7 +158,7 @@ def _board(log: MarkedLog) -> Board:
         basis["prompt"] = short_hash(record.prompt_sha256)
     if record.rule and marking.scorer == record.scoring:
         basis["scoring"] = record.rule
-    if marking.scorer == "metric_match" and record.marked_by:
+    if marking.scorer in ("metric_match", "point_match") and record.marked_by:
         basis["scoring"] = " or ".join(record.marked_by)
     if marking.rule_version > 1:
         basis["rule version"] = str(marking.rule_version)

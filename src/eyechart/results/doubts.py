@@ -55,7 +55,7 @@ class Doubt:
             for cut_off in [sum(answer.cut_off for answer in run.unsure)]
         ]
         has_text = any(a.has_unread_text for run in doubted.values() for a in run.unsure)
-        if board.description.kind != "questions" or not has_text:
+        if board.description.kind != "questions" or runs[0].scorer == "point_match" or not has_text:
             return cls(replies, "none", [])
         if not all(run.next_steps.suite and not run.is_rescored for run in runs):
             logs = dict.fromkeys(a.log for run in runs for a in run.answers if a.log)

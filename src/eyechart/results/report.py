@@ -146,7 +146,8 @@ def _choose_columns(boards: Sequence[Board], by: Sequence[str]) -> None:
     for board in boards if by else ():
         names = {name for run in board.runs for each in run.answers for name in each.details}
         own = {"category", *(name.removeprefix(SET_ASIDE.format("")) for name in names)}
-        board.columns = [name for name in by if loose(name) in map(loose, own | names)]
+        chosen = (name for name in by if loose(name) in map(loose, own | names))
+        board.columns = list(dict.fromkeys([*chosen, *board.columns]))
         known |= own
     for name in by if boards else ():
         if not any(name in board.columns for board in boards):

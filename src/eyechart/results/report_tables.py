@@ -168,6 +168,7 @@ def what_it_lacks(run: Run) -> str:
 
 
 def _run_notes(run: Run) -> Iterator[str]:
+    yield from map(str, run.pointing.notes)
     if run.projected_cost is not None:
         judged = any(answer.judge_spent for answer in run.answers)
         judge = "with the judge" if run.judge_cost is not None else "without the judge (no price)"

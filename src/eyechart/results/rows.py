@@ -107,6 +107,7 @@ def _run_row(board: Board, run: Run) -> JsonRow:
         "judged": sum(answer.unread for answer in run.answers),
         "by": {column: _breakdown(run.by(column), strict.by(column)) for column in board.columns},
         "fields": _estimates(run.fields),
+        **run.pointing.as_json(),
         **({"thresholds": threshold_rows(run)} if is_chart else {}),
     }
 

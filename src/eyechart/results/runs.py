@@ -12,6 +12,8 @@ from eyechart.calls.models import address_in
 from eyechart.results.answers import Answer, QuestionId, Spent
 from eyechart.results.figures import Figures, accuracy_of, breakdown, cells_in, one_spelling
 from eyechart.results.markings import MarkedLog, NextSteps
+from eyechart.results.pointing import PointingFigures
+from eyechart.rules.boxes import TARGET_SIZE, TARGET_SIZES
 from eyechart.stats.intervals import Estimate
 from eyechart.store.cautions import Caution, cautions_on, served_warning
 from eyechart.store.logs import Source, folder_of
@@ -104,7 +106,12 @@ class Run:
     def by(self, column: str) -> dict[str, Estimate]:
         cells = [(answer, cells_in(answer, column)) for answer in self.figures.reached]
         spelt = one_spelling(cell for _, own in cells for cell in own)
-        return breakdown(((name, a) for a, own in cells for name in spelt(own) or ["(blank)"]), ())
+        named = ((name, a) for a, own in cells for name in spelt(own) or ["(blank)"])
+        return breakdown(named, TARGET_SIZES if column == TARGET_SIZE else ())
+
+    @cached_property
+    def pointing(self) -> PointingFigures:
+        return PointingFigures([answer for answer in self.answers if answer.pointed])
 
     @property
     def uncategorised(self) -> int:
@@ -197,12 +204,14 @@ class Run:
             reducer=self.options.get("epochs_reducer"),
             served=served_warning(self.model, self.served),
             judge_served=served_warning(self.judge or "", self.judge_served),
+            **self.pointing.doubts,
         )
 
     @cached_property
     def cost(self) -> float | None:
         """Of the model's answers, without the judge. None if its price is unknown."""
-        return cost_of([a.spent for a in self.answers if a.spent], self.price)
+        spending = (each for a in self.answers for each in (a.spent, a.calibration_spent))
+        return cost_of(list(filter(None, spending)), self.price)
 
     @cached_property
     def judge_cost(self) -> float | None:
@@ -210,8 +219,8 @@ class Run:
 
     @property
     def cost_per_question(self) -> float | None:
-        metered = sum(answer.spent is not None for answer in self.answers)
-        return None if self.cost is None else self.cost / metered
+        metered = [answer.spent for answer in self.answers if answer.spent]
+        return (cost := cost_of(metered, self.price)) and cost / len(metered)
 
     @property
     def tokens_per_question(self) -> float | None:

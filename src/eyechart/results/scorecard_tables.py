@@ -128,6 +128,8 @@ def run_notes(card: Scorecard) -> Iterator[str]:
                 commands.append(ToFinish(run.next_steps.advice()))
             elif column.entries[name].state:
                 yield f"{name} on {column.name} is not ranked: it has {questions_in(run)}."
+            for note in run.pointing.coordinates:
+                yield f"{name} on {column.name}: {note}"
             if cut_off := run.counts["cut_off"]:
                 replies = counted(cut_off, "reply", "replies")
                 yield f"{name} on {column.name}: {replies} hit the token limit."

@@ -168,6 +168,8 @@ def _metric(metric: metrics.ShortMetric, about: str) -> Rule:
 
 
 _FINAL = "the final answer"
+# These need the picture's size and the model's coordinates, so `scorers/pointing.py` marks by them.
+_POINT = Rule(lambda *_: None, "a point inside the target", version=1, always_tells=True)
 _CONTAINS = Rule(contains, "the key in the reply", version=1, always_tells=True, is_metric=True)
 RULES = {
     "": Rule(final_answer, _FINAL),
@@ -184,6 +186,8 @@ RULES = {
     "relaxed": _metric(metrics.relaxed, "relaxed accuracy"),
     "exact": _metric(metrics.exact, "exact match"),
     "braced": replace(_metric(metrics.same_value, "exact match"), function=braced),
+    "point": _POINT,
+    "box": replace(_POINT, about="a box whose IoU with the target is at least 0.5"),
 }
 RuleName = Literal["anls", "vqa", "relaxed", "math", "exact", "contains"]
 """Those that a user may choose."""

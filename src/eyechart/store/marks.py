@@ -21,6 +21,8 @@ ORDER = "eyechart_order"
 """The sample metadata with a question's `Ordering`."""
 FIELDS = "fields"
 """The score metadata with the marks of an answer's named parts, each from 0 to 1."""
+POINTED = "pointed"
+"""The score metadata with a reply's `Pointed`."""
 _GRADES = {"C": 1, "P": 0.5}
 """Inspect's letters, which a person who edits a score may give."""
 

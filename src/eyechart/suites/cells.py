@@ -21,6 +21,7 @@ from eyechart.results.report import Report
 from eyechart.results.runs import ByQuestion
 from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.results.suite_file import Plan, SuiteFile, SuiteModel, cell_of
+from eyechart.solvers.calibration import longest_side
 from eyechart.store.logs import Skipped, Source, logs_in, refusing, write_note
 from eyechart.store.marks import score_of, target_text
 from eyechart.store.record import CellRecord, RunRecord
@@ -69,6 +70,19 @@ class Cell:
     def is_settled(self, key: tuple[QuestionId, int]) -> bool:
         return key in self.answers and not self.answers[key].is_missing
 
+    @property
+    def needs_calibration(self) -> bool:
+        """It takes up the one that its logs have, if that holds for today's pictures."""
+        task, history = self.benchmark.task, self.history
+        if not (task.pointing and task.pointing.subject):
+            return False
+        stored = (each.pointed.calibration for each in self.answers.values() if each.pointed)
+        history.calibration = max(
+            filter(None, [history.calibration, *stored]), key=attrgetter("longest"), default=None
+        )
+        longest = longest_side(task.questions)
+        return not (history.calibration and history.calibration.holds_for(longest))
+
     def lacking(self, sample: Sample) -> list[tuple[QuestionId, int]]:
         assert sample.id is not None
         keys = ((sample.id, epoch + 1) for epoch in range(self.benchmark.entry.epochs))
@@ -112,6 +126,9 @@ class Cell:
 
         history = History(trusts=lambda _: False, key_of=key_of)
         self.history = gather(history, [source.header for source, _ in useful.values()], whole=True)
+        own = (log for log in benchmark.new_ids if log.source.label == self.model.name)
+        stored = (each.pointed.calibration for log in own for each in log.answers if each.pointed)
+        history.calibration = max(stored, key=attrgetter("longest"), default=history.calibration)
 
     @property
     def metadata(self) -> dict[str, object]:

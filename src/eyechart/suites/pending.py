@@ -21,6 +21,7 @@ from eyechart.results import costs
 from eyechart.results.costs import JudgeRates, PendingCalls, usages
 from eyechart.results.suite_file import SuiteFile
 from eyechart.scorers.judge import judge_failure
+from eyechart.solvers.calibration import MOST_CALLS, ROUND
 from eyechart.store.logs import no_room
 from eyechart.suites.benchmarks import SuiteBenchmark
 from eyechart.suites.cells import Cell, Cells
@@ -52,6 +53,9 @@ def estimate(cell: Cell, samples: Sequence[Sample], cells: list[Cell], with_cost
             unanswered += 1
             calls += own + Range.exactly(-replies)
         verdicts += Range() if key in cell.judged else judged
+    is_uncalibrated = cell.needs_calibration
+    calibration = Range(ROUND, ROUND, MOST_CALLS) * is_uncalibrated
+    calls += calibration
     if not with_cost:  # That reads images.
         return Pending(len(lacking), calls, verdicts, None, None, cell)
 
@@ -62,7 +66,8 @@ def estimate(cell: Cell, samples: Sequence[Sample], cells: list[Cell], with_cost
     reply = budget.reply_tokens(_USUAL_REPLY, cell.model.config.max_tokens)
     seen = usages(answer.spent for other in family or others for answer in other.answers.values())
     spent = usages(answer.spent for answer in cell.answers.values())
-    answering = Work(Range.exactly(unanswered), requests, reply * turns, spent, seen, bool(family))
+    count = Range.exactly(unanswered) + calibration
+    answering = Work(count, requests, reply * turns, spent, seen, bool(family))
     limit = judge.config.max_tokens if judge else None
     rates = JudgeRates(benchmark.task.judge_prompt, benchmark.judge_price, limit)
     seen = usages(answer.judge_spent for other in others for answer in other.answers.values())

@@ -170,6 +170,14 @@ def _baseline_first(cells: Cells, benchmark: SuiteBenchmark) -> list[Cell]:
 
 
 def ask(cells: Cells, pending: ToAsk, limits: Limits, dispatcher: Dispatcher) -> None:
+    """A model that must be calibrated gets one question first, so that only one worker does it."""
+    first = {cell: own[:1] for cell, own in pending.items() if own and cell.needs_calibration}
+    _ask(cells, first, limits, dispatcher)
+    rest = {c: own[c in first :] for c, own in pending.items() if not c.needs_calibration}
+    _ask(cells, rest, limits, dispatcher)
+
+
+def _ask(cells: Cells, pending: ToAsk, limits: Limits, dispatcher: Dispatcher) -> None:
     """A model's workers divide its connections among them."""
     pending = {c: own for c, own in pending.items() if own and not dispatcher.has_stopped(c)}
     if not pending:

@@ -101,6 +101,7 @@ def add_accuracy_pages(site: Site, report: Report) -> Iterator[BoardPages]:
             ranking=ranking_chart(site, dots, board.chance),
             figures=[other_figures(board, r.run, accuracy, say("acc.authors_rule")) for r in rows],
             figure_notes=list(figure_notes(board)),
+            pointing=[(row.short_name, n) for row in rows for n in row.run.pointing.notes],
             columns={column: [row.run.by(column) for row in rows] for column in board.columns},
             heat=heat_map(site, [row.label for row in rows], names, scores) if names else None,
             tradeoffs=list(_tradeoffs(site, ranked, dots)),

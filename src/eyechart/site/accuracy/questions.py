@@ -29,9 +29,13 @@ from eyechart.results.report import Report
 from eyechart.results.rows import JsonRow
 from eyechart.results.runs import Run
 from eyechart.results.text import clipped
+from eyechart.rules.boxes import Box
+from eyechart.scorers.pointing import answer_in_shares, shares
+from eyechart.scorers.scores import OVERLAYS
 from eyechart.site.accuracy.pages import BoardPages
 from eyechart.site.accuracy.rows import RunRow
 from eyechart.site.site import Exhibit, Site
+from eyechart.solvers.calibration import CLOSE_UP
 from eyechart.solvers.circular import rotation_outputs
 from eyechart.store.logs import Guard, Skipped
 from eyechart.store.marks import Outcome
@@ -120,6 +124,9 @@ def _questions(pages: BoardPages, ids: list[QuestionId], skipped: Skipped) -> It
                 if sample:
                     question["text"] = sample.metadata.get("question", "")
                     question["target"] = "" if is_private else answer.key
+                if sample and (pointed := answer.pointed) and pointed.size and not is_private:
+                    boxes = map(Box.of, answer.key.split(" | "))
+                    question["targets"] = [shares(pointed, box) for box in boxes]
         for run in sorted(runs, key=lambda run: "max_side" in run.options):
             _add_pictures(pages, run, batch, guard)
         yield from batch.values()
@@ -136,13 +143,15 @@ def _answer(answer: Answer, sample: EvalSample | None) -> JsonRow:
         # A missing answer's reason quotes the provider's error, which may quote a key or a path.
         if score and answer.outcome is not Outcome.MISSING:
             reason = (score.metadata or {}).get("judge_reason", score.explanation)
+    said = answer.pointed and answer.pointed.size and sample and answer_in_shares(answer.pointed)
     return {
         "epoch": answer.epoch,
         "outcome": answer.outcome,
         "cut_off": answer.cut_off,
         "reply": reply and reply[-LONGEST_REPLY:],
         "shortened": len(reply or "") > LONGEST_REPLY,
-        "marking": (reason or "")[-LONGEST_REPLY:],
+        "marking": (reason or "").partition(OVERLAYS)[0][-LONGEST_REPLY:],
+        **({"pointed": said} if said else {}),
         "rotations": [reply_text(output)[-LONGEST_REPLY:] for output in rotations],
         **({"mark": answer.score} if answer.outcome is Outcome.PARTIAL else {}),
         # As pairs, since JavaScript would reorder or drop some names as keys.
@@ -171,8 +180,12 @@ def _add_pictures(pages: BoardPages, run: Run, batch: dict[Any, JsonRow], guard:
             wanted.append(answer)
     for start in range(0, len(wanted), _PICTURES_AT_ONCE):
         some = wanted[start : start + _PICTURES_AT_ONCE]
-        for answer, sample in samples_of(some, with_images=True, guard=guard):
+        for answer, sample in samples_of(some, with_images=True, with_store=True, guard=guard):
             batch[answer.id]["pictures"] = _pictures_in(pages.site, sample, exact)
+            if part := sample.store.get(CLOSE_UP):
+                uri = sample.attachments.get(part[0].removeprefix("attachment://"), part[0])
+                address = pages.site.asset(from_base64(uri), "jpg")
+                batch[answer.id]["close_up"] = {"address": address, "shown": part[1]}
             if any(part.type == "image" for m in sample.messages for part in m.content_list):
                 lacks(answer.id, "unreadable")
             elif not sample.output.empty:

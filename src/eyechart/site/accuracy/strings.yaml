@@ -340,3 +340,5 @@ why.evidence.unstable.marks: ["It sometimes gets a higher mark when asked again,
 why.evidence.resolution.marks: [It gets a higher mark when it also gets enlarged parts of the picture., 同时给出放大的局部后，它的得分更高。]
 why.evidence.reasoning.marks: ["It gets a higher mark from its own description of the picture, and not without it.", 只看它自己对图片的描述就能得分更高，没有描述则不能。]
 why.evidence.unexplained.marks: [No change was shown to raise its mark., 没有哪种改变被证实能提高它的得分。]
+acc.js.overlay: ["The target is green. Answers are pink, each with its model's number.", 绿色为目标，粉色为各模型的回答，并标有模型的编号。]
+acc.js.close_up: ["The target, enlarged.", 目标的放大图。]

@@ -167,6 +167,27 @@ function figure(picture, n, id) {
   return element("figure", "", link, element("figcaption", "", caption));
 }
 
+// Draws the targets and each shown answer over a picture, which is the part `shown` of the whole.
+function overlaid(figure, question, [x, y, right, bottom] = [0, 0, 1, 1]) {
+  const runs = pair() ?? (form.model.value ? [Number(form.model.value)] : [...controls.keys()]);
+  const answers = question.answers.filter(answer => answer.pointed && runs.includes(answer.run));
+  const marks = [...question.targets.map(edges => ["target", edges, ""]), ...answers.map(a => ["said", a.pointed, a.run + 1])];
+  const link = figure.querySelector("a");
+  link.className = "overlaid";
+  for (const [kind, [a, b, c, d], number] of marks) {
+    const mark = element("span", a === c && b === d ? `${kind} point` : kind, element("b", "", number));
+    const [across, down] = [100 / (right - x), 100 / (bottom - y)];
+    Object.assign(mark.style, { left: `${(a - x) * across}%`, top: `${(b - y) * down}%`, width: `${(c - a) * across}%`, height: `${(d - b) * down}%` });
+    link.append(mark);
+  }
+  return figure;
+}
+
+function closeUp({ address }) {
+  const image = Object.assign(new Image(), { src: address, alt: say("close_up") });
+  return element("figure", "", Object.assign(element("a", "", image), { href: address }), element("figcaption", "", say("close_up")));
+}
+
 function fieldOf([name, mark]) {
   const outcome = mark === 1 ? "correct" : mark ? "partial" : "wrong";
   return element("li", "", element("span", `outcome ${outcome}`, `${SIGNS[outcome]} ${markText(mark)}`), element("bdi", "", name));
@@ -176,6 +197,7 @@ function answerOf(answer, hasEpochs) {
   const { outcome, reply } = answer;
   const text = reply === null ? say("no_reply") : reply || say("empty");
   const summary = element("summary", "", ...label(answer.run, outcome, answer.mark));
+  if (answer.pointed) summary.append(element("span", "badge number", answer.run + 1));
   if (hasEpochs) summary.append(element("span", "badge", say("epoch", { n: answer.epoch })));
   if (answer.cut_off) summary.append(element("span", "badge warning", say("cut_off")));
   // The answer is at the end of a reply.
@@ -197,8 +219,12 @@ function eyechartQuestion(question) {
   const article = waiting.get(question.n);
   if (!waiting.delete(question.n)) return;
   const pictures = question.pictures.map((picture, n) => figure(picture, n + 1, question.id));
+  if (pictures.length && question.targets) {
+    overlaid(pictures[0], question).append(element("p", "note", say("overlay")));
+    if (question.close_up) pictures.push(overlaid(closeUp(question.close_up), question, question.close_up.shown));
+  }
   if (!pictures.length) pictures.push(element("p", "aside note", say(`no_picture_${question.why_no_picture}`)));
-  const wording = question.text.replace(/<\|image_(\d+)\|>/g, pictures.length > 1 ? "[$1] " : "");
+  const wording = question.text.replace(/<\|image_(\d+)\|>/g, question.pictures.length > 1 ? "[$1] " : "");
   const asked = element("div", "", element("p", "verbatim", wording.trim() || say("no_text")));
   if (question.target) {
     const target = element("b", "verbatim", question.target);
