@@ -292,3 +292,19 @@ def test_the_full_screen_display_is_the_active_textual_app():
             return [each.message for each in app._notifications]
 
     assert anyio.run(shown) == ["[b]Slow"]
+
+
+def test_a_running_sample_knows_where_its_log_will_be(server):
+    seen = []
+
+    @solver
+    def noting():
+        async def solve(state, generate):
+            seen.append(internals.running_log())
+            return state
+
+        return solve
+
+    [log] = eval(Task([Sample("Hello")], solver=noting()), STUDENT)
+    assert [Path(each).name for each in seen] == [Path(log.location).name]
+    assert internals.running_log() is None

@@ -163,10 +163,10 @@ class Check:
                 text = f"It shrinks them to about {limit:,.0f} px a side, going by their tokens."
                 return self._found("Large images", text, _SHRINKS, shrinks_to=int(limit))
         elif read and max(read) < max(tokens):
-            limit = max(read) * 3 // 4
-            text = f"It reads {_DIGITS} px digits at {max(read):,} px a side, and at no larger size"
-            text += f", so it seems to shrink them to about {limit:,} px a side."
-            return self._found("Large images", text, _SHRINKS, shrinks_to=limit)
+            most = max(read)  # Models need from 4 to 16 px to read a digit.
+            text = f"It reads {_DIGITS} px digits at {most:,} px a side, and at no larger size, so "
+            text += f"it seems to shrink them to between {most // 4:,} and {most:,} px a side."
+            return self._found("Large images", text, _SHRINKS, shrinks_to=most // 2)
         elif not read:
             return self._found("Large images", "Not known: it read no small digits at any size.")
         return self._found("Large images", f"No sign of shrinking up to {max(tokens):,} px a side.")
@@ -242,7 +242,7 @@ _BLIND = (
 )
 _NO_TEXT = "Raise max_tokens, or correct the server's --reasoning-parser."
 _ONE_IMAGE = "Raise --limit-mm-per-prompt in vLLM, or the context (-c) in llama.cpp."
-_MIXED_UP = "Check the server's --chat-template. Until then, doubt scores on several images."
+_MIXED_UP = "A small model may fail this by itself. Otherwise, check the server's --chat-template."
 _SHRINKS = (
     "To keep small details, raise max_pixels (--mm-processor-kwargs in vLLM), or "
     "--image-max-tokens in llama.cpp, or add -T zoom=true."
