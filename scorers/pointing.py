@@ -16,8 +16,8 @@ from eyechart.rules.coordinates import Calibration, Convention, Pointed
 from eyechart.rules.points import read_location
 from eyechart.scorers import scores
 from eyechart.scorers.scores import rescorable, scored, unanswered
+from eyechart.solvers.attachments import SENT_SIZE
 from eyechart.solvers.calibration import CALIBRATION_SPENT, CLOSE_UP
-from eyechart.solvers.prompts import SENT_SIZE
 from eyechart.store.marks import POINTED, Outcome
 
 _VERDICTS = {"hit": "It hits", "near": "It is a near miss of", "far": "It is away from"}

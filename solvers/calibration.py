@@ -31,7 +31,7 @@ from eyechart.rules.calibration import Fit, Sighting, fit
 from eyechart.rules.coordinates import Calibration
 from eyechart.rules.points import read_location
 from eyechart.solvers.ask import give_up
-from eyechart.solvers.prompts import SENT_SIZE
+from eyechart.solvers.attachments import SENT_SIZE
 
 CALIBRATION_SPENT = "eyechart:calibration_usage"
 """The store key with the tokens of the calibration, in the sample that made it."""

@@ -71,7 +71,7 @@ def _with_pictures_rotated(
     parts: Sequence[Content], choices: Choices, rotation: int
 ) -> tuple[list[Content], list[int]]:
     """The request, and where each of its images stood before."""
-    images, numbers = [part for part in parts if part.type == "image"], count(1)
+    images, numbers = [[part] for part in parts if part.type != "text"], count(1)
     text = "".join(p.text if p.type == "text" else f"<|image_{next(numbers)}|>" for p in parts)
     # A blind request has no images, and Anthropic's has no part that is only a space.
     place = r"\s*?<\|image_\d+\|>\s*?" if images else r"\s*?"

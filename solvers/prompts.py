@@ -3,27 +3,24 @@
 `inspect eval-set` knows a log by its solvers' names and by the arguments that they were given.
 """
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate, chain
 
-from inspect_ai import model as models
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content, ContentImage, ContentText
+from anyio import to_thread
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Content, ContentText
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.util import background
 
+from eyechart.calls.health import running
 from eyechart.datasets.benchmark import Prompt
 from eyechart.datasets.questions import PLACEHOLDER, Question, QuestionSet
-from eyechart.inspect_internals import uses_responses_api
-from eyechart.media.fit import ImageLimits, fit_request, limits_of, prepared
-from eyechart.media.images import BadImage, data_uri, image_info, in_worker
-from eyechart.solvers.ask import give_up, note_fitted
+from eyechart.media.images import BadImage
+from eyechart.solvers.ask import give_up
+from eyechart.solvers.attachments import attachments, room_for_crops, subtitles_of
 
 IMAGE_ORDER = "eyechart:image_order"
 """The store key that says which of the question's images each one in the request is."""
-SENT_SIZE = "eyechart:sent_size"
-"""The store key with the size at which the picture of a target was sent."""
-ENVELOPE = 20_000
-"""The bytes of a request's JSON, its instruction and any tool's description."""
-_BYTES_KEPT_FOR_A_CROP = 500_000
 
 # evalscope's instruction, so that scores compare with its own. The paper had other prompts.
 VSTAR_PROMPT = Prompt(
@@ -54,17 +51,12 @@ def question_prompt(
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         question = questions.questions[state.sample_id]
         text = prompt.fill(question.asked, len(question.options.options) if question.options else 0)
-        images: Sequence[ContentImage | None] = [None] * len(question.pictures.identities)
-        if not blind:
-            order = [part for part in _layout(text, len(images), leading) if isinstance(part, int)]
-            copies = [order.count(index) for index in range(len(images))]
-            if zooms and len(order) > 1:
-                state.store.set(IMAGE_ORDER, order)
-            room = room_for_crops(zooms, zooms)
-            try:
-                images = await attachments(state, question, max_side, copies, room)
-            except BadImage as fault:
-                return give_up(state, fault)
+        try:
+            images = await _contents(state, question, text)
+        except BadImage as fault:
+            return give_up(state, fault)
+        if question.pictures.has_series and not blind:
+            background(_make_next, questions, max_side)
         content = interleave(text, images, leading)
         if state.model.api == "anthropic" or "claude" in state.model.name:
             # Anthropic's API refuses a text part that is only white space.
@@ -74,7 +66,31 @@ def question_prompt(
             state.messages.insert(0, ChatMessageSystem(content=question.hint))
         return state
 
+    async def _contents(state: TaskState, question: Question, text: str) -> list[list[Content]]:
+        count = len((pictures := question.pictures).identities)
+        if blind:
+            items = await to_thread.run_sync(pictures.read) if pictures.subtitles else [b""] * count
+            return [await to_thread.run_sync(subtitles_of, item, pictures) for item in items]
+        order = [part for part in _layout(text, count, leading) if isinstance(part, int)]
+        copies, room = list(map(order.count, range(count))), room_for_crops(zooms, zooms)
+        made = await attachments(state, question, max_side, copies, room)
+        starts = [0, *accumulate(sum(part.type == "image" for part in own) for own in made)]
+        order = [n for index in order for n in range(starts[index], starts[index + 1])]
+        if zooms and len(order) > 1:
+            state.store.set(IMAGE_ORDER, order)
+        return made
+
     return solve
+
+
+async def _make_next(questions: QuestionSet, max_side: int | None) -> None:
+    """While a call is under way, the cache gets the pictures of a question still to come."""
+    with suppress(Exception):  # Any fault shows when that question is asked.
+        del running().unstarted[id := next(iter(running().unstarted))]
+        if (
+            pictures := questions.questions[id].pictures
+        ).has_series and not pictures.sampling.native_video:
+            await to_thread.run_sync(pictures.load, max_side, abandon_on_cancel=True)
 
 
 @solver
@@ -103,12 +119,12 @@ def vstar_prompt(
 
 
 def interleave(
-    text: str, images: Sequence[ContentImage | None], unnamed_first: bool = False
+    text: str, images: Sequence[Sequence[Content]], unnamed_first: bool = False
 ) -> list[Content]:
-    """Image N where `<|image_N|>` stands, and unnamed images last. A None is left out."""
-    layout = _layout(text, len(images), unnamed_first)
-    parts = (images[part] if isinstance(part, int) else part for part in layout)
-    return [ContentText(text=part) if isinstance(part, str) else part for part in parts if part]
+    """Item N where `<|image_N|>` stands, and unnamed items last."""
+    layout = (part for part in _layout(text, len(images), unnamed_first) if part != "")
+    parts = (images[part] if isinstance(part, int) else [ContentText(text=part)] for part in layout)
+    return list(chain.from_iterable(parts))
 
 
 def _layout(text: str, count: int, unnamed_first: bool) -> list[str | int]:
@@ -122,45 +138,3 @@ def _layout(text: str, count: int, unnamed_first: bool) -> list[str | int]:
     parts.append(text[start:])
     unnamed = [index for index in range(count) if index not in parts]
     return [*unnamed, *parts] if unnamed_first else [*parts, *unnamed]
-
-
-def model_limits() -> ImageLimits:
-    name = models.ModelName(model := models.get_model())
-    return limits_of(name.api, name.name, uses_responses_api(model.api))
-
-
-def room_for_crops(left: int, zooms: int) -> float:
-    """The bytes of a request to keep free while `left` of `zooms` crops may still come."""
-    return left and left * min(_BYTES_KEPT_FOR_A_CROP, model_limits().request_bytes / 4 / zooms)
-
-
-async def attachments(
-    state: TaskState,
-    question: Question,
-    max_side: int | None,
-    copies: Sequence[int],
-    reserved: float = 0,
-) -> list[ContentImage]:
-    """The images of a request that holds `copies` of each, and keeps `reserved` bytes free.
-
-    Raises `BadImage` if any is unreadable: half a question is not worth paying for.
-    """
-    limits, changes = model_limits(), list(question.pictures.changes)
-
-    def load() -> Iterator[bytes]:
-        for number, data in enumerate(question.pictures.load(), 1):
-            try:
-                image, notes = prepared(data, max_side)
-            except BadImage as fault:
-                raise BadImage(f"image {number} {fault}") from None
-            changes.extend([f"image {number}: {' and '.join(notes)}"] if notes else [])
-            yield image
-
-    reserved += ENVELOPE + len(json.dumps(question.asked + question.hint))
-    fitted = await in_worker(lambda: fit_request(list(load()), limits, copies, reserved))
-    changes += [f"image {n}: {each.change}" for n, each in enumerate(fitted, 1) if each.change]
-    for change in changes:
-        note_fitted(state, change)
-    if question.target_frame and SENT_SIZE not in state.store:
-        state.store.set(SENT_SIZE, image_info(fitted[0].data).size)
-    return [ContentImage(image=data_uri(image.data), detail=limits.detail) for image in fitted]

@@ -11,7 +11,8 @@ from eyechart.media.crop import BadBox, CropBox, crop
 from eyechart.media.fit import fit
 from eyechart.media.images import BadImage, data_uri, from_base64, image_info, in_worker
 from eyechart.solvers.ask import give_up, next_reply, note_fitted
-from eyechart.solvers.prompts import ENVELOPE, IMAGE_ORDER, model_limits, room_for_crops
+from eyechart.solvers.attachments import ENVELOPE, model_limits, room_for_crops
+from eyechart.solvers.prompts import IMAGE_ORDER
 
 ZOOMS = "eyechart:zooms"
 """The store key that counts the crops that the model got."""

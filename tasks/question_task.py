@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 from inspect_ai import Task
-from inspect_ai.dataset import Dataset
+from inspect_ai.dataset import Dataset, Sample
 from inspect_ai.log import HeadlineMetric
+from inspect_ai.model import Model
 from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 
@@ -19,7 +20,9 @@ from eyechart.calls.previews import leave_previews
 from eyechart.calls.watch import Watch
 from eyechart.datasets.benchmark import FINAL_ANSWER, Benchmark, Marking, TaskOptions
 from eyechart.datasets.loading import load_questions
+from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import Question, QuestionSet
+from eyechart.datasets.series import Sampling
 from eyechart.errors import EyechartError, logger
 from eyechart.files.text import read_text, user_path
 from eyechart.inspect_internals import LateJudgeTask, is_built_for_a_run
@@ -31,6 +34,7 @@ from eyechart.scorers import judge as judging
 from eyechart.scorers.own_scorer import check_scorer
 from eyechart.scorers.scores import scorer_name
 from eyechart.solvers.ask import ask
+from eyechart.solvers.attachments import check_requests
 from eyechart.solvers.calibration import calibrate
 from eyechart.solvers.circular import every_rotation
 from eyechart.solvers.prompts import question_prompt
@@ -84,6 +88,7 @@ class PreparedRun:
 
         self.questions: QuestionSet = (being_built().load or load_questions)(benchmark, options)
         asked = list(self.questions.questions.values())
+        options, self.pictures = _for_series(options, self.questions)
         open_ones = [question for question in asked if not question.options]
         if marking.needs_choices and open_ones:
             place = f"{self.questions.location}, question {open_ones[0].id}"
@@ -162,6 +167,7 @@ class QuestionTask(LateJudgeTask):
             rule_version=rule_version(benchmark, questions, options),
             prompt_sha256=(pointing.prompt if pointing else benchmark.instruction).sha256,
             closing=benchmark.instruction.closing or None,
+            pictures=run.pictures,
             prompt_by=benchmark.instruction.by,
             marked_by=list(dict.fromkeys(map(_marked_by, questions.questions.values()))),
             judge_prompt=(prompt.file or "eyechart") if prompt else None,
@@ -191,7 +197,9 @@ class QuestionTask(LateJudgeTask):
             model_roles={"grader": judge} if judge else None,  # So that the log names it.
             cleanup=None if options.log_originals else leave_previews,
             config=DEFAULT_CONFIG,
-            early_stopping=Watch(checks, trial, closing=closing, record=record),
+            early_stopping=Watch(
+                checks, trial, closing=closing, record=record, check_samples=self.check_fit
+            ),
             display_name=", ".join(tags),
             tags=tags,
             metadata=record.as_metadata(),
@@ -204,6 +212,27 @@ class QuestionTask(LateJudgeTask):
             judged.options = replace(options, judge="fallback")
             judged.judge_prompt, judged.judge_file = judging.JudgePrompt.load(), None
             self.if_judge_is_named(lambda: QuestionTask(judged, dataset, solver, scorer))
+
+    def check_fit(self, model: Model, samples: Sequence[Sample]) -> None:
+        asked = (self.questions.questions[each.id] for each in samples if each.id is not None)
+        check_requests(model, [] if self.options.blind else list(asked), self.options.zooms)
+
+
+def _for_series(options: TaskOptions, questions: QuestionSet) -> tuple[TaskOptions, str | None]:
+    """Without those that change nothing, and with words for how clips and documents are sent."""
+    every, how = [each.pictures for each in questions.questions.values()], options.sampling
+    has_clips, has_pages = any(p.clips for p in every), any(p.pages for p in every)
+    if has_clips and how.subtitles and not (are_optional.get() or any(p.subtitles for p in every)):
+        advice = 'Put an .srt file beside each clip, with its name, or add a column "subtitles"'
+        raise EyechartError(f"-T subtitles: no clip of {questions.location} has any. {advice}.")
+    for name, usual in Sampling._field_defaults.items():
+        is_ignored = not (has_pages if name == "dpi" else has_clips)
+        if is_ignored and getattr(options, name):
+            logger.warning(f"-T {name} is ignored: it applies to no question of {questions.name}.")
+        if is_ignored or getattr(options, name) == usual:
+            options = replace(options, **{name: getattr(TaskOptions, name)})
+    words = [how.of_clips(options.max_side)] * has_clips + [f"pages at {how.dpi} dpi"] * has_pages
+    return options, "; ".join(words) or None
 
 
 def _applicable(benchmark: Benchmark, options: TaskOptions, has_as_written: bool) -> TaskOptions:

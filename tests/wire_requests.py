@@ -19,7 +19,7 @@ SYSTEM_KEYS = ("system", "instructions", "systemInstruction")
 class Part:
     """Text or an image. An image given by URL has only `url`; it is never fetched."""
 
-    kind: Literal["text", "image"]
+    kind: Literal["text", "image", "video"]
     role: str
     text: str = ""
     mime: str = ""
@@ -65,6 +65,8 @@ def _parts(role: str, content: Any, keep: bool) -> Iterator[Part]:
             yield from _parts(role, block["parts"], keep)
         elif "text" in block:
             yield Part("text", role, block["text"])
+        elif video := block.get("video_url") or block.get("fileData"):
+            yield Part("video", role, url=next(v for v in video.values() if ":" in v))
         elif image := next(filter(None, map(block.get, ("image_url", "source", "inlineData"))), 0):
             source: Any = {"url": image} if isinstance(image, str) else image
             url, detail = source.get("url"), source.get("detail") or block.get("detail")

@@ -11,7 +11,7 @@ import click
 from eyechart.redaction import without_keys
 
 logger = getLogger("eyechart")
-TESTED_INSPECT = "0.3.298"
+TESTED_INSPECT = "0.3.299"
 WITH_ADVICE = 800
 """How long `brief` lets a message be if it also says what to do."""
 

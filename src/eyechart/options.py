@@ -50,6 +50,8 @@ class BuildContext:
     """Values for the options that are not given."""
     is_from_log: bool = False
     """A log may hold unknown arguments, which its release ignored."""
+    keeps_whole: bool = False
+    """Its run sent an image with several pages or frames as it is."""
     limit: int | None = None
     """Only so many of the first questions are needed."""
     load: Callable[[Any, Any], Any] | None = None

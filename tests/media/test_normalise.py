@@ -10,13 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, TiffImagePlugin
 
-from eyechart.errors import EyechartError
 from eyechart.media.crop import CropBox, crop, enlarged_parts
 from eyechart.media.fit import ImageLimits, fit
 from eyechart.media.images import upright
 from eyechart.tasks.visual_qa import visual_qa
 from tests.catalog.choice_sets import mmstar
-from tests.files import encoded, noise, opened, outside, uri, write_rows
+from tests.files import encoded, noise, opened, uri, write_rows
 from tests.files import row as published_row
 from tests.loading import perception_questions
 from tests.media.awkward import (
@@ -31,7 +30,7 @@ from tests.media.awkward import (
     marks,
     transparent,
 )
-from tests.own_questions.sheets import ask, refusal, row, write
+from tests.own_questions.sheets import ask, row, write
 from tests.running import run
 
 PLAIN = 40
@@ -133,16 +132,10 @@ def with_thumbnail(first):
 
 
 @pytest.mark.parametrize("format", ["tiff", "gif", "webp", "png"])
-def test_an_image_with_several_pages_stops_the_run(format):
-    image, cause = uri(several(format)), "line 1: image 1 has 3 pages or frames"
-    assert cause in refusal(write([row(image=image)]))
-    with pytest.raises(EyechartError, match=cause):
-        perception_questions(write_rows([published_row(0, image=image)]))
-
-
-@pytest.mark.parametrize(("name", "pages"), [("multipage.tif", 5), ("pigs_in_a_polka.gif", 30)])
-def test_real_files_with_several_pages_stop_the_run(name, pages):
-    assert f"has {pages} pages" in refusal(write([row(image=str(outside(f"media/{name}")))]))
+def test_each_page_or_frame_of_an_image_is_sent(server, format):
+    server.reply = lambda request: "red"
+    ask(write([row(image=uri(several(format)))]))
+    assert len({part.sha256 for part in server.requests[0].images}) == 3
 
 
 def test_a_thumbnail_a_cameras_second_picture_and_a_repeated_frame_are_no_pages(server):

@@ -20,7 +20,8 @@ def test_the_target_and_the_point_are_drawn_at_their_places_and_a_tiny_one_is_en
     file = next(Path("site").glob("*questions.html"))
     with chromium() as browser, opened(browser, file, NARROW) as page:
         page.wait_for_selector(".overlaid")
-        assert not (broken_pictures(page) or overflows(page))
+        assert not broken_pictures(page)
+        assert not overflows(page)
         assert page.locator(".overlaid").count() == 2
         whole = page.locator(".overlaid").first
         frame = whole.bounding_box()

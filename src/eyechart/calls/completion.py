@@ -194,7 +194,11 @@ def _as_logged(record: RunRecord, size: int | None = None) -> AbstractContextMan
     # `check_unchanged` sees to it that the data is the run's own.
     presets = {"as_written": not record.closing, "allow_other_data": True}
     has_judge, limit = record.judge_prompt_sha256 is not None, record.data.whole_size and size
-    return building(BuildContext(has_judge, presets, is_from_log=True, limit=limit))
+    return building(
+        BuildContext(
+            has_judge, presets, is_from_log=True, keeps_whole=not record.pictures, limit=limit
+        )
+    )
 
 
 def rebuilt(log: EvalLog, record: RunRecord) -> Task:

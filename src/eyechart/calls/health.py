@@ -128,6 +128,8 @@ class RunHealth:
     deciding: anyio.Lock = field(default_factory=anyio.Lock)
     task_id: str = ""
     """Its retries have the same."""
+    unstarted: dict[int | str, None] = field(default_factory=dict)
+    """The ids of the samples whose pictures nobody has begun to make, in order."""
     shared: dict[str, Any] = field(default_factory=dict)
     """What its solvers work out once for all its samples."""
 

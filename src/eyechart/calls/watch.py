@@ -12,7 +12,7 @@ import anyio
 from inspect_ai.dataset import Sample
 from inspect_ai.hooks import Hooks, RunEnd, TaskEnd, hooks
 from inspect_ai.log import EvalLog, EvalSpec
-from inspect_ai.model import get_model, model_roles
+from inspect_ai.model import Model, get_model, model_roles
 from inspect_ai.scorer import SampleScore
 from inspect_ai.util import EarlyStop
 from pydantic import JsonValue
@@ -55,6 +55,7 @@ class Watch:
     """Makes what gathers the task's earlier results, if they are not just answers."""
     record: RunRecord | None = None
     """The task's own. Under `inspect eval-retry`, the run has the earlier log's."""
+    check_samples: Callable[[Model, list[Sample]], None] | None = None
 
     def __post_init__(self) -> None:
         prepare_inspect()  # Inspect writes a log's header before the task has any other say.
@@ -71,6 +72,9 @@ class Watch:
         models.warn_of_unknown_roles()
         # A run that has answers goes on with the settings that it began with.
         self._check_models(is_new=bool(record and not record.suite) and not self._has_answers())
+        run.unstarted = dict.fromkeys(sample.id or 0 for sample in samples)
+        if self.check_samples and not (record and record.suite):  # A suite has checked them all.
+            await anyio.to_thread.run_sync(self.check_samples, get_model(), samples)
         try:
             for check in self.checks:
                 await check()
@@ -111,7 +115,8 @@ class Watch:
         return bool(self.keeps and paid_for(type(self.keeps())))
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
-        async with (run := running()).deciding:
+        (run := running()).unstarted.pop(id, None)
+        async with run.deciding:
             if not run.stopped:
                 await self._stop_if_failing(run)
         if run.stopped:

@@ -39,6 +39,7 @@ _OPTIONAL = {
     Change.HIGHER_LIMIT: "cut_off",
     Change.ENLARGED: "resolution",
     Change.DESCRIPTION: "reasoning",
+    Change.MORE_FRAMES: "frames",
 }
 _CAUSE = click.Choice(list(_OPTIONAL.values()))
 _MARKED = [change for change in Change if change is not Change.DESCRIPTION]

@@ -20,7 +20,7 @@ from eyechart.files.text import write_whole
 from eyechart.hashes import sha256_of
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
-_CHUNK, _LEAST_READ = 16 << 20, 1 << 16
+_CHUNK, _LEAST_READ = 16 << 20, 1 << 12
 
 
 class Member(NamedTuple):
@@ -65,10 +65,10 @@ def members(opened: Opener, folder: Path) -> Iterator[Member]:
 
     def unpacked(name: str) -> Path:
         if not (file := folder / str(listed[name])).is_file():
-            with opened() as stream:
-                folder.mkdir(parents=True, exist_ok=True)
-                with FileLock(f"{file}.lock"), zipfile.ZipFile(stream) as archive:
-                    if not file.is_file():  # Another worker may have unpacked it meanwhile.
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{file}.lock"):
+                if not file.is_file():  # Another worker may have unpacked it meanwhile.
+                    with opened() as stream, zipfile.ZipFile(stream) as archive:
                         write_whole(file, iter(partial(archive.open(name).read, _CHUNK), b""))
         return file
 

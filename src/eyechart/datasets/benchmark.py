@@ -14,6 +14,7 @@ from inspect_ai.util import registry_info
 
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.questions import Question, QuestionSet
+from eyechart.datasets.series import MOST_FRAMES, Sampling
 from eyechart.errors import EyechartError
 from eyechart.files.rows import Columns, Row, as_list
 from eyechart.hashes import sha256_of
@@ -25,10 +26,10 @@ DEFAULT_ZOOMS = 6
 MOST_ZOOMS = 19  # With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.
 HARDEST = 6
 DEPARTURES = ["hint", "image_first", "circular", "zoom", "blind", "max_zooms", "max_side"]
-DEPARTURES += ["coordinates"]
+DEPARTURES += ["coordinates", *Sampling._fields]
 FINAL_ANSWER = 'End your reply with a line of the form "ANSWER: your final answer".'
 
-SETS = ("perception", "reasoning", "documents", "grounding")
+SETS = ("perception", "reasoning", "documents", "grounding", "video")
 """A benchmark names its own. This is their order in a table."""
 PHRASE = "Answer the question using a single word or phrase."
 
@@ -51,6 +52,12 @@ class TaskOptions:
     max_zooms: Annotated[int | None, Between(1, MOST_ZOOMS)] = None
     max_side: Annotated[int | None, Between(1)] = None
     coordinates: str | None = None
+    frames: Annotated[int | None, Between(1, MOST_FRAMES)] = None
+    fps: float | None = None
+    shuffle_frames: bool = False
+    subtitles: bool = False
+    native_video: bool = False
+    dpi: Annotated[int | None, Between(18, 600)] = None
     revision: str | None = None
     seed: Annotated[int, Between(0)] = 0
     difficulty: Annotated[int, Between(1, HARDEST)] = 1
@@ -68,6 +75,17 @@ class TaskOptions:
             raise EyechartError("-T zoom needs the image, and -T blind sends none.")
         if self.max_zooms and not self.zoom:
             raise EyechartError("-T max_zooms needs -T zoom=true.")
+        if self.fps is not None and not (type(self.fps) in (int, float) and 0 < self.fps <= 240):
+            raise EyechartError(f"-T fps must be a number above 0, up to 240, not {self.fps!r}.")
+        if self.frames and self.fps:
+            raise EyechartError("-T frames and -T fps each choose the frames. Give one.")
+        for name in ("frames", "fps", "shuffle_frames", "max_side", "zoom"):
+            if self.native_video and getattr(self, name):
+                raise EyechartError(f"-T {name} is for frames, and -T native_video sends none.")
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling(**{n: value for n in Sampling._fields if (value := getattr(self, n))})
 
     @property
     def zooms(self) -> int:
@@ -190,6 +208,7 @@ class Benchmark:
     source: Hub | Path | str | None = None
     licence: str = ""
     has_private_keys: bool = False
+    has_private_questions: bool = False
     columns: Sequence[str] | Columns = ()
     spellings: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     question: Callable[[Row], Question] | None = None
@@ -268,6 +287,7 @@ class Benchmark:
             categories=list(self.categories.values()),
             in_set=self.in_set,
             has_private_keys=self.has_private_keys,
+            has_private_questions=self.has_private_questions,
             published=[Published(name, score, {}) for name, score in best_first],
             published_by=self.published_by or "its authors" * bool(self.published),
         )

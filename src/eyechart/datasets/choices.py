@@ -129,12 +129,13 @@ class Choices:
         return {"options": len(self.options), "option_spans": spans[::2]}
 
     def letter_of(self, answer: str, field: str = "answer") -> str:
-        """The option that `answer` names, by its letter in either case or by its text."""
+        """The option that `answer` names, by its letter in either case, its text, or both."""
         plain = unicodedata.normalize("NFKC", answer).strip()
         letter = plain.strip("().").upper()
         if letter in list(self.letters):
             return letter
-        named = [n for n, option in self.by_letter.items() if option.casefold() == plain.casefold()]
+        forms = {n: (own.casefold(), f"{n}. {own}".casefold()) for n, own in self.by_letter.items()}
+        named = [n for n in forms if plain.casefold() in forms[n]]
         if len(named) != 1:
             listed = ", ".join(self.letters)
             raise BadRow(f"the {field} {answer[:40]!r} is not one of the options ({listed})")

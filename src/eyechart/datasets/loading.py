@@ -17,8 +17,9 @@ from eyechart.datasets.archives import Archives, local_members
 from eyechart.datasets.benchmark import Benchmark, TaskOptions
 from eyechart.datasets.data_files import copies_of, data_files, file_rows, names_in
 from eyechart.datasets.hub import Download, Hub, file_sha256, find_on_hub, is_commit
-from eyechart.datasets.pictures import ImageRules, Pictures, are_optional, pictures_in
+from eyechart.datasets.pictures import Pictures, are_optional, pictures_in
 from eyechart.datasets.questions import PROBES_NAME, PROBES_SOURCE, Question, QuestionSet
+from eyechart.datasets.sources import ImageRules
 from eyechart.datasets.targets import with_targets
 from eyechart.errors import EyechartError, logger
 from eyechart.files.cache import Cached
@@ -165,13 +166,13 @@ def _read(
 ) -> QuestionSet:
     """No file is begun once `limit` rows have been read. `near` is where a local copy is."""
     files, from_hub = (data.files(), data.image) if isinstance(data, Download) else (data, None)
-    # Its user can fix neither published data nor a run that is under way.
-    takes_pages = is_published or being_built().is_from_log
+    # Other harnesses send a published animation as it is.
+    keeps_whole = is_published or being_built().keeps_whole
     hub = benchmark.source if isinstance(benchmark.source, Hub) else Hub("", [])
     local = partial(local_members, near, hub.names)
     archives = Archives(data.archives if isinstance(data, Download) else local)
-    rules = ImageRules(benchmark.is_users_own, options.fetch_urls, from_hub, takes_pages)
-    rules = replace(rules, archives=archives) if hub.archives else rules
+    rules = ImageRules(benchmark.is_users_own, options.fetch_urls, from_hub, keeps_whole)
+    rules = replace(rules, archives=archives if hub.archives else None, sampling=options.sampling)
     index = partial(_index, benchmark=benchmark, rules=rules, skip_bad=options.skip_bad)
     file, layout = next(files := iter(files)), benchmark.layout
     is_alone = len(data.names if isinstance(data, Download) else data) == 1
@@ -296,7 +297,9 @@ def _cached_index(file: Path, index: Callable[[Iterable[Row]], QuestionSet]) -> 
         return index(restored(*entry) for entry in entries)
     found = index(map(noted, json_rows(file)))
     # Optional images are not examined, so their identities may not be those of a run.
-    if cached and len(kept) == len(found.questions) and not (found.skipped or are_optional.get()):
+    is_plain = not any(each.pictures.has_series for each in found.questions.values())
+    is_whole = len(kept) == len(found.questions) and not (found.skipped or are_optional.get())
+    if cached and is_plain and is_whole:
         pairs = zip(found.questions.values(), kept, strict=True)
         cached.write([(question.pictures.identities, *row) for question, row in pairs])
     return found

@@ -13,10 +13,21 @@ from urllib.parse import unquote
 
 from eyechart.datasets import pictures
 from eyechart.datasets.choices import MARKERS, Choices, option_columns
-from eyechart.datasets.pictures import ADDRESS, LONGEST_PATH, find_file, unwrapped
+from eyechart.datasets.sources import (
+    ADDRESS,
+    CLIP_SUFFIX,
+    LONGEST_PATH,
+    ImageRules,
+    contents,
+    find_file,
+    is_media,
+    locate,
+    unwrapped,
+)
 from eyechart.files import rows
 from eyechart.files.rows import BadRow, Row, as_list, as_optional_text, is_empty, loose
 from eyechart.files.workbook import SheetCell
+from eyechart.media.clips import is_clip
 from eyechart.media.images import BadImage, from_base64, is_image
 
 AnswerIs = Literal["letter", "text", "from_0", "from_1", "point", "box"]
@@ -40,7 +51,10 @@ _NONE = {"", "-", "–", "—", "n/a", "na", "nan", "none", "null"}
 _BETWEEN_PATHS = re.compile(r"[;|\n]|(?:(?<=\.\w{3})|(?<=\.\w{4})),")
 _SUFFIX = r"(?:jpe?g|jfif|png|webp|gif|bmp|tiff?|hei[cf]|avif|svg)"
 _PICTURE = "(?:image|img|photo(?:graph)?|(?<![a-z])pic|picture|screenshot|图片|照片)s?"
-_ONE_MORE = re.compile(rf"(?:second|third|2nd|3rd|other|extra|additional)?{_PICTURE}(?:\d*|[b-d])")
+_SERIES = "(?:video|clip|pdf|document|视频|文档)s?"
+_ONE_MORE = re.compile(
+    rf"(?:second|third|2nd|3rd|other|extra|additional)?(?:{_PICTURE}|{_SERIES})(?:\d*|[b-d])"
+)
 _WHERE = "(?:file|name|path|url|uri|link|id|source|src|key|文件名?|路径|链接)s?"
 _ITS_NAME = re.compile(rf"(?:{_PICTURE}|orig(?:inal)?|local|doc|coco|flickr|{_WHERE})*{_WHERE}")
 _REMARK = re.compile(
@@ -291,6 +305,9 @@ def _is_picture(row: Row, value: object, name: str = "", images: Sequence[object
     if not isinstance(value, str) or len(value) > LONGEST_PATH:
         return False
     is_expected = bool(re.search(_PICTURE, name))
+    if re.search(rf"(?i)\.(?:pdf|{CLIP_SUFFIX})$", value):  # It may only say where a still is from.
+        is_there = name and not is_remark(name) and find_file(value, row.file.parent)
+        return bool(is_there or re.fullmatch(rf"{_SERIES}(?:{_WHERE}|\d)?", loose(name)))
     if value == "#VALUE!":  # As Excel saves a picture that is placed in a cell.
         return is_expected
     if ADDRESS.match(value):
@@ -330,12 +347,13 @@ def _last_part(path: str) -> str:
 def _is_embedded(value: object) -> bool:
     if isinstance(value, str):
         is_base64 = len(value) > 40 and is_image(from_base64(value[:128]))
-        return is_base64 or value[:10].lower() == "data:image"
-    return isinstance(value, bytes) and is_image(value)
+        return is_base64 or bool(re.match("(?i)data:(?:image|video|application/pdf)", value[:20]))
+    return isinstance(value, bytes) and is_media(value)
 
 
 def _data(row: Row, value: object) -> bytes:
     """Empty if it is not at hand."""
     with suppress(BadImage):
-        return pictures.read_source(value, row.file, pictures.ImageRules())
+        found = locate(value, row.file, ImageRules())
+        return start if is_clip(start := contents(found, 1 << 16)) else contents(found)
     return b""

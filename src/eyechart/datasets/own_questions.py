@@ -10,8 +10,10 @@ from eyechart.datasets import own_cells
 from eyechart.datasets.choices import Choices, option_columns
 from eyechart.datasets.data_files import COPIES
 from eyechart.datasets.own_cells import OPTIONS, AnswerIs, OptionList, cell_items, cell_text
+from eyechart.datasets.own_parts import PARTS, parts_of
 from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import RESERVED, Question
+from eyechart.datasets.sources import CLIP_SUFFIX
 from eyechart.datasets.targets import frame_in, refuse_box
 from eyechart.errors import EyechartError
 from eyechart.files import rows
@@ -31,7 +33,8 @@ SPELLINGS = {
     "answer": f"answers accepted_answers {_RIGHT_ANSWER} correct_option correct reference target "
     "label 答案",
     "image": "images img image_path image_paths img_path image_file image_name image_url "
-    "photo photos picture pictures file_name file_path file path url 图片",
+    "photo photos picture pictures file_name file_path file path 图片 video videos video_path "
+    "video_file video_url clip pdf pdf_path pdf_file document document_path 视频 url",
     "options": "choices answer_choices answer_options possible_choices "
     "possible_options multiple_choices multiple_choice_options mc_options "
     "mcq_options response_options option_list options_list choice_list choices_list 选项 選項 "
@@ -46,7 +49,7 @@ GROUP, CONTEXT = "mapped group", "mapped context"
 _MAPPED = {"group": GROUP, "options": OPTIONS, "context": CONTEXT}
 _TAKEN = {*RESERVED, "question_sha256", "categories", "amount"}
 _LONGEST_DETAIL = 10_000
-_IMAGE_MARK = re.compile(r"<\|?image[ _]?(\d{1,3})?\|?>")
+_IMAGE_MARK = re.compile(r"<\|?(?:image|video)[ _]?(\d{1,3})?\|?>")
 _ALL_OPTIONS = re.compile(
     r"(?:options|choices|candidates|alternativ[ae][ns]|(?:possible|candidate)answers|选项"
     r"|^multiplechoice|^answer(?:option|choice))(?:\(.*\))?$"
@@ -108,15 +111,15 @@ def settled_by(given: object) -> set[str]:
 
 
 def _pairs(given: object) -> Iterator[tuple[str, object]]:
-    known = [*SPELLINGS, "group", "context"]
+    known = [*SPELLINGS, "group", "context", "video", *PARTS]
     if not isinstance(given, Mapping):
         pairs = (re.split("[:=]", pair, maxsplit=1) for pair in as_names(given or []))
         given = {name: theirs[0].strip() if theirs else None for name, *theirs in pairs}
     for name, theirs in given.items():
         if (ours := str(name).strip().lower()) in (*known, *ascii_lowercase):
-            yield ours, theirs
+            yield ours.replace("video", "image"), theirs
         elif str(theirs).lower() in known:  # Written the other way round.
-            yield str(theirs).lower(), name
+            yield str(theirs).lower().replace("video", "image"), name
         else:
             raise EyechartError(
                 f"-T columns: {name!r} is none of {', '.join(known)}.{nearest(ours, known)} "
@@ -132,7 +135,7 @@ def to_question(
     others, text = _other_columns(row), _text(row)
     if answer_is in POINTING:
         images = own_cells.images_of(row, others, "image" in settled)
-        [text], frame = _with_placeholders([text], len(images)), frame_in(row, are_optional.get())
+        [text], frame = _with_placeholders([text], images), frame_in(row, are_optional.get())
         target = ", ".join(str(cell) for cell in cells if not is_empty(cell))
         question = _question(row, others, text, images, settled)
         return replace(question, answer=target, target_frame=frame)
@@ -145,7 +148,7 @@ def to_question(
     joined = " | ".join(answers)  # An option's text may hold a bar.
     if not (listed.texts or "options" in settled or _in_text(text, joined, answer_is)):
         listed = _options_elsewhere(row, others, joined)
-    text, *options = _with_placeholders([text, *listed.texts], len(images))
+    text, *options = _with_placeholders([text, *listed.texts], images)
     choices = _with_options(text, options) if options else _in_text(text, joined, answer_is)
     if choices:
         whole_keys = [joined, *forms] if len(answers) == 1 else [joined]
@@ -182,7 +185,7 @@ def _question(
         id=row.identifier("id") if "id" in row.fields else row.number + 1,
         text=text,
         answer="",
-        images=images,
+        images=parts_of(row, images),
         categories=cell_items(row.get("category"), "category"),
         group=row.label(GROUP) or row.label(COPIES) or None,
         details=dict(_details(others)),
@@ -197,11 +200,16 @@ def _text(row: Row) -> str:
     return "\n".join([*filter(None, lines), cell_text(row.get("question"), "question")])
 
 
-def _with_placeholders(texts: Sequence[str], images: int) -> list[str]:
+def _with_placeholders(texts: Sequence[str], sources: Sequence[object]) -> list[str]:
     """MMMU's "<image 2>" and LLaVA's "<image>" say where an image stands."""
-    unnumbered = count(1)
+    unnumbered, images = count(1), len(sources)
+    has_clip = any(
+        re.search(rf"(?i)\.{CLIP_SUFFIX}$", s[-9:]) for s in sources if isinstance(s, str)
+    )
 
     def placeholder(mark: re.Match[str]) -> str:
+        if "video" in mark[0] and not has_clip:  # It is HTML's tag.
+            return mark[0]
         if not 1 <= (number := int(mark[1] or next(unnumbered))) <= images:
             raise BadRow(f"{mark[0]} stands for image {number}, and the row has {images}")
         return f"<|image_{number}|>"

@@ -1,30 +1,23 @@
-"""A row's images: data URIs, bare base64, raw bytes, paths, or web addresses."""
+"""A row's images, clips and documents: checked before the run, and read again when it is asked."""
 
 import hashlib
-import os
 import re
-import unicodedata
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import httpx
-from platformdirs import user_cache_path
-
-from eyechart.datasets.archives import Archives
-from eyechart.errors import brief
+from eyechart.datasets.archives import Member
+from eyechart.datasets.series import FRAME_SIDE, MOST_FRAMES, Clip, Document, Part, Sampling, Stored
+from eyechart.datasets.sources import CLIP_SUFFIX, ImageRules, contents, locate, unwrapped
 from eyechart.files.rows import BadRow, Row, as_list
-from eyechart.files.text import write_whole
-from eyechart.hashes import sha256_of
 from eyechart.media import images
-from eyechart.media.images import BadImage, from_base64, normalise, upright
+from eyechart.media.clips import is_clip
+from eyechart.media.documents import is_pdf
+from eyechart.media.images import BadImage, Picture, normalise, upright
 
-ADDRESS = re.compile(r"[a-zA-Z][\w+.-]{1,20}://[^/?#\s]*")
-LONGEST_PATH = 4096
-_MAX_BYTES = 400_000_000
-_TOO_LARGE = f"is larger than the limit of {_MAX_BYTES:,} bytes"
+Item = bytes | Clip | Document
 # It sets a picture apart from its wiped-out form, to which stored replies may be.
 _RESCUED = " rescued"
 _TURNED = "turned upright"
@@ -35,30 +28,53 @@ are_optional: ContextVar[bool] = ContextVar("eyechart_images_optional", default=
 
 @dataclass(frozen=True)
 class Pictures:
-    """A question's images, left where they are until it is asked."""
+    """A question's images, left where they are until it is asked. Its methods raise `BadImage`."""
 
     identities: tuple[str, ...]
-    """One for each image: its SHA-256, or for a generated image its recipe."""
-    load: Callable[[], list[bytes]]
-    """Raises `BadImage`."""
+    """One for each item: an image's SHA-256, or for a generated image its recipe."""
+    read: Callable[[], Sequence[Item]]
     changes: tuple[str, ...] = ()
     """How what is loaded differs from the data's own images."""
     first: images.ImageInfo | None = None
     """Of the first, if a target is in it."""
+    sampling: Sampling = field(default_factory=Sampling)
+    pages: int = 0
+    """In all its documents."""
+    subtitles: tuple[str, ...] = ()
+    """The checksums of those that are sent."""
 
+    @property
+    def clips(self) -> int:
+        return sum(each.startswith("clip ") for each in self.identities)
 
-@dataclass(frozen=True)
-class ImageRules:
-    normalises: bool = False
-    """Prove each image whole before the run, and send it as a person sees it."""
-    fetch_urls: bool = False
-    from_hub: Callable[[Path, str], Path] | None = None
-    """From a data file and a name in it to the image, if images are not on this machine."""
-    takes_pages: bool = False
-    """Send an image with several pages or frames as it is, where it would be refused."""
-    archives: Archives | None = None
-    has_target: bool = False
-    """A model and a target must agree on which way up it is, so it is sent upright."""
+    @property
+    def has_series(self) -> bool:
+        return bool(self.pages or self.clips)
+
+    @property
+    def most(self) -> int:
+        """The most pictures that it could give, without reading any."""
+        stills = sum(not each.startswith(("clip ", "document ")) for each in self.identities)
+        frames = MOST_FRAMES + 1 if self.sampling.fps else self.sampling.frames
+        return stills + self.pages + self.clips * frames
+
+    def with_frames(self, frames: int) -> "Pictures":
+        return replace(self, sampling=self.sampling._replace(frames=frames, fps=None))
+
+    def count(self) -> int:
+        items = self.read() if self.has_series else [b""] * len(self.identities)
+        return sum(1 if isinstance(i, bytes) else len(i.chosen(self.sampling)) for i in items)
+
+    def of(self, item: Item, max_side: int | None) -> list[Picture]:
+        """A series is made at the size at which it is sent."""
+        if isinstance(item, bytes):
+            return [Picture(item)]
+        usual = FRAME_SIDE if isinstance(item, Clip) else None
+        return item.pictures(self.sampling, max_side or usual)
+
+    def load(self, max_side: int | None = images.MAX_PIXELS) -> list[bytes]:
+        """By default, each at its full size."""
+        return [picture.data for item in self.read() for picture in self.of(item, max_side)]
 
 
 def pictures_in(
@@ -70,42 +86,122 @@ def pictures_in(
     """
     identities = list(given.identities) if isinstance(given, Pictures) else []
     changes: dict[int, str] = {}
-    first = None
+    first, pages, subtitles = None, 0, []
     try:
-        for number, data in enumerate([] if identities else _read_all(given, row.file, rules), 1):
-            change, is_rescued = ("", False) if are_optional.get() else _check(data, rules)
-            identities.append(hashlib.sha256(data).hexdigest() + _RESCUED * is_rescued)
+        for number, source in enumerate([] if identities else _sources(given), 1):
+            with _naming(number, source):
+                item, change, is_rescued = _item(source, row.file, rules), "", False
+                if not isinstance(item, bytes):
+                    pages += 0 if are_optional.get() else _check_series(item, rules)
+                    subtitles += [item.subtitles] if isinstance(item, Clip) else []
+            if isinstance(item, bytes):
+                with _naming(number):
+                    change, is_rescued = ("", False) if are_optional.get() else _check(item, rules)
+                    first = first or (images.image_info(item) if rules.has_target else None)
+            identities.append(_identity(item) + _RESCUED * is_rescued)
             changes |= {number: change} if change else {}
-            first = first or (images.image_info(data) if rules.has_target else None)
-    except BadImage as fault:
-        raise BadRow(f"image {number} {fault}") from None
     except BadRow:
         if not are_optional.get():
             raise
+        identities = []
     row = replace(row, fields={})  # They hold the images.
 
-    def load() -> list[bytes]:
-        found = []
+    def read() -> list[Item]:
+        found, own = [], rules if pictures.has_series else replace(rules, keeps_whole=True)
         with suppress(Exception):  # The row can no longer be read, by us or by the benchmark.
-            found = _read_all(find(replace(row, fields=row.reread())), row.file, rules)
-        hashes = [hashlib.sha256(data).hexdigest() for data in found]
-        if hashes != [identity.removesuffix(_RESCUED) for identity in identities]:
+            again = _sources(find(replace(row, fields=row.reread())))
+            found = [_item(source, row.file, own) for source in again]
+        if list(map(_identity, found)) != [each.removesuffix(_RESCUED) for each in identities]:
             where = f"{row.file.name}, {row.place}"
             raise BadImage(f"the images of {where} were changed or moved during the run")
-        numbered = enumerate(found, 1)
-        return [images.encode_like(d, upright(d)) if n in changes else d for n, d in numbered]
+        return [
+            images.encode_like(item, upright(item))
+            if isinstance(item, bytes) and n in changes
+            else item
+            for n, item in enumerate(found, 1)
+        ]
 
     changed = tuple(f"image {number}: {change}" for number, change in changes.items())
-    return Pictures(tuple(identities), load, changed, first)
+    cues = tuple(each.checksum for each in subtitles if each)
+    pictures = Pictures(tuple(identities), read, changed, first, rules.sampling, pages, cues)
+    return pictures
+
+
+def _sources(given: object) -> Sequence[object]:
+    return as_list(given) or ([] if isinstance(given, list | tuple) else [given])
+
+
+@contextmanager
+def _naming(number: int, source: object = None) -> Iterator[None]:
+    try:
+        yield
+    except BadImage as fault:
+        name = source.source if isinstance(source, Part) else source
+        is_named = isinstance(name, str) and len(name) < 200 and not name.startswith("data:")
+        raise BadRow(f"image {number}{f' ({name!r})' * is_named} {fault}") from None
+
+
+def _identity(item: Item) -> str:
+    return hashlib.sha256(item).hexdigest() if isinstance(item, bytes) else item.identity
+
+
+def _item(source: object, file: Path, rules: ImageRules) -> Item:
+    """Its kind is told by its bytes, unless it is still to be fetched."""
+    part = source if isinstance(source, Part) else Part(source)
+    found = locate(part.source, file, rules)
+    if isinstance(found, Member):
+        if re.search(rf"(?i)\.{CLIP_SUFFIX}$", found.name):
+            return Clip(_stored(found), part, _subtitles(part, file, rules), is_remote=True)
+    elif is_clip(contents(found, 400)):
+        return Clip(_stored(found), part, _subtitles(part, file, rules))
+    if not is_pdf(data := contents(found)):
+        images.check_header(data)
+        if rules.keeps_whole or images.page_count(data) == 1:
+            return data
+        if images.image_format(data) != "tiff":
+            return Clip(_stored(data), part, _subtitles(part, file, rules))
+    return Document(data, _identity(data), part)
+
+
+def _stored(found: bytes | Path | Member) -> Stored:
+    return Stored(found.checksum, found.path) if isinstance(found, Member) else Stored.of(found)
+
+
+def _subtitles(part: Part, file: Path, rules: ImageRules) -> Stored | None:
+    """The file that the row names, or else one with the clip's own name."""
+    name = unwrapped(part.source)
+    stem = name.rpartition(".")[0] if isinstance(name, str) and len(name) < 2000 else ""
+    beside = [f"{stem}.{suffix}" for suffix in ("srt", "vtt", "ass") if stem]
+    for each in ([part.subtitles] if part.subtitles else beside) * rules.sampling.subtitles:
+        try:
+            return _stored(locate(each, file, rules))
+        except BadImage as fault:
+            if part.subtitles:
+                raise BadImage(f"has subtitles in {each!r:.200}, which {fault}") from None
+    return None
+
+
+def _check_series(item: Clip | Document, rules: ImageRules) -> int:
+    """How many pages it has to send."""
+    if rules.has_target:
+        raise BadImage("is a clip or a document, and a target must be in one image")
+    for name, fault in item.part.faults.items():
+        if (name == "pages") == isinstance(item, Document):
+            raise BadImage(fault)
+    if isinstance(item, Document):
+        return len(item.chosen(rules.sampling))
+    if not item.is_remote:
+        item.chosen(rules.sampling)
+        item.words(rules.sampling)
+    if rules.sampling.native_video and (item.part.start or item.part.end):
+        raise BadImage("has a start or an end, and -T native_video can send only a whole file")
+    if rules.sampling.native_video and not item.is_remote:
+        item.native_format()
+    return 0
 
 
 def _check(data: bytes, rules: ImageRules) -> tuple[str, bool]:
     """How `rules` change it as it is loaded, and whether it takes a rescue to show it."""
-    if not rules.takes_pages and (count := images.page_count(data)) > 1:
-        raise BadImage(
-            f"has {count} pages or frames, and a model would see only the first. Save those that "
-            "the question needs as images of their own, and list them"
-        )
     if not rules.normalises:
         # Only deep pictures are decoded here: some benchmarks have thousands with an alpha channel.
         with suppress(Exception):  # Damage shows when it is about to be sent.
@@ -116,88 +212,3 @@ def _check(data: bytes, rules: ImageRules) -> tuple[str, bool]:
     info = images.image_info(data)
     _, changes, is_rescued = normalise(data) if info.has_alpha or info.is_deep else (0, [], False)
     return " and ".join([_TURNED] * (info.orientation > 1) + changes), is_rescued
-
-
-def _read_all(given: object, file: Path, rules: ImageRules) -> list[bytes]:
-    found = []
-    sources = given if isinstance(given, list | tuple) else as_list(given) or [given]
-    for number, source in enumerate(sources, 1):
-        try:
-            found.append(read_source(source, file, rules))
-            images.check_header(found[-1])
-        except BadImage as fault:
-            named = isinstance(source, str) and len(source) < 200 and not source.startswith("data:")
-            raise BadRow(f"image {number}{f' ({source!r})' if named else ''} {fault}") from None
-    return found
-
-
-def read_source(source: object, data_file: Path, rules: ImageRules) -> bytes:
-    """The bytes that a cell of `data_file` holds or names."""
-    if isinstance(source := unwrapped(source), bytes):
-        return source
-    if not isinstance(source, str) or not source:
-        raise BadImage("must be a data URI or a path")
-    if source[:5].lower() == "data:":
-        return from_base64(source)
-    if ADDRESS.match(source):
-        if not rules.fetch_urls:
-            raise BadImage("is a URL; download it and give its path, or add -T fetch_urls=true")
-        return _from_file(_fetched(source))
-    is_name = len(source) <= LONGEST_PATH and "." in source  # Base64 has no full stop.
-    if is_name and rules.archives and (member := rules.archives.find(source)):
-        return _from_file(member.path())
-    if rules.from_hub and is_name:
-        return _from_file(rules.from_hub(data_file, source))
-    if not rules.from_hub and (file := find_file(source, data_file.parent)):
-        return _from_file(file)
-    if not images.is_image(data := from_base64(source)) and (len(source) < 200 or "." in source):
-        raise BadImage(f"was not found; paths are relative to {data_file.parent}")
-    return data
-
-
-def unwrapped(source: object) -> object:
-    """The bytes or the text of a source, which may be the hub's record of an image."""
-    if isinstance(source, dict):
-        source = source.get("bytes") or source.get("path") or source.get("url") or source
-    return str(source).strip() if isinstance(source, str | Path) else source
-
-
-def find_file(name: str, folder: Path) -> Path | None:
-    """The file, also if its path was written on Windows or macOS."""
-    if len(name := name.strip()) > LONGEST_PATH:
-        return None
-    for spelling in (name, name.replace("\\", "/")):
-        for form in (spelling, *(unicodedata.normalize(f, spelling) for f in ("NFC", "NFD"))):
-            if os.path.isfile(file := folder / os.path.expanduser(form)):
-                return file
-    return None
-
-
-def _from_file(file: Path) -> bytes:
-    try:
-        if file.stat().st_size > _MAX_BYTES:
-            raise BadImage(_TOO_LARGE)
-        return file.read_bytes()
-    except OSError as error:
-        raise BadImage(f"can't be read: {error.strerror}") from None
-
-
-def _fetched(url: str) -> Path:
-    """A copy in the user's cache folder, so that every run asks about the same picture."""
-    if (copy := user_cache_path("eyechart") / "images" / sha256_of(url)).is_file():
-        return copy
-    data = bytearray()
-    try:
-        with httpx.stream("GET", url, follow_redirects=True, timeout=60) as response:
-            if not response.is_success:
-                raise BadImage(f"can't be fetched: the server answered {response.status_code}")
-            for chunk in response.iter_bytes():
-                data += chunk
-                if len(data) > _MAX_BYTES:
-                    raise BadImage(_TOO_LARGE)
-        images.image_format(bytes(data))  # An error page is not kept.
-        return write_whole(copy, [bytes(data)])
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise BadImage(f"can't be fetched: {brief(str(error))}") from None
-    except OSError as error:
-        raise BadImage(f"can't be kept in {copy.parent}: {error.strerror}") from None

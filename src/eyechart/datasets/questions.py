@@ -217,6 +217,8 @@ class QuestionSet:
         for q in asked:
             options, pictures = q.options.options if q.options else (), q.pictures.identities
             sent = sha256_of([q.asked, options, q.hint * hint, () if blind else pictures])
+            if q.pictures.has_series:
+                sent = sha256_of([sent, q.pictures.sampling, q.pictures.subtitles])
             repeats[sent] += 1  # Repeats are numbered, so that each has a reply of its own.
             request = {REQUEST: sha256_of([sent, repeats[sent]])[:32]}
             metadata = self._metadata(q, totals) | request | common

@@ -29,6 +29,7 @@ class Cause(StrEnum):
     UNSTABLE = "unstable"
     OPTION_ORDER = "option_order"
     RESOLUTION = "resolution"
+    FRAMES = "frames"
     REASONING = "reasoning"
     UNEXPLAINED = "unexplained"
 
@@ -45,6 +46,7 @@ class Change(StrEnum):
     DESCRIPTION = "description"
     DESCRIBED = "described"
     BLIND = "blind"
+    MORE_FRAMES = "more_frames"
 
 
 class Step(NamedTuple):
@@ -87,6 +89,7 @@ class Try(_MarkedReply):
 Tries = dict[Step, Try]
 Ask = Callable[[Step], Try]
 _CHANGES = {Cause.RESOLUTION: Change.ENLARGED, Cause.REASONING: Change.DESCRIBED}
+_CHANGES[Cause.FRAMES] = Change.MORE_FRAMES
 
 
 class Case(_MarkedReply):
@@ -109,7 +112,7 @@ class Case(_MarkedReply):
     """The token limit to try, if the reply hit its own."""
     may_be_unread: bool = False
     experiments: list[Cause] = []
-    """Which of resolution and reasoning it is tried for."""
+    """Which of frames, resolution and reasoning it is tried for."""
 
     def gain(self, made: Try) -> float:
         """The share of its lost marks that a try regains. Below 0 if that does worse."""

@@ -26,8 +26,8 @@ CASE, TRIES = "case", "eyechart:tries"
 SPAN, LANDED = "try", "eyechart/try"
 """In the transcript, which survives a kill: a try's span, and the note that it has landed."""
 
-_TESTED = (Cause.CUT_OFF, Cause.OPTION_ORDER, Cause.RESOLUTION, Cause.REASONING)
-# That leaves 1% on the side that matters, so all four tests together err in under 5% of runs.
+_TESTED = (Cause.CUT_OFF, Cause.OPTION_ORDER, Cause.RESOLUTION, Cause.FRAMES, Cause.REASONING)
+# That leaves 1% on the side that matters, so all five tests together err in at most 5% of runs.
 _CORRECTION = 2.5
 
 

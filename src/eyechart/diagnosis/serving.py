@@ -25,8 +25,9 @@ from eyechart.generated.canvas import COLOURS, Canvas, Mark, picture
 from eyechart.media.images import data_uri, encode, in_worker
 from eyechart.results.pointing import in_words
 from eyechart.rules.coordinates import THOUSANDTHS, Convention, extent_of
+from eyechart.solvers.attachments import model_limits
 from eyechart.solvers.calibration import MARK, ROUND, Calibrator
-from eyechart.solvers.prompts import model_limits, question_prompt
+from eyechart.solvers.prompts import question_prompt
 from eyechart.tasks.pointing import closing_line
 
 _COLOUR = "What colour is this picture? Answer in one word."

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import chdir
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import chdir, suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
 from statistics import fmean
@@ -15,13 +15,15 @@ from eyechart.calls import budget, completion
 from eyechart.calls.budget import Range
 from eyechart.calls.replies import reply_text
 from eyechart.datasets.questions import BOXES, PLACEHOLDER, Question
+from eyechart.datasets.series import Sampling
 from eyechart.diagnosis.design import Case, Cause, Change, Examined, calls_left
 from eyechart.diagnosis.findings import first_id
 from eyechart.errors import EyechartError
 from eyechart.files.rows import loose
 from eyechart.hashes import sha256_of
 from eyechart.media.crop import Region
-from eyechart.media.images import image_info
+from eyechart.media.fit import limits_of
+from eyechart.media.images import BadImage, image_info
 from eyechart.results import costs
 from eyechart.results.answers import Answer, Spent, samples_of
 from eyechart.results.boards import Board
@@ -36,13 +38,13 @@ from eyechart.store.prices import Price
 from eyechart.store.settings import judge_role
 from eyechart.tasks.question_task import QuestionTask
 
-MOST_IMAGES = 20
+MOST_IMAGES, _MOST_FRAMES = 20, 256
 _DESCRIPTION = Range(1, 250, 1024)
 """In tokens."""
 _MOST_RIGHT_ANSWERS = 100
 _RAISED_BY, _LEAST_HIGHER_LIMIT = 4, 4096
 _INPUT = dict.fromkeys((Change.BLIND, Change.DESCRIBED, Change.RESTATED), Range(0, 0.3, 1.5))
-_INPUT[Change.ENLARGED] = Range(1, 5, 12)
+_INPUT |= {Change.ENLARGED: Range(1, 5, 12), Change.MORE_FRAMES: Range(1, 4, 5)}
 """Beside the run's mean request."""
 
 
@@ -94,6 +96,28 @@ class Subject:
     def question(self, id: int | str) -> Question:
         return self.task.questions.questions[id]
 
+    def more_frames(self, id: int | str) -> Sampling | None:
+        """Four times as many as the run sent, if the clips and the model's provider allow more."""
+        pictures, (api, _, name) = self.question(id).pictures, self.model.model.partition("/")
+        if not pictures.clips or pictures.sampling.native_video:
+            return None
+        with suppress(BadImage):
+            sent, others = pictures.count(), pictures.with_frames(0).most
+            room = min(limits_of(api, name).images, _MOST_FRAMES) - others - self.task.options.zooms
+            more = pictures.with_frames(int(min(4 * (sent - others), room) // pictures.clips))
+            return more.sampling if more.sampling.frames > 0 and more.count() > sent else None
+        return None
+
+    def experiments(self, id: int | str) -> Iterator[Cause]:
+        """A series has too many pictures to add parts of each, so it can only be sent larger."""
+        if self.more_frames(id):
+            yield Cause.FRAMES
+        if not (question := self.question(id)).lacks_images:
+            yield from [Cause.RESOLUTION] * bool(
+                self.task.options.max_side or not is_long(question)
+            )
+            yield Cause.REASONING
+
     def prices(self, given: Mapping[str, Price]) -> tuple[Price | None, Price | None]:
         """Its model's and its judge's: as given, as in its suite, or as Inspect logged them."""
         run = self.run
@@ -101,6 +125,10 @@ class Subject:
         price = price or _logged_price([a.spent for a in run.answers])
         judge_price = given.get(run.judge or "") or run.judge_price
         return price, judge_price or _logged_price([a.judge_spent for a in run.answers])
+
+
+def is_long(question: Question) -> bool:
+    return bool(question.pictures.clips or question.pictures.pages > 4)
 
 
 def choose_cases(
@@ -117,11 +145,12 @@ def choose_cases(
     failed = [a for a in firsts if a.outcome is not Outcome.CORRECT][:limit]
     right = [a for a in firsts if a.outcome is Outcome.CORRECT][:limit][:_MOST_RIGHT_ANSWERS]
     chosen = list(filter(None, chain.from_iterable(zip_longest(failed, right))))
-    experiments = [c for c in (Cause.RESOLUTION, Cause.REASONING) if failed and c not in without]
     cases = {}
     for answer, sample in samples_of(chosen):
         cases[answer.id] = case = _case(subject, answer, reply_text(sample.output))
-        case.experiments = [] if subject.question(answer.id).lacks_images else experiments
+        case.experiments = [
+            c for c in subject.experiments(answer.id) if failed and c not in without
+        ]
         is_at_limit = not sample.output.empty and sample.output.stop_reason == "max_tokens"
         if is_at_limit and not case.is_right and Cause.CUT_OFF not in without:
             old = subject.model.config.max_tokens or (answer.spent.output if answer.spent else 0)
@@ -230,6 +259,7 @@ def estimate(
     tries, per_reply = {}, costs.calls_per_reply(task)
     for change, cost in one.items():
         prompt = largest + MOST_IMAGES * budget.MOST_IMAGE * (change is Change.ENLARGED)
+        prompt += 4 * largest * (change is Change.MORE_FRAMES)
         dearest = budget.dearest_call(price, prompt, reply) * per_reply.high
         dearest += judge.dearest(largest + reply)
         tries[change] = replace((cost or Range()) + verdict, high=dearest)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from itertools import chain
 from typing import cast
 
 from inspect_ai import Task
@@ -24,16 +25,18 @@ from eyechart.calls.resume import CALIBRATION, History, resuming
 from eyechart.calls.watch import Watch
 from eyechart.datasets.choices import Choices, rotated, rotated_letter
 from eyechart.datasets.pictures import Pictures
+from eyechart.datasets.series import FRAME_SIDE
 from eyechart.diagnosis.design import NO_ANSWER_GIVEN, Case, Change, Examined, Step, Try
 from eyechart.diagnosis.findings import CASE, LANDED, NAME, SPAN, TRIES
-from eyechart.diagnosis.subject import MOST_IMAGES, BadBoxes, Subject, boxes_of, estimate
+from eyechart.diagnosis.subject import MOST_IMAGES, BadBoxes, Subject, boxes_of, estimate, is_long
 from eyechart.errors import EyechartError, brief
 from eyechart.media.crop import enlarged_parts
 from eyechart.media.images import BadImage, in_worker
 from eyechart.scorers.judge import tried_judge
 from eyechart.scorers.scores import in_table
 from eyechart.solvers.ask import MISSING, TOKEN_LIMIT, ask
-from eyechart.solvers.prompts import SENT_SIZE, attachments, interleave
+from eyechart.solvers.attachments import SENT_SIZE, attachments
+from eyechart.solvers.prompts import interleave
 from eyechart.store.logs import no_room
 from eyechart.store.marks import Outcome, mark_of, outcome_of
 from eyechart.store.prices import Price
@@ -179,7 +182,7 @@ class _Asking:
         self._subject, self._examined, self._generate = subject, examined, generate
         self._task, self._case = subject.task, examined.case
         question = subject.question(examined.case.id)
-        pictures = replace(question.pictures, load=cache(question.pictures.load))
+        pictures = replace(question.pictures, read=cache(question.pictures.read))
         self._question = replace(question, pictures=pictures)
 
     async def make(self, step: Step) -> Try:
@@ -192,7 +195,7 @@ class _Asking:
         state.store.set(TOKEN_LIMIT, limit)
         generate = partial(self._generate, max_tokens=limit) if limit else self._generate
         # The zoom tool knows only the question's own images.
-        has_parts = step.change is Change.ENLARGED and self._task.options.zoom
+        has_parts = step.change in (Change.ENLARGED, Change.MORE_FRAMES) and self._task.options.zoom
         solve = ask() if step.change in _OUR_OWN or has_parts else self._task.solver
         if known := self._examined.outdated.get(step):
             state.output = ModelOutput.from_content(str(state.model), known.reply)
@@ -219,6 +222,8 @@ class _Asking:
             moved = replace(choices, options=tuple(rotated(choices.options, turns)))
             answer = rotated_letter(question.answer, len(choices.options), turns)
             question = replace(question, choices=moved, text=moved.text(), answer=answer)
+        if step.change is Change.MORE_FRAMES and (more := self._subject.more_frames(case.id)):
+            question = replace(question, pictures=replace(question.pictures, sampling=more))
         questions = replace(self._task.questions, questions={case.id: question})
         [sample] = questions.dataset()
         model = ModelName(self._subject.model.model)
@@ -231,8 +236,10 @@ class _Asking:
             state.messages = [ChatMessageUser(content=await self._our_own(step, state))]
             return state
         options, blind = self._task.options, step.change in (Change.BLIND, Change.DESCRIBED)
-        if blind or step.change is Change.ENLARGED:
+        if blind or step.change in (Change.ENLARGED, Change.MORE_FRAMES):
             options = replace(options, blind=blind, zoom=False, max_zooms=None)
+        if step.change is Change.ENLARGED and is_long(question):
+            options = replace(options, max_side=max(2 * (options.max_side or 0), FRAME_SIDE))
         write_request = request_solver(self._task.benchmark, questions, options)
         state = await write_request(state, self._generate)
         if cause := state.store.get(MISSING):
@@ -241,12 +248,14 @@ class _Asking:
         if step.change is Change.DESCRIBED:
             description = self._examined.tries[Step(Change.DESCRIPTION)].reply
             content.insert(0, ContentText(text=DESCRIBED.format(description=description)))
-        if step.change is Change.ENLARGED:
+        if step.change is Change.ENLARGED and not is_long(question):
             parts, order = await in_worker(lambda: self._parts)
             cut = replace(self._question, pictures=Pictures(("",) * len(parts), lambda: parts))
             used = sum(len(part.image) for part in content if part.type == "image")
             content.append(ContentText(text=ENLARGED.format(order=order)))
-            content += await attachments(state, cut, options.max_side, [1] * len(parts), used)
+            content += chain(
+                *await attachments(state, cut, options.max_side, [1] * len(parts), used)
+            )
         if courtesy := COURTESIES[step.variant // case.rotations % len(COURTESIES)]:
             content.append(ContentText(text=courtesy))
         return state

@@ -5,20 +5,29 @@ The cache is only ever a shortcut: if it is stale, damaged or can't be written, 
 
 import hashlib
 import json
+import marshal
 import os
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
+from eyechart.errors import EyechartError
 from eyechart.files.text import write_whole
 from eyechart.hashes import sha256_of
 
 # A file changed again within one tick of its clock would look the same.
 SETTLING_SECONDS = 2
+_VARIABLE, _GIGABYTES = "EYECHART_CACHE_GB", 10
+
+T = TypeVar("T")
+_written = float("inf")
+"""Bytes since this process last made room."""
 
 
 class Cached(NamedTuple):
@@ -57,6 +66,46 @@ class Cached(NamedTuple):
 
     def _seal(self, body: bytes) -> bytes:
         return hashlib.sha256(self.stamp.encode() + body).hexdigest().encode()
+
+
+def kept(key: object, make: Callable[[], T]) -> T:
+    """What `make` gives, made once for all threads and processes. It must be of built-in types."""
+    file = user_cache_path("eyechart") / "made" / sha256_of([_installed(), key])
+    with ExitStack() as held:
+        for is_locked in (False, True):
+            with suppress(OSError, EOFError, ValueError, TypeError):
+                if is_locked:
+                    held.enter_context(FileLock(f"{file}.lock"))
+                    held.callback(_remove, f"{file}.lock")
+                value: Any = marshal.loads(file.read_bytes())
+                with suppress(OSError):
+                    os.utime(file)
+                return cast(T, value)
+        value = make()
+        with suppress(OSError):
+            _make_room(file.parent, len(data := marshal.dumps(value)))
+            write_whole(file, [data])
+        return cast(T, value)
+
+
+def _make_room(folder: Path, needed: int) -> None:
+    """What was used longest ago goes first. The folder is counted after each hundredth of it."""
+    global _written
+    try:
+        room = float(os.environ.get(_VARIABLE) or _GIGABYTES) * 1e9
+    except ValueError:
+        raise EyechartError(f"{_VARIABLE} must be a number.") from None
+    if (_written := _written + needed) > room / 100:
+        files = [each for each in os.scandir(folder) if "." not in each.name]
+        _written, room = 0, room * 0.99 - needed
+        for each in sorted(files, key=lambda each: -each.stat().st_mtime):
+            if (room := room - each.stat().st_size) < 0:
+                _remove(each.path)
+
+
+def _remove(file: str) -> None:
+    with suppress(OSError):
+        os.remove(file)
 
 
 @cache

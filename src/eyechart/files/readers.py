@@ -19,7 +19,7 @@ from typing import Any, Literal
 
 from eyechart.errors import EyechartError
 from eyechart.files import text
-from eyechart.files.rows import BadRow, Columns, Fields, Row, named_fields
+from eyechart.files.rows import BadRow, Columns, Fields, Row, as_list, named_fields
 from eyechart.files.tables import WORKBOOKS, CsvFile
 from eyechart.files.workbook import workbook_rows
 
@@ -196,13 +196,23 @@ def json_rows(file: Path) -> Iterator[Row]:
     lists = [v for v in values if isinstance(v, list) and v]
     lists = [v for v in lists if all(isinstance(item, dict) for item in v) and len(v[0]) > 2]
     if values and all(isinstance(each, dict) for each in values):
-        lists = [[{"id": id} | record for id, record in whole.items()]]
+        lists = [[row for id, record in whole.items() for row in _records(id, record)]]
     if len(lists) == 1:
         items = ({key.strip().lower(): value for key, value in item.items()} for item in lists[0])
         return (Row(file, f"item {n}", fields, fields.copy) for n, fields in enumerate(items, 1))
     if re.match(r"\s*\[\s*\{", text.read_start(file)) or text.encoding_of(file) != "utf-8":
         return _held_rows(file)
     return _streamed_rows(file)
+
+
+def _records(id: str, record: Fields) -> list[Fields]:
+    """It is one, unless all that it holds is lists of records, by category."""
+    if not record or not all(isinstance(each, list) for each in record.values()):
+        return [{"id": id} | record]
+    listed = [(name, each) for name, own in record.items() for each in as_list(own)]
+    if not all(isinstance(each, dict) for _, each in listed):
+        return [{"id": id} | record]
+    return [{"parent": id, "category": name} | each for name, each in listed]
 
 
 def read_json_object(file: Path) -> Row:

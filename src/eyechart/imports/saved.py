@@ -21,8 +21,10 @@ NO_TEXT = "(The file does not have the question.)"
 SPELLINGS = {
     "id": "index idx question_id sample_id qid task_id pid",
     "reply": "full_prediction response model_response model_output model_result completion "
-    "prediction output model_prediction predicted_answer model_answer raw_response",
-    "verdict": "hit judge_result llm_judge_result is_correct correct true_false score correctness",
+    "prediction output model_prediction predicted_answer model_answer raw_response "
+    "video_llm_prediction",
+    "verdict": "hit judge_result llm_judge_result is_correct correct true_false score correctness "
+    "rating",
     "read": "extracted extracted_answer extracted_prediction extraction parsed_pred model_answer "
     "prediction",
     "answer": "answers ground_truth gt_answer target label gold bbox",
@@ -51,13 +53,14 @@ _OTHER_NAMES = {
     "mmmu_pro": "mmmu_pro_10c mmmu_pro_standard",
     "mmmu_pro_vision": "mmmu_pro_v",
     "refcoco_plus": "refcocop",
+    "tempcompass": "tempcompass_mcq tempcompass_multi_choice",
     "vstar_bench": "vstar",
     "zerobench_subquestions": "zerobench_sub",
 }
 # After a benchmark's name and its split, these words make it another set of questions.
 _ANOTHER_SET = re.compile(
     r"(?i)(?:(?:dev|val|validation|test|en)[\W_]+)*"
-    r"(?:v\d+|no[\W_]?mask|descriptive|pro|video|cn|ru|cc)(?![a-z])"
+    r"(?:v\d+|no[\W_]?mask|descriptive|pro|video|cn|ru|cc|yor?n|yes.?no|caption\w*)(?![a-z])"
 )
 _BENCHMARKS = {
     loose(spelling): name
@@ -209,6 +212,11 @@ def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) 
         for saved in replies:
             saved.prompt = saved.row.optional_text("prompt_to_evaluate")
             saved.row.fields.update(question=saved.prompt, instruction=saved.prompt)
+    elif {"video-llm-prediction", "parent", "category"} <= columns:
+        run.harness, run.dataset = "TempCompass's script", "tempcompass"
+        run.model = re.sub(r"[\W_]*multi.choice", "", run.model or "") or None
+        for fields in (each.row.fields for each in replies):
+            fields.update(video_id=fields["parent"], dim=fields["category"])
     elif {"pid", "query", "answer_type"} <= columns:
         run.harness, run.dataset = "MathVista's script", "mathvista"
     elif {"index", "question", "prediction"} <= columns:
@@ -219,11 +227,12 @@ def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) 
 def _replies(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> list[SavedReply]:
     """`chosen` has the file's own names of columns. One that is "none" is not looked for."""
     unused = {name for name, theirs in chosen.items() if theirs.lower() == "none"}
+    lacks_ids = _lacks_ids(file, chosen)
     columns = Columns(
-        ("reply",) if _lacks_ids(file, chosen) else ("id", "reply"),
+        ("reply",) if lacks_ids else ("id", "reply"),
         {name: others.split() for name, others in SPELLINGS.items() if name not in unused},
         {name: theirs for name, theirs in chosen.items() if name not in unused},
-        skips_unfilled=True,
+        skips_unfilled=not lacks_ids,
         advice="Say which is which like this: --columns id:Number,reply:Output",
         keeps_originals=True,
     )

@@ -25,6 +25,9 @@ class ImageLimits:
     crowded: tuple[float, float] = (math.inf, math.inf)
     """With more than this many images in a request, this is the longest side."""
     patches: float = math.inf
+    images: float = math.inf
+    """In one request."""
+    takes_clips: bool = False
     detail: Literal["auto", "high", "original"] = "high"
 
     def allows(self, size: tuple[int, int]) -> bool:
@@ -39,30 +42,41 @@ _ANTHROPIC = ImageLimits(
     request_bytes=32_000_000,
     side=8000,
     crowded=(20, 2000),
+    images=100,
 )
 _ANTHROPIC_RESOLD = replace(_ANTHROPIC, image_bytes=5 * _MIB, request_bytes=20_000_000)
-_GEMINI = ImageLimits(("jpeg", "png", "webp"), takes_animation=True, request_bytes=20_000_000)
+_GEMINI = ImageLimits(
+    ("jpeg", "png", "webp"), takes_animation=True, request_bytes=20_000_000, images=3600
+)
 _BY_API = {
-    "bedrock": _ANTHROPIC_RESOLD,
+    "bedrock": replace(_ANTHROPIC_RESOLD, images=20),
     "grok": ImageLimits(("jpeg", "png"), image_bytes=20 * _MIB * 4 / 3),
-    "groq": ImageLimits(request_bytes=4_000_000),
+    "groq": ImageLimits(request_bytes=4_000_000, images=5),
+    "mistral": ImageLimits(images=8),
+    "vllm": ImageLimits(takes_clips=True),
     "hf-vision": ImageLimits(("jpeg", "png", "webp", "gif", "bmp", "tiff"), takes_animation=True),
 }
 
 
-def limits_of(api: str, name: str, responses_api: bool = False) -> ImageLimits:
+def limits_of(api: str, name: str, responses_api: bool = False, context: int = 0) -> ImageLimits:
     """The limits of the model `api/name`. Behind a gateway, its name tells its vendor."""
     name = name.lower()
     if api in _BY_API:
         return _BY_API[api]
     if api == "anthropic" or "claude" in name:
         resold = api == "openrouter" or re.search("bedrock|vertex", name)
-        return _ANTHROPIC_RESOLD if resold else _ANTHROPIC
+        return (
+            _ANTHROPIC_RESOLD
+            if resold
+            else replace(_ANTHROPIC, images=600 if context > 200_000 else 100)
+        )
     if api == "google" or "gemini" in name:
-        return replace(_GEMINI, image_bytes=7_000_000 * 4 / 3) if "vertex" in name else _GEMINI
+        if "vertex" in name:  # Inspect uploads a clip, which Google's SDK refuses there.
+            return replace(_GEMINI, image_bytes=7_000_000 * 4 / 3, images=3000)
+        return replace(_GEMINI, takes_clips=api == "google")
     if api != "openai" and not re.search(r"\bgpt-\d", name):
         return ImageLimits()
-    limits = ImageLimits(request_bytes=50_000_000)
+    limits = ImageLimits(request_bytes=50_000_000, images=1500)
     # Azure's "gpt-35" is 3.5.
     found = re.search(r"\bgpt-(?!35)(\d+)(?:\.(\d+))?", name)
     version = (int(found[1]), int(found[2] or 0)) if found else (0, 0)
@@ -143,7 +157,7 @@ def fit(data: bytes, limits: ImageLimits, too_large: str = "it had too many byte
     while not limits.allows((side, max(round(shorter * (side / longer)), 1))):
         side -= 1
     # Pixels matter more than their exact values, so quality gives way before size does.
-    encodings = _ENCODINGS[1:] if format == "jpeg" else _ENCODINGS
+    encodings = _ENCODINGS[1:] if format in images.PHOTO_FORMATS else _ENCODINGS
     while side > 0:
         image = images.scaled(whole, side)
         for encoding, quality in encodings:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -35,7 +35,11 @@ _SIGNATURES = {
     "gif": rb"GIF8[79]a",
     "bmp": rb"BM....\0\0\0\0",
     "tiff": rb"II\*\0|MM\0\*",
+    "avif": rb"....ftyp(?:avi[fs]|mif1....(?:....){0,2}avif)",
+    "heif": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
 }
+PHOTO_FORMATS = ("jpeg", "avif", "heif")
+UNKNOWN_FORMAT = "is not a JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC or AVIF image, a PDF or a video"
 
 T = TypeVar("T")
 _queue: RunVar[anyio.CapacityLimiter] = RunVar("eyechart_image_queue")
@@ -47,6 +51,12 @@ class BadImage(ValueError):
 
 class CorruptImage(BadImage):
     """One that Pillow can't read."""
+
+
+class Picture(NamedTuple):
+    data: bytes
+    caption: str = ""
+    """Sent before it, if it is one of a series."""
 
 
 class ImageInfo(NamedTuple):
@@ -73,7 +83,7 @@ def image_format(data: bytes) -> str:
     for name, signature in _SIGNATURES.items():
         if re.match(signature, data, re.DOTALL):
             return name
-    raise BadImage("is not a JPEG, PNG, WebP, GIF, BMP or TIFF image")
+    raise BadImage(UNKNOWN_FORMAT)
 
 
 def is_image(data: bytes) -> bool:
@@ -132,7 +142,7 @@ def page_count(data: bytes) -> int:
     with suppress(BadImage), _opened(data) as image:  # `check_intact` finds damage.
         if image.format == "TIFF":
             return max(len(_tiff_pages(image)), 1)
-        if image.format != "MPO" and (frames := getattr(image, "n_frames", 1)) > 1:
+        if image.format not in ("MPO", "HEIF") and (frames := getattr(image, "n_frames", 1)) > 1:
             first = image.convert("RGBA").tobytes()
             for frame in range(1, frames):
                 image.seek(frame)
@@ -153,6 +163,26 @@ def _tiff_pages(image: Any) -> list[int]:
         if not image.tag_v2.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
             found.append(frame)
     return found
+
+
+def each_frame(data: bytes, numbers: Iterable[int] | None = None) -> Iterator[Any]:
+    """Of an animation or a TIFF. It is always the same image, moved on."""
+    with _opened(data) as image:
+        frames = _tiff_pages(image) if image.format == "TIFF" else range(image.n_frames)
+        for frame in frames if numbers is None else (frames[n] for n in numbers):
+            image.seek(frame)
+            if image.width * image.height > MAX_PIXELS:
+                raise OSError(f"a page has more than the limit of {MAX_PIXELS:,} pixels")
+            image.load()
+            yield image
+
+
+def chosen_frames(data: bytes, numbers: Iterable[int], side: int | None) -> Iterator["Image"]:
+    """Each as `upright` gives it."""
+    for frame in each_frame(data, numbers):
+        alone = frame.convert("RGBA") if frame.mode == "P" else frame.copy()
+        alone.save(out := io.BytesIO(), "tiff", compression="raw")
+        yield upright(out.getvalue(), side)
 
 
 def decode(data: bytes, at_least: int | None = None, low_bytes: bool = False) -> "Image":
@@ -215,7 +245,7 @@ def encode(image: "Image", format: str, quality: int = 95) -> bytes:
 
 def encode_like(original: bytes, image: "Image") -> bytes:
     """A photograph stays a JPEG; anything else loses nothing more."""
-    return encode(image, "jpeg" if image_format(original) == "jpeg" else "png")
+    return encode(image, "jpeg" if image_format(original) in PHOTO_FORMATS else "png")
 
 
 def from_base64(text: str) -> bytes:
@@ -246,6 +276,10 @@ def _opened(data: bytes) -> Iterator[Any]:
     from PIL import Image
 
     format, too_large = image_format(data), f"more than the limit of {MAX_PIXELS:,} pixels"
+    if format == "heif" and "HEIF" not in Image.OPEN:
+        import pillow_heif
+
+        pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     # Pillow warns from half of its limit on. `MAX_PIXELS` is our guard.
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
         try:

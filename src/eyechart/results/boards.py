@@ -156,6 +156,8 @@ def _board(log: MarkedLog) -> Board:
         basis["imported from"], subset = record.imported.harness, f"{subset} (imported)"
     if record.prompt_sha256:
         basis["prompt"] = short_hash(record.prompt_sha256)
+    if record.pictures and not record.imported:
+        basis["pictures"] = record.pictures
     if record.rule and marking.scorer == record.scoring:
         basis["scoring"] = record.rule
     if marking.scorer in ("metric_match", "point_match") and record.marked_by:

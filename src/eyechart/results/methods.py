@@ -47,5 +47,7 @@ def _benchmark(column: Column, record: RunRecord) -> str:
         judge = f"the judge {basis['judge']} with {whose} prompt"
         is_first = run.scorer == "perception_judge"
         marking = f"marked by {judge if is_first else f'{rule} where a rule can, else by {judge}'}"
-    how = ", ".join([prompt, marking, *option_labels(run.options)])
+    how = ", ".join(
+        filter(None, [prompt, basis.get("pictures"), marking, *option_labels(run.options)])
+    )
     return f"{column.title} ({about}): {how}."

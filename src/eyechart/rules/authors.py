@@ -57,6 +57,17 @@ def mme_realworld(reply: Reply) -> bool:
     return len(text.split()) <= 10 and next(holding, None) in reply.keys
 
 
+def video_mme(reply: Reply) -> bool:
+    """The first capital from A to D, even inside a word. The authors drop a reply with none."""
+    text = re.sub("Best (?:answer|option):|Answer:", "", reply.text)
+    return bool((capital := re.search("[A-D]", text)) and capital[0] in reply.keys)
+
+
+def video_mmmu(reply: Reply) -> bool:
+    forms = [(form, form) for form in ("{}.", "{}:", "({})", "{} ")]
+    return _last_mentioned(reply, forms) if reply.options else mmmu(reply)
+
+
 def mmmu_pro(reply: Reply) -> bool:
     """The one capital after the last "Answer:", or else the option that is mentioned last."""
     _, announced, rest = reply.text.rpartition("Answer:")
@@ -191,7 +202,7 @@ def _mathvision_answer(text: str) -> str:
 
 _WHOLE = (mmstar, mme_realworld, mmmu_pro, mmmu, babyvision, ai2d, mmbench, chartqa, zerobench)
 AUTHORS_RULES: dict[str, Callable[[Reply], float]] = {
-    **{rule.__name__: rule for rule in (*_WHOLE, mathvista, mathvision)},
+    **{rule.__name__: rule for rule in (*_WHOLE, mathvista, mathvision, video_mme, video_mmmu)},
     "anls": lambda reply: metrics.anls(reply.text, reply.keys),
     "vqa": lambda reply: metrics.vqa(reply.text, reply.keys),
 }

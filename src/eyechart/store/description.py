@@ -65,6 +65,7 @@ class Description(BaseModel):
     """Those that have an order of their own, in that order."""
     in_set: str = ""
     has_private_keys: bool = False
+    has_private_questions: bool = False
     published: list[Published] = []
     published_by: str = ""
 

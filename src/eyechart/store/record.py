@@ -172,6 +172,8 @@ class RunRecord(BaseModel):
     """The line that was added to open questions. `prompt_sha256` covers it."""
     prompt_by: str | None = None
     """Whose prompt it is, in words."""
+    pictures: str | None = None
+    """How its clips and documents became pictures, in words."""
     marked_by: list[str] = []
     """What its rules compare, in words."""
     judge_prompt: str | None = None

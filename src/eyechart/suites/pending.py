@@ -81,7 +81,7 @@ def estimate(cell: Cell, samples: Sequence[Sample], cells: list[Cell], with_cost
 def _dearest(cell: Cell, question: Question, rates: JudgeRates, asks_model: bool) -> float:
     benchmark, options = cell.benchmark, cell.benchmark.task.options
     reply, text = cell.model.config.max_tokens or MOST_OUTPUT, _text(benchmark, question).high
-    images = 0 if options.blind else len(question.pictures.identities) + options.zooms
+    images = 0 if options.blind else question.pictures.most + options.zooms
     prompt = text + images * MOST_IMAGE + options.zooms * reply  # It repeats the replies before it.
     calls, verdicts = _calls(benchmark, question)
     answering = calls.high * asks_model * budget.dearest_call(cell.model.price, prompt, reply)
@@ -108,11 +108,12 @@ def _mean_question(benchmark: SuiteBenchmark) -> tuple[Range, Range, Range]:
     options, questions = benchmark.task.options, benchmark.task.questions.questions
     # The order is random, so its first clusters are a fair sample.
     some = [questions[cluster[0].id or 0] for cluster in benchmark.clusters[:_MEASURED]]
+    some = some[: _MEASURED // 4 if any(each.pictures.clips for each in some) else None]
     text = requests = calls = Range()
     for question in some:
         request, own = _text(benchmark, question), _calls(benchmark, question)[0]
         with suppress(Exception):  # A bad image won't be sent. Pillow's readers raise many types.
-            for image in () if options.blind else question.pictures.load():
+            for image in () if options.blind else question.pictures.load(options.max_side):
                 width, height = image_info(image).size
                 scale = min(1, (options.max_side or width + height) / max(width, height))
                 request += budget.image_tokens((round(width * scale), round(height * scale)))
@@ -138,6 +139,8 @@ def check_keys(cells: Cells, pending: Sequence[Pending]) -> dict[str, int | None
             model = entry.connect(suite.shared)
             if entry.name not in begun:  # Its stored answers were made without that setting too.
                 check_settings(model)
+            for cell in (each.cell for each in pending if each.cell.model is entry):
+                cell.benchmark.task.check_fit(model, cell.pending(cells.share))
         except Exception as error:  # Each provider raises its own.
             cause = f"{entry.name} can't be called: {plain_message(error)}"
             faults.append(file.source.error(place, cause).message)

@@ -25,7 +25,8 @@ class BoardPages:
         self.has_partial_marks = any(run.figures.has_partial_marks for run in board.runs)
         # Only a run with a partial mark counts those.
         self.count_names = max((list(run.counts) for run in board.runs), key=len, default=[])
-        listing = "questions" if site.with_questions else "compare"
+        self.with_questions = site.with_questions and not board.description.has_private_questions
+        listing = "questions" if self.with_questions else "compare"
         self.browser = site.page_name(self.page, listing) if self.rows else ""
         for row in self.rows:
             row.page = site.page_name(self.page, row.short_name)

@@ -47,7 +47,7 @@ _QUESTIONS_AT_ONCE, _PICTURES_AT_ONCE = 100, 8
 _WHY_NO_PICTURE = ("none", "unreadable", "unlogged", "imported", "blind", "unsent")
 """Where runs differ, the first of these that holds for any."""
 # The caption that follows a preview in a log.
-_PREVIEW = re.compile(r"\[A preview\b.*?(\d+)×(\d+)")
+_PREVIEW = re.compile(r"\[A preview\b.*?(?:(\d+) pictures.*?)?(\d+)×(\d+)")
 
 
 def add_question_pages(boards: Sequence[BoardPages], report: Report) -> None:
@@ -66,7 +66,7 @@ def _add_list(pages: BoardPages) -> None:
     site, runs, skipped = pages.site, [row.run for row in pages.rows], Skipped()
     ids = sorted({id for run in runs for id in run.questions}, key=_in_order)
     listing, exhibits = _listing(pages.board, runs, ids), []
-    for n, question in enumerate(_questions(pages, ids, skipped) if site.with_questions else ()):
+    for n, question in enumerate(_questions(pages, ids, skipped) if pages.with_questions else ()):
         listing[n]["file"] = site.data("eyechartQuestion", question | {"n": n})
         exhibits += _exhibit(pages, question)
     site.exhibits.append([each for _, each in sorted(exhibits, key=lambda pair: pair[0])])
@@ -75,7 +75,7 @@ def _add_list(pages: BoardPages) -> None:
     pairs = combinations(pages.ranking.clusters.items(), 2)
     leads = {f"{numbers[a]} {numbers[b]}": one.is_ahead_of(other) for (a, one), (b, other) in pairs}
     script = site.data("eyechartQuestions", {"all": listing, "leads": leads})
-    key = "acc.questions_of" if site.with_questions else "acc.compare_of"
+    key = "acc.questions_of" if pages.with_questions else "acc.compare_of"
     title, own = say(key, board=pages.board_title), {"list_script": script, "skipped": skipped}
     pages.add_page(pages.browser, "accuracy/questions.html", title, **own)
 
@@ -226,9 +226,13 @@ def _pictures_in(site: Site, sample: EvalSample, exact: bool = False) -> list[Js
         is_drawn = image_format(data) == "png" and len(data) <= _LARGEST_EXACT_BYTES
         small = image if exact else scaled(image, LONGEST_SIDE)
         kind, suffix = ("png", "png") if exact or is_drawn else ("jpeg", "jpg")
-        picture = {"address": site.asset(encode(small, kind, 80), suffix), "size": small.size}
+        picture: JsonRow = {
+            "address": site.asset(encode(small, kind, 80), suffix),
+            "size": small.size,
+        }
         preview = _PREVIEW.match(caption)
-        sent = (int(preview[1]), int(preview[2])) if preview else image.size
+        sent = (int(preview[2]), int(preview[3])) if preview else image.size
+        picture |= {"series": int(preview[1])} if preview and preview[1] else {}
         pictures.append(picture | {"sent_size": sent, "is_preview": bool(preview)})
     return pictures
 
@@ -239,7 +243,7 @@ def _add_diagnosis(board: BoardPages, row: RunRow, found: Findings, guard: Guard
     row.diagnosis_page = site.page_name(row.page, "diagnosis")
     add_page = partial(board.add_page, title=title, row=row, found=found, changes=list(Change))
     cards = defaultdict(list)
-    are_shown = site.with_questions and not board.board.description.has_private_keys
+    are_shown = board.with_questions and not board.board.description.has_private_keys
     for each in sorted(found.failures, key=found.is_firm, reverse=True) * are_shown:
         pictures = []
         if at := each.logged_at:

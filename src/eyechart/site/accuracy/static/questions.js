@@ -163,7 +163,7 @@ function figure(picture, n, id) {
   const image = Object.assign(new Image(width, height), { src: picture.address, alt });
   const link = Object.assign(element("a", "", image), { href: picture.address });
   if (!picture.is_preview && sent[0] === width) return element("figure", "", link);
-  const caption = say(picture.is_preview ? "preview" : "shrunk", { width: sent[0], height: sent[1] });
+  const caption = say(picture.series ? "strip" : picture.is_preview ? "preview" : "shrunk", { n: picture.series, width: sent[0], height: sent[1] });
   return element("figure", "", link, element("figcaption", "", caption));
 }
 
