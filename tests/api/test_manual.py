@@ -246,7 +246,9 @@ def test_every_link_resolves_and_the_readme_links_to_every_page():
 
 def test_every_listed_benchmark_has_a_page_or_an_entry_in_the_catalog():
     pages = {file.stem for file in (ROOT / "docs/benchmarks").glob("*.md")} - {"catalog", "reports"}
-    catalog = "".join(map(page, ("benchmarks/catalog.md", "benchmarks/reports.md", "pointing.md")))
+    catalog = "".join(
+        map(page, ("benchmarks/catalog.md", "benchmarks/reports.md", "pointing.md", "video.md"))
+    )
     entries = re.findall(r"^\| \[`(\w+)`\]\(#", catalog, re.MULTILINE)
     assert {*pages, *entries, "visual_qa"} == {each["task"] for each in as_json("list")}
 

@@ -71,6 +71,8 @@ def test_controls_rank_apart_and_a_stated_default_does_not(asked):
     assert stamps(shuffled) == stamps(plain)
     rows = as_json("report", "logs")["visual_qa"]
     assert len({each["ranking"] for each in rows}) == len(rows) == 4
+    eyechart("report", "logs", "--out", "site")
+    assert "Frames and pages" in Path("site/index.html").read_text()
     assert "32 frames at the middles of equal spans, up to 1280 px" in str(rows)
 
 
@@ -87,11 +89,11 @@ def test_subtitles_are_the_cues_at_the_frames_and_are_sent_blind_too(asked):
 
 def test_a_clip_is_decoded_once_for_all_its_questions_epochs_and_models(asked, monkeypatch):
     decoded, frames = [], clips.frames
-    monkeypatch.setattr(clips, "frames", lambda *a: decoded.append(len(a[2])) or frames(*a))
+    monkeypatch.setattr(clips, "frames", lambda *a: decoded.extend(a[2]) or frames(*a))
     data = sheet(3)
     for model in (STUDENT, "openai-api/wire/other"):
         ask(data, model=model, epochs=2)
-    assert (len(asked), decoded) == (12, [1, 32])
+    assert (len(asked), len(decoded)) == (12, 1 + 32)
 
 
 def test_the_next_clip_is_decoded_while_a_call_is_under_way(server):

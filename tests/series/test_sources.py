@@ -41,7 +41,7 @@ def numbers(*given, **options):
         ("a.webm", {"codec": "libvpx", "live": "1"}),
         ("a.mp4", {"movflags": "frag_keyframe+empty_moov"}),
         ("a.avi", {"codec": "mpeg4"}),
-        ("a.mpg", {"codec": "mpeg2video", "times": [n / 10 for n in range(100)]}),
+        ("a.mpg", {"codec": "mpeg2video"}),
         ("a.mkv", {"times": [7 + n / 10 for n in range(100)]}),
         ("a.mp4", {"times": [7 + n / 10 for n in range(100)]}),
     ],

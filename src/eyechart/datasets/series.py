@@ -1,13 +1,16 @@
 """A clip or a document as a series of pictures, which is made once for all who ask about it."""
 
 import io
+import math
 import os
 import re
 import threading
 import zlib
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import IO, TYPE_CHECKING, Literal, NamedTuple
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
 FRAMES, MOST_FRAMES, FRAME_SIDE, DPI = 32, 3600, 1280, 150
 _QUALITY, _FEW_COLOURS = 90, 4096
 _SUBTITLES = "This video's subtitles are listed below:"  # As Video-MME's authors put it.
-_decoding = threading.Semaphore(min(os.cpu_count() or 1, 8))
+_CORES, _decoding = min(os.cpu_count() or 1, 8), threading.Semaphore(2)
 
 
 class Sampling(NamedTuple):
@@ -121,9 +124,12 @@ class Clip:
 
         def make() -> dict[int, bytes]:
             source, timeline = self.fetch(), self.timeline()
-            with _decoding:
-                made = clips.frames(source, timeline, numbers, side)
-                return dict(zip(numbers, map(_encoded, made), strict=True))
+            size = math.ceil(len(numbers) / _CORES)
+            parts = (numbers[start : start + size] for start in range(0, len(numbers), size))
+            # After each seek, one decoder's own threads would stand idle.
+            with _decoding, ThreadPoolExecutor(_CORES) as pool:
+                made = (map(_encoded, clips.frames(source, timeline, part, side)) for part in parts)
+                return dict(zip(numbers, chain(*pool.map(list, made)), strict=True))
 
         made = kept(("frames", self.file.checksum, numbers, side), make)
         order, rng = [number for _, number in chosen], Random(self.identity)

@@ -132,7 +132,7 @@ def frames(
         return
     done = 0
     with _opened(source) as (container, video):
-        video.thread_type = "AUTO"
+        video.thread_count = 1
         for frame in _sought(container, video, times, [times.ticks[n] for n in numbers]):
             yield _as_shown(frame, video, side)
             done += 1
