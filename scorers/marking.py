@@ -18,19 +18,20 @@ from eyechart.generated.chart_families import CHART_FAMILIES
 from eyechart.rules.boxes import POINTING
 from eyechart.rules.eye_chart import read_answer
 from eyechart.rules.letters import read_letter
-from eyechart.rules.rules import RULES, Rule, RuleName
+from eyechart.rules.rules import RULES, Rule, RuleName, within
 from eyechart.scorers import scores
+from eyechart.scorers.fields import mark_fields
 from eyechart.scorers.judge import JudgePrompt, has_grader, judge_notes, verdict_on
 from eyechart.scorers.own_scorer import fingerprint, own_rule
 from eyechart.scorers.pointing import mark_pointing, point_match
 from eyechart.scorers.scores import missing, rescorable, scored, unanswered, unasked, verbatim
 from eyechart.solvers.circular import rotation_outputs
-from eyechart.store.marks import Outcome, outcome_for
+from eyechart.store.marks import LABELS, Outcome, outcome_for
 
 RECORDED = "eyechart:recorded"
 """The store key with the mark, from 0 to 1, that another harness gave an imported reply."""
 _UNREADABLE = "invalid_response_format"
-_LONGEST_ANSWER = 200
+_LONGEST_ANSWER, _LONGEST_LABEL = 200, 60
 
 
 def by_letter() -> Marking:
@@ -182,6 +183,8 @@ async def _mark_by_rule(state: TaskState, prompt: JudgePrompt | None) -> Score:
     """A rule is a pure function from the reply and the key to a mark, or to None if unsure."""
     if _rule_of(state) in map(RULES.get, POINTING):
         return await mark_pointing(state)
+    if _rule_of(state) is RULES["fields"]:
+        return mark_fields(state)
     rule, reply, keys = _rule_of(state), reply_text(state.output), list(state.target)
     if settled := unanswered(state):
         marked = settled
@@ -226,7 +229,8 @@ def _question_of(state: TaskState) -> str:
 
 def _rule_of(state: TaskState) -> Rule:
     # Another dataset's samples may have a field of this name.
-    return RULES[state.metadata.get("rule", "") if "question_sha256" in state.metadata else ""]
+    name = state.metadata.get("rule", "") if "question_sha256" in state.metadata else ""
+    return within(state.metadata["rule_options"]) if name == "within" else RULES[name]
 
 
 async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
@@ -270,6 +274,8 @@ async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
     outcomes, letters, rules, explanations = zip(*marks, strict=True)
     outcome = min(outcomes, key=[Outcome.WRONG, Outcome.NO_ANSWER, Outcome.CORRECT].index)
     explanation = explanations[0]
+    if max(map(len, choices.options)) <= _LONGEST_LABEL:
+        notes[LABELS] = [choices.by_letter[key], choices.by_letter.get(letters[0], "")]
     if rotations:
         notes["letters"] = list(letters)
         explanation = "\n".join(f"{n}. {each}" for n, each in enumerate(explanations, 1))

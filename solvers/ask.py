@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from inspect_ai.model import GenerateConfig, ModelUsage, get_model
+from inspect_ai.model import GenerateConfig, ModelUsage, ResponseSchema, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolChoice
 
@@ -18,6 +18,8 @@ SPENT = "eyechart:spent"
 """The store key with the `seconds` and `usage` of the model's replies, and who `served` them."""
 TOKEN_LIMIT = "eyechart:max_tokens"
 """The store key of a limit on a reply's tokens, in place of the run's."""
+SCHEMA = "eyechart:schema"
+"""The store key of the JSON schema that a reply must fit."""
 FITTED = "fitted"
 """The sample metadata that lists how images were changed before they were sent."""
 
@@ -42,6 +44,8 @@ async def next_reply(
     """Add the model's reply, from an earlier log of this run if one has it. Whether one came."""
     known, again = next_known_output(state), failed_before(state.sample_id, state.epoch)
     config = GenerateConfig(max_tokens=state.store.get(TOKEN_LIMIT))
+    if schema := state.store.get(SCHEMA):
+        config.response_schema = ResponseSchema(name="answer", json_schema=schema, strict=True)
     try:
         state.output = known or await call(
             get_model(), list(state.messages), tools, tool_choice, config, failed_before=again

@@ -35,7 +35,9 @@ def model_limits(model: Model | None = None) -> ImageLimits:
 
 
 def check_requests(model: Model, questions: Sequence[Question], zooms: int) -> None:
-    """Refuse clips and documents that `model` can't be sent."""
+    """Refuse clips, documents and schemas that `model` can't be sent."""
+    if models.ModelName(model).api in ("hf", "hf-vision") and any(q.schema for q in questions):
+        raise EyechartError(f"-T structured: {model} can't be given a schema.")
     if not (questions := [each for each in questions if each.pictures.has_series]):
         return
     limits, how = model_limits(model), questions[0].pictures.sampling
@@ -83,10 +85,11 @@ async def attachments(
         for number, item in enumerate(pictures.read(), 1):
             try:
                 if isinstance(item, bytes):
-                    item, notes = prepared(item, max_side)
+                    data, notes = prepared(pictures.of(item, max_side)[0].data, max_side)
                     changes.extend([f"image {number}: {' and '.join(notes)}"] if notes else [])
-                if isinstance(item, Clip) and pictures.sampling.native_video:
-                    made.append((list[Picture](), [_video(item), *subtitles_of(item, pictures)]))
+                    made.append(([Picture(data)], list[Content]()))
+                elif isinstance(item, Clip) and pictures.sampling.native_video:
+                    made.append(([], [_video(item), *subtitles_of(item, pictures)]))
                 else:
                     made.append((pictures.of(item, max_side), subtitles_of(item, pictures)))
             except BadImage as fault:

@@ -16,7 +16,7 @@ from eyechart.calls.health import running
 from eyechart.datasets.benchmark import Prompt
 from eyechart.datasets.questions import PLACEHOLDER, Question, QuestionSet
 from eyechart.media.images import BadImage
-from eyechart.solvers.ask import give_up
+from eyechart.solvers.ask import SCHEMA, give_up
 from eyechart.solvers.attachments import attachments, room_for_crops, subtitles_of
 
 IMAGE_ORDER = "eyechart:image_order"
@@ -50,7 +50,9 @@ def question_prompt(
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         question = questions.questions[state.sample_id]
-        text = prompt.fill(question.asked, len(question.options.options) if question.options else 0)
+        text = prompt.of(question)
+        if question.schema:
+            state.store.set(SCHEMA, question.schema)
         try:
             images = await _contents(state, question, text)
         except BadImage as fault:

@@ -31,6 +31,7 @@ from eyechart.rules.boxes import POINTING
 from eyechart.rules.coordinates import Convention
 from eyechart.rules.rules import RULES
 from eyechart.scorers import judge as judging
+from eyechart.scorers.marking import by_rule
 from eyechart.scorers.own_scorer import check_scorer
 from eyechart.scorers.scores import scorer_name
 from eyechart.solvers.ask import ask
@@ -53,7 +54,8 @@ def question_task(
     `options` are those of docs/options.md. `data_arguments` names the calling task's own arguments
     that only choose questions. Any other of its arguments makes a leaderboard row of its own.
     """
-    run, marking = PreparedRun(benchmark, dataset, options, data_arguments), benchmark.marking
+    run = PreparedRun(benchmark, dataset, options, data_arguments)
+    marking = run.benchmark.marking
     chain = [request_solver(run.benchmark, run.questions, run.options), (benchmark.solver or ask)()]
     return QuestionTask(run, run.samples(), chain, marking.scorer(marking.default, run.judge_file))
 
@@ -87,18 +89,30 @@ class PreparedRun:
                 judging.grader()  # It raises if there is none.
 
         self.questions: QuestionSet = (being_built().load or load_questions)(benchmark, options)
-        asked = list(self.questions.questions.values())
         options, self.pictures = _for_series(options, self.questions)
-        open_ones = [question for question in asked if not question.options]
+        if any(each.rule == "fields" for each in self.questions.questions.values()):
+            benchmark = replace(benchmark, marking=(marking := by_rule("fields")))
+        elif options.structured:
+            raise EyechartError("-T structured needs keys that are JSON objects, or -T fields.")
+        if not options.structured:
+            plain = {
+                id: replace(q, schema=None) if q.schema else q
+                for id, q in self.questions.questions.items()
+            }
+            self.questions = replace(self.questions, questions=plain)
+        asked = list(self.questions.questions.values())
+        open_ones = [each for each in asked if not each.options and each.rule != "fields"]
         if marking.needs_choices and open_ones:
             place = f"{self.questions.location}, question {open_ones[0].id}"
             raise EyechartError(f"{place}: it has no choices, so it can't be marked by letter.")
         rules_suffice = all(not each.options and RULES[each.rule].always_tells for each in asked)
-        if options.judge == "fallback" and rules_suffice:
+        if rules_suffice and (options.judge == "fallback" or marking.open_rule == "fields"):
             options, self.judge_prompt = replace(options, judge="match"), None
         is_bare = benchmark.is_users_own and options.prompt_file is None
         self.pointing = None
         if marking.open_rule in POINTING:
+            if "rotate" in (options.degrade or ""):
+                raise EyechartError("-T degrade=rotate would turn a picture away from its target.")
             self.pointing = PointingRun(benchmark, prompt, options, asked)
             prompt = replace(prompt, closing=self.pointing.closing)
         elif open_ones and is_bare and not options.as_written:
@@ -226,7 +240,7 @@ def _for_series(options: TaskOptions, questions: QuestionSet) -> tuple[TaskOptio
         advice = 'Put an .srt file beside each clip, with its name, or add a column "subtitles"'
         raise EyechartError(f"-T subtitles: no clip of {questions.location} has any. {advice}.")
     for name, usual in Sampling._field_defaults.items():
-        is_ignored = not (has_pages if name == "dpi" else has_clips)
+        is_ignored = not {"dpi": has_pages, "degrade": True}.get(name, has_clips)
         if is_ignored and getattr(options, name):
             logger.warning(f"-T {name} is ignored: it applies to no question of {questions.name}.")
         if is_ignored or getattr(options, name) == usual:
@@ -266,6 +280,7 @@ def _applicable(benchmark: Benchmark, options: TaskOptions, has_as_written: bool
 def _takes_named_judge(marking: Marking) -> bool:
     """Whether naming a judge is enough. Letters alone and metrics keep to their protocols."""
     is_fixed = marking.needs_choices or RULES[marking.open_rule].is_metric
+    is_fixed &= marking.open_rule != "fields"  # Its sheet may have other questions too.
     return marking.default == "match" and marking.by_both is not None and not is_fixed
 
 

@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from eyechart.api import compare as compare
+    from eyechart.api import gate as gate
+    from eyechart.api import run_suite as run_suite
     from eyechart.datasets.benchmark import Benchmark as Benchmark
     from eyechart.datasets.benchmark import Headline as Headline
     from eyechart.datasets.benchmark import Prompt as Prompt

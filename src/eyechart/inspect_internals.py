@@ -110,10 +110,7 @@ def extra_body_fields(protocol: str) -> list[str] | None:
     if protocol == "anthropic":
         fields = _private("model._providers.anthropic.anthropic_extra_body_fields")()
         return [*fields, "context_management"]
-    if protocol == "responses":
-        fields = _private("model._openai_responses.responses_extra_body_fields")()
-        return [*fields, "background", "reasoning"]
-    return [] if protocol == "google" else None
+    return None
 
 
 def raw_call(error: Exception) -> ModelCall | None:
@@ -289,6 +286,11 @@ def is_built_for_a_run() -> bool:
     return "eval_resolve_tasks" in callers and callers.count("construct") == 1
 
 
+def may_be_renamed() -> bool:
+    """Not in an eval set, which knows its earlier logs by their task's name."""
+    return is_built_for_a_run() and not any("retry_wait" in f.f_locals for f in _inspect_callers())
+
+
 def running_log() -> str | None:
     """Where the log of the sample that is running will be."""
     with suppress(Exception):
@@ -331,7 +333,7 @@ class LateJudgeTask(Task):
         if name not in ("scorer", "early_stopping", "viewer", "metadata") or not self._judged:
             return own
         is_named = "grader" in model_roles() or "grader" in (self.model_roles or {})
-        if not is_named or vars(self)["scorer"] is not self._own_scorer:
+        if not is_named or super().__getattribute__("scorer") is not self._own_scorer:
             return own
         judged = getattr(self._judged(), name)
         return (own or {}) | judged if name == "metadata" else judged

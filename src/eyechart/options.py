@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -135,6 +136,10 @@ def as_text(value: object) -> str:
     """A path or name as typed: Inspect splits `-T` values at commas and parses numbers."""
     if isinstance(value, list):
         return ",".join(map(str, value))
+    if isinstance(value, dict):  # It held a colon.
+        return ",".join(
+            f"{key}: {'' if each is None else each}".strip() for key, each in value.items()
+        )
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
@@ -142,3 +147,11 @@ def as_names(value: object) -> list[str]:
     """A list of names, given as one or as comma-separated text."""
     items = value if isinstance(value, list | tuple) else str(value).split(",")
     return [name for item in items if (name := str(item).strip())]
+
+
+def as_pairs(value: object) -> dict[str, Any]:
+    """A mapping, or text such as a:1,b:2. A name alone has None."""
+    if isinstance(value, Mapping):
+        return {str(name): each for name, each in value.items()}
+    pairs = (re.split("[:=]", pair, maxsplit=1) for pair in as_names(value))
+    return {name.strip(): rest[0].strip() if rest else None for name, *rest in pairs}

@@ -86,3 +86,17 @@ caution.coordinates: ["{value}", "{value}"]
 better_coordinates:
   - "Its replies fit other coordinates far better: as {words}, {n:,} would be right, and not {now:,}. To mark them so, with no call: {command}"
   - "其回答更符合另一种坐标：按 {words} 读取，答对的将是 {n} 道而非 {now} 道。无需调用模型即可重新评分：{command}"
+confusion: ["For each right label, how often each label was given. Recall is the share of its questions that were right, and precision the share of right answers where it was given.", 每个正确标签被答成各标签的次数。召回率是该标签的题目中答对的比例，精确率是答为该标签时答对的比例。]
+ambiguous:
+  - "an ambiguous value, such as 09/02/2018 or 1.234, could be read two ways, and scored 0. For dates, add -T dates=day_first or month_first."
+  - "09/02/2018 或 1.234 之类的值有两种读法，记 0 分。对于日期，请加上 -T dates=day_first 或 month_first。"
+sweep.title: ["Sweep: {model} on {benchmark}", "参数扫描：{model}，{benchmark}"]
+sweep.shown: ["The cheapest setting that is shown to be within {margin} points of the best is {setting}.", "已证实与最佳设置相差不超过 {margin} 分的设置中，最便宜的是 {setting}。"]
+sweep.so_far:
+  - "The cheapest setting that is shown to be within {margin} points of the best is {setting}, though more questions might show it of {cheaper}."
+  - "已证实与最佳设置相差不超过 {margin} 分的设置中，最便宜的是 {setting}；若题目更多，{cheaper} 也可能得到证实。"
+sweep.too_few:
+  - "There are too few questions to say which setting is within {margin} points of the best: {cheaper} is the cheapest that may be, but it could be {behind} behind."
+  - "题目太少，无法判断哪个设置与最佳设置相差不超过 {margin} 分：{cheaper} 是其中可能符合的最便宜者，但它也可能落后 {behind} 分。"
+sweep.unfinished: ["Not every setting has finished, so none is chosen.", 并非所有设置都已跑完，因此不作选择。]
+sweep.no_costs: ["The server reported no tokens, so the cheapest setting is not known.", 服务端未报告 token 数，无法得知哪个设置最便宜。]

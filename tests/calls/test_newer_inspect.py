@@ -90,7 +90,6 @@ def test_a_provider_that_cannot_be_watched_stops_runs_and_no_report(server, monk
         ("model._providers.openai.OpenAIAPI", "responses", {"top_k": 5}),
         ("model._providers.openai_compatible.OpenAICompatibleAPI", "chat", {"top_k": 5}),
         ("model._providers.anthropic.anthropic_extra_body_fields", "anthropic", None),
-        ("model._openai_responses.responses_extra_body_fields", "responses", None),
     ],
 )
 def test_only_a_setting_that_may_be_dropped_stops_the_run(

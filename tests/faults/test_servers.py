@@ -196,7 +196,7 @@ def test_top_k_in_a_suite_is_sent_and_the_suite_resumes(server):
     ("protocol", "setting", "named"),
     [
         ("anthropic", {"top_k": 5}, "top_k"),
-        ("responses", {"extra_body": {"chat_template_kwargs": {}}}, "chat_template_kwargs"),
+        ("anthropic", {"extra_body": {"chat_template_kwargs": {}}}, "chat_template_kwargs"),
         ("chat", {"reasoning_tokens": 2000}, "reasoning_tokens"),
     ],
 )

@@ -58,7 +58,7 @@ def test_a_sheet_may_name_only_whole_images():
     Path("notes.png").write_text("private words")
     Path("cut.jpg").write_bytes(picture("jpeg", (200, 200))[:2000])
     message = refusal(write([row(image="notes.png"), row(image="cut.jpg")]))
-    assert "line 1: image 1 ('notes.png') is not a JPEG, PNG, WebP, GIF, BMP or TIFF" in message
+    assert "line 1: image 1 ('notes.png') is not a JPEG, PNG, WebP, GIF" in message
     assert "line 2: image 1 is corrupt" in message
     assert "private" not in message
 
@@ -91,4 +91,6 @@ def test_a_url_that_gives_no_image_is_a_bad_row(site):
     sheet = write([row(image=f"{site[0]}/{name}") for name in ("gone.png", "q.csv")], "q.csv")
     first, second = refusal(sheet, fetch_urls=True).splitlines()[1:3]
     assert first.endswith("can't be fetched: the server answered 404")
-    assert second.endswith("is not a JPEG, PNG, WebP, GIF, BMP or TIFF image")
+    assert second.endswith(
+        "is not a JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC or AVIF image, a PDF or a video"
+    )

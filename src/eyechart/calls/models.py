@@ -68,11 +68,11 @@ def beside(file: Path, name: str) -> str:
     return name if "://" in name else str(file.parent / Path(name).expanduser())
 
 
-def check_distinct(names: list[str], key: str) -> None:
+def check_distinct(names: list[str], *key: str) -> None:
     folded = [name.casefold() for name in names]
     for n, name in enumerate(names):
         if folded.index(folded[n]) < n:
-            raise BadValue(f"{name} is there twice; give one a `name`", key, n)
+            raise BadValue(f"{name} is there twice; give one a `name`", *key, n)
 
 
 class ModelEntry(BaseModel):
@@ -92,7 +92,7 @@ class ModelEntry(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _gather_settings(cls, value: object) -> object:
-        own = [name for name in cls.model_fields if name != "config"]
+        own = [name for name in cls.model_fields if name not in ("config", "place", "swept")]
         value = {"model": value} if isinstance(value, str) else value
         for key in filter(_THINKING.fullmatch, given_keys(value)):
             raise BadValue(_HOW_TO_THINK, key)
@@ -235,7 +235,7 @@ def _meant(role: str) -> str | None:
 def check_settings(model: Model) -> None:
     """Raise if a setting would be dropped, and the run then reported as if it had been sent."""
     given = model.config.model_dump(exclude_none=True).keys() - _CUSTOMARY
-    may_matter = given & {"extra_body", *unsent("responses")}
+    may_matter = given & unsent("responses")
     is_responses = bool(may_matter) and openai_protocol(model.api) == "responses"
     protocol = "responses" if is_responses else ModelName(model).api
     names = sorted(given & unsent(protocol))

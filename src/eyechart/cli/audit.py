@@ -13,17 +13,16 @@ from click.core import ParameterSource
 
 from eyechart.calls.display import ids_by_cause
 from eyechart.cli.arguments import FILE, flag, format_option, logs_argument
-from eyechart.cli.report import nothing_found
-from eyechart.cli.terminal import output, tell, warn
 from eyechart.diagnosis import audit as audits
 from eyechart.diagnosis import suspects as suspect_keys
 from eyechart.diagnosis.audit import PERSON, Audit, AuditItem, Opinion
 from eyechart.diagnosis.suspects import Decisions, Panel, Suspect, panels_of, right_blind
 from eyechart.errors import EyechartError
 from eyechart.results.boards import Board
-from eyechart.results.report import read_report
+from eyechart.results.report import nothing_found, read_report
 from eyechart.results.rows import JsonRow
 from eyechart.results.tables import Grid, Section
+from eyechart.results.terminal import output, tell, warn
 from eyechart.results.text import ABSENT, clipped, counted, percent, signed, with_interval
 from eyechart.stats.agreement import Agreement, agreement
 

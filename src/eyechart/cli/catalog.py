@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from eyechart.cli.arguments import FILE, flag, format_option
-from eyechart.cli.terminal import output
 from eyechart.datasets.benchmark import TaskOptions
 from eyechart.datasets.hub import Hub
 from eyechart.datasets.loading import is_hub_id, load_questions
@@ -21,6 +20,7 @@ from eyechart.generated.questions import PER_FAMILY, perception_probes
 from eyechart.media.images import data_uri
 from eyechart.options import nearest
 from eyechart.results.tables import Grid, Section
+from eyechart.results.terminal import output
 from eyechart.results.text import ABSENT
 from eyechart.tasks.catalog import CATALOG, Listing, members_of
 from eyechart.tasks.visual_qa import VISUAL_QA

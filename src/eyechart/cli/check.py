@@ -9,10 +9,10 @@ from inspect_ai.model import GenerateConfig, ModelConfig
 
 from eyechart.calls.models import connect
 from eyechart.cli.arguments import format_option, named_value
-from eyechart.cli.terminal import output, tell
 from eyechart.diagnosis.serving import Check
 from eyechart.results.suite_file import SuiteFile
 from eyechart.results.tables import Grid, Section
+from eyechart.results.terminal import output, tell
 
 
 @click.command()

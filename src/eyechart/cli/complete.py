@@ -29,12 +29,12 @@ from eyechart.calls.faults import plain_message, remedy
 from eyechart.calls.replies import reply_text
 from eyechart.calls.resume import History, gather, resuming
 from eyechart.cli.arguments import load_dotenv, moved_option, named_value
-from eyechart.cli.terminal import tell
 from eyechart.errors import EyechartError
 from eyechart.files.text import user_path, write_lines
 from eyechart.hashes import sha256_of
 from eyechart.inspect_internals import is_prerequisite_error, read_summaries
 from eyechart.redaction import without_keys
+from eyechart.results.terminal import tell
 from eyechart.scorers.judge import DEFAULT_JUDGE, on_openai_endpoint
 from eyechart.store import marks
 from eyechart.store.logs import Skipped, logs_in, read_header

@@ -19,13 +19,13 @@ from inspect_ai.model import get_model
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.cli.complete import summary
 from eyechart.cli.suite import run as run_command
-from eyechart.cli.terminal import tell
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
 from eyechart.game.players import SAMPLES
 from eyechart.game.svg.render import Renderer, renderer_version
 from eyechart.results.figures import thresholds_of
 from eyechart.results.report import read_report
+from eyechart.results.terminal import tell
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
 from eyechart.store.marks import is_complete

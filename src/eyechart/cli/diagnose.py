@@ -17,7 +17,6 @@ from eyechart.calls.budget import needs_price
 from eyechart.calls.display import ids_by_cause
 from eyechart.calls.jobs import Job
 from eyechart.cli.arguments import FILE, format_option, max_cost_option, moved_option
-from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.diagnosis import findings
 from eyechart.diagnosis.design import Cause, Change, Examined, Step
 from eyechart.diagnosis.findings import CauseShare, Findings, advice_on, marks_lost, question_counts
@@ -30,6 +29,7 @@ from eyechart.phrases import say
 from eyechart.results.costs import calls_and_cost
 from eyechart.results.runs import Run
 from eyechart.results.tables import Grid, Section
+from eyechart.results.terminal import output, progress, tell, tell_cost, warn
 from eyechart.results.text import counted, percent
 from eyechart.stats.intervals import Estimate
 from eyechart.store.logs import sole_use

@@ -11,14 +11,14 @@ import click
 import yaml
 
 from eyechart.cli.arguments import flag, format_option
-from eyechart.cli.terminal import output, tell, warn
 from eyechart.errors import EyechartError
 from eyechart.imports.harnesses import read_runs
 from eyechart.imports.importing import MATCH, RECORDED, Import, ImportOptions, write_log
 from eyechart.imports.output import results, warnings
 from eyechart.imports.saved import MAPPABLE
-from eyechart.options import as_names
+from eyechart.options import as_pairs
 from eyechart.results.tables import Grid, Section
+from eyechart.results.terminal import output, tell, warn
 from eyechart.results.text import cost_cells, counted
 from eyechart.store.logs import sole_use
 from eyechart.store.prices import read_prices
@@ -109,12 +109,11 @@ def _options(options: Sequence[str], judge: str | None, **given: Any) -> ImportO
 
 def _columns(given: str) -> dict[str, str]:
     chosen = {}
-    for pair in as_names(given):
-        ours, *theirs = (part.strip() for part in re.split("[:=]", pair, maxsplit=1))
-        if ours.lower() not in MAPPABLE or not any(theirs):
+    for ours, theirs in as_pairs(given).items():
+        if ours.lower() not in MAPPABLE or not theirs:
             cause = f"expected pairs like reply:Output, each for one of {', '.join(MAPPABLE)}"
-            raise click.BadParameter(f"{cause}; not {pair!r}", param_hint="--columns")
-        chosen[ours.lower()] = theirs[0]
+            raise click.BadParameter(f"{cause}; not {ours!r}", param_hint="--columns")
+        chosen[ours.lower()] = theirs
     return chosen
 
 

@@ -7,15 +7,12 @@ from typing import Any
 
 import click
 
+from eyechart import api
 from eyechart.cli.arguments import amount, flag, format_option, intervals_option, logs_argument
-from eyechart.cli.terminal import output, tell, warn
 from eyechart.errors import EyechartError
-from eyechart.results.compare import by_location, by_name, compare_entries
-from eyechart.results.compare_tables import comparison_sections, gate_sections
-from eyechart.results.gate import gate as run_gate
 from eyechart.results.methods import methods
 from eyechart.results.paper import paper_tables
-from eyechart.results.report import Report, read_report
+from eyechart.results.report import nothing_found, read_report
 from eyechart.results.report_tables import sections
 from eyechart.results.rows import flat_grid, report_rows
 from eyechart.results.scorecard import Scorecard, earlier_data, logs_left_out, scorecard
@@ -25,11 +22,21 @@ from eyechart.results.scorecard_tables import (
     scorecard_rows,
     scorecard_sections,
 )
+from eyechart.results.sweeps import MARGIN
 from eyechart.results.tables import Grid, Section, ToFinish
+from eyechart.results.terminal import output, tell, warn
 from eyechart.results.text import printable
 from eyechart.store.prices import read_prices
 
 _ROWS_ONLY = ("json", "csv")  # These have no place for notes.
+sweep_margin = click.option(
+    "--margin",
+    default=MARGIN,
+    callback=amount,
+    metavar="POINTS",
+    show_default=True,
+    help="How far behind the best a sweep's choice may be.",
+)
 
 
 @click.command()
@@ -37,6 +44,7 @@ _ROWS_ONLY = ("json", "csv")  # These have no place for notes.
 @flag("--scorecard", "as_card", help="Print one table of models by benchmarks.")
 @format_option("md", "latex", "csv")
 @intervals_option
+@sweep_margin
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write a site here.")
 @click.option("--title", help="The site's title.")
 @click.option("--url", help="Where the site will be published, for previews of its links.")
@@ -75,8 +83,8 @@ def report(logs: Sequence[str], as_card: bool, format: str, by: Sequence[str], *
     for name, hint in found.unused_prices.items():
         warn(f"{prices} has a price for {name}, but no log has that name.{hint}")
     if as_card:
-        notes = [*_unread(found), *logs_left_out(skipped), *notes]
-        print_scorecard(scorecard(found), format, intervals, notes)
+        notes = [*found.unread, *logs_left_out(skipped), *notes]
+        print_scorecard(scorecard(found), format, intervals, site["margin"], notes)
     else:
         tell(*map(str, earlier_data(found.earlier)), *notes)
         rows = report_rows(found, with_published) if format in _ROWS_ONLY else {}
@@ -88,19 +96,10 @@ def report(logs: Sequence[str], as_card: bool, format: str, by: Sequence[str], *
     return not skipped.unreadable
 
 
-def nothing_found(what: str, logs: Sequence[str], causes: Sequence[str]) -> EyechartError:
-    lines = [f"Found no {what} in {', '.join(logs)}.", *map(printable, causes)]
-    return EyechartError("\n  ".join(lines))
-
-
-def _unread(report: Report) -> list[str]:
-    return [f"{log} can't be read: {why}" for log, why in report.skipped.unreadable.items()]
-
-
 def print_scorecard(
-    card: Scorecard, format: str, intervals: bool, notes: Sequence[str] = ()
+    card: Scorecard, format: str, intervals: bool, margin: float, notes: Sequence[str] = ()
 ) -> None:
-    tables = scorecard_sections(card)
+    tables = scorecard_sections(card, margin)
     tables[0].notes += notes
     if format == "latex":
         tables[0].notes = [*run_notes(card), *notes]
@@ -109,7 +108,7 @@ def print_scorecard(
         warn(*(n for n in tables[0].notes if isinstance(n, ToFinish)), *tables.pop(0).cautions)
     if format in ("md", "latex"):
         tables.append(Section("Methods", [methods(card)]))
-    _print(format, tables, scorecard_rows(card), scorecard_grid(card))
+    _print(format, tables, scorecard_rows(card, margin), scorecard_grid(card))
     if format in _ROWS_ONLY:
         tell(*card.notes, *notes, *(f"Not begun: {name}." for name in card.absent))
 
@@ -133,7 +132,9 @@ def _print(format: str, tables: Sequence[Section], as_json: object, as_csv: Grid
     metavar="LOGS",
     help="Look for A and B by name in these logs, or in the logs of this season's file.",
 )
-@click.option("--board", metavar="TEXT", help="If several rankings fit: part of one's title.")
+@click.option(
+    "--board", metavar="TEXT", help="Only this column of a suite, or this part of a title."
+)
 @click.option(
     "--show",
     type=click.IntRange(0),
@@ -148,11 +149,11 @@ def compare(a: str, b: str, show: int, format: str, **where: Any) -> bool:
     A and B are logs, or folders that each hold one run. A log of Draw & Guess stands for the
     model that drew in it. Runs of the eye chart also get their thresholds side by side.
     """
-    logs, board = where["within"], where["board"]
-    entries = by_name(a, b, logs, read_report(logs), board) if logs else by_location(a, b, board)
-    comparison = compare_entries(*entries)
-    output(format, comparison_sections(comparison, show), comparison.model_dump())
-    return comparison.complete
+    found = api.compare(a, b, where["within"], board=where["board"])
+    every = found if isinstance(found, list) else [found]
+    rows = [each.model_dump() for each in every]
+    output(format, found.sections(show), rows if rows[1:] else rows[0])
+    return all(each.complete for each in every)
 
 
 @click.command()
@@ -168,14 +169,6 @@ def gate(logs: Sequence[str], candidate: str, margin: float, format: str, **give
 
     LOGS are log files or folders, or a suite's file. No model is called.
     """
-    report = read_report(logs)
-    named = {file.suite.baseline for file in report.suites} - {None}
-    if not (baseline := given["baseline"] or (named.pop() if len(named) == 1 else None)):
-        raise EyechartError("Name the baseline with --baseline, or give a suite file that has one.")
-    if not (report.boards or report.suites):
-        raise nothing_found("runs of questions", logs, _unread(report))
-    result = run_gate(scorecard(report), baseline, candidate, margin / 100)
-    result.problems += [*_unread(report), *report.outdated]
-    result.notes += [*logs_left_out(report.skipped), *report.notes]
-    output(format, gate_sections(result), result.model_dump())
+    result = api.gate(logs, candidate=candidate, baseline=given["baseline"], margin=margin)
+    output(format, result.sections(), result.model_dump())
     return result.passed

@@ -9,12 +9,12 @@ import click
 
 from eyechart.calls.budget import total
 from eyechart.cli.arguments import flag, max_cost_option
-from eyechart.cli.terminal import output, progress, tell, tell_cost, warn
 from eyechart.game.records import people_folder, turns_in
 from eyechart.game.results.standings import baselines, standings
 from eyechart.game.season import Season, SeasonFile
 from eyechart.results.report_tables import game_grids, game_notes
 from eyechart.results.tables import Grid, Section
+from eyechart.results.terminal import output, progress, tell, tell_cost, warn
 from eyechart.results.text import cost_cells, counted
 from eyechart.store.logs import logs_in, sole_use
 

@@ -18,7 +18,8 @@ from eyechart.datasets.series import MOST_FRAMES, Sampling
 from eyechart.errors import EyechartError
 from eyechart.files.rows import Columns, Row, as_list
 from eyechart.hashes import sha256_of
-from eyechart.options import Between
+from eyechart.media.degrade import checked
+from eyechart.options import Between, as_pairs
 from eyechart.store.description import Description, Published, released_description
 from eyechart.store.marks import SCORE, Weighting
 
@@ -26,7 +27,7 @@ DEFAULT_ZOOMS = 6
 MOST_ZOOMS = 19  # With a 21st image in a request, Anthropic refuses any that is over 2,000 pixels.
 HARDEST = 6
 DEPARTURES = ["hint", "image_first", "circular", "zoom", "blind", "max_zooms", "max_side"]
-DEPARTURES += ["coordinates", *Sampling._fields]
+DEPARTURES += ["coordinates", "structured", *Sampling._fields]
 FINAL_ANSWER = 'End your reply with a line of the form "ANSWER: your final answer".'
 
 SETS = ("perception", "reasoning", "documents", "grounding", "video")
@@ -52,6 +53,8 @@ class TaskOptions:
     max_zooms: Annotated[int | None, Between(1, MOST_ZOOMS)] = None
     max_side: Annotated[int | None, Between(1)] = None
     coordinates: str | None = None
+    structured: bool = False
+    degrade: str | None = None
     frames: Annotated[int | None, Between(1, MOST_FRAMES)] = None
     fps: float | None = None
     shuffle_frames: bool = False
@@ -77,9 +80,11 @@ class TaskOptions:
             raise EyechartError("-T max_zooms needs -T zoom=true.")
         if self.fps is not None and not (type(self.fps) in (int, float) and 0 < self.fps <= 240):
             raise EyechartError(f"-T fps must be a number above 0, up to 240, not {self.fps!r}.")
+        if self.degrade:
+            object.__setattr__(self, "degrade", checked(as_pairs(self.degrade)))
         if self.frames and self.fps:
             raise EyechartError("-T frames and -T fps each choose the frames. Give one.")
-        for name in ("frames", "fps", "shuffle_frames", "max_side", "zoom"):
+        for name in ("frames", "fps", "shuffle_frames", "max_side", "zoom", "degrade"):
             if self.native_video and getattr(self, name):
                 raise EyechartError(f"-T {name} is for frames, and -T native_video sends none.")
 
@@ -111,6 +116,10 @@ class Prompt:
     """A last line for questions that have no options."""
     by: str = "the authors'"
     """Whose it is, for a paragraph on methods."""
+
+    def of(self, question: Question) -> str:
+        own = replace(self, closing="") if question.rule == "fields" else self
+        return own.fill(question.asked, len(question.options.options) if question.options else 0)
 
     def fill(self, question: str, options: int = 0) -> str:
         """The question goes in last, so that braces in it stay text."""
@@ -215,6 +224,8 @@ class Benchmark:
     rows: Callable[[Path, Sequence[str]], Iterable[Row]] | None = None
     split_row: Callable[[Row], Iterable[Row]] = lambda row: [row]
     """For data in which a row holds several questions."""
+    finish: Callable[[QuestionSet], QuestionSet] = lambda data: data
+    """For what only all the rows together can tell."""
     is_users_own: bool = False
     """Its data is the user's, so it has the bare title, and its images are sent as they look."""
     only: Callable[[Question], bool] = lambda _: True

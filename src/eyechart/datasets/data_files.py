@@ -22,7 +22,7 @@ BETWEEN_COPIES = 1_000_000
 _SHARD = re.compile(r"-\d+-of-(\d+)(?:-[0-9a-f]{8,})?")
 # Both are in order of preference.
 _FORMATS = ((".parquet",), (".tsv",), (".jsonl", ".csv", ".xlsx"), (".json",))
-_SPLITS = (r"(?i)(?:^|/)test(?![a-z])", r"(?i)(?:^|/)(?:val|validation|valid|dev)(?![a-z])", "")
+SPLITS = (r"(?i)(?:^|/)test(?![a-z])", r"(?i)(?:^|/)(?:val|validation|valid|dev)(?![a-z])", "")
 _ABOUT_THE_DATA = re.compile(r"(?:^|/)(?:dataset_(?:infos?|dict)|state)\.json$")
 
 
@@ -41,7 +41,7 @@ def data_files(place: object, names: Iterable[str], pattern: object = None) -> l
         if not (matching := [name for name in names if fnmatch(name, glob)]):
             raise EyechartError(f"-T files: {place} has no {glob}. It has {_listed(names)}.")
         return sorted(matching)
-    for suffixes, split in product(_FORMATS, _SPLITS):
+    for suffixes, split in product(_FORMATS, SPLITS):
         if files := [n for n in names if n.lower().endswith(suffixes) and re.search(split, n)]:
             if len(_by_whole_file(files)) > 1:
                 advice = "Pass the one that you mean, or choose with -T files=PATTERN."

@@ -52,7 +52,7 @@ def load_questions(benchmark: Benchmark, options: TaskOptions) -> QuestionSet:
     else:
         path = user_path(as_text(source if dataset is None else dataset))
         found = _from_disk(benchmark, options, path)
-    return benchmark.asked_of(found).only(options.categories)
+    return benchmark.asked_of(benchmark.finish(found)).only(options.categories)
 
 
 def is_hub_id(name: str) -> bool:

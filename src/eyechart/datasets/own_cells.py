@@ -16,6 +16,7 @@ from eyechart.datasets.choices import MARKERS, Choices, option_columns
 from eyechart.datasets.sources import (
     ADDRESS,
     CLIP_SUFFIX,
+    IMAGE_SUFFIX,
     LONGEST_PATH,
     ImageRules,
     contents,
@@ -49,7 +50,6 @@ _TYPED_MARKERS = (
 )
 _NONE = {"", "-", "–", "—", "n/a", "na", "nan", "none", "null"}
 _BETWEEN_PATHS = re.compile(r"[;|\n]|(?:(?<=\.\w{3})|(?<=\.\w{4})),")
-_SUFFIX = r"(?:jpe?g|jfif|png|webp|gif|bmp|tiff?|hei[cf]|avif|svg)"
 _PICTURE = "(?:image|img|photo(?:graph)?|(?<![a-z])pic|picture|screenshot|图片|照片)s?"
 _SERIES = "(?:video|clip|pdf|document|视频|文档)s?"
 _ONE_MORE = re.compile(
@@ -311,9 +311,9 @@ def _is_picture(row: Row, value: object, name: str = "", images: Sequence[object
     if value == "#VALUE!":  # As Excel saves a picture that is placed in a cell.
         return is_expected
     if ADDRESS.match(value):
-        has_suffix = bool(re.search(rf"(?i)[.=]{_SUFFIX}\b", value))
+        has_suffix = bool(re.search(rf"(?i)[.=]{IMAGE_SUFFIX}\b", value))
         return is_expected or has_suffix or _is_beside(value, images)
-    if re.search(rf"(?i)\w\)?\.{_SUFFIX}$", value):  # A remark may end with a file's name too.
+    if re.search(rf"(?i)\w\)?\.{IMAGE_SUFFIX}$", value):  # A remark may end with a file's name too.
         return is_expected or len(value.split()) == 1 or bool(find_file(value, row.file.parent))
     return (is_expected or "/" in value) and is_image(_data(row, value))
 

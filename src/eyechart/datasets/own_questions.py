@@ -1,5 +1,6 @@
 """A user's own sheet: its columns, and each row as a question, of which no part may be dropped."""
 
+import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from eyechart.datasets import own_cells
 from eyechart.datasets.choices import Choices, option_columns
 from eyechart.datasets.data_files import COPIES
 from eyechart.datasets.own_cells import OPTIONS, AnswerIs, OptionList, cell_items, cell_text
+from eyechart.datasets.own_fields import key_of, tolerances
 from eyechart.datasets.own_parts import PARTS, parts_of
 from eyechart.datasets.pictures import are_optional
 from eyechart.datasets.questions import RESERVED, Question
@@ -19,7 +21,7 @@ from eyechart.errors import EyechartError
 from eyechart.files import rows
 from eyechart.files.rows import BadRow, Columns, Fields, Row, as_list, is_empty, loose
 from eyechart.files.workbook import PASTED, SheetCell
-from eyechart.options import as_names, being_built, nearest
+from eyechart.options import as_pairs, being_built, nearest
 from eyechart.rules.boxes import POINTING
 
 _RIGHT_ANSWER = (
@@ -111,11 +113,8 @@ def settled_by(given: object) -> set[str]:
 
 
 def _pairs(given: object) -> Iterator[tuple[str, object]]:
-    known = [*SPELLINGS, "group", "context", "video", *PARTS]
-    if not isinstance(given, Mapping):
-        pairs = (re.split("[:=]", pair, maxsplit=1) for pair in as_names(given or []))
-        given = {name: theirs[0].strip() if theirs else None for name, *theirs in pairs}
-    for name, theirs in given.items():
+    known = [*SPELLINGS, "group", "context", "video", "tolerance", *PARTS]
+    for name, theirs in as_pairs(given or []).items():
         if (ours := str(name).strip().lower()) in (*known, *ascii_lowercase):
             yield ours.replace("video", "image"), theirs
         elif str(theirs).lower() in known:  # Written the other way round.
@@ -128,9 +127,15 @@ def _pairs(given: object) -> Iterator[tuple[str, object]]:
 
 
 def to_question(
-    row: Row, answer_is: AnswerIs | None = None, settled: Collection[str] = ()
+    row: Row,
+    answer_is: AnswerIs | None = None,
+    settled: Collection[str] = (),
+    fields: Mapping[str, str] | None = None,
 ) -> Question:
-    """`settled` names the parts for which the user has said what is to be sent."""
+    """`settled` names the parts for which the user has said what is to be sent.
+
+    Unless `fields`, which is `-T fields`, is None, an answer that is an object is marked by field.
+    """
     cells = [row.get(column) for column in row.numbered("answer")]
     others, text = _other_columns(row), _text(row)
     if answer_is in POINTING:
@@ -139,6 +144,15 @@ def to_question(
         target = ", ".join(str(cell) for cell in cells if not is_empty(cell))
         question = _question(row, others, text, images, settled)
         return replace(question, answer=target, target_frame=frame)
+    if fields is not None and (key := key_of(row, fields)) is not None:
+        if not key:
+            raise BadRow(f"its key has no field{' that -T fields names' * bool(fields)}")
+        others = {n: v for n, v in others.items() if loose(n) not in map(loose, fields)}
+        images = own_cells.images_of(row, others, "image" in settled)
+        question = _question(row, others, _with_placeholders([text], images)[0], images, settled)
+        return replace(
+            question, answer=json.dumps(key, ensure_ascii=False, default=str), rule="fields"
+        )
     if not (answers := [each for cell in cells for each in cell_items(cell, "answer")]):
         raise BadRow('the field "answer" is empty')
     # A workbook's number or date is accepted both as it is shown and by its value.
@@ -189,6 +203,7 @@ def _question(
         categories=cell_items(row.get("category"), "category"),
         group=row.label(GROUP) or row.label(COPIES) or None,
         details=dict(_details(others)),
+        rule_options={"tolerance": tolerances(row.get("tolerance"))},
     )
 
 

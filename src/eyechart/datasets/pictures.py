@@ -10,10 +10,18 @@ from pathlib import Path
 
 from eyechart.datasets.archives import Member
 from eyechart.datasets.series import FRAME_SIDE, MOST_FRAMES, Clip, Document, Part, Sampling, Stored
-from eyechart.datasets.sources import CLIP_SUFFIX, ImageRules, contents, locate, unwrapped
+from eyechart.datasets.sources import (
+    CLIP_SUFFIX,
+    LONGEST_PATH,
+    ImageRules,
+    contents,
+    locate,
+    unwrapped,
+)
 from eyechart.files.rows import BadRow, Row, as_list
 from eyechart.media import images
 from eyechart.media.clips import is_clip
+from eyechart.media.degrade import degraded
 from eyechart.media.documents import is_pdf
 from eyechart.media.images import BadImage, Picture, normalise, upright
 
@@ -42,6 +50,8 @@ class Pictures:
     """In all its documents."""
     subtitles: tuple[str, ...] = ()
     """The checksums of those that are sent."""
+    name: str = ""
+    """That of its first file, without the suffix."""
 
     @property
     def clips(self) -> int:
@@ -65,12 +75,33 @@ class Pictures:
         items = self.read() if self.has_series else [b""] * len(self.identities)
         return sum(1 if isinstance(i, bytes) else len(i.chosen(self.sampling)) for i in items)
 
+    def sizes(self, max_side: int | None) -> object:
+        """All that the options make of its items. Where it is the same, so are the pictures."""
+        how = self.sampling
+
+        def size(item: Item) -> object:
+            if isinstance(item, bytes):
+                side = max(images.image_info(item).size)
+                return (
+                    max_side if max_side and (max_side < side or "rotate" in how.degrade) else None
+                )
+            if isinstance(item, Document):
+                return max_side, how.dpi
+            return (
+                max_side or FRAME_SIDE,
+                how.shuffle_frames,
+                how if item.is_remote else item.chosen(how),
+            )
+
+        with suppress(BadImage):
+            return list(map(size, self.read()))
+        return max_side, how
+
     def of(self, item: Item, max_side: int | None) -> list[Picture]:
         """A series is made at the size at which it is sent."""
-        if isinstance(item, bytes):
-            return [Picture(item)]
-        usual = FRAME_SIDE if isinstance(item, Clip) else None
-        return item.pictures(self.sampling, max_side or usual)
+        side = max_side or (FRAME_SIDE if isinstance(item, Clip) else None)
+        made = [Picture(item)] if isinstance(item, bytes) else item.pictures(self.sampling, side)
+        return [each._replace(data=degraded(each.data, self.sampling.degrade)) for each in made]
 
     def load(self, max_side: int | None = images.MAX_PIXELS) -> list[bytes]:
         """By default, each at its full size."""
@@ -122,8 +153,10 @@ def pictures_in(
         ]
 
     changed = tuple(f"image {number}: {change}" for number, change in changes.items())
+    named = next((getattr(each, "source", each) for each in _sources(given)), None)
+    name = Path(named).stem if isinstance(named, str) and len(named) < LONGEST_PATH else ""
     cues = tuple(each.checksum for each in subtitles if each)
-    pictures = Pictures(tuple(identities), read, changed, first, rules.sampling, pages, cues)
+    pictures = Pictures(tuple(identities), read, changed, first, rules.sampling, pages, cues, name)
     return pictures
 
 

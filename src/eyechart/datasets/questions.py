@@ -30,7 +30,7 @@ REQUEST = "request_sha256"
 """The sample metadata by which a suite knows a stored reply, whatever its id, key and labels."""
 RESERVED = frozenset(
     {"group", "cluster", "counts_as", "options", "option_spans", "unlisted_options"}
-    | {"rule", "authors_rule", "judge_answer", "fitted", "target_frame", REQUEST}
+    | {"rule", "authors_rule", "judge_answer", "fitted", "target_frame", "rule_options", REQUEST}
 )
 """Names in a sample's metadata that a question's details can't have."""
 BOXES = "bbox"
@@ -61,6 +61,9 @@ class Question:
     """Stands for the answers in `digest` if they are only forms of these, as a workbook's are."""
     rule: str = ""
     """The name of the rule that marks an open answer, if not the usual one."""
+    rule_options: Mapping[str, Any] = field(default_factory=dict)
+    schema: Mapping[str, Any] | None = None
+    """Of its reply, if that is to be JSON."""
     instruction: str = ""
     """Sent right after `text`. Neither a rule nor a judge is shown it."""
     judge_answer: str = ""
@@ -139,7 +142,7 @@ class Question:
         parts += [others, self.group] if others or self.group is not None else []
         counted = [(name, each.part, each.group) for name, each in self.weightings.items()]
         marking = [more_answers, self.rule, self.judge_answer, self.weightings != PLAIN and counted]
-        parts += [self.target_frame] if self.target_frame else []
+        parts += filter(None, [self.target_frame, self.rule_options])
         return sha256_of([*parts, marking] if any(marking) else parts)
 
 
@@ -219,6 +222,7 @@ class QuestionSet:
             sent = sha256_of([q.asked, options, q.hint * hint, () if blind else pictures])
             if q.pictures.has_series:
                 sent = sha256_of([sent, q.pictures.sampling, q.pictures.subtitles])
+            sent = sha256_of([sent, q.schema]) if q.schema else sent
             repeats[sent] += 1  # Repeats are numbered, so that each has a reply of its own.
             request = {REQUEST: sha256_of([sent, repeats[sent]])[:32]}
             metadata = self._metadata(q, totals) | request | common
@@ -240,8 +244,10 @@ class QuestionSet:
             own = question.weightings.items()
             shares = {name: each._replace(weight=each.weight / totals[name]) for name, each in own}
             metadata["counts_as"] = as_metadata(shares)
-        optional = ("group", "cluster", "rule", "judge_answer", "target_frame")
-        return metadata | {n: v for n in optional if (v := getattr(question, n)) not in (None, "")}
+        optional = ("group", "cluster", "rule", "judge_answer", "target_frame", "rule_options")
+        return metadata | {
+            n: v for n in optional if (v := getattr(question, n)) not in (None, "", {})
+        }
 
 
 class WholeGroups(MemoryDataset):

@@ -40,6 +40,7 @@ class Sampling(NamedTuple):
     subtitles: bool = False
     native_video: bool = False
     dpi: int = DPI
+    degrade: str = ""
 
     def of_clips(self, max_side: int | None) -> str:
         """In words, for a log's record."""

@@ -22,6 +22,7 @@ from eyechart.media.images import BadImage, from_base64
 
 ADDRESS = re.compile(r"[a-zA-Z][\w+.-]{1,20}://[^/?#\s]*")
 LONGEST_PATH = 4096
+IMAGE_SUFFIX = r"(?:jpe?g|jfif|png|webp|gif|bmp|tiff?|hei[cf]|avif|svg)"
 CLIP_SUFFIX = r"(?:mp4|m4v|mov|mkv|webm|avi|mpe?g|m2?ts|flv|wmv|ogv|3gp)"
 _MAX_BYTES = 400_000_000
 _TOO_LARGE = f"is larger than the limit of {_MAX_BYTES:,} bytes"

@@ -185,13 +185,16 @@ class Columns:
     """A renamed column stays under the file's name too."""
     keeps_unnamed: bool = False
     """A table's columns that have no heading are kept."""
+    derive: Callable[[Fields], Fields] | None = None
+    """Adds columns to a row, so that only the rows can show whether a needed one is lacking."""
 
     def is_header(self, names: Sequence[str]) -> bool:
-        return not self._lacking(names)
+        made = self.derive({name.lower(): "?" for name in names}) if self.derive else names
+        return not self._lacking(list(made))
 
     def ours(self, name: str) -> str:
         """What a file's column called `name` is renamed to."""
-        return self._names([name]).get(name, name)
+        return self.names_of([name]).get(name, name)
 
     def renamed(self, file: Path, rows: Iterable[Row]) -> Iterator[Row]:
         """`rows` with our names for their columns. A column that no row has is an error."""
@@ -201,19 +204,19 @@ class Columns:
         def new_names(*theirs: str) -> dict[str, str]:
             self._refuse_ambiguity(file, theirs)
             found.update(dict.fromkeys(theirs))
-            return self._names(theirs)
+            return self.names_of(theirs)
 
-        def rename(read: Callable[[], Fields]) -> Fields:
-            names = new_names(*(fields := read()))
+        def rename(fields: Fields) -> tuple[Fields, dict[str, str]]:
+            names = new_names(*(fields := self.derive(fields) if self.derive else fields))
             ours = {names.get(name, name): value for name, value in fields.items()}
-            return fields | ours if self.keeps_originals else ours
+            return fields | ours if self.keeps_originals else ours, names
 
         for row in rows:
-            fields = rename(row.fields.copy)
-            headings = {**row.headings, **{v: k for k, v in new_names(*row.fields).items()}}
+            fields, names = rename(row.fields)
+            headings = {**row.headings, **{ours: theirs for theirs, ours in names.items()}}
             is_unfilled = all(is_empty(fields.get(name, "absent")) for name in self.required)
             if not (self.skips_unfilled and is_unfilled):
-                reread = partial(rename, row.reread)
+                reread = partial(lambda read: rename(read())[0], row.reread)
                 yield replace(row, fields=fields, reread=reread, headings=headings)
         self.refuse_lacking(file, list(found))
 
@@ -225,7 +228,7 @@ class Columns:
                 f"Its columns are {_quoted(found, 'and')}. {self.advice}".rstrip()
             )
 
-    def _names(self, found: Sequence[str]) -> dict[str, str]:
+    def names_of(self, found: Sequence[str]) -> dict[str, str]:
         """Ours, by the file's."""
         names: dict[str, str] = {}
         for ours in dict.fromkeys([*self.chosen, *self.required, *self.spellings]):
@@ -246,7 +249,10 @@ class Columns:
                 yield from ([name] for name in found if loose(name) == loose(each))
 
     def _lacking(self, found: Sequence[str]) -> list[str]:
-        needed, present = dict.fromkeys([*self.required, *self.chosen]), self._names(found).values()
+        needed, present = (
+            dict.fromkeys([*self.required, *self.chosen]),
+            self.names_of(found).values(),
+        )
         return [self.chosen.get(name, name) for name in needed if name not in present]
 
     def _refuse_ambiguity(self, file: Path, found: Sequence[str]) -> None:

@@ -142,7 +142,8 @@ def table_rows(
         headings = named_fields((name, name.strip()) for name in header.names if name.strip())
     except BadRow as cause:
         raise EyechartError.at(file, f"{unit} {header.line}", cause) from None
-    columns.refuse_lacking(file, list(headings))
+    if not columns.derive:
+        columns.refuse_lacking(file, list(headings))
     unnamed, width = f"{UNNAMED}{{}})" * columns.keeps_unnamed, len(header.names)
     names = [name.strip().lower() or unnamed.format(n) for n, name in enumerate(header.names, 1)]
     for line, cells in below(header, records):

@@ -44,7 +44,7 @@ def read_runs(
             return [_read_lmms([path])]
         if (has_output and "messages" in fields) or "sample_score" in fields or _is_too_old(fields):
             return [_read_evalscope([path])]
-    return [saved.read_table(path, columns, sheet)]
+    return saved.read_tables(path, columns, sheet)
 
 
 def _read_folder(folder: Path, benchmark: str | None) -> list[SavedRun]:
@@ -63,7 +63,7 @@ def _read_folder(folder: Path, benchmark: str | None) -> list[SavedRun]:
             tables.append(file)
     readers = {own[0]: partial(_read_lmms, own) for own in lmms.values()}
     readers |= {own[0]: partial(_read_evalscope, own) for own in evalscope.values()}
-    readers |= {file: partial(saved.read_table, file, {}) for file in tables}
+    readers |= {file: partial(lambda own: saved.read_tables(own, {})[0], file) for file in tables}
     if not readers:
         raise EyechartError(
             f"{folder}: found no run of VLMEvalKit, lmms-eval or evalscope in this folder. "

@@ -37,7 +37,7 @@ from eyechart.store.logs import Source, logs_in, refusing, write_whole
 from eyechart.store.marks import SCORE, Outcome
 from eyechart.store.prices import Price
 from eyechart.store.record import PROVIDER, ImportRecord, RunRecord
-from eyechart.store.settings import JUDGE_TEMPERATURE, judge_role
+from eyechart.store.settings import JUDGE_TEMPERATURE, judge_role, task_name
 from eyechart.tasks.question_task import rule_version
 
 MATCH, RECORDED = "match", "recorded"
@@ -234,7 +234,10 @@ def _log(done: Import, record: RunRecord, task_id: str) -> EvalLog:
         eval_id=uuid4().hex,
         run_id=uuid4().hex,
         created=now,
-        task=f"eyechart/{record.benchmark}",
+        task=task_name(tags[0])
+        if record.benchmark == "visual_qa"
+        else f"eyechart/{record.benchmark}",
+        task_registry_name=f"eyechart/{record.benchmark}",
         task_id=task_id,
         task_version=task.version,
         task_display_name=", ".join(tags),

@@ -11,7 +11,7 @@ from eyechart.imports.questions import has_other_key
 from eyechart.results.pointing import in_words
 from eyechart.results.tables import Grid, Section
 from eyechart.results.text import clipped, counted
-from eyechart.store.marks import Outcome, count_outcomes, target_text
+from eyechart.store.marks import FAULTS, Outcome, count_outcomes, target_text
 
 _OUR_DOUBTS = {
     "misread": "Where the two read a reply differently, either may be wrong: see the reply.",
@@ -110,6 +110,12 @@ def warnings(done: Import) -> Iterator[str]:
     if lacking := [each for each in done.unjudged if each.outcome is Outcome.MISSING]:
         cause = (lacking[0].score.metadata or {}).get("cause")
         yield f"INCOMPLETE: {len(lacking):,} verdicts are missing ({cause}). Import it again."
+    notes = (each.score.metadata or {} for each in done.marked.values())
+    faults = [own[FAULTS] for own in notes if FAULTS in own]
+    for name in faults[0] if len(faults) > 1 else ():
+        if all(own.get(name) == "missing" for own in faults):
+            advice = f"If they call it something else, list the fields like -T fields={name}:OTHER"
+            yield f"No reply has the field {name}. {advice},…"
     yield from done.run.notes
 
 

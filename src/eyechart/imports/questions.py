@@ -30,6 +30,7 @@ from eyechart.imports.saved import (
 )
 from eyechart.options import BuildContext, as_text, building, setting
 from eyechart.rules.boxes import POINTING, Box, numbers_in
+from eyechart.rules.fields import as_object
 from eyechart.tasks.catalog import CATALOG, named_task
 from eyechart.tasks.question_task import QuestionTask
 
@@ -197,6 +198,12 @@ def _pairings(replies: list[SavedReply], questions: dict[int | str, Question]) -
     ids = {(saved.id, saved.epoch) for saved, own in by_id if own and saved.id is not None}
     if replies[0].position is None or len(ids) == len(replies):
         yield by_id
+    by_picture = {each.pictures.name: each for each in questions.values()}
+    if len(by_picture) == len(
+        questions
+    ):  # The file may name each picture, with or without its suffix.
+        paths = ((saved, Path(str(saved.id))) for saved in replies)
+        yield [(saved, by_picture.get(n.name, by_picture.get(n.stem))) for saved, n in paths]
     if replies[0].position is not None:
         names = {saved.subset for saved in replies}
         subsets = {name: dict(enumerate(_subset(name, questions.values()))) for name in names}
@@ -283,6 +290,8 @@ def is_the_answer(given: str, question: Question) -> bool:
     if question.rule in POINTING:  # A file may give a box in another form, or only its own point.
         box, corner = numbers_in(given), Box.of(question.answer)[:2]
         return len(box) != 4 or max(box) <= 1 or math.dist(box[:2], corner) < 2
+    if question.rule == "fields":
+        return as_object(given) in (None, as_object(question.answer))
     items = as_list(given)
     with suppress(ValueError, RecursionError):
         items = listed if isinstance(listed := json.loads(given), list) else items

@@ -1,6 +1,7 @@
 """A saved run in one form, and the reader of tables: VLMEvalKit's, some authors', or any other."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,10 +20,10 @@ PLAIN = "a table"
 HALLUSIONBENCH = "HallusionBench's script"
 NO_TEXT = "(The file does not have the question.)"
 SPELLINGS = {
-    "id": "index idx question_id sample_id qid task_id pid",
+    "id": "index idx question_id sample_id qid task_id pid doc_id file_name",
     "reply": "full_prediction response model_response model_output model_result completion "
     "prediction output model_prediction predicted_answer model_answer raw_response "
-    "video_llm_prediction",
+    "video_llm_prediction raw_output",
     "verdict": "hit judge_result llm_judge_result is_correct correct true_false score correctness "
     "rating",
     "read": "extracted extracted_answer extracted_prediction extraction parsed_pred model_answer "
@@ -39,7 +40,9 @@ _MARKS = {"true": 1, "yes": 1, "correct": 1, "false": 0, "no": 0, "wrong": 0, "i
 _MARKS["wrong_format"] = 0
 _LONGEST_CELL = 32_767
 # What VLMEvalKit and lmms-eval put in place of a reply.
-_FAILED = re.compile(r"Failed to obtain answer|^\s*\[\w+_(?:REQUEST_FAILED|BUDGET_EXCEEDED)")
+_FAILED = re.compile(
+    r"Failed to obtain answer|^ERROR: |^\s*\[\w+_(?:REQUEST_FAILED|BUDGET_EXCEEDED)"
+)
 # PerceptionBench's script gives a failed call a 0, and says so only in the reason.
 _SCRIPT_FAILED = re.compile(r"(?i)\W*(missing:|[\w ]{0,20}\b(failed|error)\b)")
 _LEAST_LIMIT = 200
@@ -175,15 +178,25 @@ def without_images(fields: Fields) -> Fields:
     return {name: value for name, value in fields.items() if not is_large(name)}
 
 
-def read_table(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> SavedRun:
+def read_tables(file: Path, chosen: Mapping[str, str], sheet: str | None = None) -> list[SavedRun]:
+    """A run for each model that it names."""
+    by_model = defaultdict(list)
+    for saved in _replies(file, chosen, sheet):
+        by_model[
+            saved.row.label("model") if isinstance(saved.row.get("model"), str) else ""
+        ].append(saved)
+    if unnamed := by_model.pop("", []):
+        if len(by_model) > 1:
+            raise unnamed[0].row.error("it names no model, and the file has several")
+        by_model[min(by_model, default="")] += unnamed
+    return [_run_in(file, replies, name) for name, replies in by_model.items()]
+
+
+def _run_in(file: Path, replies: list[SavedReply], model: str | None) -> SavedRun:
     """If its columns are those of a harness, what that harness says elsewhere is added."""
-    replies = _replies(file, chosen, sheet)
     stem = file.name.removesuffix(".gz").rpartition(".")[0] or file.name
     benchmark, before, after = recognise(stem)
-    names = {each.row.label("model") for each in replies if isinstance(each.row.get("model"), str)}
-    if len(names := names - {""}) > 1:
-        raise EyechartError(f"{file}: it has the replies of several models. Give each a file.")
-    model = min(names, default=before or after or (None if benchmark else stem))
+    model = model or before or after or (None if benchmark else stem)
     run, columns = SavedRun(PLAIN, file, replies, model, stem), replies[0].row.fields.keys()
     if long := sum(len(each.reply) == _LONGEST_CELL for each in replies):
         run.notes.append(f"{long:,} replies fill a cell of Excel's, and have lost their ends.")

@@ -113,6 +113,10 @@ class Answer(NamedTuple):
     partial_mark: float = 0
     fields: Mapping[str, float] = {}
     """The marks of its named parts, if its scorer gave any."""
+    faults: Mapping[str, str] = {}
+    """How each lost its marks. Under "" is a fault of the whole reply."""
+    labels: tuple[str, ...] = ()
+    """The texts of the right option, and of the chosen one."""
     read: str = ""
     """What was marked."""
     score_name: str = ""
@@ -150,6 +154,10 @@ class Answer(NamedTuple):
     def marked(self, score: float) -> "Answer":
         return self._replace(outcome=marks.outcome_for(score), partial_mark=score % 1)
 
+    def on_field(self, name: str) -> "Answer":
+        """One with no fields gives each its own mark."""
+        return self.marked(self.fields[name]) if self.fields else self
+
     def with_question_of(self, other: "Answer") -> "Answer":
         own = self._fields[self._fields.index("category") : self._fields.index("log")]
         return self._replace(**{name: getattr(other, name) for name in own})
@@ -161,7 +169,7 @@ SMALLEST_CACHED = 200_000
 _KINDS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("category", "sha256", "request", "question", "key"), sys.intern),
     **dict.fromkeys(("spent", "judge_spent", "calibration_spent"), Spent._make),
-    **dict.fromkeys(("served", "categories"), tuple),
+    **dict.fromkeys(("served", "categories", "labels"), tuple),
     "outcome": Outcome,
     "weightings": lambda stored: {name: Weighting(*each) for name, each in stored.items()},
     "ordering": Ordering._make,
@@ -233,7 +241,10 @@ def _label(value: object) -> object:
 def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
     score, asked = (summary.scores or {}).get(name), unanswered(summary)
     notes, judge = (score and score.metadata) or {}, summary.role_usage.get("grader")
-    if isinstance(notes.get(FIELDS), str) or len(asked.key) > _LONGEST_IN_SUMMARY:
+    if (
+        str in map(type, map(notes.get, (FIELDS, marks.FAULTS)))
+        or len(asked.key) > _LONGEST_IN_SUMMARY
+    ):
         [(_, whole)] = samples_of([asked._replace(epoch=summary.epoch, log=log)])
         asked = asked._replace(key=marks.target_text(whole.target))
         notes = (score and (whole.scores or {})[name].metadata) or {}
@@ -251,6 +262,10 @@ def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
         cause=without_keys(str(cause)) if (cause := notes.get("cause") or summary.error) else "",
         partial_mark=marks.mark_of(score) % 1,
         fields=notes.get(FIELDS) or {},
+        faults={"": "no_json"}
+        if notes.get("why") == marks.NO_JSON
+        else notes.get(marks.FAULTS, {}),
+        labels=tuple(map(sys.intern, notes.get(marks.LABELS, ()))),
         read=sys.intern((score and score.answer) or ""),
         score_name=name,
         stray=bool(notes.get("stray")),

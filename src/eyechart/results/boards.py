@@ -180,6 +180,8 @@ def _run(source: Source, labels: Mapping[str, str]) -> Run:
     options |= reducer_option(source)
     settings: dict[str, object] = {**settings_of(source.header.plan.config, spec.model_args)}
     label, task = labels.get(spec.task_id), spec.task.rpartition("/")[2]
+    if task.endswith("_visual_qa"):  # It is named for its sheet.
+        task = (spec.task_registry_name or "visual_qa").rpartition("/")[2]
     return Run(spec.model, settings, options, source.size, label=label, task=task)
 
 

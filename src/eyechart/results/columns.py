@@ -84,6 +84,10 @@ class Column:
         return Doubt.of(doubted, self.board, ranked) if doubted else None
 
     @property
+    def is_swept(self) -> bool:
+        return bool(self.suite and "benchmark" in self.suite.swept)
+
+    @property
     def record(self) -> RunRecord | None:
         """Of its newest log."""
         newest = max(self.runs.values(), key=lambda run: run.age)

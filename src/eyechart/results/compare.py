@@ -11,11 +11,58 @@ from eyechart.results.compare_runs import compare_runs, compare_thresholds
 from eyechart.results.comparison import BoardRow, Comparison
 from eyechart.results.doubts import is_marked_again
 from eyechart.results.report import Report, read_report
-from eyechart.results.scorecard import chosen_columns
+from eyechart.results.scorecard import chosen_columns, scorecard
 from eyechart.store.logs import Skipped, Source, find_sources, folder_of
 from eyechart.store.settings import may_stand_for
 
 _Rows = tuple[BoardRow, BoardRow]
+
+
+class _Ambiguous(EyechartError):
+    """Several rows fit."""
+
+
+def rows_to_compare(a: str, b: str, logs: Sequence[str], board: str | None) -> list[_Rows]:
+    """The one pair that they name, or else a pair for each benchmark that they share."""
+    if not logs:
+        try:
+            return [by_location(a, b, board)]
+        except _Ambiguous:
+            sides = [_by_column(read_report([each]), None, board) for each in (a, b)]
+            if not (shared := [name for name in sides[0] if name in sides[1]]):
+                raise
+            return [(sides[0][name], sides[1][name]) for name in shared]
+    report = read_report(logs)
+
+    def in_columns(board: str | None) -> list[_Rows]:
+        first, second = (_by_column(report, name, board) for name in (a, b))
+        pairs = [
+            (first[n], second[n])
+            for n in first
+            if n in second and first[n].run is not second[n].run
+        ]
+        report.check_models([row.run for pair in pairs for row in pair])
+        return pairs
+
+    if board and (pairs := in_columns(board)):
+        return pairs
+    try:
+        return [by_name(a, b, logs, report, board)]
+    except _Ambiguous:
+        if board or not (pairs := in_columns(None)):
+            raise
+        return pairs
+
+
+def _by_column(report: Report, name: str | None, column: str | None) -> dict[str, BoardRow]:
+    """The run of that name, or else the only one, in each of a scorecard's columns."""
+    found: dict[str, BoardRow] = {}
+    card = scorecard(report)
+    for each in (c for c in card.columns if not column or c.name.casefold() == column.casefold()):
+        fitting = [run for row, run in each.runs.items() if not name or may_stand_for(name, row)]
+        if len(runs := [each.runs[name]] if name in each.runs else fitting) == 1:
+            found[each.name] = BoardRow(report, each.board, runs[0].name)
+    return found
 
 
 def compare_entries(a: BoardRow, b: BoardRow) -> Comparison:
@@ -164,4 +211,4 @@ def _nothing_in(location: str, skipped: Skipped, what: str, board: str | None) -
 
 
 def _choose(problem: str, entries: Sequence[BoardRow]) -> EyechartError:
-    return EyechartError(f"{problem}:" + "".join(f"\n  {entry.label}" for entry in entries))
+    return _Ambiguous(f"{problem}:" + "".join(f"\n  {entry.label}" for entry in entries))

@@ -1,6 +1,5 @@
 """Two runs of a benchmark of questions: their gap, what differs, and where the gap lies."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from statistics import fmean
@@ -15,7 +14,15 @@ from eyechart.results.boards import Board
 from eyechart.results.comparison import BoardRow, Compared, Comparison, Difference, Flip, GapPart
 from eyechart.results.doubts import Doubt, other_verdicts, to_mark_alike
 from eyechart.results.figures import count_answers, threshold_row, thresholds_of
-from eyechart.results.pairs import Pair, gap, is_mcnemar, is_same_question, pairs_of, units_of
+from eyechart.results.pairs import (
+    Pair,
+    gap,
+    is_mcnemar,
+    is_same_question,
+    pairs_of,
+    parts_of,
+    units_of,
+)
 from eyechart.results.runs import Run
 from eyechart.stats import weighted
 from eyechart.stats.paired import ALPHA, Ahead, holm
@@ -58,12 +65,12 @@ def compare_runs(a: BoardRow, b: BoardRow, by_id: bool = True) -> Comparison:
     overall = gap("overall", pairs, SCORE) if pairs else None
     others = dict.fromkeys(name for each in pairs for name in each.a[0].weightings if name != SCORE)
     parts = [gap(name, pairs, name) for name in others if units_of(pairs, name)[0]]
-    by_category = defaultdict(list)
-    for pair in pairs:
-        for category in pair.a[0].category_names:
-            by_category[category].append(pair)
-    groups = [gap(name, by_category[name], None) for name in first.categories if by_category[name]]
-    for each in filter(None, (overall, *parts, *groups)):
+    within = parts_of(pairs)
+    groups = [
+        gap(n, within["category", n], None) for n in first.categories if ("category", n) in within
+    ]
+    fields = [gap(name, own, None) for (kind, name), own in within.items() if kind == "field"]
+    for each in filter(None, (overall, *parts, *groups, *fields)):
         each.same_answers = bool(same_answers)
     is_doubtable = overall and not same_answers and (first.unsure or second.unsure)
     could_be = other_verdicts(first, second, _ahead, _ahead(first, second)) if is_doubtable else {}
@@ -71,6 +78,7 @@ def compare_runs(a: BoardRow, b: BoardRow, by_id: bool = True) -> Comparison:
     return Comparison(
         benchmark=a.board.benchmark,
         title=" against ".join(dict.fromkeys([a.board.title, b.board.title])),
+        column=first.suite.benchmark if first.suite else None,
         a=Compared(name=first.name, model=first.model),
         b=Compared(name=second.name, model=second.model),
         unit="question",
@@ -81,6 +89,7 @@ def compare_runs(a: BoardRow, b: BoardRow, by_id: bool = True) -> Comparison:
         overall=overall,
         parts=parts,
         groups=comparison.corrected(groups),
+        fields=comparison.corrected(fields),
         flipped=comparison.widest_first(flips),
         warnings=[*filter(None, warnings), *unfinished],
         complete=not unfinished,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eyechart.results.comparison import Comparison, Gap, ThresholdGap, in_words
+from eyechart.results.drops import Drop
 from eyechart.results.gate import Check, Gate
 from eyechart.results.tables import Bold, Grid, Section
 from eyechart.results.text import ABSENT, clipped, counted, p_value, percent, signed, signed_span
@@ -28,7 +29,12 @@ _VERDICTS = {
 
 def comparison_sections(c: Comparison, show: int) -> list[Section]:
     """`show` is how many of the questions on which they differ to list."""
-    sections = [Section(c.title, [f"A: {c.a.name}", f"B: {c.b.name}"])]
+    sections = [
+        Section(
+            c.title + f": {c.column}" * bool(c.column and c.column not in c.title),
+            [f"A: {c.a.name}", f"B: {c.b.name}"],
+        )
+    ]
     sections += [_why(c)] if c.causes or c.differences else []
     sections += [_thresholds(c.thresholds)] if c.thresholds else []
     sections += [_gaps(c, c.overall)] if c.overall else []
@@ -81,7 +87,7 @@ def _gaps(c: Comparison, overall: Gap) -> Section:
     shared = f"Shared {c.unit}s: {c.shared:,}. Left out: {in_words(c.left_out)}."
     rows = [
         {
-            "": gap.name,
+            "": "field " * any(gap is each for each in c.fields) + gap.name,
             f"{c.unit.capitalize()}s": f"{gap.count:,}",
             "A": percent(gap.a),
             "B": percent(gap.b),
@@ -94,11 +100,17 @@ def _gaps(c: Comparison, overall: Gap) -> Section:
             "Holm p": p_value(gap.p_holm),
             "Detectable": percent(gap.detectable),
         }
-        for gap in (overall, *c.parts, *c.groups)
+        for gap in (
+            overall,
+            *c.parts,
+            *c.groups[(len(c.groups) == 1 and c.groups[0].count == overall.count) :],
+            *c.fields,
+        )
     ]
     notes = [
         f"Scores are in percent. Method: {c.method}.",
-        f"Holm p is corrected for testing each {c.grouping}; p and the intervals are not.",
+        f"Holm p is corrected for testing each {c.grouping}{', or each field' * bool(c.fields)};"
+        " p and the intervals are not.",
         "Detectable is the smallest gap that would be found 80% of the time.",
     ]
     return Section("", [shared, *_conclusion(c, overall)], [Grid.of(rows, "", "Ahead")], notes)
@@ -146,6 +158,7 @@ def gate_sections(gate: Gate) -> list[Section]:
     title += ", but that is IN DOUBT" * gate.in_doubt
     rows = list(map(_cells, gate.benchmarks))
     grids = [Grid.of(rows, "Benchmark", "Verdict")] if rows else []
+    grids += [_examples(c, drop) for c in gate.benchmarks for drop in c.drops if drop.examples]
     notes = [f"{c.benchmark}: {problem}" for c in gate.benchmarks for problem in c.problems]
     notes += [
         *gate.notes,
@@ -153,12 +166,28 @@ def gate_sections(gate: Gate) -> list[Section]:
         "benchmarks; under 0.05, a change counts as real. The detectable drop is the smallest that "
         "this test would find 80% of the time.",
     ]
+    if gate.parts:
+        notes.append(
+            f"{gate.parts} fields and categories were tested too, corrected for their number."
+        )
     if any(check.sequential for check in gate.benchmarks):
         notes.append(
             "Where a run was stopped early, the test is the sequential one, and the change is "
             "likely to be overstated."
         )
     return [Section(title, list(_conclusions(gate)), grids, notes, gate.warnings)]
+
+
+def _examples(check: Check, drop: Drop) -> Grid:
+    rows = [
+        [e.id, *(clipped(t, 80) for t in (e.key, e.baseline, e.candidate))] for e in drop.examples
+    ]
+    caption = f"Replies that lost marks on {_place(check, drop)}:"
+    return Grid(["Id", "Key", "Baseline", "Candidate"], rows, range(4), caption=caption)
+
+
+def _place(check: Check, drop: Drop) -> str:
+    return f"the {drop.kind} {drop.name} of " * (drop.kind != "benchmark") + check.benchmark
 
 
 def _cells(check: Check) -> dict[str, str]:
@@ -183,6 +212,16 @@ def _conclusions(gate: Gate) -> Iterator[str]:
     if worse := those("worse"):
         drops = ", ".join(f"{c.benchmark} ({signed(c.change)} points)" for c in worse)
         yield f"{gate.candidate} is worse on {drops}."
+    for check in worse:
+        said = set[str | None]([None])
+        for drop in check.drops:
+            scores = f"from {percent(drop.baseline)} to {percent(drop.candidate)}"
+            fall = f"It fell {scores} on {_place(check, drop)} (Holm p {p_value(drop.p_holm)})."
+            words = [fall] * (drop.kind != "benchmark") + [str(drop.cause)] * (
+                drop.cause not in said
+            )
+            said.add(drop.cause)
+            yield from [" ".join(words)] * bool(words)
     if lacking := those("incomplete"):
         yield f"An incomplete run never passes: {', '.join(c.benchmark for c in lacking)}."
     yield from gate.problems

@@ -136,6 +136,9 @@ class Comparison(BaseModel):
     parts: list[Gap] = []
     """Scores that `overall` is made of."""
     groups: list[Gap]
+    fields: list[Gap] = []
+    column: str | None = None
+    """A's, in a suite."""
     thresholds: list[ThresholdGap] = []
     flipped: list[Flip]
     """The widest first."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from inspect_ai.log import EvalSample
@@ -11,12 +11,11 @@ from pandas import DataFrame
 from eyechart.calls.replies import reply_text
 from eyechart.errors import logger
 from eyechart.results.answers import Answer, samples_of
-from eyechart.results.report import Report, read_report
+from eyechart.results.report import Locations, Report, read_report
 from eyechart.results.rows import report_rows
 from eyechart.results.runs import Run, cost_of
 from eyechart.store.prices import Price, read_prices
 
-Locations = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 Prices = str | os.PathLike[str] | Mapping[str, Price | Mapping[str, float]] | None
 
 _ANSWER_COLUMNS = (

@@ -8,21 +8,22 @@ from pydantic import BaseModel, Field, computed_field
 
 from eyechart.calls.models import address_in
 from eyechart.errors import EyechartError
-from eyechart.options import nearest
 from eyechart.results.columns import Column, is_control
+from eyechart.results.comparison import corrected
 from eyechart.results.doubts import Doubt, differing, other_verdicts, to_mark_alike
-from eyechart.results.pairs import gap, pairs_of, sequential_evidence
+from eyechart.results.drops import Drop, cause_of, examples_of
+from eyechart.results.pairs import Pair, gap, pairs_of, parts_of, sequential_evidence
 from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.runs import Run
-from eyechart.results.scorecard import Scorecard
+from eyechart.results.scorecard import Scorecard, row_named
 from eyechart.stats.paired import ALPHA, holm
 from eyechart.store.marks import SCORE
-from eyechart.store.settings import may_stand_for
 
 Verdict = Literal["worse", "within_margin", "no_difference", "better", "incomplete"]
 Names = tuple[str, str]
 """The baseline's, and the candidate's."""
 _Test = Callable[[Run, Run], Verdict]
+_MOST_SHOWN = 3
 _FAILING = ("worse", "incomplete")
 _UNDECIDED = "A run was stopped before this pair was decided. Run the suite again."
 
@@ -47,6 +48,8 @@ class Check(BaseModel):
     """The other verdicts that unread or cut-off replies allow."""
     doubt: str | None = None
     """Which replies those are, and how to settle them."""
+    drops: list[Drop] = []
+    """The fields and categories that are worse, the clearest first. Failing those, the whole."""
     lead: int = Field(default=0, exclude=True)
     """The sign of the candidate's."""
 
@@ -65,6 +68,8 @@ class Gate(BaseModel):
     candidate: str
     margin: float
     benchmarks: list[Check]
+    parts: int = 0
+    """How many fields and categories were tested."""
     problems: list[str] = []
     """Other reasons to fail."""
     notes: list[str] = []
@@ -86,7 +91,7 @@ class Gate(BaseModel):
 
 
 def gate(card: Scorecard, baseline: str, candidate: str, margin: float = 0) -> Gate:
-    names = baseline, candidate = _row(card, baseline), _row(card, candidate)
+    names = baseline, candidate = row_named(card, baseline), row_named(card, candidate)
     if baseline == candidate:
         raise EyechartError(f"The baseline and the candidate are both {baseline}.")
     reasons = {column: _why_untested(column, card.columns, names) for column in card.columns}
@@ -114,7 +119,11 @@ def gate(card: Scorecard, baseline: str, candidate: str, margin: float = 0) -> G
             if others := other_verdicts(runs[0], runs[1], verdict, check.verdict):
                 check.could_be = list(dict.fromkeys(others.values()))
                 check.doubt = str(Doubt.of({names[k]: runs[k] for k in others}, column.board, runs))
+    parts = _test_parts(
+        [(c, k) for c, k in zip(columns, checks, strict=False) if not k.problems], names, margin
+    )
     return Gate(
+        parts=parts,
         baseline=baseline,
         candidate=candidate,
         margin=margin,
@@ -125,13 +134,63 @@ def gate(card: Scorecard, baseline: str, candidate: str, margin: float = 0) -> G
     )
 
 
-def _row(card: Scorecard, name: str) -> str:
-    names = [row.name for row in card.rows]
-    like = [each for each in names if may_stand_for(name, each)]
-    if name in names or len(like) == 1:
-        return name if name in names else like[0]
-    problem = f"No one row is called {name!r}.{nearest(name, names)} There are: {', '.join(names)}."
-    raise EyechartError("\n".join([problem, *card.notes]))
+def _test_parts(checks: Sequence[tuple[Column, Check]], names: Names, margin: float) -> int:
+    """So that one broken field can't hide in a mean. Returns their number.
+
+    They are a family of their own. Only a drop fails, so each family errs in 2.5% of runs at most.
+    """
+    pairs = {c: pairs_of(c.runs[names[1]], c.runs[names[0]])[0] for c, _ in checks}
+    parts = {
+        (column, *part): own
+        for column, check in checks
+        for part, own in parts_of(pairs[column] * (not check.sequential)).items()
+        if part[0] == "field" or len(own) < len(pairs[column])
+    }
+    gaps = dict(
+        zip(
+            parts, corrected([gap(key[2], own, None, 0) for key, own in parts.items()]), strict=True
+        )
+    )
+    worse = [
+        key for key, g in gaps.items() if (g.p_holm or 0) < ALPHA and -g.difference > margin + 1e-12
+    ]
+    for column, check in checks:
+        own = sorted((key for key in worse if key[0] is column), key=lambda key: gaps[key].p)
+        found = [(key[1], gaps[key], parts[key]) for key in own]
+        if check.verdict == "worse" and not found:
+            whole = gap(column.name, pairs[column], SCORE, 0).model_copy(
+                update={"p_holm": check.p_holm}
+            )
+            found = [("benchmark", whole, pairs[column])]
+        elif found:
+            _doubt_parts(check, column, names, [parts[key] for key in own], len(parts))
+        about, causes = column.board.description, set[str]()
+        for kind, each, lost in found:
+            cause = cause_of(lost, field := each.name if kind == "field" else None)
+            is_shown = len(check.drops) < _MOST_SHOWN and cause not in causes
+            is_shown &= not (about.has_private_keys or about.has_private_questions)
+            causes |= {cause} if cause else set()
+            figures = {"baseline": each.b, "candidate": each.a, "p_holm": each.p_holm}
+            notes = {"cause": cause, "examples": examples_of(lost, field) if is_shown else []}
+            check.drops.append(
+                Drop.model_validate({"kind": kind, "name": each.name} | figures | notes)
+            )
+    return len(parts)
+
+
+def _doubt_parts(
+    check: Check, column: Column, names: Names, worse: Sequence[Sequence[Pair]], count: int
+) -> None:
+    """A drop is sure if it shows without the candidate's unread and cut-off replies."""
+    runs = [column.runs[name] for name in names]
+    unsure = {answer.id for answer in runs[1].unsure}
+    rest = ([pair for pair in own if pair.a[0].id not in unsure] for own in worse)
+    if not unsure or any(own and gap("", own, None, 0).p * count < ALPHA for own in rest):
+        check.could_be, check.doubt = [], None
+    elif check.verdict != "worse":
+        check.could_be = [check.verdict]
+        check.doubt = str(Doubt.of({names[1]: runs[1]}, column.board, runs))
+    check.verdict = "worse"
 
 
 def _why_untested(column: Column, columns: Sequence[Column], names: Names) -> str | None:

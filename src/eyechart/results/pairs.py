@@ -69,6 +69,21 @@ def pairs_of(first: Run, second: Run, by_id: bool = True) -> tuple[list[Pair], d
     return whole, left_out, unpaired
 
 
+def parts_of(pairs: Sequence[Pair]) -> dict[tuple[str, str], list[Pair]]:
+    """The pairs in each ("category", NAME), and those marked on each ("field", NAME)."""
+    found = defaultdict(list)
+    fields = dict.fromkeys(name for a, b in pairs for answer in (*a, *b) for name in answer.fields)
+    for pair in pairs:
+        for category in pair.a[0].category_names:
+            found["category", category].append(pair)
+        for name in fields:
+            if all(name in each.fields or not each.fields for each in (*pair.a, *pair.b)):
+                found["field", name].append(
+                    Pair(*([a.on_field(name) for a in own] for own in pair))
+                )
+    return dict(found)
+
+
 def units_of(pairs: Sequence[Pair], figure: str | None) -> tuple[list[Unit], list[Unit]]:
     """A's and B's, in step. A's log says how each question counts."""
     ours, theirs = list[Scored](), list[Scored]()
@@ -84,13 +99,18 @@ def is_mcnemar(units: Sequence[Unit]) -> bool:
 
 
 def gap(name: str, pairs: Sequence[Pair], figure: str | None, alpha: float = paired.ALPHA) -> Gap:
-    """In `figure`, or else in the mean mark. A gap counts as detected at the level `alpha`."""
+    """In `figure`, or else in the mean mark. A gap counts as detected at the level `alpha`.
+
+    With 0, the slow search for the smallest such gap is left out.
+    """
     ours, theirs = units_of(pairs, figure)
     both = list(zip(ours, theirs, strict=True))
     found = Clusters.of_units(ours).less(Clusters.of_units(theirs))
     if weighted.is_plain(ours):
         found = replace(found, leads=[round(sum(a.results) - sum(b.results)) for a, b in both])
-    if is_mcnemar(ours) and not found.has_partial_marks:
+    if not alpha:
+        detectable = None
+    elif is_mcnemar(ours) and not found.has_partial_marks:
         detectable = paired.mcnemar_detectable(len(ours), sum(map(bool, found.values)), alpha)
     else:
         detectable = paired.detectable(found.error, len(found.values), alpha)

@@ -19,9 +19,12 @@ from eyechart.results.current_data import follow_data
 from eyechart.results.markings import MarkedLog
 from eyechart.results.runs import Run, what_differs
 from eyechart.results.suite_file import Plan, SuiteFile, is_suite_file, plans_of
+from eyechart.results.text import printable
 from eyechart.store.description import Description, released_description
 from eyechart.store.logs import Skipped, Source, find_sources
 from eyechart.store.prices import Price
+
+Locations = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
 @dataclass
@@ -49,6 +52,10 @@ class Report:
         found += [(board.benchmark, board.description) for board in self.boards]
         found += [(source.record.benchmark, source.record.description) for source in self.sources]
         return {name: description for name, description in found if description}
+
+    @property
+    def unread(self) -> list[str]:
+        return [f"{log} can't be read: {why}" for log, why in self.skipped.unreadable.items()]
 
     @property
     def suites(self) -> list[SuiteFile]:
@@ -123,6 +130,11 @@ def read_report(
         _ = report.screen  # Cached now, so that it still hides the other seasons' private words.
         report.boards, report.games = [], [game for game in report.games if game.season in seasons]
     return report
+
+
+def nothing_found(what: str, logs: Sequence[str], causes: Sequence[str]) -> EyechartError:
+    lines = [f"Found no {what} in {', '.join(logs)}.", *map(printable, causes)]
+    return EyechartError("\n  ".join(lines))
 
 
 def _logs_of(location: str) -> tuple[str, str | None]:

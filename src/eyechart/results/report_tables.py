@@ -11,11 +11,13 @@ from eyechart.game.results.boards import GameBoard
 from eyechart.game.results.standings import Baseline, HitCount, Standing
 from eyechart.phrases import Phrase, in_each_language, say
 from eyechart.results.boards import Board
+from eyechart.results.confusion import Confusion
 from eyechart.results.figures import above_chance, holm_p, thresholds_of
 from eyechart.results.report import Report
 from eyechart.results.runs import Run
 from eyechart.results.tables import Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, money, p_value, percent, with_interval
+from eyechart.rules.fields import FAULTS
 from eyechart.stats.intervals import Estimate
 from eyechart.store.marks import SCORE
 
@@ -69,6 +71,9 @@ def _question_section(board: Board) -> Section:
         section.grids.append(_by_name(runs, found, f"By {column}: the {marks}, {cells}"))
     if any(found := [run.fields for run in runs]):
         section.grids.append(_by_name(runs, found, f"By field: the score, {cells}"))
+    for run in runs:
+        section.grids += [_faults(run)] if run.faults else []
+        section.grids += [_confusion(run.name, run.confusion)] if run.confusion else []
     if board.chance:
         figure = "score" if board.has_headline else "accuracy"
         section.notes.append(f"Chance is {percent(board.chance)}: the {figure} of random guessing.")
@@ -117,6 +122,34 @@ def _by_name(runs: list[Run], found: list[dict[str, Estimate]], caption: str, *o
         cells = {name: f"{with_interval(score)} of {score.count}" for name, score in own.items()}
         rows.append([run.name, *(cells.get(name, ABSENT) for name in names)])
     return Grid(["Model", *names], rows, caption=caption)
+
+
+def _faults(run: Run) -> Grid:
+    kinds = fault_kinds(run)
+    rows = [[name, *(counts[kind] for kind in kinds)] for name, counts in run.faults.items()]
+    return Grid(
+        ["Field", *map(str.title, kinds)], rows, caption=f"{run.name}: how fields lost marks."
+    )
+
+
+def fault_kinds(run: Run) -> list[str]:
+    """The first three always."""
+    return [k for k in FAULTS if k in FAULTS[:3] or any(own[k] for own in run.faults.values())]
+
+
+def _confusion(name: str, found: Confusion) -> Grid:
+    rows = [
+        [
+            label,
+            own["count"],
+            *(own["given"].get(each, 0) for each in found.columns),
+            percent(own["recall"]),
+            percent(own["precision"]),
+        ]
+        for label, own in found.as_json().items()
+    ]
+    headings = ["Label", "Questions", *found.columns, "Recall", "Precision"]
+    return Grid(headings, rows, caption=f"{name}: {say('confusion')}")
 
 
 def other_figures(
@@ -169,6 +202,8 @@ def what_it_lacks(run: Run) -> str:
 
 def _run_notes(run: Run) -> Iterator[str]:
     yield from map(str, run.pointing.notes)
+    if any("ambiguous" in counts for counts in run.faults.values()):
+        yield str(say("ambiguous"))
     if run.projected_cost is not None:
         judged = any(answer.judge_spent for answer in run.answers)
         judge = "with the judge" if run.judge_cost is not None else "without the judge (no price)"

@@ -107,6 +107,8 @@ def _run_row(board: Board, run: Run) -> JsonRow:
         "judged": sum(answer.unread for answer in run.answers),
         "by": {column: _breakdown(run.by(column), strict.by(column)) for column in board.columns},
         "fields": _estimates(run.fields),
+        "faults": run.faults,
+        "confusion": run.confusion and run.confusion.as_json(),
         **run.pointing.as_json(),
         **({"thresholds": threshold_rows(run)} if is_chart else {}),
     }
@@ -210,7 +212,7 @@ def _flat(row: JsonRow, has_partial_marks: bool) -> Iterator[tuple[str, object]]
                 yield from ((f"{name} {k}", own[k]) for k in ("status", "threshold", "unit"))
                 # "letters low" is taken, by the family's accuracy.
                 yield from ((f"{name} threshold {end}", own[end]) for end in ("low", "high"))
-        elif has_partial_marks or key != "partial_marks":
+        elif key not in ("faults", "confusion") and (has_partial_marks or key != "partial_marks"):
             yield key, csv_cell(key, value)
 
 

@@ -1,6 +1,6 @@
 """A leaderboard's row: one model under one set of settings, from however many logs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from eyechart.calls.models import address_in
 from eyechart.results.answers import Answer, QuestionId, Spent
+from eyechart.results.confusion import Confusion
 from eyechart.results.figures import Figures, accuracy_of, breakdown, cells_in, one_spelling
 from eyechart.results.markings import MarkedLog, NextSteps
 from eyechart.results.pointing import PointingFigures
@@ -100,8 +101,24 @@ class Run:
     def fields(self) -> dict[str, Estimate]:
         """The mean mark of each named part. An answer with no parts gives each its own mark."""
         names = dict.fromkeys(name for answer in self.answers for name in answer.fields)
-        marks = ((a, a.fields or dict.fromkeys(names, a.score)) for a in self.answers)
-        return breakdown(((name, a.marked(own[name])) for a, own in marks for name in own), names)
+        having = ((name, a) for a in self.answers for name in a.fields or names)
+        return breakdown(((name, answer.on_field(name)) for name, answer in having), names)
+
+    @cached_property
+    def faults(self) -> dict[str, Counter[str]]:
+        """By field, how often it lost marks in each way."""
+        found = {
+            name: Counter(a.faults[name] for a in self.answers if name in a.faults)
+            for name in self.fields
+        }
+        return {name: counts for name, counts in found.items() if counts}
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        about = self.sources[-1].record.description if self.sources else None
+        return (
+            Confusion.of(self.answers) if about and about.is_users_own and not self.fields else None
+        )
 
     def by(self, column: str) -> dict[str, Estimate]:
         cells = [(answer, cells_in(answer, column)) for answer in self.figures.reached]

@@ -10,6 +10,8 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from eyechart.datasets.benchmark import SETS
+from eyechart.errors import EyechartError
+from eyechart.options import nearest
 from eyechart.phrases import say
 from eyechart.results.columns import Column, Result, columns_of, is_control
 from eyechart.results.doubts import Doubt
@@ -19,6 +21,7 @@ from eyechart.results.suite_file import ModelRow, Plan, cell_of
 from eyechart.results.text import counted, percent
 from eyechart.stats.intervals import Estimate
 from eyechart.store.logs import Skipped, Source
+from eyechart.store.settings import may_stand_for
 from eyechart.tasks.catalog import CATALOG
 
 
@@ -167,6 +170,15 @@ def scorecard(report: Report) -> Scorecard:
     return card
 
 
+def row_named(card: Scorecard, name: str) -> str:
+    names = [row.name for row in card.rows]
+    like = [each for each in names if may_stand_for(name, each)]
+    if name in names or len(like) == 1:
+        return name if name in names else like[0]
+    problem = f"No one row is called {name!r}.{nearest(name, names)} There are: {', '.join(names)}."
+    raise EyechartError("\n".join([problem, *card.notes]))
+
+
 def _tell_apart(card: Scorecard) -> None:
     namesakes = defaultdict(list)
     for column in card.columns:
@@ -185,7 +197,11 @@ def _tell_apart(card: Scorecard) -> None:
     card.absent = names
     # Of the columns on one set of questions, the plainest is the benchmark, and the rest controls.
     plain = sorted(card.columns, key=lambda c: ("imported from" in c.board.basis, len(c.options)))
-    first = {c.board.basis["data"]: c for c in reversed(plain) if not is_control(c.options)}
+    first = {
+        c.board.basis["data"]: c
+        for c in reversed(plain)
+        if not (is_control(c.options) or c.is_swept)
+    }
     for column in card.columns:
         column.is_control = column not in first.values()
 

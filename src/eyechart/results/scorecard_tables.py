@@ -14,6 +14,7 @@ from eyechart.results.report_tables import what_it_lacks
 from eyechart.results.rows import csv_cell
 from eyechart.results.scorecard import Line, Scorecard
 from eyechart.results.suite_file import ModelRow
+from eyechart.results.sweeps import MARGIN, sweeps_in
 from eyechart.results.tables import BARS, INDENT, Bold, Grid, Section, ToFinish
 from eyechart.results.text import ABSENT, counted, percent, with_interval
 from eyechart.stats.intervals import Estimate
@@ -32,7 +33,7 @@ class Trend(NamedTuple):
     """By step, in order. Only a finished run has one."""
 
 
-def scorecard_sections(card: Scorecard) -> list[Section]:
+def scorecard_sections(card: Scorecard, margin: float = MARGIN) -> list[Section]:
     is_long = len(card.columns) + len(card.absent) > _MOST_ACROSS
     grids = [_grid(card, card.lines if is_long else _in_given_order(card), is_long)]
     if card.authors_lines:
@@ -40,7 +41,11 @@ def scorecard_sections(card: Scorecard) -> list[Section]:
         grids[1].caption = "By the rules of the benchmarks' authors, where they differ from ours:"
     cautions = [*dict.fromkeys(_doubts(card).values()), *_cautions(card)]
     notes = [*_key(card, is_long), *run_notes(card)]
-    return [Section("Scorecard", [], grids, notes, cautions), *_trends(card)]
+    return [
+        Section("Scorecard", [], grids, notes, cautions),
+        *_trends(card),
+        *(each.section() for each in sweeps_in(card, margin)),
+    ]
 
 
 def _in_given_order(card: Scorecard) -> list[Line]:
@@ -176,8 +181,8 @@ def _bar(score: Estimate | None, low: float, high: float) -> str:
     return BARS[round((len(BARS) - 1) * (score.value - low) / (high - low))] if score else "·"
 
 
-def scorecard_rows(card: Scorecard) -> list[dict[str, Any]]:
-    doubts, rows = _doubts(card), []
+def scorecard_rows(card: Scorecard, margin: float = MARGIN) -> list[dict[str, Any]]:
+    doubts, rows, sweeps = _doubts(card), [], list(sweeps_in(card, margin))
     of_mean = {"of": [each.name for each in card.averaged], "in_doubt": bool(card.mean_in_doubt)}
     for row in card.rows:
         scores = {}
@@ -192,7 +197,9 @@ def scorecard_rows(card: Scorecard) -> list[dict[str, Any]]:
             for each in card.sets
             if row.name in each.means
         }
-        rows.append(names | {"scores": scores, "mean": mean, "sets": sets})
+        runs = {column.runs.get(row.name) for column in card.columns}
+        own = [each.as_json() for each in sweeps if runs.intersection(each.runs.values())]
+        rows.append(names | {"scores": scores, "mean": mean, "sets": sets, "sweeps": own})
     return rows
 
 

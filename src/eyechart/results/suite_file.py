@@ -3,16 +3,23 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import chdir, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, Field, FiniteFloat, model_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    FiniteFloat,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from eyechart.calls import models
 from eyechart.calls.models import EntryText, ModelEntry, beside
@@ -32,19 +39,24 @@ class SuiteJudge(ModelEntry):
     model: EntryText
 
 
-class SuiteModel(ModelEntry):
+class _Item(BaseModel):
+    place: int = 0
+    """In the file's list, where a set or a sweep is one item."""
+    swept: tuple[str, str] | None = None
+    """The name of its sweep, and its own setting."""
+
+
+class SuiteModel(ModelEntry, _Item):
     model: EntryText
     step: int | FiniteFloat | None = None
 
 
-class BenchmarkEntry(BaseModel):
+class BenchmarkEntry(_Item):
     task: EntryText
     name: EntryText = ""
     limit: int | None = Field(None, ge=1)
     epochs: int = Field(1, ge=1)
     arguments: dict[str, Any] = {}
-    place: int = 0
-    """In the file's list, where a set is one item."""
 
     @model_validator(mode="before")
     @classmethod
@@ -75,10 +87,44 @@ class Suite(models.RunFile):
     models: list[SuiteModel] = Field(min_length=1)
     benchmarks: list[BenchmarkEntry] = Field(min_length=1)
 
+    @field_validator("models", "benchmarks", mode="wrap")
+    @classmethod
+    def _with_sweeps_listed(cls, items: object, read: Callable[[object], Any]) -> Any:
+        """Each combination of a sweep's values is an item."""
+        listed = items if isinstance(items, list) else []
+        given = [models.given_keys(item) if isinstance(item, dict) else item for item in listed]
+        sweeps = [item.pop("sweep", None) if isinstance(item, dict) else None for item in given]
+        found = read(
+            [
+                raw if own is None else item
+                for raw, item, own in zip(listed, given, sweeps, strict=True)
+            ]
+            or items
+        )
+        models.check_distinct(
+            [each.name + repr(own) * bool(own) for each, own in zip(found, sweeps, strict=True)]
+        )
+        entries = []
+        for place, (whole, item, sweep) in enumerate(zip(found, given, sweeps, strict=True)):
+            entries += [whole.model_copy(update={"place": place})] * (sweep is None)
+            for values in () if sweep is None else _combinations(sweep, place):
+                setting = ", ".join(
+                    f"{name}={'default' if v is None else v}" for name, v in values.items()
+                )
+                try:
+                    [own] = read([item | values | {"name": f"{whole.name} ({setting})"}])
+                except ValidationError as error:
+                    raise BadValue(
+                        f"{setting}: {error.errors()[0]['msg']}", place, "sweep"
+                    ) from None
+                entries.append(
+                    own.model_copy(update={"place": place, "swept": (whole.name, setting)})
+                )
+        return entries
+
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        models.check_distinct(names := [model.name for model in self.models], "models")
-        models.check_distinct([entry.name for entry in self.benchmarks], "benchmarks")
+        names = [model.name for model in self.models]
         self.benchmarks = list(_with_sets_listed(self.benchmarks))
         if self.baseline and self.baseline not in names:
             cause = f"no model has the name {self.baseline}.{nearest(self.baseline, names)}"
@@ -86,19 +132,36 @@ class Suite(models.RunFile):
         return self
 
 
+def _combinations(sweep: object, place: int) -> list[dict[str, object]]:
+    lists = {plain_key(n): v for n, v in sweep.items()} if isinstance(sweep, dict) else {}
+    if not lists or not all(
+        isinstance(v, list) and len(v) == len({*map(repr, v)}) > 1 for v in lists.values()
+    ):
+        raise BadValue("expected different values, like {max_side: [512, 1024]}", place, "sweep")
+    if fixed := lists.keys() & {"task", "name", "dataset", "limit", "epochs", "categories", "step"}:
+        raise BadValue(f"{min(fixed)} can't be swept. Give each value an entry", place, "sweep")
+    return [dict(zip(lists, values, strict=True)) for values in product(*lists.values())]
+
+
 def _with_sets_listed(entries: Sequence[BenchmarkEntry]) -> Iterator[BenchmarkEntry]:
     """A set's options go to each member, except one that has an entry of its own by that name."""
     taken = {entry.name for entry in entries}
-    for place, entry in enumerate(entries):
+    for entry in entries:
         if entry.task not in SETS:
-            yield entry.model_copy(update={"place": place})
+            yield entry
             continue
         if "dataset" in entry.arguments or not entry.name.startswith(entry.task):
             cause = f"{entry.task} is a set, so it takes no `name` or `dataset`. Add an entry for"
-            raise BadValue(f"{cause} each of its benchmarks that needs one.", "benchmarks", place)
+            raise BadValue(
+                f"{cause} each of its benchmarks that needs one.", "benchmarks", entry.place
+            )
         for task in members_of(entry.task):
             if (name := task + entry.name.removeprefix(entry.task)) not in taken:
-                yield entry.model_copy(update={"task": task, "name": name, "place": place})
+                swept = entry.swept and (
+                    task + entry.swept[0].removeprefix(entry.task),
+                    entry.swept[1],
+                )
+                yield entry.model_copy(update={"task": task, "name": name, "swept": swept})
 
 
 @dataclass(frozen=True)
@@ -134,14 +197,14 @@ class SuiteFile:
         name = cell_of(log).benchmark
         return any(e.name == name or self.fits(e, log.record) for e in self.suite.benchmarks)
 
-    def task_of(self, entry: BenchmarkEntry, **more: object) -> QuestionTask:
-        how = BuildContext(has_judge=self.suite.judge is not None)
+    def task_of(self, entry: BenchmarkEntry, load: Any = None, **more: object) -> QuestionTask:
+        how = BuildContext(has_judge=self.suite.judge is not None, load=load)
         with chdir(self.source.file.parent), building(how), redirect_stdout(sys.stderr):
             return named_task(entry.task, entry.arguments | more)
 
     def check_models(self, logs: Sequence[Source]) -> None:
         """Raises unless each name has the model, settings and address that it has in `logs`."""
-        for n, model in enumerate(self.suite.models):
+        for n, model in ((each.place, each) for each in self.suite.models):
             now = {"model": model.model, **model.settings}
             for log in (each for each in logs if each.label == model.name):
                 models.refuse_changed_address(self.source, ("models", n), model, log.header)

@@ -5,12 +5,13 @@ the mark. It gives None if it can't tell. A new rule is one such function, and a
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from eyechart.rules import metrics, stance
+from eyechart.rules.fields import FieldRule
 from eyechart.rules.mathematics import equal_expression
 from eyechart.rules.open_answers import Match, final_answer, match_answer
 from eyechart.rules.short_answers import short_answer, with_braces_boxed
@@ -162,6 +163,13 @@ def braced(question: str, answers: Sequence[str], reply: str) -> Match | None:
     return short_answer(metrics.same_value, "the same", question, answers, with_braces_boxed(reply))
 
 
+def within(options: Mapping[str, Any]) -> Rule:
+    def metric(said: str, keys: Sequence[str]) -> float:
+        return max(float(FieldRule(**options).mark("", key, said).mark) for key in keys)
+
+    return replace(RULES["within"], function=partial(short_answer, metric, "with a tolerance"))
+
+
 def _metric(metric: metrics.ShortMetric, about: str) -> Rule:
     function = partial(short_answer, metric, about)
     return Rule(function, about, comes_first=True, version=1, is_metric=True)
@@ -169,6 +177,7 @@ def _metric(metric: metrics.ShortMetric, about: str) -> Rule:
 
 _FINAL = "the final answer"
 # These need the picture's size and the model's coordinates, so `scorers/pointing.py` marks by them.
+# `scorers/fields.py` does so for fields.
 _POINT = Rule(lambda *_: None, "a point inside the target", version=1, always_tells=True)
 _CONTAINS = Rule(contains, "the key in the reply", version=1, always_tells=True, is_metric=True)
 RULES = {
@@ -186,6 +195,8 @@ RULES = {
     "relaxed": _metric(metrics.relaxed, "relaxed accuracy"),
     "exact": _metric(metrics.exact, "exact match"),
     "braced": replace(_metric(metrics.same_value, "exact match"), function=braced),
+    "fields": replace(_POINT, about="each field, by its kind", comes_first=True, is_metric=True),
+    "within": Rule(final_answer, "a number within its tolerance", comes_first=True),
     "point": _POINT,
     "box": replace(_POINT, about="a box whose IoU with the target is at least 0.5"),
 }

@@ -34,13 +34,14 @@ from eyechart.results.names import public, short_names
 from eyechart.results.report import Report
 from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.results.scorecard_tables import trend
+from eyechart.results.sweeps import Sweep, sweeps_in
 from eyechart.site.accuracy.pages import BoardPages, add_accuracy_pages
 from eyechart.site.accuracy.questions import add_question_pages
 from eyechart.site.accuracy.rows import doubt_text, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
-from eyechart.site.charts import trend_chart
+from eyechart.site.charts import Chart, Dot, scatter_chart, trend_chart
 from eyechart.site.game.pages import add_game_pages
-from eyechart.site.language import listed, numbered
+from eyechart.site.language import listed, numbered, public_phrase
 from eyechart.site.site import Exhibit, Site, publishing
 from eyechart.store.logs import Skipped
 
@@ -88,9 +89,27 @@ def add_front_page(site: Site, card: Scorecard, boards: list[BoardPages], skippe
         absent=list(map(public, card.absent)),
         overall=who_leads(means) if len(means) > 1 else None,
         trends={column: trend_chart(site, lines, line_names) for column, lines in trends.items()},
+        sweeps=[
+            (each, _sweep_chart(site, each), public_phrase(each.sentence))
+            for each in sweeps_in(card, site.margin)
+        ],
         gallery=list(_gallery(site)) if site.entries else [],
         skipped=skipped,
     )
+
+
+def _sweep_chart(site: Site, sweep: Sweep) -> Chart | None:
+    """Only the setting that is chosen has a solid dot."""
+    dots = (
+        (
+            sweep.spending[1].get(name),
+            Dot(
+                public(name), run.score, name != sweep.choice, None, public(name).rpartition("=")[2]
+            ),
+        )
+        for name, run in sweep.runs.items()
+    )
+    return scatter_chart(site, list(dots))
 
 
 def _doubted(columns: list[Column]) -> PageText:

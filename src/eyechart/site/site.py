@@ -16,6 +16,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from eyechart.errors import EyechartError
 from eyechart.phrases import LANGUAGES, PageText, say, strings, translate
+from eyechart.results.sweeps import MARGIN
+from eyechart.results.text import p_value
 from eyechart.site import language
 
 MANIFEST = ".eyechart-site.json"
@@ -56,6 +58,7 @@ class Site:
     """Where it will be published."""
     with_published: bool = False
     with_questions: bool = False
+    margin: float = MARGIN
     entries: list[NavEntry] = field(default_factory=list)
     exhibits: list[list[Exhibit]] = field(default_factory=list)
     """Each board's, best first."""
@@ -125,6 +128,7 @@ def _environment(lang: str) -> Environment:
         "href_in": _href,
     }
     environment.filters |= {name: getattr(language, name) for name in _FILTERS}
+    environment.filters["p_value"] = p_value
     return environment
 
 

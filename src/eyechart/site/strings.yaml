@@ -120,3 +120,6 @@ front.examples.about:
   - These are examples from eyechart's own eye chart, and count in no score above. The benchmarks' pictures have their own licences, so a site has them only if it is built with --with-questions.
   - 这些是 eyechart 自带视力表的示例，不计入上面的任何分数。各基准的图片另有许可证，只有使用 --with-questions 生成的网站才会包含。
 front.answer: ["Answer: {answer}", "答案：{answer}"]
+front.sweep.setting: [Setting, 设置]
+front.sweep.change: [Points against the best, 与最佳设置的分差]
+front.sweep.key: ["Each line is a 95% interval. A solid dot is the setting that is chosen.", 竖线为 95% 区间，实心点为选出的设置。]

@@ -109,6 +109,8 @@ class CellRecord(BaseModel):
     step: int | float | None = None
     price: Price | None = None
     judge_price: Price | None = None
+    swept: dict[Literal["model", "benchmark"], tuple[str, str]] = {}
+    """If either is one value of a sweep: the name of the whole, and its own setting."""
     share: str | None = None
     until_decided: bool = False
     labels: list[tuple[int | str, dict[str, Any]]] = []

@@ -101,3 +101,8 @@ def may_stand_for(typed: str, name: str) -> bool:
 
 def short_hash(sha256: str) -> str:
     return sha256[:12]
+
+
+def task_name(title: str) -> str:
+    """For a log of the user's own questions. It becomes a part of the file's name."""
+    return re.sub(r"\W+", "_", f"{title[:40]}_visual_qa").lstrip("_")

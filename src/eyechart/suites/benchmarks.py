@@ -1,9 +1,9 @@
 """A suite's benchmarks, built once for all its models, and the random order of their questions."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 
 from inspect_ai.dataset import Sample
@@ -22,6 +22,8 @@ from eyechart.store.settings import settings_of, without_defaults
 _SEED = "eyechart order 1"  # Fixed, so that nobody can try orders until one decides.
 # A round asks at least this many more questions, and a fifth as many as all before it.
 _ROUND, _GROWTH = 24, 1.2
+
+_OF_SIZE = ("max_side", "frames", "fps", "dpi", "subtitles", "shuffle_frames")
 
 IdMap = dict[QuestionId, QuestionId]
 
@@ -42,10 +44,12 @@ class SuiteBenchmark:
         self.judge_price = self.judge.price if self.judge else None
         self.new_ids: dict[MarkedLog, IdMap] = {}
         """For each log that was asked alike, today's ids by its own. The nearest come last."""
+        self.twins: list[SuiteBenchmark] = []
+        """The suite's others with its `wording`."""
         self._drawn_as: IdMap = {}
+        self._requests: dict[QuestionId, str] = {}
 
-    def take_up(self, logs: Sequence[MarkedLog]) -> None:
-        """Find today's questions in `logs`. Call this before `clusters`."""
+    def find_questions(self, logs: Sequence[MarkedLog]) -> None:
         versions = defaultdict(list)
         for log in sorted(logs, key=self._nearness):
             if cell_of(log.source).asking == self.asking:
@@ -54,6 +58,10 @@ class SuiteBenchmark:
             stored = (answer for log in own for answer in log.answers)
             ids = self.questions.ids(stored, search=any(map(self._nearness, own)))
             self.new_ids |= dict.fromkeys(own, ids)
+
+    def take_up(self, logs: Sequence[MarkedLog]) -> None:
+        """Find today's questions in `logs`. Call this before `clusters`."""
+        self.find_questions(logs)
         # Each keeps its place in the order, or a `limit` would fall on others once a row has moved.
         taken = set()
         for log, ids in reversed(self.new_ids.items()):
@@ -84,11 +92,34 @@ class SuiteBenchmark:
 
     @cached_property
     def asking(self) -> str:
+        return self._asked_with(self.record.options)
+
+    @cached_property
+    def wording(self) -> tuple[object, ...]:
+        """How it asks, whatever the size and the number of its pictures."""
+        options = {n: v for n, v in self.record.options.items() if n not in _OF_SIZE}
+        return self._asked_with(options), self.record.closing, self.record.data.location
+
+    def _asked_with(self, options: Mapping[str, object]) -> str:
         record, given = self.record, task_arguments(self.task)
         others = {name: repr(given[name]) for name in sorted(given.keys() - record.arguments)}
         prompt = replace(self.task.benchmark.instruction, closing="")
-        request = [prompt.sha256, record.options, others, settings_of(self.task.config, {})]
+        request = [prompt.sha256, options, others, settings_of(self.task.config, {})]
         return sha256_of([self.task.name.rpartition("/")[2], self.task.version, request])[:16]
+
+    def request(self, id: QuestionId) -> object:
+        """It is the same for those of its `twins` that would send the same."""
+        if id not in self._requests and (question := self.task.questions.questions.get(id)):
+            pictures = question.pictures
+            sent = (
+                pictures.identities,
+                pictures.subtitles,
+                pictures.sizes(self.task.options.max_side),
+            )
+            self._requests[id] = sha256_of(
+                [id, question.asked, question.hint, question.schema, sent]
+            )
+        return self._requests.get(id)
 
     @cached_property
     def marking(self) -> str:
@@ -100,19 +131,38 @@ class SuiteBenchmark:
         return sha256_of([record.data.sha256, self.entry.epochs, how])[:16]
 
 
+class _NotLoaded(BaseException):
+    """It passes through whatever guards a user's task."""
+
+
+def _without_loading(*_: object) -> None:
+    raise _NotLoaded
+
+
 def prepare(file: SuiteFile) -> list[SuiteBenchmark]:
     """Every benchmark, or one message with the faults of all."""
     built: dict[tuple[str, str], SuiteBenchmark] = {}
-    faults = []
-    for entry in file.suite.benchmarks:
-        try:
-            own = SuiteBenchmark(file, entry)
-            if (twin := built.setdefault((own.asking, own.marking), own)) is not own:
-                raise EyechartError(f"it asks and marks just as {twin.name} does.")
-        except EyechartError as error:
-            faults.append(file.source.error(("benchmarks", entry.place), error.message).message)
-    if faults:
-        raise EyechartError("\n".join(faults))
+
+    def build(entry: BenchmarkEntry) -> None:
+        own = SuiteBenchmark(file, entry)
+        if (twin := built.setdefault((own.asking, own.marking), own)) is not own:
+            raise EyechartError(f"it asks and marks just as {twin.name} does.")
+
+    # Names and options are checked first, where a download could come before their turn.
+    may_download = any(not file.data_of(entry) for entry in file.suite.benchmarks[:-1])
+    for step in [partial(file.task_of, load=_without_loading)] * may_download + [build]:
+        faults = []
+        for entry in file.suite.benchmarks:
+            try:
+                step(entry)
+            except EyechartError as error:
+                faults.append(file.source.error(("benchmarks", entry.place), error.message).message)
+            except _NotLoaded:
+                continue
+        if faults:
+            raise EyechartError("\n".join(dict.fromkeys(faults)))
+    for own in built.values():
+        own.twins = [b for b in built.values() if b is not own and b.wording == own.wording]
     return list(built.values())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
@@ -55,6 +55,8 @@ class Cell:
         """Replies and verdicts that are paid for, of questions that it has yet to settle."""
         self.judged: set[AnswerKey] = set()
         """Those of them that its judge has marked against today's key."""
+        self.borrowed: set[QuestionId] = set()
+        """Questions whose replies it will take from a twin that is still to ask them."""
         self.sends_top_k = True
         """A cell that began without its `top_k` goes on without."""
 
@@ -95,16 +97,33 @@ class Cell:
 
     def resume(self, share: JobShare) -> None:
         """Gather what is paid for towards its pending questions, under their ids of today."""
-        benchmark, wanted = self.benchmark, {sample.id for sample in self.pending(share)}
+        own, wanted = (
+            self.benchmark,
+            {sample.id for sample in self.pending(share) if sample.id is not None},
+        )
+        history = self.history = self._paid(own, wanted)
+        logs = (log for log in own.new_ids if log.source.label == self.model.name)
+        stored = (each.pointed.calibration for log in logs for each in log.answers if each.pointed)
+        history.calibration = max(stored, key=attrgetter("longest"), default=history.calibration)
+        for twin in own.twins:
+            theirs = self._paid(twin, {id for id in wanted if twin.request(id) == own.request(id)})
+            history.answers |= {
+                k: v for k, v in theirs.answers.items() if not history.answers.get(k)
+            }
+            history.verdicts = theirs.verdicts | history.verdicts
+
+    def _paid(self, asked: SuiteBenchmark, wanted: set[QuestionId]) -> History:
+        """In the logs of its benchmark, or of a twin of that."""
+        benchmark = self.benchmark
         useful = {
             log.source.header.location: (log.source, ids)
-            for log, ids in benchmark.new_ids.items()
+            for log, ids in asked.new_ids.items()
             if log.source.label == self.model.name and _identity(log.source) == self.identity
             if (wanted and _was_killed(log.source))
             or any(ids.get(a.id) in wanted for a in log.answers)
         }
         rows = benchmark.questions.rows
-        by_request = {row.request: id for id, row in rows.items()}
+        by_request = {row.request: id for id, row in asked.questions.rows.items()}
 
         def key_of(log: EvalLog, sample: EvalSample) -> AnswerKey | None:
             source, ids = useful[log.location]
@@ -112,7 +131,7 @@ class Cell:
                 id = by_request.get(sample.metadata.get(REQUEST, ""))
             # Only open questions get the closing line, so replies to the others outlast a change.
             is_closed_alike = source.record.closing == benchmark.record.closing
-            if id is None or not (is_closed_alike or rows[id].options):
+            if id is None or id not in wanted or not (is_closed_alike or rows[id].options):
                 return None
             key, score = (id, sample.epoch, rows[id].sha256), score_of(log, sample)
             notes = (score and score.metadata) or {}
@@ -125,10 +144,7 @@ class Cell:
             return key
 
         history = History(trusts=lambda _: False, key_of=key_of)
-        self.history = gather(history, [source.header for source, _ in useful.values()], whole=True)
-        own = (log for log in benchmark.new_ids if log.source.label == self.model.name)
-        stored = (each.pointed.calibration for log in own for each in log.answers if each.pointed)
-        history.calibration = max(stored, key=attrgetter("longest"), default=history.calibration)
+        return gather(history, [source.header for source, _ in useful.values()], whole=True)
 
     @property
     def metadata(self) -> dict[str, object]:
@@ -154,6 +170,8 @@ class Cells:
         for benchmark in benchmarks:
             benchmark.take_up(self.logs)
         for model, benchmark in product(file.suite.models, benchmarks):
+            swept: dict[Literal["model", "benchmark"], tuple[str, str] | None]
+            swept = {"model": model.swept, "benchmark": benchmark.entry.swept}
             record = CellRecord(
                 file=file.short_path,
                 benchmark=benchmark.name,
@@ -165,6 +183,7 @@ class Cells:
                 step=model.step,
                 price=model.price,
                 judge_price=benchmark.judge_price,
+                swept={side: each for side, each in swept.items() if each},
                 share=share.name,
                 until_decided=until_decided,
             )
@@ -247,12 +266,12 @@ def _identity(source: Source) -> dict[str, object]:
 def refuse_changes(cells: Cells) -> None:
     """Until a model has a result, say after a misspelling, its entry can still be corrected."""
     paid = [log for log in cells.logs if any(answer.is_paid_for for answer in log.answers)]
-    file, suite = cells.file.source, cells.file.suite
+    file = cells.file.source
     for cell in cells.all:
         named = [log for log in paid if log.source.label == cell.model.name]
         alike = [log for log in paid if log in cell.benchmark.new_ids]
         own = [log for log in alike if log in named]
-        place = "models", suite.models.index(cell.model)
+        place = "models", cell.model.place
         for log in named:
             refuse_changed_address(file, place, cell.model, log.source.header)
         for then in (_identity(log.source) for log in own):

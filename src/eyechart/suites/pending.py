@@ -49,7 +49,7 @@ def estimate(cell: Cell, samples: Sequence[Sample], cells: list[Cell], with_cost
     for (id, epoch), question in zip(lacking, questions, strict=True):
         replies = len(cell.history.answers.get(key := (id, epoch, question.digest), []))
         own, judged = _calls(benchmark, question)
-        if own.low > replies:
+        if own.low > replies and id not in cell.borrowed:
             unanswered += 1
             calls += own + Range.exactly(-replies)
         verdicts += Range() if key in cell.judged else judged
@@ -133,7 +133,7 @@ def check_keys(cells: Cells, pending: Sequence[Pending]) -> dict[str, int | None
     begun = {each.name for cell in answered for each in (cell.model, cell.benchmark.judge) if each}
     judge = next(filter(None, (each.cell.benchmark.judge for each in pending)), None)
     called, faults = {each.cell.model.name for each in pending}, []
-    models = [(m, ("models", n)) for n, m in enumerate(suite.models) if m.name in called]
+    models = [(m, ("models", m.place)) for m in suite.models if m.name in called]
     for entry, place in [*models, (judge, ("judge",))] if judge else models:
         try:
             model = entry.connect(suite.shared)

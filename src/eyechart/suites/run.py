@@ -62,7 +62,7 @@ class Dispatcher:
         self.causes: dict[Cell, str] = {}
         """Why its latest missing answer is missing."""
         self.unaffordable: set[Cell] = set()
-        self.is_interrupted = False
+        self.is_interrupted, self.may_fork = False, True
         self._waiting: list[int] = []
         self.under_way: Counter[int] = Counter()
         """Each slice's open questions."""
@@ -169,7 +169,33 @@ def _baseline_first(cells: Cells, benchmark: SuiteBenchmark) -> list[Cell]:
     return sorted(own, key=lambda cell: cell.model.name != cells.file.suite.baseline)
 
 
+def note_borrowed(pending: ToAsk) -> None:
+    """Of the cells that would send one request, only the first is to ask it."""
+    claimed = set()
+    for cell, samples in pending.items():
+        cell.borrowed, own = set(), cell.benchmark
+        for key in (key for sample in samples if own.twins for key in cell.lacking(sample)):
+            if not cell.history.answers.get((*key, own.questions.rows[key[0]].sha256)):
+                request = cell.model.name, own.wording, own.request(key[0]), key[1]
+                cell.borrowed |= {key[0]} if request in claimed else set()
+                claimed.add(request)
+
+
 def ask(cells: Cells, pending: ToAsk, limits: Limits, dispatcher: Dispatcher) -> None:
+    while pending:
+        note_borrowed(pending)
+        now = {c: [s for s in own if s.id not in c.borrowed] for c, own in pending.items()}
+        _ask_calibrated(cells, now, limits, dispatcher)
+        pending = {
+            c: [s for s in own if s.id in c.borrowed] for c, own in pending.items() if c.borrowed
+        }
+        for benchmark in cells.benchmarks if pending else ():
+            benchmark.find_questions(cells.logs)
+        for cell in pending:
+            cell.resume(cells.share)
+
+
+def _ask_calibrated(cells: Cells, pending: ToAsk, limits: Limits, dispatcher: Dispatcher) -> None:
     """A model that must be calibrated gets one question first, so that only one worker does it."""
     first = {cell: own[:1] for cell, own in pending.items() if own and cell.needs_calibration}
     _ask(cells, first, limits, dispatcher)
@@ -183,7 +209,7 @@ def _ask(cells: Cells, pending: ToAsk, limits: Limits, dispatcher: Dispatcher) -
     if not pending:
         return
     suite, workers, questions = cells.file.suite, 1, sum(map(len, pending.values()))
-    if sys.platform == "linux":  # They share the loaded data by forking, which is safe only there.
+    if sys.platform == "linux" and dispatcher.may_fork:  # Forking is safe only there.
         wanted = min(len(os.sched_getaffinity(0)), questions // _QUESTIONS_FOR_A_WORKER)
         workers = suite.workers or max(min(wanted, _MOST_WORKERS), 1)
     parts: list[dict[str, int | None]] = [{} for _ in range(workers)]

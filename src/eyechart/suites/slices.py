@@ -24,6 +24,7 @@ from eyechart.calls.resume import resume_task
 from eyechart.errors import WITH_ADVICE, brief, logger
 from eyechart.results.suite_file import Suite
 from eyechart.store.marks import Outcome, outcome_of
+from eyechart.store.settings import task_name
 from eyechart.suites.cells import Cell
 
 LARGEST_SLICE = 500
@@ -125,6 +126,7 @@ class Worker(TaskSource):
         permits = _Permits(self, number, cell, whole.early_stopping, len(samples) * epochs)
         task = task_with(
             copy(whole),
+            name=task_name(cell.benchmark.name) if whole.name.endswith("visual_qa") else whole.name,
             dataset=MemoryDataset(list(samples), whole.dataset.name, whole.dataset.location),
             model=model,
             model_roles={"grader": self._models["grader", judge.name]} if judge else {},

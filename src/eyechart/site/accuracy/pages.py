@@ -8,7 +8,7 @@ from eyechart.phrases import PageText, in_each_language, say
 from eyechart.results.boards import Board
 from eyechart.results.names import public
 from eyechart.results.report import Report
-from eyechart.results.report_tables import figure_notes, other_figures
+from eyechart.results.report_tables import fault_kinds, figure_notes, other_figures
 from eyechart.site.accuracy.rows import RunRow, doubt_text, named, ranking_of, rows_of, who_leads
 from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.language import listed, numbered
@@ -30,7 +30,11 @@ class BoardPages:
         self.browser = site.page_name(self.page, listing) if self.rows else ""
         for row in self.rows:
             row.page = site.page_name(self.page, row.short_name)
-        self.context: dict[str, object] = {"category_names": {}, "units": {}}
+        self.context: dict[str, object] = {
+            "category_names": {},
+            "units": {},
+            "fault_kinds": fault_kinds,
+        }
 
     def add_page(self, name: str, template: str, title: PageText, **own: object) -> None:
         context = vars(self) | self.context | own
