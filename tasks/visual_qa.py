@@ -34,8 +34,8 @@ VISUAL_QA = Benchmark(
     prompt=Prompt(by="the data's own"),
     marking=by_kind(),
     headline=Headline(
-        "the share of questions that are right in every order of their options",
-        "在每种选项顺序下都答对的题目所占比例",
+        "the mean mark. A question with rotated copies must be right in every order of its options",
+        "各题得分的平均值；选项轮换后重复出现的题目，须在每种顺序下都答对",
         all_of=COPIES,
     ),
 )

@@ -43,6 +43,8 @@ def data_files(place: object, names: Iterable[str], pattern: object = None) -> l
         return sorted(matching)
     for suffixes, split in product(_FORMATS, SPLITS):
         if files := [n for n in names if n.lower().endswith(suffixes) and re.search(split, n)]:
+            # As on the hub, a folder of pictures is described by the file of this name.
+            files = [n for n in files if basename(n).lower().startswith("metadata.")] or files
             if len(_by_whole_file(files)) > 1:
                 advice = "Pass the one that you mean, or choose with -T files=PATTERN."
                 raise EyechartError(f"{place}: it has {_listed(files)}. {advice}")
