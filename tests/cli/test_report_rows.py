@@ -30,7 +30,7 @@ from tests.cli.reporting import (
     usual_run,
     warns_in_every_format,
 )
-from tests.commands import as_json, eyechart, refused
+from tests.commands import as_json, eyechart
 from tests.files import picture, row, uri, write_rows
 from tests.game import Script, model, write_words
 from tests.running import JUDGE, STUDENT, script
@@ -166,12 +166,12 @@ def test_a_log_of_an_unknown_benchmark_or_scorer_is_named(server):
     assert "new.eval" in site_text()[0]
 
 
-def test_compare_does_not_choose_among_shared_benchmarks(server, data):
+def test_compare_takes_every_shared_benchmark_or_the_one_named(server, data):
     for name, folder, count in ((STUDENT, "a", 2), (OTHER, "b", 3)):
         run(data, name, limit=1, log_dir=f"logs/{folder}")
         run_vstar(write_jsonl(questions(count)), name, QUICK | {"log_dir": f"logs/{folder}"})
     for args in (("student", "other", "--in", "logs"), ("logs/a", "logs/b")):
-        assert "share 2 benchmarks" in refused("compare", *args)
+        assert sorted(each["shared"] for each in as_json("compare", *args)) == [1, 2]
         assert as_json("compare", *args, "--board", "vstar")["shared"] == 2
 
 

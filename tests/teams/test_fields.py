@@ -130,3 +130,7 @@ def test_a_teams_own_prompt_for_json_is_sent_as_it_is():
 def test_the_real_receipts_show_that_their_days_come_first():
     found = samples(str(outside("teams/receipts")))
     assert [each.metadata["rule_options"] for each in found] == [{"dates": "day_first"}] * 10
+
+
+def test_a_date_that_a_spreadsheet_saved_as_a_number_is_refused():
+    assert "the date 43127" in refusal(write([row(answer={"date": 43127})]))

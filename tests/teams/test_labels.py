@@ -41,7 +41,7 @@ def test_a_folder_of_classes_gives_a_confusion_matrix(server):
 
 def test_coco_gives_presence_counts_and_boxes(warnings):
     save("coco/val/1.png")
-    boxes = [(1, [10, 20, 30, 40], 0), (1, [50, 0, 10, 10], 0), (2, [0, 0, 9, 9], 1)]
+    boxes = [(1, [10, 20, 30, 40], 0), (1, [50, 0, 10, 10], "0"), (2, [0, 0, 9, 9], 1)]
     whole = {
         "images": [{"id": 7, "file_name": "1.png", "width": 200, "height": 100}],
         "categories": [{"id": 1, "name": "cup"}, {"id": 2, "name": "bee"}],

@@ -41,7 +41,7 @@ def test_the_cheapest_size_that_is_as_good_is_named_and_twins_are_paid_once(serv
     assert sweep["settings"][2]["cost"] == sweep["settings"][3]["cost"] > 0
     assert (card["mean"], server.requests) == (None, [])
     assert "too few" in flat(run(server, "--margin", "0.5").stdout)
-    assert eyechart("site", "suite.yaml", "--out", "site").exit_code == 0
+    assert eyechart("report", "suite.yaml", "--out", "site").exit_code == 0
     assert "of the best is max_side=1024." in Path("site/index.html").read_text()
 
 

@@ -166,7 +166,8 @@ class Watch:
 
 @cache
 def _register_hook() -> None:
-    """At import, this would put Inspect's "hooks enabled" banner on every `inspect` command."""
+    """After the first model, since Inspect prints a banner for the hooks that it finds then."""
+    get_model("none/none")
     hooks("incomplete_notice", "Says how to complete an incomplete run.")(_Notices)
 
 

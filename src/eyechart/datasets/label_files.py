@@ -14,7 +14,7 @@ from eyechart.datasets.labels import Annotation, Labelled, Labels
 from eyechart.datasets.sources import CLIP_SUFFIX, IMAGE_SUFFIX
 from eyechart.errors import EyechartError
 from eyechart.files import text
-from eyechart.files.rows import as_list
+from eyechart.files.rows import as_list, loose
 from eyechart.rules.boxes import Box
 
 _MEDIA = re.compile(rf"(?i)\.(?:{IMAGE_SUFFIX}|{CLIP_SUFFIX}|pdf)(?:$|\?)")
@@ -68,14 +68,16 @@ def _classes(folder: Path) -> Labels | None:
 def _reading(file: Path, place: str) -> Iterator[None]:
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else f"it is malformed: {error}"
         raise EyechartError.at(file, place, cause) from None
 
 
 def _coco(file: Path, whole: dict[str, Any]) -> Labels:
     with _reading(file, "its images and categories"):
-        names, pictures = {each["id"]: str(each["name"]) for each in whole["categories"]}, {}
+        names, pictures = {each["id"]: each["name"] for each in whole["categories"]}, {}
+        if not all(isinstance(name, str) and name.strip() for name in names.values()):
+            raise ValueError("a category has no name")
         for image in whole["images"]:
             id, size = image["id"], (int(image["width"]), int(image["height"]))
             pictures[id] = Labelled(id, f"image {id}", image["file_name"], [Annotation()], size)
@@ -85,7 +87,7 @@ def _coco(file: Path, whole: dict[str, Any]) -> Labels:
                 raise ValueError("the file doesn't list its image or its category")
             [own], name = pictures[each["image_id"]].annotations, names[each["category_id"]]
             x, y, width, height = map(float, each["bbox"])
-            if each.get("iscrowd"):
+            if int(each.get("iscrowd") or 0):
                 own.crowds.add(name)
             else:
                 own.boxes[name].append(Box(x, y, x + width, y + height))
@@ -127,7 +129,7 @@ def _annotation(
     # A bare rectangle's labels are in another result, which repeats its box.
     labelled = {each.get("id") for each in results if each.get("type") == "labels"}
     for result in results:
-        kind, value = result.get("type"), result.get("value", {})
+        kind, value = loose(result["type"]), result.get("value", {})
         if "width" in value and kind in ("rectanglelabels", "labels", "rectangle"):
             if result.get("original_width"):
                 picture.size = int(result["original_width"]), int(result["original_height"])

@@ -66,6 +66,10 @@ def with_rules(
             raise EyechartError(
                 f"{data.location}: no row has a field {name}.{nearest(name, known)}"
             )
+    for name, value in values:
+        if re.search(r"(?i)(?<![a-z])date$", name) and re.fullmatch(r"[34]\d{4}", str(value)):
+            cause = f"the {name} {value} is a spreadsheet's number for a day. Format it as a date"
+            raise EyechartError(f"{data.location}: {cause}.")
     orders = {fields.date_order(str(value)) for _, value in values} - {""}
     dates, alike = dates or "".join(orders) * (len(orders) == 1), defaultdict(list)
     for id, key in keys.items():

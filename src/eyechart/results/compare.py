@@ -1,6 +1,7 @@
 """Finding the run or the player that a log, a folder or a name stands for, and comparing two."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from eyechart.errors import EyechartError, brief
 from eyechart.game.records import players_in
@@ -29,18 +30,13 @@ def rows_to_compare(a: str, b: str, logs: Sequence[str], board: str | None) -> l
             return [by_location(a, b, board)]
         except _Ambiguous:
             sides = [_by_column(read_report([each]), None, board) for each in (a, b)]
-            if not (shared := [name for name in sides[0] if name in sides[1]]):
+            if not (pairs := _paired(*sides)):
                 raise
-            return [(sides[0][name], sides[1][name]) for name in shared]
+            return pairs
     report = read_report(logs)
 
     def in_columns(board: str | None) -> list[_Rows]:
-        first, second = (_by_column(report, name, board) for name in (a, b))
-        pairs = [
-            (first[n], second[n])
-            for n in first
-            if n in second and first[n].run is not second[n].run
-        ]
+        pairs = _paired(*(_by_column(report, name, board) for name in (a, b)))
         report.check_models([row.run for pair in pairs for row in pair])
         return pairs
 
@@ -52,6 +48,14 @@ def rows_to_compare(a: str, b: str, logs: Sequence[str], board: str | None) -> l
         if board or not (pairs := in_columns(None)):
             raise
         return pairs
+
+
+def _paired(first: dict[str, BoardRow], second: dict[str, BoardRow]) -> list[_Rows]:
+    """By column; and then by benchmark, for runs that differ in their data or their judge."""
+    pairs = [(first.pop(name), second.pop(name)) for name in list(first) if name in second]
+    rest = product(first.values(), second.values())
+    pairs += [(a, b) for a, b in rest if a.board.description.title == b.board.description.title]
+    return [(a, b) for a, b in pairs if a.run is not b.run]
 
 
 def _by_column(report: Report, name: str | None, column: str | None) -> dict[str, BoardRow]:
