@@ -12,6 +12,7 @@ from string import Formatter
 from typing import Any
 
 import yaml
+from markupsafe import Markup, escape
 
 LANGUAGES = ("en", "zh")
 
@@ -60,3 +61,14 @@ class _Counting(Formatter):
         if "/" in format_spec:
             return f"{value:,} {format_spec.split('/')[value != 1]}"
         return super().format_field(value, format_spec)
+
+
+def as_html(language: str, text: Any) -> Any:
+    """As `translate`, but escaped, and with a value called `command` set as code."""
+    if not isinstance(text, Phrase):
+        return text
+    values = {name: as_html(language, value) for name, value in text.values.items()}
+    values = {name: v if isinstance(v, int | float) else escape(v) for name, v in values.items()}
+    form = str(escape(strings()[text.key][LANGUAGES.index(language)]))
+    code = '<code class="command">{command}</code>' if values.get("command") else ""
+    return Markup(_Counting().format(form.replace("{command}", code), **values))

@@ -143,7 +143,10 @@ def test_a_slow_or_dead_model_holds_up_nobody_and_no_call_is_repeated(server):
     with served() as (process, client):
         turn = drawn(client)
         assert outcomes(client, waiting=1) == ["miss", "waiting", "failed"]
-        state = client.post("/draw", json={"turn": turn["turn"], "strokes": LINE})
+        twice = client.post("/draw", json={"turn": turn["turn"], "strokes": LINE})
+        assert (twice.status_code, twice.text) == (409, "stale")
+        state = client.get("/state")
+        assert state.json()["scores"][0]["draw"]["of"] == 2
         assert not re.search("zeppelin|sk-in|dummy", state.text)
         process.send_signal(signal.SIGINT)
         process.read_until("waiting for 1 guess")
@@ -228,7 +231,7 @@ def test_a_whole_game_in_a_browser(server, width, listed, stroke):
             picture = page.get_attribute("#picture", "src").partition(",")[2]
             shown.append(listed[read_picture(base64.b64decode(picture))[1]])
             assert shown[-1] not in page.content()
-            page.fill("#guess", shown[-1] if is_right else "nothing")
+            page.fill("#guess", shown[-1] if is_right else "没有 nothing")
             page.press("#guess", "Enter")
             page.wait_for_selector("#right" if is_right else "#wrong")
             assert not overflows(page)
@@ -248,3 +251,58 @@ def check_the_persons_standing(before):
     [row] = parsed(Path("site/draw-guess-s1.html")).find_class("person")
     assert [words(cell)[:13] for cell in row[1:4]] == ["Reader person", "–", "50.0% [25.0, "]
     assert "Reader is a person, with no rank" in eyechart("season", "play", "season.yaml").stdout
+
+
+def test_a_hung_model_can_be_asked_again_and_a_blank_drawing_keeps_its_word(server):
+    write_words(["apple"])
+    write_season(PLAYERS[:1], time_limit=1)
+    server.reply = lambda request: Reply("ANSWER: apple", delay=3 * (len(server.requests) == 1))
+    with served_here() as address, client_of(address) as client:
+        body = {"turn": dealt(client, "draw")["turn"], "strokes": [LINE[0] | {"colour": "#ffffff"}]}
+        assert client.post("/draw", json=body).text == "all_white"
+        client.post("/draw", json=body | {"strokes": LINE})
+        assert outcomes(client) == ["timeout"]
+        client.post("/again", json={})
+        assert outcomes(client) == ["hit"]
+
+
+def test_a_drawing_survives_a_restart_and_the_words_can_be_added_to(server):
+    write_words(["苹果", "小船"])
+    Path("private.csv").write_text("飞艇\n")
+    write_season(PLAYERS[:1], anchors="private.csv")
+    released = threading.Event()
+    server.reply = lambda request: released.wait(60) and "答案：一艘飞艇"
+    with chromium() as browser:
+        with served_here() as address, opened(browser, address, NARROW) as page:
+            page.locator("#canvas").scroll_into_view_if_needed()
+            with page.expect_response("**/draft*"):
+                by_mouse(page, page.locator("#canvas").bounding_box())
+        with served_here() as address:
+            page, other = (
+                browser.new_page(viewport={"width": NARROW, "height": 600}) for _ in "ab"
+            )
+            for each in (page, other):
+                each.goto(address)
+                each.wait_for_selector("#send:enabled")
+            word = page.inner_text("#to-draw")
+            page.click("#skip")  # Its question is dismissed.
+            page.click("#clear")
+            page.click("#undo")
+            page.click("#send:enabled")
+            page.click("#next-word")
+            page.wait_for_selector("#earlier .waiting")
+            released.set()
+            page.wait_for_selector("#earlier .miss")
+            assert (page.inner_text("#earlier h4"), "飞艇" in page.content()) == (word, False)
+
+            other.click("#send")
+            other.wait_for_selector("#error:has-text('another tab')")
+            assert 0 <= other.locator("#error").bounding_box()["y"] < 600
+
+            page.once("dialog", lambda dialog: dialog.accept())
+            page.click("#skip")
+            page.wait_for_selector("#no-words")
+            write_words(["苹果", "小船", "白云"])
+            page.click("#no-words .more")
+            page.wait_for_selector("#to-draw:text('白云')")
+    assert len(server.requests) == 1

@@ -185,7 +185,7 @@ def test_refusals_and_rotations_can_be_read(folder, browser):
             == ["birch"] * 4
         )
         page.goto((folder / "site/few-jsonl-questions.html").as_uri())
-        assert "a suite without log_images" in page.inner_text("article .aside")
+        assert "a suite with log_images: false" in page.inner_text("article .aside")
         page.goto((folder / "site/index.html").as_uri())
         assert not broken_pictures(page)
         title = page.inner_text(".exhibits b")

@@ -69,6 +69,7 @@ def test_a_whole_game_by_keyboard_alone(site, browser, width, first, second):
     def play(count, wrong=()):
         for n in range(count):
             reach("#guess")
+            page.wait_for_selector("#picture")
             seen.append(word := word_in(page, site))
             page.keyboard.insert_text("不知道" if n in wrong else f"{word.synonyms[0]}！")
             press("Enter")
@@ -180,3 +181,52 @@ def test_the_quiz_reads_random_replies_and_single_characters_as_python_does(matc
     both = "text => [eyechartMatch.extractGuess(text), eyechartMatch.normalise(text)]"
     read = zip(texts, in_browser(matcher, both, texts), strict=True)
     assert [text for text, got in read if got != [extract_guess(text), normalise(text)]] == []
+
+
+def test_a_slow_or_failing_picture_costs_nothing(site, browser):
+    held, page = [], browser.new_page(viewport={"width": NARROW, "height": 800})
+    page.route("**/pictures/*", lambda route: held.append(route))
+    page.goto((site / "draw-guess-s-play.html").as_uri(), wait_until="domcontentloaded")
+
+    def answer():
+        page.fill("#guess", word_in(page, site).word)
+        page.press("#guess", "Enter")
+        return page.is_visible("#right")
+
+    def release(how):
+        while not any(r.request.url.endswith(page.get_attribute("#picture", "src")) for r in held):
+            page.wait_for_timeout(20)
+        while held:
+            route = held.pop()
+            is_shown = route.request.url.endswith(page.get_attribute("#picture", "src"))
+            getattr(route, how if is_shown else "abort")()
+
+    assert (page.is_visible("#loading"), answer()) == (True, False)
+    release("abort")
+    page.click("#retry")
+    release("continue_")
+    page.wait_for_selector("#picture")
+    assert answer()
+    page.click("#next")
+    assert (page.is_visible("#picture"), answer()) == (False, False)
+    page.close()
+
+
+def test_a_score_outlasts_another_round_and_an_old_link_until_a_new_player_comes(site, browser):
+    with opened(browser, site / "draw-guess-s-play.html", NARROW, locale="en") as page:
+        old_link = page.evaluate("document.querySelector('.language').href")
+        page.fill("#guess", "cat")
+        page.press("#guess", "Enter")
+        assert (page.is_visible("#reminder"), page.is_visible("#verdict")) == (True, False)
+        for _ in range(10):
+            page.wait_for_selector("#picture")
+            page.fill("#guess", word_in(page, site).word)
+            page.press("#guess", "Enter")
+            page.click("#next")
+        page.goto(old_link)
+        assert page.inner_text("#result") == "你猜中了 10 / 10"
+        page.click("#again")
+        assert "10 / 10" in page.inner_text("#past")
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.click("#afresh")
+        assert (page.inner_text("#past"), page.inner_text("#progress")) == ("", "第 1 幅，共 10 幅")

@@ -16,6 +16,7 @@ from inspect_ai.solver import TaskState
 from pydantic import BaseModel
 
 from eyechart.calls.health import running
+from eyechart.files.cache import kept
 from eyechart.media import images
 from eyechart.media.previews import preview, strip
 
@@ -86,7 +87,9 @@ class _Previews:
         if (key := (*uris, *labels)) not in self._made:
             self._made[key] = None
             with suppress(images.BadImage):  # It was sent. The log shows what the model got.
-                self._made[key] = made = _preview(uris, labels)
+                # Another model's run finds it in the cache.
+                digests = [hashlib.sha256(uri.encode()).hexdigest() for uri in uris]
+                made = self._made[key] = kept([digests, labels], lambda: _preview(uris, labels))
                 self.captions |= dict.fromkeys(uris, made[1])
         return self._made[key]
 
@@ -107,6 +110,5 @@ def _preview(uris: tuple[str, ...], labels: list[str]) -> tuple[str, str]:
     if not labels:
         return images.data_uri(preview(data)), f"{_LEAD} the original: {form}, {about}"
     each = f"{len(labels)} pictures, each after its label ({', '.join(labels)})"
-    return images.data_uri(
-        strip(originals, labels)
-    ), f"{_LEAD} {each}. The first is {form}. In all: {about}"
+    caption = f"{_LEAD} {each}. The first is {form}. In all: {about}"
+    return images.data_uri(strip(originals, labels)), caption

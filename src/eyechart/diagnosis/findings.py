@@ -135,8 +135,8 @@ class Findings:
         hits = _mean_of(self.right, [each.evidence.is_right_blind for each in self.right])
         chance = fmean(1 / each.case.options if each.case.options else 0 for each in self.right)
         shares = (hits.value, hits.low, hits.high)
-        value, low, high = (max((share - chance) / (1 - chance), 0) for share in shares)
-        return Estimate(value, low, high, len(self.right))
+        beyond = _from_zero(*((share - chance) / (1 - chance) for share in shares))
+        return Estimate(*beyond, len(self.right))
 
     def _seen(self, cause: Cause) -> CauseShare:
         """A cause that is observed, and needs no control."""
@@ -166,9 +166,8 @@ class Findings:
             paired = Differences(*self._by_cluster(gains), other_error=error)
             ahead = who_is_ahead(*paired.interval, _CORRECTION * paired.normal_p, True)
             found.append((fmean(gains, self._lost), *paired.interval, ahead == "a"))
-        value, low, high, is_claimed = (max(min(each), 0) for each in zip(*found, strict=True))
-        gross = fmean(rescued, self._lost)
-        return CauseShare(value, min(low, value), max(high, value), gross, bool(is_claimed))
+        *least, is_claimed = (min(each) for each in zip(*found, strict=True))
+        return CauseShare(*_from_zero(*least), fmean(rescued, self._lost), bool(is_claimed))
 
     def _by_cluster(self, values: Sequence[float]) -> tuple[list[float], list[float]]:
         """Each cluster's mean, and its share of the lost marks."""
@@ -178,6 +177,11 @@ class Findings:
             weights[_cluster(each)] += lost
         whole = sum(self._lost)
         return [totals[key] / weights[key] for key in totals], [w / whole for w in weights.values()]
+
+
+def _from_zero(value: float, low: float, high: float) -> tuple[float, float, float]:
+    """A share under zero is zero, and keeps its margin, since it is no more certain for that."""
+    return max(value, 0), max(min(low, value), 0), min(max(high, value) - min(value, 0), 1)
 
 
 def _mean_of(examined: Sequence[Examined], results: Sequence[float]) -> Estimate:

@@ -118,6 +118,8 @@ class Participant:
     on_turn: Callable[[str], None] = lambda name: None
     obstacle: Callable[[], str | None] = lambda: None
     """Why no call should be made now."""
+    retries: int | None = None
+    """In place of the model's own."""
 
     async def take_turn(
         self, messages: list[ChatMessage], time_limit: int
@@ -149,7 +151,7 @@ class Participant:
             raise CallFailed(self.model, Fault(cause, Scope.EVERY))
         if obstacle := self.obstacle():
             raise CallFailed(self.model, Fault(f"not asked: {obstacle}", Scope.EVERY))
-        if (retries := self.model.config.max_retries) is None:
+        if (retries := self.retries or self.model.config.max_retries) is None:
             retries = DEFAULT_CONFIG.merge(get_model().config).max_retries
         # A local model's queue is inside its provider, where the clock would run.
         connections = self.connections or (1 if self.model.api.max_connections() == 1 else None)

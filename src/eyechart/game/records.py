@@ -277,6 +277,8 @@ class PersonTurn(BaseModel):
     is_skipped: bool = False
     drawing: Drawing | None = None
     """The person's; or the picture that the person is to guess."""
+    draft: list[dict[str, object]] = []
+    """The strokes of a drawing that is not sent yet."""
     panel: list[str] = []
     guesses: dict[str, Guess] = {}
     """The models', on the person's drawing."""

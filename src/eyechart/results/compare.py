@@ -54,7 +54,7 @@ def _paired(first: dict[str, BoardRow], second: dict[str, BoardRow]) -> list[_Ro
     """By column; and then by benchmark, for runs that differ in their data or their judge."""
     pairs = [(first.pop(name), second.pop(name)) for name in list(first) if name in second]
     rest = product(first.values(), second.values())
-    pairs += [(a, b) for a, b in rest if a.board.description.title == b.board.description.title]
+    pairs += [(a, b) for a, b in rest if a.board.benchmark == b.board.benchmark != "visual_qa"]
     return [(a, b) for a, b in pairs if a.run is not b.run]
 
 

@@ -128,6 +128,10 @@ class Scorecard:
         return lines
 
     @property
+    def without_mean(self) -> list[str]:
+        return [row.name for row in self.rows if self.means and row.name not in self.means]
+
+    @property
     def notes(self) -> list[str]:
         """On what is left out."""
         return list(dict.fromkeys(map(str, self.left_out)))
@@ -208,19 +212,27 @@ def _tell_apart(card: Scorecard) -> None:
 
 def _add_means(card: Scorecard) -> None:
     """And put the rows in order."""
-    names = {row.name for row in card.rows}
     plain = [column for column in card.columns if not column.is_control]
-    card.averaged = [column for column in plain if column.clusters.keys() == names]
+    card.averaged = _shared(plain, [row.name for row in card.rows])
     if not card.averaged:
         for column in reversed(plain or card.columns):
             ranked = {name: column.runs[name].score.value for name in column.clusters}
             card.rows.sort(key=lambda row: -ranked.get(row.name, -1))
         return
     card.means = _means(card.averaged)
-    card.rows.sort(key=lambda row: list(card.means).index(row.name))
+    card.rows.sort(key=lambda row: [*card.means, row.name].index(row.name))
     if len(card.averaged) > 1:
         found = {name: mean.tier or 0 for name, mean in card.means.items()}
         card.mean_in_doubt = in_doubt(_joined(card.averaged, card.means), found)
+
+
+def _shared(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
+    """Those that all have finished. If that makes no mean, the two or more that most have."""
+    common = [column for column in columns if column.clusters.keys() >= {*names}]
+    finished = [[column for column in columns if name in column.clusters] for name in names]
+    sharing = [(sum({*own} <= {*other} for other in finished), own) for own in finished if own[1:]]
+    count, most = max(sharing, key=lambda each: each[0], default=(0, []))
+    return most if len(common) < 2 and count > len(common) else common
 
 
 def _joined(columns: Sequence[Column], names: Iterable[str]) -> dict[str, Clusters]:
@@ -228,8 +240,8 @@ def _joined(columns: Sequence[Column], names: Iterable[str]) -> dict[str, Cluste
 
 
 def _means(columns: Sequence[Column]) -> dict[str, Result]:
-    """Best first. Every one of `columns` ranks the same models."""
-    names = columns[0].clusters if columns else {}
+    """Best first, of the models that have finished all of `columns`."""
+    names = [n for c in columns[:1] for n in c.clusters if all(n in c.clusters for c in columns)]
     means = {name: _mean([column.runs[name].score for column in columns]) for name in names}
     order = sorted(means, key=lambda name: (-means[name].value, name))
     found = tiers(_joined(columns, order))

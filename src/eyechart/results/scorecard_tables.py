@@ -109,8 +109,10 @@ def _key(card: Scorecard, is_long: bool) -> Iterator[str]:
         "Scores are in percent, with 95% intervals. Marked are the best of each "
         f"{'row' if is_long else 'column'}, and those that a paired test can't tell from it."
     )
-    if len(card.columns) + len(card.absent) > max(len(card.averaged), 1):
-        names = ", ".join(column.name for column in card.averaged)
+    names = ", ".join(column.name for column in card.averaged)
+    if lacking := ", ".join(card.without_mean):
+        yield f"The mean is of {names}. With no mean, for lack of those: {lacking}."
+    elif len(card.columns) + len(card.absent) > max(len(card.averaged), 1):
         rule = "only benchmarks that every model finished, and no controls"
         yield f"The mean is of {names}: {rule}." if names else f"There is no mean: it takes {rule}."
     alike = defaultdict(list)
@@ -261,6 +263,12 @@ def _flat(settings: Mapping[str, object], within: str = "") -> Iterator[tuple[st
             yield from _flat(value, f"{within}{key}.")
         else:
             yield within + key, str(value)
+
+
+def checkpoints(rows: Sequence[ModelRow]) -> list[list[ModelRow]]:
+    """Those of each training run, oldest first."""
+    own = sorted((row for row in rows if row.step is not None), key=lambda row: row.step or 0)
+    return list(_training_runs(own).values()) if own else []
 
 
 def _training_runs(rows: Sequence[ModelRow]) -> dict[str, list[ModelRow]]:

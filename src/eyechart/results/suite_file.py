@@ -83,7 +83,7 @@ class Suite(models.RunFile):
     judge: SuiteJudge | None = None
     baseline: EntryText | None = None
     workers: int | None = Field(None, ge=1)
-    log_images: bool = False
+    log_images: bool = True
     models: list[SuiteModel] = Field(min_length=1)
     benchmarks: list[BenchmarkEntry] = Field(min_length=1)
 

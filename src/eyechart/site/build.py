@@ -29,11 +29,12 @@ from eyechart.generated.questions import example
 from eyechart.media.images import encode, upright
 from eyechart.phrases import PageText, say
 from eyechart.results.columns import Column
+from eyechart.results.gate import gate
 from eyechart.results.methods import methods
 from eyechart.results.names import public, short_names
 from eyechart.results.report import Report
 from eyechart.results.scorecard import Scorecard, scorecard
-from eyechart.results.scorecard_tables import trend
+from eyechart.results.scorecard_tables import checkpoints, trend
 from eyechart.results.sweeps import Sweep, sweeps_in
 from eyechart.site.accuracy.pages import BoardPages, add_accuracy_pages
 from eyechart.site.accuracy.questions import add_question_pages
@@ -41,7 +42,7 @@ from eyechart.site.accuracy.rows import doubt_text, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
 from eyechart.site.charts import Chart, Dot, scatter_chart, trend_chart
 from eyechart.site.game.pages import add_game_pages
-from eyechart.site.language import listed, numbered, public_phrase
+from eyechart.site.language import listed, numbered, percent, public_phrase
 from eyechart.site.site import Exhibit, Site, publishing
 from eyechart.store.logs import Skipped
 
@@ -87,7 +88,10 @@ def add_front_page(site: Site, card: Scorecard, boards: list[BoardPages], skippe
         caveats=list(_caveats(card, {column: titles[id(column.board)] for column in columns})),
         averaged=averaged,
         absent=list(map(public, card.absent)),
+        without_mean=[names[key] for key in card.without_mean],
         overall=who_leads(means) if len(means) > 1 else None,
+        news=list(_news(card, names, boards)),
+        diagnoses=[(b.board_title, row) for b in boards for row in b.rows if row.diagnosis_page],
         trends={column: trend_chart(site, lines, line_names) for column, lines in trends.items()},
         sweeps=[
             (each, _sweep_chart(site, each), public_phrase(each.sentence))
@@ -98,18 +102,34 @@ def add_front_page(site: Site, card: Scorecard, boards: list[BoardPages], skippe
     )
 
 
+def _news(
+    card: Scorecard, names: dict[str, str], boards: list[BoardPages]
+) -> Iterator[tuple[PageText, str, str]]:
+    """Where the gate finds a newest checkpoint worse, each with the page and view that show it."""
+    places = {id(row.run): (b.browser, n) for b in boards for n, row in enumerate(b.rows)}
+    for *_, old, new in (own for own in checkpoints(card.rows) if own[1:]):
+        checks = {each.benchmark: each for each in gate(card, old.name, new.name).benchmarks}
+        for column in card.columns:
+            if (check := checks.get(column.name)) and check.verdict == "worse":
+                (page, a), (_, b) = (places[id(column.runs[row.name])] for row in (new, old))
+                parts = [public(drop.name) for drop in check.drops if drop.kind != "benchmark"]
+                where = say("front.worse.in", parts=listed(parts)) if parts else ""
+                values = {"new": names[new.name], "old": names[old.name], "where": where}
+                values |= {"before": percent(check.baseline), "after": percent(check.candidate)}
+                key = "front.worse" + ".maybe" * bool(check.could_be)
+                sentence = say(key, benchmark=public(column.name), **values)
+                yield sentence, page, f"#model={a}&beside={b}&outcome=only_b"
+
+
 def _sweep_chart(site: Site, sweep: Sweep) -> Chart | None:
     """Only the setting that is chosen has a solid dot."""
-    dots = (
-        (
-            sweep.spending[1].get(name),
-            Dot(
-                public(name), run.score, name != sweep.choice, None, public(name).rpartition("=")[2]
-            ),
+    dots = []
+    for name, run in sweep.runs.items():
+        dot = Dot(
+            label := public(name), run.score, name != sweep.choice, None, label.split("=")[-1]
         )
-        for name, run in sweep.runs.items()
-    )
-    return scatter_chart(site, list(dots))
+        dots.append((sweep.spending[1].get(name), dot))
+    return scatter_chart(site, dots)
 
 
 def _doubted(columns: list[Column]) -> PageText:
@@ -124,10 +144,11 @@ def _caveats(card: Scorecard, titles: dict[Column, PageText]) -> Iterator[PageTe
             rows = listed(list(map(public, each.rows)), len(each.rows))
             yield say(f"left_out.{each.kind}", name=public(each.name), rows=rows)
     for column, title in titles.items():
-        board, values = column.board, {"name": public(column.name), "title": title}
+        board, about = column.board, column.board.description
+        values = {"name": public(column.name), "title": title}
         if (fullest := column.fullest).is_partial:
             yield say("front.is_part", n=len(fullest.questions), of=fullest.dataset_size, **values)
-        elif board.origin != "published" and not board.description.is_users_own:
+        elif board.origin != "published" and not (about.is_users_own or about.kind != "questions"):
             yield say("front.is", **values)
 
 

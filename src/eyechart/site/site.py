@@ -15,7 +15,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from eyechart.errors import EyechartError
-from eyechart.phrases import LANGUAGES, PageText, say, strings, translate
+from eyechart.phrases import LANGUAGES, PageText, as_html, say, strings, translate
 from eyechart.results.sweeps import MARGIN
 from eyechart.results.text import p_value
 from eyechart.site import language
@@ -115,7 +115,7 @@ def _environment(lang: str) -> Environment:
         loader=FileSystemLoader(list(_HERE.rglob("templates"))),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=partial(translate, lang),
+        finalize=partial(as_html, lang),
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -117,8 +117,22 @@ front.leads.about:
 front.pictures: [What they were shown, 模型看到了什么]
 front.examples: [What a test of seeing looks like, 视觉测试是什么样的]
 front.examples.about:
-  - These are examples from eyechart's own eye chart, and count in no score above. The benchmarks' pictures have their own licences, so a site has them only if it is built with --with-questions.
-  - 这些是 eyechart 自带视力表的示例，不计入上面的任何分数。各基准的图片另有许可证，只有使用 --with-questions 生成的网站才会包含。
+  - These are examples from eyechart's own eye chart, and count in no score above.
+  - 这些是 eyechart 自带视力表的示例，不计入上面的任何分数。
+front.examples.licence:
+  - The benchmarks' pictures have their own licences, so a site has them only if it is built with --with-questions.
+  - 各基准的图片另有许可证，只有使用 --with-questions 生成的网站才会包含。
+front.examples.unlogged: [These logs hold no picture that may be shown., 这些日志中没有可以展示的图片。]
+front.key.some_mean: ["The mean is of {names}. With no mean, for lack of those: {rows}.", "平均分只含 {names}。未完成这些基准，因而没有平均分：{rows}。"]
+front.worse:
+  - "The newest checkpoint, {new}, is worse than {old} on {benchmark}{where}. Its score there went from {before} to {after}."
+  - "最新的检查点 {new} 在 {benchmark} 上比 {old} 差{where}。该基准的得分由 {before} 变为 {after}。"
+front.worse.maybe:
+  - "The newest checkpoint, {new}, scores worse than {old} on {benchmark}{where}, but unread or cut-off replies could explain that. Its score there went from {before} to {after}."
+  - "最新的检查点 {new} 在 {benchmark} 上的得分比 {old} 差{where}，但这可能是无法读取或被截断的回答所致。该基准的得分由 {before} 变为 {after}。"
+front.worse.in: [", in {parts}", "，退步之处：{parts}"]
+front.worse.see: [See them side by side, 并排查看]
+front.diagnoses: [Why they fail, 它们为什么答错]
 front.answer: ["Answer: {answer}", "答案：{answer}"]
 front.sweep.setting: [Setting, 设置]
 front.sweep.change: [Points against the best, 与最佳设置的分差]

@@ -122,6 +122,8 @@ def _names(board: Board, number: str) -> tuple[PageText, PageText]:
     data = title.removesuffix(f" in {benchmark}'s format")
     key = f"acc.title.{'published' if board.description.is_users_own else board.origin}"
     full = say(key, title=title, data=data, benchmark=benchmark, number=number)
+    if "imported from" in board.basis and board.origin == "file":
+        return full, public(benchmark) + number
     if board.origin == "probes" and board.description.probes:
         return full, in_each_language(board.description.probes, number)
     return full, full if board.origin == "altered" else data + number

@@ -1,7 +1,9 @@
 """A board's runs as pages name and rank them, and what pages say about them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from eyechart.phrases import PageText, say
@@ -32,6 +34,11 @@ class RunRow:
     def badges(self) -> list[PageText]:
         states = {"partial": self.run.is_partial, "incomplete": self.run.is_incomplete}
         return [say(state) for state, holds in states.items() if holds]
+
+    @cached_property
+    def missing(self) -> Counter[str]:
+        """Answers, by category."""
+        return Counter(n for a in self.run.answers if a.is_missing for n in a.category_names)
 
     @property
     def cautions(self) -> list[PageText]:

@@ -95,12 +95,12 @@ acc.not_reached: [Not reached, 尚未进行]
 acc.key.outcomes:
   - "No answer: the model refused, or gave nothing to mark. Missing: the API, the judge or the image failed. Both score 0. Cut off: replies that hit the token limit. Fitted: questions whose image was changed to fit the provider's limits."
   - 未作答：模型拒答，或没有给出可评分的内容。缺失：API、裁判模型或图片出错。两者都计 0 分。截断：达到 token 上限的回复。图片经调整：为满足服务商的限制而改动过图片的题目。
-acc.key.epochs: ["Each question was asked several times (epochs), and every answer is counted.", 各类结果按所有轮次累计。]
+acc.key.epochs: ["Each question was asked several times (epochs), and every answer is counted.", 每道题问了多轮，每个回答都计入。]
 
 acc.blind: [Without the pictures, 不看图]
 acc.blind_about:
   - A blind run gets the text without the pictures. Its score shows how much can be answered without seeing.
-  - 盲测只给文字，不给图片，这部分得分与视觉能力无关。
+  - 盲测只给文字，不给图片。其得分表示不看图能答对多少。
 acc.sighted: [With the pictures, 看图]
 
 acc.grouping.capability: [Capability, 能力]
@@ -147,7 +147,7 @@ acc.key.spending:
 acc.published: [Published scores, 已发表的成绩]
 acc.published_about:
   - These are other people's figures, as published, without counts or intervals. They are not ranked with the runs above.
-  - 以下为他人发表的原始数据，不含题数和区间，不与本站结果一同排名。
+  - 以下是他人发表的数字，照原样列出，不含题数和区间，不与本站结果一同排名。
 acc.credit: ["Source: {credit}.", "来源：{credit}。"]
 acc.published.file:
   - The runs above used a local file, which may not hold the questions that these scores are for.
@@ -157,7 +157,10 @@ acc.published.probes:
   - 上方的运行使用生成的题目。这些成绩来自另一套题目，两者不可比较。
 
 acc.method: [How it was run, 运行条件]
-acc.defaults: [The model and the task had their default settings., 模型和任务均使用默认设置。]
+acc.defaults: ["The model had its default settings, and each question was put in the default way.", 模型使用默认设置，每道题均按默认方式提问。]
+acc.settings_unknown: ["The replies were imported, so the model's settings are not known.", 这些回答是导入的，模型的设置未知。]
+acc.some_families: ["It was asked {n} of the {of} families.", "只运行了 {of} 个题类中的 {n} 个。"]
+acc.n_missing: ["{n} missing", "缺失 {n}"]
 acc.browse: [Browse the questions, 浏览题目]
 acc.its_mistakes: [See what it got wrong, 查看它答错的题目]
 
@@ -220,6 +223,8 @@ acc.js.rotation: ["With the options moved up {{n}}:", "选项上移 {{n}} 位后
 acc.js.amount: ["Level {{level}}: {{amount}} {{unit}}", "第 {{level}} 级：{{amount}} {{unit}}"]
 acc.always: [Always correct, 全部答对]
 acc.never: [Never correct, 无一答对]
+acc.both.always: [Both right, 两者都对]
+acc.both.never: [Both wrong, 两者都错]
 acc.previous: [Previous, 上一页]
 acc.next: [Next, 下一页]
 acc.js.showing: ["{{first}}–{{last}} of {{count}}", "第 {{first}}–{{last}} 题，共 {{count}} 题"]
@@ -233,8 +238,8 @@ acc.js.preview:
   - "日志中只有这张预览图。模型收到的原图为 {{width}} × {{height}}。"
 acc.js.no_picture_none: [This question has no picture., 这道题没有图片。]
 acc.js.no_picture_unlogged:
-  - "The logs hold no picture, since they were written without images. That is --no-log-images, or a suite without log_images: true."
-  - "日志未保存图片（使用了 --no-log-images，或套件未设置 log_images: true）。"
+  - "The logs hold no picture, since they were written without images. That is --no-log-images, or a suite with log_images: false."
+  - "日志未保存图片（使用了 --no-log-images，或套件设置了 log_images: false）。"
 acc.js.no_picture_imported: ["The logs hold no picture, since the replies were imported.", 这些回复是导入的，日志中没有图片。]
 acc.js.no_picture_blind: ["The logs hold no picture, since only blind runs asked this question.", 只有盲测运行问过这道题，日志中没有图片。]
 acc.js.no_picture_unsent: ["The logs hold no picture, since this question was never sent with one.", 这道题从未连同图片发出，日志中没有图片。]

@@ -26,20 +26,20 @@ acuity.meaning.measured:
 acuity.meaning.at_chance: [random guessing could have scored this well., 随机猜测也可能得到这样的成绩。]
 acuity.meaning.never_fails:
   - even at the hardest level asked, accuracy has not fallen halfway to chance, though some answers may be wrong.
-  - 在所测的最难一级，正确率仍高于中点，但个别题目可能答错。
+  - 在所测的最难一级，正确率也未降到模型上限与随机水平的中点，但个别题目可能答错。
 acuity.meaning.fails_easiest:
   - better than chance, but even at the easiest level asked, accuracy is nearer to chance than to 100%.
-  - 高于随机水平，但在所测的最易一级也未达到中点。
+  - 高于随机水平，但即使在所测的最易一级，正确率也更接近随机水平而非 100%。
 acuity.meaning.too_few:
   - the score is not clearly better than chance, or too few questions were asked to tell.
-  - 高于随机水平但不显著，或题目太少而无法判断。
+  - 得分未明显高于随机水平，或题目太少而无法判断。
 acuity.term: ["{term}:", "{term}："]
 
 acuity.thresholds: [Thresholds, 阈值]
 acuity.threshold: [Threshold, 阈值]
 acuity.thresholds_about:
   - The difficulty at which each model starts to fail, in each family's own unit. Click a family's name for its pictures, or a model's name for its chart.
-  - 各模型在每类题目上的极限，以该题类自己的单位表示。点击题类名称可查看示例图片，点击模型名称可查看它的图表。
+  - 各模型开始答错时的难度，以该题类自己的单位表示。点击题类名称可查看示例图片，点击模型名称可查看它的图表。
 acuity.thresholds_alt:
   - Each threshold and its 95% interval, on a scale from the easiest level to the hardest
   - 各项阈值及其 95% 区间，刻度从最易一级到最难一级

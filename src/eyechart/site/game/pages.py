@@ -115,6 +115,8 @@ class GamePages:
             if field := [p for p in self._having(kind) if not p.role] or self._having(kind):
                 key = f"game.{'best' if len(field) > 1 else 'only'}.{kind}"
                 sentences.append(_with_score(key, _best(field, kind), kind))
+        if first and (len(ranked) < len(self.players) or self.board.people):
+            return say("game.among_ranked", verdict=joined(sentences))
         return joined(sentences or [say(f"game.about.{self.headline if self.kinds else 'none'}")])
 
     def _zones(self) -> dict[str, object]:

@@ -18,6 +18,7 @@ game.wins: ["{names} wins, with a total of {score}.", "{names} 以 {score} 的�
 game.wins.tied: ["{names} share first place, with a total of {score}.", "{names} 以 {score} 的总分并列第一。"]
 game.leads: ["{names} leads so far, with a total of {score}.", "{names} 以 {score} 的总分暂时领先。"]
 game.leads.tied: ["{names} share the lead so far, with a total of {score}.", "{names} 以 {score} 的总分暂时并列第一。"]
+game.among_ranked: ["Among ranked players: {verdict}", "在参与排名的选手中：{verdict}"]
 game.lead.real: [The lead is real., 这一领先并非偶然。]
 game.lead.unclear: ["The lead over {others} may be chance.", "对 {others} 的领先可能出于偶然。"]
 game.best.draw: ["Best at drawing: {names} ({score}).", "作画最好：{names}（{score}）。"]
@@ -25,12 +26,12 @@ game.only.draw: ["{score} of the guesses on the drawings by {names} were right."
 game.only.guess: ["{names} guessed {score} of the drawings.", "{names} 猜中了 {score} 的画。"]
 game.best.guess: ["Best at guessing: {names} ({score}).", "猜词最好：{names}（{score}）。"]
 game.about.draw: [Draw score only. Nobody both drew and guessed the others' drawings., 仅有作画分：没有选手既作画又猜别人的画。]
-game.about.guess: [Guess score only. Nobody whose guesses count has guessed these players' drawings., 仅有猜词分：没有计分的猜词者。]
+game.about.guess: [Guess score only. Nobody whose guesses count has guessed these players' drawings., 仅有猜词分：这些选手的画没有被任何计分的猜词者猜过。]
 game.about.own:
   - How often each player recognised its own drawing. This is not a ranking of either skill.
   - 各选手认出自己画作的比例。这不是作画或猜词能力的排名。
 game.about.none: [No guess counts towards a score., 没有可计分的猜测。]
-game.provisional: ["Provisional: some drawings or guesses are missing, and score 0 for now.", 暂定结果：部分调用缺失，暂按未猜中计。]
+game.provisional: ["Provisional: some drawings or guesses are missing, and score 0 for now.", 暂定结果：部分画作或猜测缺失，暂按 0 分计。]
 game.finish: ["To finish:", 补全命令：]
 game.differs: ["Not comparable with the other Draw & Guess boards. They differ in: {what}.", "与其他你画我猜榜单不可比，不同之处：{what}。"]
 game.basis: [How it was played, 比赛设置]
@@ -56,7 +57,7 @@ game.people.about:
   - A person plays only some of the words, has no rank, and changes no model's score. Here each model's scores are on just the words that the person drew, and the drawings that the person guessed.
   - 真人只玩了部分词语，不参与排名，也不影响模型的分数。下表中，模型的分数只计真人画过的词和真人猜过的画。
 game.guesser: [guesses only, 仅猜词]
-game.letter: [Label in charts, 图中代号]
+game.letter: [Label, 代号]
 game.tier: [Tier, 梯队]
 game.total: [Total, 总分]
 game.draw: [Draw, 作画分]
@@ -100,7 +101,7 @@ game.versus.note:
 game.corrected: [Ranks corrected for opponents, 校正对手后的名次]
 game.corrected.about:
   - A player's guesses on its own drawings don't count, so the best guesser's drawings face weaker guessers than everyone else's do. These are the scores expected if all faced the same guessers and the same drawers.
-  - 选手不与自己计分，因此最会猜的选手面对的猜词者反而较弱。下表是所有选手面对相同的猜词者和作画者时的预期分数。
+  - 选手猜自己的画不计分，因此最会猜的选手，其画作面对的猜词者比别人的弱。下表是所有选手面对相同的猜词者和作画者时的预期分数。
 game.corrected.rank: [Corrected rank, 校正后名次]
 game.corrected.before: [Rank before, 原名次]
 game.corrected.note:
@@ -121,7 +122,7 @@ game.matrix.note:
   - Each row is a drawer and each column a guesser. Cells show the percentage of correct guesses on valid drawings, so fouls are left out.
   - 行为作画者，列为猜词者。数字为有效画作的猜中率（%），不含犯规。
 game.matrix.corner: [Drawer ↓ Guesser →, 作画者 ↓ 猜词者 →]
-game.fouls.about: ["A foul is a drawing that breaks the rules, and it gets no second try. If it breaks several, only the first is counted.", 犯规不能重画。每幅画只记第一种犯规。]
+game.fouls.about: ["A foul is a drawing that breaks the rules, and it gets no second try. If it breaks several, only the first is counted.", 犯规指画作违反规则，且不能重画。违反多条时只记第一条。]
 game.foul.timeout: [Timeout, 超时]
 game.foul.truncated: [Truncated, 被截断]
 game.foul.invalid: [Invalid SVG, SVG 无效]
@@ -194,7 +195,7 @@ game.hardest.about:
   - 每个词的有效画作被猜中的次数，以及最常见的错误猜测。合理的猜测可加入同义词；修改后重新计分，无需再调用模型。
 game.private:
   - Anchors are private words, which are scored but never shown. A guess that would give one away is shown as […].
-  - 锚点词参与计分，但从不公开。会泄露锚点词的猜测显示为 […]。
+  - 锚点词是保密的词语，参与计分，但从不公开。会泄露锚点词的猜测显示为 […]。
 game.unguessed: [no counted guess, 无计分猜测]
 game.word.hits: ["{hits} of {of} counted guesses on its valid drawings were correct.", "有效画作的 {of} 次计分猜测中，猜中 {hits} 次。"]
 game.word.counted: ["The drawer's own guess doesn't count, nor a reference player's.", 作画者本人和参照选手的猜测不计分。]
@@ -223,7 +224,7 @@ game.play.rules.zh:
   - One answer, in Chinese. As for the models, it must be the word or a listed synonym; punctuation doesn't matter.
   - 请用中文作答，只有一次机会。规则与模型相同：须与词语或其同义词一致，不计标点。
 game.play.guess: [Guess, 提交]
-game.play.give_up: [Give up, 看答案]
+game.play.give_up: [Give up, 放弃]
 game.play.right: [You got it, 猜中了]
 game.play.wrong: [Not this time, 没猜中]
 game.play.word: ["The word:", 答案：]
@@ -232,6 +233,14 @@ game.play.drawer: ["Drawn by:", 作画者：]
 game.play.next: [Next drawing, 下一幅]
 game.play.models: [What the models said, 模型怎么猜]
 game.play.blank: [Type a word first. An empty answer costs you nothing., 请先输入一个词，空白的回答不会扣分。]
+game.play.language.en: ["The words are in English. This reminder is free: answer again.", 词语是英文的，请用英文作答。这次提醒不扣分。]
+game.play.language.zh: ["The words are in Chinese. This reminder is free: answer again.", 词语是中文的，请用中文作答。这次提醒不扣分。]
+game.play.loading: [Loading the drawing…, 正在加载画作…]
+game.play.unloaded: [The drawing could not be loaded., 画作加载失败。]
+game.play.retry: [Try again, 重试]
+game.play.past: ["Your finished rounds: {{scores}}.", "你已完成的各轮：{{scores}}。"]
+game.play.afresh: [New player, 换人重新开始]
+game.play.afresh_asks: ["This forgets the scores, and the words that were seen. Go on?", 这会清除成绩和见过的词。继续吗？]
 game.play.progress: ["Drawing {{n}} of {{of}}", "第 {{n}} 幅，共 {{of}} 幅"]
 game.play.finish: [See your result, 查看成绩]
 game.play.tally:
@@ -241,7 +250,7 @@ game.play.result: ["You got {{hits}} of {{of}}", "你猜中了 {{hits}} / {{of}}
 game.play.share: ["{{hits}} of {{of}}", "{{hits}} / {{of}}"]
 game.play.its_score: [Its score, 它的成绩]
 game.play.your_score: [Yours on the same drawings, 你在同样的画上]
-game.play.counted: [No model is scored on its own drawings., 模型不猜自己的画。]
+game.play.counted: [No model is scored on its own drawings., 模型猜自己的画不计分。]
 game.play.to_share: [Your result, 你的成绩]
 game.play.copy: [Copy the result, 复制成绩]
 game.play.copied: [Copied., 已复制。]

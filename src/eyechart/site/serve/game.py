@@ -20,6 +20,7 @@ from eyechart.game.players import Participant, rules_here
 from eyechart.game.records import Drawing, Guess, PersonTurn, ScoredRound
 from eyechart.game.results.anchors import AnchorFilter
 from eyechart.game.season import Season, SeasonFile, guess_cost, model_of
+from eyechart.game.svg.render import Foul
 from eyechart.game.words import word_list
 from eyechart.hashes import sha256_of
 from eyechart.solvers.draw_guess import guess_of, rendered
@@ -39,22 +40,12 @@ class PersonsGame:
     def __init__(
         self, file: SeasonFile, person: str, max_cost: float | None, warn: Callable[[str], None]
     ) -> None:
-        self.file, self.person, self.warn, season = file, person, warn, file.season
+        self.person, self.warn, season = person, warn, file.season
         if not person or person.casefold() in (each.name.casefold() for each in season.players):
             raise EyechartError(f"--name {person}: choose a name that no player of the season has.")
-        played = Season(file)
-        self.rounds, logged = played.rounds, played.logs.season
-        self.rules = rules_here(file.language, season.renderer, season.lettering, season.time_limit)
-        # Anchors that `zones` leaves out, or that the file no longer has, are still private.
-        listed = word_list(season.words, season.anchors).words
-        self.screen = AnchorFilter(self.rounds, [*listed, *(logged.words if logged else ())])
-        self.words = {w.word: w for w in file.words.words if not self.screen.is_private(w)}
-        if not self.words:
-            cause = "every word is an anchor, so none can be shown"
-            raise EyechartError(f"{file.source.file}: {cause}.")
         self._folder, self._saving = records.people_folder(season.log_dir), asyncio.Lock()
-        turns = records.turns_in(logs_in(self._folder), season.name)
-        self.turns = [turn for turn in turns if turn.person == person and turn.word in self.words]
+        self.rules = rules_here(file.language, season.renderer, season.lettering, season.time_limit)
+        self._read(file)
         self.guessers: dict[str, Participant] = {}
         self.budget = Budget(max_cost, self._connect(must_have_prices=max_cost is not None))
         self._under_way: Counter[str] = Counter()
@@ -62,6 +53,23 @@ class PersonsGame:
         """The guesses that are on their way, by word and model."""
         self.failures: dict[tuple[str, str], str] = {}
         """Why there is no guess, by word and model."""
+
+    def _read(self, file: SeasonFile) -> None:
+        played, season = Season(file), file.season
+        # Anchors that `zones` leaves out, or that the file no longer has, are still private.
+        listed, logged = word_list(season.words, season.anchors).words, played.logs.season
+        screen = AnchorFilter(played.rounds, [*listed, *(logged.words if logged else ())])
+        if not (words := {w.word: w for w in file.words.words if not screen.is_private(w)}):
+            cause = "every word is an anchor, so none can be shown"
+            raise EyechartError(f"{file.source.file}: {cause}.")
+        turns = records.turns_in(logs_in(self._folder), season.name)
+        self.file, self.rounds, self.screen, self.words = file, played.rounds, screen, words
+        self.turns = [turn for turn in turns if turn.person == self.person and turn.word in words]
+
+    async def read_again(self) -> None:
+        """For words and drawings that have been added. A guess on its way needs its old turn."""
+        if not self.calls:
+            await run_sync(lambda: self._read(SeasonFile(self.file.source.file)))
 
     def _connect(self, must_have_prices: bool) -> dict[str, Range]:
         """Fills `guessers` with the models that can be called, and returns a guess's costs."""
@@ -81,7 +89,10 @@ class PersonsGame:
             dearest = dearest_call(player.price, MOST_IMAGE, model.config.max_tokens)
             costs[name] = replace(cost, high=dearest) if cost and cost.high else Range()
             slots = model.config.max_connections or model.api.max_connections()
-            self.guessers[name] = Participant(player, model, Health(), slots, obstacle=obstacle)
+            # A person is waiting, and can ask again.
+            self.guessers[name] = Participant(
+                player, model, Health(), slots, obstacle=obstacle, retries=1
+            )
         if not self.guessers:
             raise EyechartError("\n".join(faults))
         for fault in faults:
@@ -138,14 +149,23 @@ class PersonsGame:
                 return new_turn(word=word.word, drawer=drawer, drawing=picture)
         return None
 
-    async def submit(self, turn: PersonTurn, svg: str) -> None:
+    async def submit(self, turn: PersonTurn, svg: str) -> bool:
+        """False for a blank picture, which costs nothing."""
         drawing = await rendered(Drawing(reply=svg), self.rules, self.words[turn.word].accepted)
+        if drawing.foul == Foul.BLANK:
+            return False
         panel = list(self.guessers)
         # First to disk: if that fails, nothing is paid for, and it can be sent again.
-        await self.save(turn.model_copy(update={"drawing": drawing, "panel": panel}))
-        turn.drawing, turn.panel = drawing, panel
+        await self.save(turn.model_copy(update={"drawing": drawing, "panel": panel, "draft": []}))
+        turn.drawing, turn.panel, turn.draft = drawing, panel, []
         for name in panel if drawing.is_valid else ():
             self._ask(turn, name)
+        return True
+
+    def settled(self) -> list[PersonTurn]:
+        """The turns without the guesses that are on their way, which are no misses yet."""
+        panels = ([n for n in t.panel if (t.word, n) not in self.calls] for t in self.turns)
+        return [t.model_copy(update={"panel": p}) for t, p in zip(self.turns, panels, strict=True)]
 
     def unguessed(self) -> list[tuple[PersonTurn, str]]:
         """Guesses that have not landed, and are not on their way."""
@@ -154,8 +174,8 @@ class PersonsGame:
             for turn in self.turns
             if turn.kind == "draw" and turn.drawing and turn.drawing.is_valid
             for name in turn.panel
-            if name not in turn.guesses and (turn.word, name) not in self.calls
-            if name in self.guessers
+            if name not in turn.guesses or turn.guesses[name].status == "timeout"
+            if name in self.guessers and (turn.word, name) not in self.calls
         ]
 
     def ask_again(self) -> None:

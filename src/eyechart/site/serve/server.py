@@ -78,6 +78,10 @@ class _PostedGuess(_Posted):
     typed: str = Field(max_length=200)
 
 
+class _PostedDraft(_Posted):
+    strokes: list[Stroke] = Field(max_length=MOST_STROKES)
+
+
 class _PostedDrawing(_Posted):
     strokes: list[Stroke] = Field(min_length=1, max_length=MOST_STROKES)
 
@@ -130,17 +134,26 @@ def _application(game: PersonsGame, pages: Path, token: str, port: int) -> Starl
             raise HTTPException(429, "too_fast")
         paid.append(time.monotonic())
 
+    def open_turn(kind: TurnKind, body: _Posted) -> PersonTurn:
+        if not (turn := game.open_turn(kind, body.turn)):
+            raise HTTPException(409, "stale")
+        return turn
+
+    async def draft(body: _PostedDraft) -> None:
+        (turn := open_turn("draw", body)).draft = [each.model_dump() for each in body.strokes]
+        await game.save(turn)
+
     async def draw(body: _PostedDrawing) -> None:
-        if turn := game.open_turn("draw", body.turn):
-            pace()
-            await game.submit(turn, body.svg())
+        turn = open_turn("draw", body)
+        pace()
+        if not await game.submit(turn, body.svg()):
+            raise HTTPException(400, "all_white")
 
     async def guess(body: _PostedGuess) -> None:
         if body.typed and not normalise(body.typed):
             raise HTTPException(400, "bad")
-        if turn := game.open_turn("guess", body.turn):
-            turn.typed = body.typed
-            await game.save(turn)
+        (turn := open_turn("guess", body)).typed = body.typed
+        await game.save(turn)
 
     async def again(_: object) -> None:
         if game.unguessed():
@@ -170,6 +183,8 @@ def _application(game: PersonsGame, pages: Path, token: str, port: int) -> Starl
     deal = partial(post, _PostedNext, lambda body: game.deal(body.kind, body.turn))
     app.add_route("/next", deal, ["POST"])
     app.add_route("/draw", partial(post, _PostedDrawing, draw), ["POST"])
+    app.add_route("/draft", partial(post, _PostedDraft, draft), ["POST"])
+    app.add_route("/more", partial(post, dict, lambda _: game.read_again()), ["POST"])
     app.add_route("/guess", partial(post, _PostedGuess, guess), ["POST"])
     app.add_route("/again", partial(post, dict, again), ["POST"])
     app.mount("/", StaticFiles(directory=pages, html=True))
@@ -206,7 +221,9 @@ async def _read(request: Request, kind: type) -> object:
 def _view(game: PersonsGame) -> dict[str, Any]:
     """All that the page is told: no anchor, no word still to be guessed, and no error's text."""
     drawing, guessing = game.latest("draw"), game.latest("guess")
+    earlier = [t for t in game.turns[::-1] if t.panel and t is not drawing]
     return {
+        "earlier": [_drawing(game, turn) | {"picture": None} for turn in earlier[:PAID_A_MINUTE]],
         "draw": _drawing(game, drawing) if drawing and not drawing.is_skipped else None,
         "guess": guessing and _guessing(game, guessing),
         "left": {"draw": len(game.to_draw()), "guess": len(game.to_guess())},
@@ -214,7 +231,7 @@ def _view(game: PersonsGame) -> dict[str, Any]:
         "waiting": len(game.calls),
         "scores": [
             {"name": public(name)} | {kind: asdict(r.share) for kind, r in own.items() if r.share}
-            for person in baselines(game.turns, game.rounds)
+            for person in baselines(game.settled(), game.rounds)
             for name, own in [(person.name, person.scores), *person.models.items()]
         ],
     }
@@ -223,7 +240,7 @@ def _view(game: PersonsGame) -> dict[str, Any]:
 def _drawing(game: PersonsGame, turn: PersonTurn) -> dict[str, Any]:
     found: dict[str, Any] = {"turn": turn_id(turn), "word": turn.word, "is_open": turn.is_open}
     if not (drawing := turn.drawing):
-        return found
+        return found | {"draft": turn.draft}
     panel = [p for p in players_in(game.rounds) if p.name in turn.panel and drawing.is_valid]
     drawer, word = Player(name=turn.person), game.words[turn.word]
     round = ScoredRound(drawer, word, panel, drawing, turn.guesses)

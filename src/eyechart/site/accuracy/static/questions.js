@@ -62,7 +62,8 @@ function inCategory(question) {
 
 function matches(question) {
   const [model, outcome] = [form.model.value, form.outcome.value];
-  const initials = countedRuns().map(run => question.outcomes[run]).join("");
+  const runs = (["always", "never"].includes(outcome) && pair()) || countedRuns();
+  const initials = runs.map(run => question.outcomes[run] || (runs.length > 1 && pair() ? "m" : "")).join("");
   const [a, b] = (pair() ?? []).map(run => markOf(question, run));
   if (!inCategory(question)) return false;
   if (!outcome) return !model || Boolean(initials);
@@ -99,6 +100,7 @@ function completePair() {
 function showPair() {
   const line = document.getElementById("pair");
   line.hidden = !pair();
+  for (const option of form.outcome.querySelectorAll("[data-pair]")) option.text = option.dataset[pair() ? "pair" : "any"];
   if (line.hidden) return;
   const [a, b] = pair();
   const counts = { count: 0, a: 0, b: 0, both: 0, neither: 0, equal: 0 };

@@ -2,7 +2,7 @@
 "use strict";
 
 function eyechartPlay(words) {
-  const { part, say, showOnly, named, row, reveal, onAnswer, stored } = eyechartTurn;
+  const { part, say, showOnly, named, row, reveal, showPicture, onAnswer, stored } = eyechartTurn;
   const ROUND = 10;
   // The data's address changes with its content, so another build starts afresh.
   const KEY = `eyechart ${part("quiz").dataset.key}`;
@@ -10,7 +10,7 @@ function eyechartPlay(words) {
   const unseen = (seen) => [...words.keys()].filter((n) => !seen.includes(n));
   let game;
 
-  function newRound(seen) {
+  function newRound(seen, past = []) {
     const isPractice = !unseen(seen).length;
     const left = isPractice ? [...words.keys()] : unseen(seen);
     const turns = [];
@@ -18,7 +18,7 @@ function eyechartPlay(words) {
       const [word] = left.splice(anyOf(left.length), 1);
       turns.push([word, anyOf(words[word].drawings.length)]);
     }
-    return { seen, isPractice, turns, answers: [], at: 0 };
+    return { seen, isPractice, turns, answers: [], at: 0, past };
   }
 
   function turn(n) {
@@ -47,7 +47,8 @@ function eyechartPlay(words) {
   function showTurn() {
     const now = turn(game.at);
     const isAnswered = now.typed !== undefined;
-    part("picture").src = now.picture;
+    showPicture(now.picture);
+    if (game.at + 1 < game.turns.length) new Image().src = turn(game.at + 1).picture;
     showOnly({ ask: !isAnswered, answer: isAnswered });
     if (isAnswered) reveal(now);
     part("next").textContent = say(game.at + 1 < game.turns.length ? "next" : "finish");
@@ -74,8 +75,13 @@ function eyechartPlay(words) {
     part("copied").textContent = "";
   }
 
-  function show() {
+  // The time of the last move tells a newer game from an older one.
+  function save() {
+    game.time = Date.now();
     stored(KEY, game);
+  }
+
+  function show() {
     // Opened from disk, each page may have storage of its own.
     document.querySelector(".language").hash = new URLSearchParams({ game: JSON.stringify(game) });
     const [of, isOver] = [game.turns.length, game.at === game.turns.length];
@@ -85,11 +91,13 @@ function eyechartPlay(words) {
       const textContent = { open: "·", hit: "✓", miss: "✗" }[outcome];
       return Object.assign(document.createElement("span"), { className: `outcome ${outcome}`, textContent });
     }));
+    part("past").textContent = game.past.length ? say("past", { scores: game.past.map((each) => say("share", each)).join(" · ") }) : "";
     showOnly({ quiz: true, play: !isOver, end: isOver, practice: game.isPractice, scored: !game.isPractice });
     (isOver ? showEnd : showTurn)();
   }
 
   function moveOn() {
+    save();
     show();
     part(part("end").hidden ? "guess" : "end").focus({ preventScroll: true });
     part("progress").scrollIntoView({ block: "nearest" });
@@ -99,6 +107,7 @@ function eyechartPlay(words) {
     if (game.answers.length !== game.at) return;
     game.answers.push(typed);
     game.seen = [...new Set([...game.seen, game.turns[game.at][0]])];
+    save();
     show();
     part("verdict").focus();
   });
@@ -107,7 +116,13 @@ function eyechartPlay(words) {
     moveOn();
   });
   part("again").addEventListener("click", () => {
-    game = newRound(game.seen);
+    const score = game.isPractice ? [] : [{ hits: hitsIn(answered()), of: game.turns.length }];
+    game = newRound(game.seen, [...game.past, ...score]);
+    moveOn();
+  });
+  part("afresh").addEventListener("click", () => {
+    if (game.seen.length && !confirm(say("afresh_asks"))) return;
+    game = newRound([]);
     moveOn();
   });
   part("copy").addEventListener("click", async () => {
@@ -128,10 +143,12 @@ function eyechartPlay(words) {
   const handed = new URLSearchParams(location.hash.slice(1)).get("game");
   if (handed) history.replaceState(null, "", location.pathname);
   try {
-    game = JSON.parse(handed) ?? stored(KEY) ?? newRound([]);
+    const known = [stored(KEY), JSON.parse(handed)].filter(Boolean).sort((a, b) => (b.time ?? 0) - (a.time ?? 0));
+    game = { past: [], ...(known[0] ?? newRound([])) };
     show();
   } catch {
     game = newRound([]);
     show();
   }
+  stored(KEY, game);
 }

@@ -35,6 +35,27 @@ const eyechartTurn = (() => {
     showOnly({ right: hit, wrong: !hit && typed, yours: typed, also: synonyms.length });
   }
 
+  // A browser shows the last picture until the next has loaded, so that one is hidden meanwhile.
+  function showPicture(address) {
+    const picture = part("picture");
+    if (picture.getAttribute("src") === address) return;
+    picture.onload = () => showOnly({ loading: false, unloaded: false });
+    picture.onerror = () => showOnly({ loading: false, unloaded: true });
+    part("retry").onclick = () => {
+      picture.removeAttribute("src");
+      showPicture(address);
+    };
+    showOnly({ loading: true, unloaded: false, reminder: false });
+    picture.src = address;
+  }
+
+  const isInView = () => part("picture").complete && part("picture").naturalWidth > 0;
+
+  function isForeign(typed) {
+    const script = part("ask").dataset.language === "zh" ? /\p{Script=Han}/u : /\p{Script=Latin}/u;
+    return /\p{L}/u.test(typed) && !script.test(typed);
+  }
+
   // `answer` gets what was typed, or "" for giving up.
   function onAnswer(answer) {
     const input = part("guess");
@@ -47,15 +68,18 @@ const eyechartTurn = (() => {
     });
     input.addEventListener("input", () => showOnly({ blank: false }));
     const send = (typed) => {
+      if (!isInView()) return;
       input.value = "";
-      showOnly({ blank: false });
+      showOnly({ blank: false, reminder: false });
       answer(typed);
     };
     part("ask").addEventListener("submit", (event) => {
       event.preventDefault();
       if (isComposing) return;
-      if (eyechartMatch.normalise(input.value)) return send(input.value);
-      showOnly({ blank: true });
+      // Only once, since a list may have a word in another script.
+      const [blank, reminder] = [!eyechartMatch.normalise(input.value), isForeign(input.value) && part("reminder").hidden];
+      if (!blank && !reminder) return send(input.value);
+      showOnly({ blank, reminder });
       input.focus();
     });
     part("give-up").addEventListener("click", () => send(""));
@@ -79,5 +103,5 @@ const eyechartTurn = (() => {
     return null;
   }
 
-  return { part, say, showOnly, named, line, row, reveal, onAnswer, stored };
+  return { part, say, showOnly, named, line, row, reveal, showPicture, onAnswer, stored };
 })();

@@ -5,6 +5,7 @@ function eyechartCanvas(canvas, pen, onChange) {
   const SIDE = 512;
   const context = canvas.getContext("2d");
   let strokes = [];
+  let cleared = [];
   let pointer = null;
 
   function paint() {
@@ -51,5 +52,22 @@ function eyechartCanvas(canvas, pen, onChange) {
     onChange(strokes);
   }
 
-  return { set, get: () => strokes, undo: () => set(strokes.slice(0, -1)) };
+  // Undo brings a cleared drawing back.
+  function clear() {
+    cleared = strokes;
+    set([]);
+  }
+
+  function undo() {
+    const others = strokes.length ? strokes.slice(0, -1) : cleared;
+    if (!strokes.length) cleared = [];
+    set(others);
+  }
+
+  function start(others) {
+    cleared = [];
+    set(others);
+  }
+
+  return { start, clear, undo, get: () => strokes, canUndo: () => strokes.length + cleared.length > 0 };
 }
