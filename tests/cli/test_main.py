@@ -74,23 +74,24 @@ def test_init_writes_the_starter_files_and_overwrites_nothing():
 
 @pytest.fixture
 def short_demo(monkeypatch):
-    fewer = {"limit": 2, "per_level": 1}
-    shorter = [{key: fewer.get(key, own[key]) for key in own} for own in demo._BENCHMARKS]
+    shorter = [own | {"limit": 2} for own in demo._BENCHMARKS]
     monkeypatch.setattr(demo, "_BENCHMARKS", shorter)
 
 
 @pytest.mark.usefixtures("short_demo")
 def test_the_demo_runs_a_suite_and_a_game_and_repeats_no_call(server, monkeypatch):
     server.reply = lambda request: "A"
-    result = eyechart("demo", "--model", STUDENT)
+    models = ("--model", STUDENT, "--model", "openai-api/wire/other")
+    result = eyechart("demo", *models)
     assert (result.exit_code, Path("site/index.html").exists()) == (0, True)
-    assert all(part in result.stdout for part in ("Scorecard", "Complete: ", "  letters: "))
-    [row] = as_json("report", "logs/demo/suite.yaml", "--scorecard")
-    assert [own["state"] for own in row["scores"].values()] == ["complete"] * 4
+    assert result.stdout.startswith("student scores 0.0")
+    assert all(part in result.stdout for part in ("Scorecard", "Complete: ", "got 0 of 2"))
+    rows = as_json("report", "logs/demo/suite.yaml", "--scorecard")
+    assert [own["state"] for row in rows for own in row["scores"].values()] == ["complete"] * 6
     assert eyechart("season", "play", "logs/demo/season.yaml", "--dry-run").exit_code == 0
     server.requests.clear()
     monkeypatch.setattr("eyechart.cli.demo.build_site", lambda *_, **__: Path("site/index.html"))
-    assert eyechart("demo", "--model", STUDENT).stdout == result.stdout
+    assert eyechart("demo", *models).stdout == result.stdout
     assert server.requests == []
 
 

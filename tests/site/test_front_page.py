@@ -65,7 +65,7 @@ def folder(tmp_path_factory):
         steps = enumerate(["weak", "next", "best"], 1)
         models = [{"model": f"openai-api/front/{n}", "name": n, "step": 100 * s} for s, n in steps]
         benchmarks = [{"task": "visual_qa", "dataset": f"{name}.jsonl"} for name in ("own", "few")]
-        write_suite(models, benchmarks, judge=None)
+        write_suite(models, benchmarks, judge=None, log_images=False)
         assert eyechart("run", "suite.yaml").exit_code == 0
         own = [
             log

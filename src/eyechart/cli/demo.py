@@ -1,13 +1,14 @@
-"""`eyechart demo`: a suite of generated questions and a short game, with a local model."""
+"""`eyechart demo`: a suite of generated questions and a short game, with two local models."""
 
 import importlib.util
 import io
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from logging import ERROR
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import click
@@ -16,78 +17,93 @@ from huggingface_hub.utils.logging import set_verbosity
 from inspect_ai import eval
 from inspect_ai.model import get_model
 
+from eyechart.api import run_suite
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.cli.complete import summary
-from eyechart.cli.suite import run as run_command
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
 from eyechart.game.players import SAMPLES
 from eyechart.game.svg.render import Renderer, renderer_version
-from eyechart.results.figures import thresholds_of
 from eyechart.results.report import read_report
+from eyechart.results.scorecard import Scorecard
 from eyechart.results.terminal import tell
+from eyechart.results.text import with_interval
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
 from eyechart.store.marks import is_complete
 from eyechart.tasks.draw_guess import draw_guess
 
-_SETTINGS: dict[str, Any] = {"max_tokens": 24, "max_connections": 1}
+_SETTINGS: dict[str, Any] = {"max_tokens": 24, "temperature": 0, "max_connections": 1}
 _SUITE, _SITE = Path("logs/demo/suite.yaml"), Path("site")
 _SEASON = _SUITE.with_name("season.yaml")
-# Sized to stay inside five minutes on two cores that have bfloat16.
+_MODELS = [f"hf-vision/HuggingFaceTB/SmolVLM-{size}-Instruct" for size in ("256M", "500M")]
+_PROBES = {"task": "perceptionbench", "dataset": "probes", "judge": "match", "limit": 12}
+# A picture takes a CPU some seconds, so there are only 40 calls with one.
 _BENCHMARKS = [
-    {"task": "visual_qa", "name": "own sheet", "dataset": "example"},
-    {
-        "task": "perceptionbench",
-        "name": "probes",
-        "dataset": "probes",
-        "judge": "match",
-        "limit": 20,
-    },
-    {"task": "vstar_bench", "name": "search", "dataset": "probes", "limit": 8},
-    {"task": "acuity", "families": "letters,colour", "per_level": 3},
+    _PROBES | {"name": "perception"},
+    {"task": "vstar_bench", "name": "search", "dataset": "probes", "limit": 4},
+    _PROBES | {"name": "perception, blind", "blind": True},
 ]
+_DRAWINGS = 4
 
 
 @click.command()
-@click.option("--model", default="hf-vision/HuggingFaceTB/SmolVLM-500M-Instruct", show_default=True)
-def demo(model: str) -> bool:
-    """Score a small local model on generated questions. Needs no key."""
-    api = get_model(model).api
-    if isinstance(api, HFVisionAPI):
-        with _step(f"Loading {api.model_name} (the first run downloads it: 1 GB by default)"):
-            set_verbosity(ERROR)  # The hub's logger holds the real standard error.
-            api.load()
-    entry, renderer = {"model": model, "name": model.rpartition("/")[2], **_SETTINGS}, _renderer()
-    suite = {"log_dir": ".", "log_images": True, "models": [entry], "benchmarks": _BENCHMARKS}
-    players = [entry, {"drawings": SAMPLES}]
-    season = {"name": "demo", "words": "en", "renderer": renderer, "players": players}
-    for file, content in ((_SUITE, suite), (_SEASON, season)):
-        write_lines(file, yaml.safe_dump(content, sort_keys=False).splitlines())
-    click.echo(f"[1/2] eyechart run {_SUITE}", err=True)
-    if not (run_command.main([str(_SUITE)], standalone_mode=False) and _play(model, renderer)):
+@click.option("--model", "models", multiple=True, default=_MODELS, help="It may be repeated.")
+def demo(models: Sequence[str]) -> bool:
+    """Compare two small local models on generated questions. Needs no key."""
+    entries = [{"model": each, "name": each.rpartition("/")[2], **_SETTINGS} for each in models]
+    players, renderer = [*entries, {"drawings": SAMPLES}], _renderer()
+    _write(_SEASON, {"name": "demo", "words": "en", "renderer": renderer, "players": players})
+    # The first model's first score comes before anything else is loaded.
+    for count, benchmarks in ((1, _BENCHMARKS[:1]), (len(models), _BENCHMARKS)):
+        for api in (get_model(model).api for model in models[:count]):
+            if isinstance(api, HFVisionAPI):
+                with _step(f"Loading {api.model_name}, which the first run downloads"):
+                    set_verbosity(ERROR)  # The hub's logger holds the real standard error.
+                    api.load()
+        _write(_SUITE, {"log_dir": ".", "models": entries[:count], "benchmarks": benchmarks})
+        if not (result := run_suite(_SUITE)).complete:
+            return False
+        if benchmarks is not _BENCHMARKS:
+            first = result.card.columns[0].runs[name := str(entries[0]["name"])]
+            click.echo(f"{name} scores {with_interval(first.score)} on perception.\n")
+    click.echo(f"\n{result}\n")
+    if not all(_play(model, renderer) for model in models):
         return False
-    report = read_report([str(_SUITE.parent)])
-    for run in (run for b in report.boards if b.description.kind == "thresholds" for run in b.runs):
-        click.echo(f"\nThe eye chart: {run.name}")
-        for family, threshold in thresholds_of(run).items():
-            click.echo(f"  {family}: {threshold}")
     # The questions are our own, so no licence keeps them out.
-    click.echo(_what_next(build_site(report, _SITE, with_questions=True)))
+    site = build_site(read_report([str(_SUITE.parent)]), _SITE, with_questions=True)
+    click.echo(f"\n{fill(' '.join(_lessons(result.card)), 90)}\n{_what_next(site)}")
     return True
+
+
+def _write(file: Path, content: object) -> None:
+    write_lines(file, yaml.safe_dump(content, sort_keys=False).splitlines())
+
+
+def _lessons(card: Scorecard) -> Iterator[str]:
+    seeing, *_, blind = card.columns
+    (best, run), *others = ((name, seeing.runs[name]) for name in seeing.clusters)
+    yield (
+        f"What it shows: {best} got {run.counts['correct']} of {len(run.answers)} perception "
+        f"questions right, and {blind.runs[best].counts['correct']} with no picture at all."
+    )
+    for name, _ in others:
+        is_level = seeing.entries[name].tier == 1
+        yield f"A paired test {'cannot yet tell it from' if is_level else 'puts it above'} {name}."
 
 
 def _play(model: str, renderer: Renderer) -> bool:
     """Draw & Guess is no part of a suite."""
     folder = str(_SUITE.parent / "game")
     logs = [log for log in logs_in(folder) if log.eval.model == model and is_complete(log)]
-    with _step("[2/2] Guessing 10 drawings") as said:
+    with _step(f"Draw & Guess: {model} guesses {_DRAWINGS} drawings") as said:
         game = draw_guess(words="en", drawings=SAMPLES, renderer=renderer)
-        logs = logs or eval(game, model, limit=10, log_dir=folder, display="none", **_SETTINGS)
+        options = {"limit": _DRAWINGS, "log_dir": folder, "display": "none", **_SETTINGS}
+        logs = logs or eval(game, model, **options)
     if not (is_whole := bool(logs) and is_complete(logs[-1])):
         click.echo(said.getvalue(), err=True, nl=False)  # It names the causes.
     for log in logs[-1:]:
-        click.echo(f"\n{summary(log)}")
+        click.echo(summary(log))
         if log.error:
             tell(f"The run failed: {brief(log.error.message, WITH_ADVICE)}")
     return is_whole
@@ -122,7 +138,7 @@ not how a model ranks.
 Next, open the report, {site}, in a browser. For the transcripts:
 {activate}  inspect view
 
-To draw for the model yourself:
+To draw for the models yourself:
   eyechart season serve {_SEASON}
 
 Then try a hosted model on the real benchmark (a 1.6 GB download; --limit keeps the bill small):
