@@ -1,6 +1,6 @@
 """eyechart beside the bare SDK and evalscope, back to back against one loopback server.
 
-    python -m benchmarks.peers FOLDER [perception] [vstar] [slow] [season] [words] [rows]
+    python -m benchmarks.peers FOLDER [start] [perception] [vstar] [slow] [season] [words] [rows]
 
 FOLDER keeps the generated data and evalscope's own environment, about 3 GB, and needs 6 GB more
 while evalscope runs. It needs Linux and GNU time. Without names, everything is run.
@@ -143,10 +143,14 @@ def side_by_side(bench, reply, calls, bare, peer, task, data) -> None:
     figures = suite(bench, task, data, reply, calls, "eyechart, suite")
     bench.ratios("suite ÷ evalscope", figures, theirs)
     if task == "perceptionbench":
-        command = eyechart(task, data, *LEAN)
-        command[2] = os.path.relpath(HERE / "floor_inspect.py", bench.folder / "scratch")
-        figures = bench.run("Inspect alone, lean", command, reply, calls)
+        figures = bench.run("Inspect alone, lean", alone(bench, data, *LEAN), reply, calls)
         bench.ratios("Inspect alone ÷ evalscope", figures, theirs)
+
+
+def alone(bench: Bench, data: Path, *options: object) -> list[object]:
+    command = eyechart("perceptionbench", data, *options)
+    command[2] = os.path.relpath(HERE / "floor_inspect.py", bench.folder / "scratch")
+    return command
 
 
 def perception(bench: Bench) -> None:
@@ -155,19 +159,39 @@ def perception(bench: Bench) -> None:
     peer = bench.evalscope(data.parent, "perception_bench")
     side_by_side(bench, answer, 6000, floor(data), peer, "perceptionbench", data)
 
+
+def start(bench: Bench) -> None:
+    """The figures of the manual's first table, in about ten minutes."""
+    data, task = bench.load("perception/train.jsonl"), "perceptionbench"
+
     def index() -> None:
         os.environ["XDG_CACHE_HOME"] = os.path.abspath("cache")
         perception_questions(data)
         del os.environ["XDG_CACHE_HOME"]
 
-    again = eyechart("perceptionbench", data, *LEAN, "--limit", 16)
-    bench.run("eyechart, 16 rows, already indexed", again, answer, 32, index)
+    for count in (16, 400):
+        bench.table(f"{count} indexed rows")
+        theirs = bench.run("Inspect alone", alone(bench, data, "--limit", count), answer, 2 * count)
+        command = eyechart(task, data, "--limit", count)
+        bench.ratios("÷ Inspect", bench.run("eyechart", command, answer, 2 * count, index), theirs)
+    bench.table("V\\*Bench, 191 photographs")
+    photos, reply = _photographs(bench), lambda _: "ANSWER: A"
+    theirs = bench.run("evalscope", bench.evalscope(photos, "vstar_bench"), reply, 191)
+    ours = bench.run("eyechart", eyechart("vstar_bench", photos), reply, 191)
+    bench.ratios("÷ evalscope", ours, theirs)
+    bench.table("PerceptionBench, 3,000 rows")
+    theirs = bench.run("evalscope", bench.evalscope(data.parent, "perception_bench"), answer, 6000)
+    bench.ratios("÷ evalscope", suite(bench, task, data, answer, 6000, "eyechart, suite"), theirs)
+
+
+def _photographs(bench: Bench) -> Path:
+    if not (bench.folder / "vstar.jsonl").exists():
+        write_vstar_load(bench.folder)
+    return bench.folder / "vstar"
 
 
 def vstar(bench: Bench) -> None:
-    if not (flat := bench.folder / "vstar.jsonl").exists():
-        write_vstar_load(bench.folder)
-    data = bench.folder / "vstar"
+    data, flat = _photographs(bench), bench.folder / "vstar.jsonl"
     bench.table("V\\*Bench, 191 photographs")
     peers = floor(flat, "--judge="), bench.evalscope(data, "vstar_bench")
     side_by_side(bench, lambda _: "ANSWER: A", 191, *peers, "vstar_bench", data)
@@ -227,7 +251,8 @@ def rows(bench: Bench) -> None:
 
 
 def main() -> None:
-    scenarios = {each.__name__: each for each in (perception, vstar, slow, season, words, rows)}
+    every = (start, perception, vstar, slow, season, words, rows)
+    scenarios = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda path: Path(path).resolve())
     parser.add_argument(

@@ -36,7 +36,7 @@ from eyechart.calls.previews import leave_previews
 from eyechart.calls.replies import NO_CONTENT
 from eyechart.store.settings import unsent
 from tests.files import picture, uri, write_rows
-from tests.running import PROTOCOLS, STUDENT, asked, failure, run, script
+from tests.running import PROTOCOLS, SCRIPTS, STUDENT, asked, failure, inspect_eval, run, script
 from tests.wire_replies import Reply
 
 
@@ -308,3 +308,26 @@ def test_a_running_sample_knows_where_its_log_will_be(server):
     [log] = eval(Task([Sample("Hello")], solver=noting()), STUDENT)
     assert [Path(each).name for each in seen] == [Path(log.location).name]
     assert internals.running_log() is None
+
+
+def test_inspect_compresses_a_sample_with_the_threads_that_we_set(monkeypatch):
+    import inspect_ai._util.zipfile as zipping
+
+    monkeypatch.setattr(zipping, "_ZSTD_THREADS", 12)
+    internals.prepare_inspect()
+    assert zipping._ZSTD_THREADS == 0
+    assert "threads=_ZSTD_THREADS" in Path(zipping.__file__).read_text()
+
+
+def test_a_run_imports_no_sdk_but_its_own(server):
+    server.reply = script()
+    words = [
+        sys.executable,
+        "-X",
+        "importtime",
+        SCRIPTS / "inspect",
+        *inspect_eval(write_rows(1))[1:],
+    ]
+    done = subprocess.run([*words, "-T", "judge=match"], capture_output=True, text=True, check=True)
+    imported = re.findall(r"\| +(openai|anthropic)$", done.stderr, re.MULTILINE)
+    assert (imported, len(server.requests)) == (["openai"], 1)

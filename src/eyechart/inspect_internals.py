@@ -43,6 +43,7 @@ def _private(name: str) -> Any:
 def prepare_inspect() -> None:
     """Raise unless a run's logs will hold no secret, and each of its responses will be checked."""
     _patch_what_is_logged()
+    _skip_needless_work()
     if _loading.get():  # A command of ours may only read with this task. It checks if it runs it.
         return
     body = {"extra_body": {"password": "<a password to try the logs with>"}}
@@ -60,6 +61,18 @@ def prepare_inspect() -> None:
         signature(ModelAPI.generate).bind(None, input=[], tools=[], tool_choice=None, config=None)
         signature(ModelAPI.should_retry).bind(None, Exception())
         signature(ModelAPI.max_tokens_for_config).bind(None, config)
+
+
+def _skip_needless_work() -> None:
+    class IfInUse:
+        def __bool__(self) -> bool:
+            return "inspect_ai.model._providers.anthropic" in sys.modules
+
+    with suppress(ImportError):
+        # Starting twelve threads for each sample takes longer than compressing it.
+        vars(import_module("inspect_ai._util.zipfile"))["_ZSTD_THREADS"] = 0
+        # The first sample would import Anthropic's SDK, whatever the model.
+        vars(import_module("inspect_ai.model._assistant_internal"))["_HAS_ANTHROPIC"] = IfInUse()
 
 
 def config_for_log(config: GenerateConfig) -> GenerateConfig:
