@@ -171,7 +171,9 @@ def start(bench: Bench) -> None:
 
     for count in (16, 400):
         bench.table(f"{count} indexed rows")
-        theirs = bench.run("Inspect alone", alone(bench, data, "--limit", count), answer, 2 * count)
+        with data.open() as whole:  # Inspect alone has no index, so it gets only these rows.
+            (few := bench.folder / f"{count}.jsonl").write_text("".join(islice(whole, count)))
+        theirs = bench.run("Inspect alone", alone(bench, few), answer, 2 * count)
         command = eyechart(task, data, "--limit", count)
         bench.ratios("÷ Inspect", bench.run("eyechart", command, answer, 2 * count, index), theirs)
     bench.table("V\\*Bench, 191 photographs")

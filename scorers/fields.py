@@ -20,16 +20,11 @@ def mark_fields(state: TaskState) -> Score:
         return scored(state, Outcome.NO_ANSWER, "", f"No answer: {NO_JSON}.", **notes)
     marks, rows = FieldRule(**state.metadata.get("rule_options", {})).marks(key, said), []
     for name, value in flattened(key):
-        texts = (
-            name,
-            *(json.dumps(each, ensure_ascii=False)[:200] for each in (value, said[name])),
-        )
+        texts = [name, *(json.dumps(v, ensure_ascii=False)[:200] for v in (value, said[name]))]
         verdict = f"{marks[name].mark:.2g} {marks[name].fault}"
         rows.append(f"| {' | '.join(map(in_table, texts))} | {verdict} |")
     explanation = "\n".join(["| Field | Key | Reply | Mark |", "|---|---|---|---|", *rows])
     faults = {name: each.fault for name, each in marks.items() if each.fault}
-    values, answer = (
-        {n: float(m.mark) for n, m in marks.items()},
-        json.dumps(said, ensure_ascii=False),
-    )
+    values = {name: float(each.mark) for name, each in marks.items()}
+    answer = json.dumps(said, ensure_ascii=False)
     return scored(state, values, answer, explanation, **{FAULTS: faults})

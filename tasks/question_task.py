@@ -95,10 +95,8 @@ class PreparedRun:
         elif options.structured:
             raise EyechartError("-T structured needs keys that are JSON objects, or -T fields.")
         if not options.structured:
-            plain = {
-                id: replace(q, schema=None) if q.schema else q
-                for id, q in self.questions.questions.items()
-            }
+            held = self.questions.questions.items()
+            plain = {id: replace(each, schema=None) if each.schema else each for id, each in held}
             self.questions = replace(self.questions, questions=plain)
         asked = list(self.questions.questions.values())
         open_ones = [each for each in asked if not each.options and each.rule != "fields"]

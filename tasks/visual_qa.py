@@ -87,16 +87,11 @@ def visual_qa(
     name = Path(as_text(dataset)).name if dataset is not None and title is None else title
     chosen = {name: str(renamed or name) for name, renamed in as_pairs(own.fields or []).items()}
     question, is_text = as_text(own.question or ""), bool(own.rule or answer_is == "text")
-    layout, rule = (
-        sheet_columns(columns, answer_is in POINTING),
-        answer_is if answer_is in POINTING else own.rule,
-    )
+    layout = sheet_columns(columns, answer_is in POINTING)
+    rule = answer_is if answer_is in POINTING else own.rule
     path = user_path(as_text(dataset))
-    labels = (
-        read_labels(path, options.get("files"), bool(chosen))
-        if dataset and not columns and path.exists()
-        else None
-    )
+    may_be_labels = dataset and not columns and path.exists()
+    labels = read_labels(path, options.get("files"), bool(chosen)) if may_be_labels else None
     asks = not (options.get("prompt_file") or options.get("as_written"))
     named = [] if labels else list(chosen.values())
     benchmark = replace(

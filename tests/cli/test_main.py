@@ -85,7 +85,9 @@ def test_the_demo_runs_a_suite_and_a_game_and_repeats_no_call(server, monkeypatc
     result = eyechart("demo", *models)
     assert (result.exit_code, Path("site/index.html").exists()) == (0, True)
     assert result.stdout.startswith("student scores 0.0")
-    assert all(part in result.stdout for part in ("Scorecard", "Complete: ", "got 0 of 2"))
+    assert all(
+        part in result.stdout for part in ("Scorecard", "other guessed 0 of 4", "got 0 of 2")
+    )
     rows = as_json("report", "logs/demo/suite.yaml", "--scorecard")
     assert [own["state"] for row in rows for own in row["scores"].values()] == ["complete"] * 6
     assert eyechart("season", "play", "logs/demo/season.yaml", "--dry-run").exit_code == 0

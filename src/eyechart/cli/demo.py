@@ -19,7 +19,6 @@ from inspect_ai.model import get_model
 
 from eyechart.api import run_suite
 from eyechart.calls.hf_vision import HFVisionAPI
-from eyechart.cli.complete import summary
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
 from eyechart.game.players import SAMPLES
@@ -30,7 +29,7 @@ from eyechart.results.terminal import tell
 from eyechart.results.text import with_interval
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
-from eyechart.store.marks import is_complete
+from eyechart.store.marks import is_complete, metrics_of
 from eyechart.tasks.draw_guess import draw_guess
 
 _SETTINGS: dict[str, Any] = {"max_tokens": 24, "temperature": 0, "max_connections": 1}
@@ -55,8 +54,8 @@ def demo(models: Sequence[str]) -> bool:
     players, renderer = [*entries, {"drawings": SAMPLES}], _renderer()
     _write(_SEASON, {"name": "demo", "words": "en", "renderer": renderer, "players": players})
     # The first model's first score comes before anything else is loaded.
-    for count, benchmarks in ((1, _BENCHMARKS[:1]), (len(models), _BENCHMARKS)):
-        for api in (get_model(model).api for model in models[:count]):
+    for start, count, benchmarks in ((0, 1, _BENCHMARKS[:1]), (1, len(models), _BENCHMARKS)):
+        for api in (get_model(model).api for model in models[start:count]):
             if isinstance(api, HFVisionAPI):
                 with _step(f"Loading {api.model_name}, which the first run downloads"):
                     set_verbosity(ERROR)  # The hub's logger holds the real standard error.
@@ -96,17 +95,17 @@ def _play(model: str, renderer: Renderer) -> bool:
     """Draw & Guess is no part of a suite."""
     folder = str(_SUITE.parent / "game")
     logs = [log for log in logs_in(folder) if log.eval.model == model and is_complete(log)]
-    with _step(f"Draw & Guess: {model} guesses {_DRAWINGS} drawings") as said:
+    with _step("Playing Draw & Guess") as said:
         game = draw_guess(words="en", drawings=SAMPLES, renderer=renderer)
         options = {"limit": _DRAWINGS, "log_dir": folder, "display": "none", **_SETTINGS}
         logs = logs or eval(game, model, **options)
-    if not (is_whole := bool(logs) and is_complete(logs[-1])):
-        click.echo(said.getvalue(), err=True, nl=False)  # It names the causes.
-    for log in logs[-1:]:
-        click.echo(summary(log))
-        if log.error:
-            tell(f"The run failed: {brief(log.error.message, WITH_ADVICE)}")
-    return is_whole
+    if logs and is_complete(logs[-1]):
+        hits = round(metrics_of(logs[-1])["draw"] * _DRAWINGS)
+        click.echo(f"{model.rpartition('/')[2]} guessed {hits} of {_DRAWINGS} drawings.")
+        return True
+    causes = (brief(log.error.message, WITH_ADVICE) for log in logs if log.error)
+    tell(said.getvalue().strip(), *causes)
+    return False
 
 
 @contextmanager

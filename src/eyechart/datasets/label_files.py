@@ -29,11 +29,8 @@ def read_labels(path: Path, files: object, chooses_controls: bool) -> Labels | N
         path /= found[0]
     whole: Any = None
     with suppress(ValueError, RecursionError, EyechartError):  # The reader of rows names the fault.
-        whole = (
-            json.loads(text.read_text(path, text.MAX_ROW_BYTES))
-            if path.suffix.lower() == ".json"
-            else None
-        )
+        if path.suffix.lower() == ".json":
+            whole = json.loads(text.read_text(path, text.MAX_ROW_BYTES))
     if isinstance(whole, dict) and {"images", "annotations", "categories"} <= whole.keys():
         return _coco(path, whole)
     tasks = [each for each in as_list(whole) if isinstance(each, dict)]
@@ -46,20 +43,15 @@ def read_labels(path: Path, files: object, chooses_controls: bool) -> Labels | N
 def _classes(folder: Path) -> Labels | None:
     """With a folder for each split, it takes the test's, or else the validation's."""
     names = [name for name in names_in(folder, 4) if _MEDIA.search(name)]
-    by_split = (
-        [n for n in names if re.match(split, n) and n.count("/") > 1]
-        for split in (*SPLITS[:2], "train")
-    )
+    nested, splits = [name for name in names if name.count("/") > 1], (*SPLITS[:2], "train")
+    by_split = ([name for name in nested if re.match(split, name)] for split in splits)
     depth = bool(in_split := next(filter(None, by_split), []))
     pictures = []
     for name in in_split or names:
         label, *inside = name.split("/")[depth:]
         fault = "it is in no class's folder" * (not inside)
-        pictures.append(
-            Labelled(
-                name, name, name, [Annotation({"class": (label,)} if inside else {})], fault=fault
-            )
-        )
+        annotation = Annotation({"class": (label,)} if inside else {})
+        pictures.append(Labelled(name, name, name, [annotation], fault=fault))
     has_classes = len({each.annotations[0].choices.get("class") for each in pictures} - {None}) > 1
     return Labels(folder, pictures) if has_classes else None
 
@@ -103,11 +95,7 @@ def _label_studio(file: Path, tasks: list[dict[str, Any]]) -> Labels:
                 each for each in given if not (each.get("was_cancelled") or each.get("skipped"))
             ]
             given = [each for each in given if each.get("ground_truth")] or given
-            images = [
-                v
-                for v in data.values()
-                if isinstance(v, str) and (_MEDIA.search(v) or v.startswith("data:"))
-            ]
+            images = [v for v in map(str, data.values()) if _MEDIA.search(v) or v[:5] == "data:"]
             image = data.get("image") or next(iter(images or data.values()))
             picture = Labelled(id, place, str(image), [], question=str(data.get("question") or ""))
             picture.fault = "it has several pictures" * (
@@ -137,11 +125,8 @@ def _annotation(
             for label in value.get(kind) or [result["from_name"]] * is_bare:
                 own.boxes[str(label)].append(_box(value, picture.size or (100, 100)))
         elif kind == "choices" and "x" not in value:
-            own.choices |= (
-                {result["from_name"]: tuple(sorted(map(str, value["choices"])))}
-                if value["choices"]
-                else {}
-            )
+            if value["choices"]:
+                own.choices[result["from_name"]] = tuple(sorted(map(str, value["choices"])))
         elif kind in ("textarea", "number", "datetime") and "x" not in value:
             own.texts[result["from_name"]] = tuple(
                 map(str, as_list(value.get("text", value.get(kind))))
@@ -153,10 +138,8 @@ def _annotation(
 
 def _box(value: dict[str, Any], size: tuple[int, int]) -> Box:
     """From percent. A rectangle that is turned about its first corner gives the box around it."""
-    x, y, width, height = (
-        float(value[n]) * side / 100
-        for n, side in zip(("x", "y", "width", "height"), size * 2, strict=True)
-    )
+    x, width = (float(value[name]) * size[0] / 100 for name in ("x", "width"))
+    y, height = (float(value[name]) * size[1] / 100 for name in ("y", "height"))
     turn = complex(math.cos(angle := math.radians(value.get("rotation") or 0)), math.sin(angle))
     corners = [complex(x, y) + complex(a, b) * turn for a in (0, width) for b in (0, height)]
     box = Box.around([part for each in corners for part in (each.real, each.imag)])
@@ -177,10 +160,8 @@ def _from_min(file: Path, rows: list[dict[str, Any]], is_chosen: bool) -> list[d
             f"{file}: say which of {', '.join(answers)} are labels, with -T fields."
         )
     for row in rows:
-        data, results = (
-            {name: row[name] for name in row if name not in {*answers, *_NO_CONTROLS}},
-            [],
-        )
+        data = {name: row[name] for name in row if name not in {*answers, *_NO_CONTROLS}}
+        results = []
         for name in answers.keys() & row.keys():
             value = row[name]
             is_choice = isinstance(value, dict) or 2 * len(set(map(str, answers[name]))) <= len(
@@ -191,11 +172,9 @@ def _from_min(file: Path, rows: list[dict[str, Any]], is_chosen: bool) -> list[d
                     {"type": "rectanglelabels", "value": v, "from_name": name} | v for v in value
                 ]
                 continue
-            own = (
-                value.get("choices", value.get("text"))
-                if isinstance(value, dict)
-                else as_list(value)
-            )
+            own = as_list(value)
+            if isinstance(value, dict):
+                own = value.get("choices", value.get("text", []))
             kind, key = ("choices", "choices") if is_choice else ("textarea", "text")
             results.append({"type": kind, "value": {key: own}, "from_name": name})
         task = tasks.setdefault(

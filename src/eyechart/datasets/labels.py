@@ -73,22 +73,16 @@ class Labels:
                 ] += not picture.annotations
                 for kind in asked if picture.annotations else ():
                     words = question or picture.question
-                    made = (
-                        self._on_labels(picture, words, controls)
-                        if kind == "labels"
-                        else self._on_boxes(picture, kind, question, find)
-                    )
+                    made = self._on_boxes(picture, kind, question, find)
+                    if kind == "labels":
+                        made = self._on_labels(picture, words, controls)
                     for each in made:
                         fields: dict[str, Any] = {
                             "question": replace(each, images=[find(picture.image)])
                         }
                         yield row(fields, fields.copy)
             except (BadRow, BadImage) as fault:
-                yield row(
-                    {},
-                    dict,
-                    fault=f"its image {fault}" if isinstance(fault, BadImage) else str(fault),
-                )
+                yield row({}, dict, fault="its image " * isinstance(fault, BadImage) + str(fault))
         for what, count in (+self.left_out).items():
             logger.warning(f"{self.file}: left out {count:,} {what}.")
 
@@ -138,11 +132,8 @@ class Labels:
             labels = sorted({label for each in self._options[name] for label in each})
             is_one_of_many = len(used) - len(texts) + bool(texts) > 1
             text = words or "Which of these describes the picture?"
-            text, id = (
-                (f"{text} ({name})", f"{picture.id}-{name}")
-                if is_one_of_many
-                else (text, picture.id)
-            )
+            text += f" ({name})" * is_one_of_many
+            id = f"{picture.id}-{name}" if is_one_of_many else picture.id
             listed = f"{text}\nChoose from: {'; '.join(labels)}."
             question = Question(id, listed, chosen[0], name if is_one_of_many else chosen[0])
             if any(len(each) > 1 for each in self._options[name]):
@@ -170,10 +161,8 @@ class Labels:
         absent = [name for name in self._objects if name not in present and kind == "presence"]
         Random(str(picture.id)).shuffle(absent)
         for name in present + absent[: len(present) or 1]:
-            boxes, is_crowd = (
-                [each.boxes.get(name, []) for each in people],
-                any(name in each.crowds for each in people),
-            )
+            boxes = [each.boxes.get(name, []) for each in people]
+            is_crowd = any(name in each.crowds for each in people)
             text = (words or _QUESTIONS[kind]).replace("{label}", name)
             question = Question(
                 f"{picture.id}-{kind}-{name}", text, "", kind, details={"object": name}
@@ -186,12 +175,8 @@ class Labels:
             elif kind not in POINTING:
                 question = replace(question, answer=self._agreed([str(len(own)) for own in boxes]))
             else:
-                size = (
-                    picture.size
-                    or image_info(
-                        contents(locate(find(picture.image), self.file, ImageRules()))
-                    ).size
-                )
+                source = partial(locate, find(picture.image), self.file, ImageRules())
+                size = picture.size or image_info(contents(source())).size
                 scale = (1, 1) if picture.size else (size[0] / 100, size[1] / 100)
                 first, *others = (str(box.scaled(*scale)) for own in boxes for box in own)
                 question = replace(
@@ -229,11 +214,8 @@ class _Finder:
         if not address.startswith("/") and (file := find_file(address, self.folder)):
             return str(file)
         parts = re.split(r"[/\\]", unquote(re.sub(r"^.*?\?(?:d|filepath)=|[?&].*", "", address)))
-        names = (
-            parts[-1],
-            _UPLOAD.sub("", parts[-1]),
-            _UPLOAD.sub("", parts[-1]).replace("_", " "),
-        )
+        uploaded = _UPLOAD.sub("", parts[-1])
+        names = parts[-1], uploaded, uploaded.replace("_", " ")
         files = next(filter(None, map(self._by_name.get, names)), [])
         for count in range(2, len(parts) + 1):
             files = [

@@ -37,11 +37,8 @@ def with_layouts(columns: Columns, question: str, has_fields: bool, is_text: boo
             elif has_fields:
                 fields["answer"] = None
         is_object = has_fields or (as_object(ours.get("answer")) and not is_text)
-        if (
-            is_empty(ours.get("question"))
-            and (question or is_object)
-            and not is_empty(ours.get("image"))
-        ):
+        lacks_question = is_empty(ours.get("question")) and not is_empty(ours.get("image"))
+        if lacks_question and (question or is_object):
             own = (name for name in fields if names.get(name) == "question")
             fields[next(own, "question")] = question or EXTRACT
         return fields
@@ -56,11 +53,8 @@ def _nested(fields: Fields, paths: Iterable[str]) -> Iterable[tuple[str, object]
         with suppress(KeyError, IndexError, ValueError):
             for step in path.split("."):
                 record = as_object(value)
-                value = (
-                    {loose(n): v for n, v in record.items()}[loose(step)]
-                    if record
-                    else as_list(value)[int(step)]
-                )
+                by_name = {loose(name): each for name, each in (record or {}).items()}
+                value = by_name[loose(step)] if record else as_list(value)[int(step)]
             yield path.lower(), value
 
 

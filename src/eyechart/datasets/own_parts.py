@@ -18,12 +18,7 @@ _NUMBER = r"\d+(?:[.,]\d*)?"
 
 def parts_of(row: Row, images: list[object]) -> list[object]:
     """Beside plain images those columns are labels, so a fault in one is raised only when used."""
-    named = (
-        (ours, name)
-        for ours in PARTS
-        for name in row.fields
-        if re.fullmatch(PARTS[ours], loose(name))
-    )
+    named = ((p, n) for p in PARTS for n in row.fields if re.fullmatch(PARTS[p], loose(n)))
     cells = {ours: row[name] for ours, name in reversed(list(named)) if not is_empty(row[name])}
     if not cells:
         return images

@@ -87,11 +87,8 @@ class Pictures:
                 )
             if isinstance(item, Document):
                 return max_side, how.dpi
-            return (
-                max_side or FRAME_SIDE,
-                how.shuffle_frames,
-                how if item.is_remote else item.chosen(how),
-            )
+            frames = how if item.is_remote else item.chosen(how)
+            return max_side or FRAME_SIDE, how.shuffle_frames, frames
 
         with suppress(BadImage):
             return list(map(size, self.read()))

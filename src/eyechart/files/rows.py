@@ -249,10 +249,8 @@ class Columns:
                 yield from ([name] for name in found if loose(name) == loose(each))
 
     def _lacking(self, found: Sequence[str]) -> list[str]:
-        needed, present = (
-            dict.fromkeys([*self.required, *self.chosen]),
-            self.names_of(found).values(),
-        )
+        needed = dict.fromkeys([*self.required, *self.chosen])
+        present = self.names_of(found).values()
         return [self.chosen.get(name, name) for name in needed if name not in present]
 
     def _refuse_ambiguity(self, file: Path, found: Sequence[str]) -> None:

@@ -35,9 +35,8 @@ def degraded(data: bytes, steps: str) -> bytes:
             image = ImageEnhance.Brightness(image).enhance(number)
         elif kind == "rotate":
             image = image.rotate(number, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
-        data = (
-            images.encode(image, kind, int(number))
-            if kind == "jpeg"
-            else images.encode_like(data, image)
-        )
+        if kind == "jpeg":
+            data = images.encode(image, kind, int(number))
+        else:
+            data = images.encode_like(data, image)
     return data

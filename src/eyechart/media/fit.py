@@ -65,11 +65,9 @@ def limits_of(api: str, name: str, responses_api: bool = False, context: int = 0
         return _BY_API[api]
     if api == "anthropic" or "claude" in name:
         resold = api == "openrouter" or re.search("bedrock|vertex", name)
-        return (
-            _ANTHROPIC_RESOLD
-            if resold
-            else replace(_ANTHROPIC, images=600 if context > 200_000 else 100)
-        )
+        if resold:
+            return _ANTHROPIC_RESOLD
+        return replace(_ANTHROPIC, images=600 if context > 200_000 else 100)
     if api == "google" or "gemini" in name:
         if "vertex" in name:  # Inspect uploads a clip, which Google's SDK refuses there.
             return replace(_GEMINI, image_bytes=7_000_000 * 4 / 3, images=3000)

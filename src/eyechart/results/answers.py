@@ -241,10 +241,8 @@ def _label(value: object) -> object:
 def _answer(summary: EvalSampleSummary, name: str, log: str) -> Answer:
     score, asked = (summary.scores or {}).get(name), unanswered(summary)
     notes, judge = (score and score.metadata) or {}, summary.role_usage.get("grader")
-    if (
-        str in map(type, map(notes.get, (FIELDS, marks.FAULTS)))
-        or len(asked.key) > _LONGEST_IN_SUMMARY
-    ):
+    is_shortened = str in map(type, map(notes.get, (FIELDS, marks.FAULTS)))
+    if is_shortened or len(asked.key) > _LONGEST_IN_SUMMARY:
         [(_, whole)] = samples_of([asked._replace(epoch=summary.epoch, log=log)])
         asked = asked._replace(key=marks.target_text(whole.target))
         notes = (score and (whole.scores or {})[name].metadata) or {}

@@ -29,12 +29,8 @@ _VERDICTS = {
 
 def comparison_sections(c: Comparison, show: int) -> list[Section]:
     """`show` is how many of the questions on which they differ to list."""
-    sections = [
-        Section(
-            c.title + f": {c.column}" * bool(c.column and c.column not in c.title),
-            [f"A: {c.a.name}", f"B: {c.b.name}"],
-        )
-    ]
+    title = c.title + f": {c.column}" * bool(c.column and c.column not in c.title)
+    sections = [Section(title, [f"A: {c.a.name}", f"B: {c.b.name}"])]
     sections += [_why(c)] if c.causes or c.differences else []
     sections += [_thresholds(c.thresholds)] if c.thresholds else []
     sections += [_gaps(c, c.overall)] if c.overall else []

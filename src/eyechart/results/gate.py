@@ -146,11 +146,8 @@ def _test_parts(checks: Sequence[tuple[Column, Check]], names: Names, margin: fl
         for part, own in parts_of(pairs[column] * (not check.sequential)).items()
         if part[0] == "field" or len(own) < len(pairs[column])
     }
-    gaps = dict(
-        zip(
-            parts, corrected([gap(key[2], own, None, 0) for key, own in parts.items()]), strict=True
-        )
-    )
+    tested = corrected([gap(key[2], own, None, 0) for key, own in parts.items()])
+    gaps = dict(zip(parts, tested, strict=True))
     worse = [
         key for key, g in gaps.items() if (g.p_holm or 0) < ALPHA and -g.difference > margin + 1e-12
     ]

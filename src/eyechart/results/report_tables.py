@@ -138,16 +138,10 @@ def fault_kinds(run: Run) -> list[str]:
 
 
 def _confusion(name: str, found: Confusion) -> Grid:
-    rows = [
-        [
-            label,
-            own["count"],
-            *(own["given"].get(each, 0) for each in found.columns),
-            percent(own["recall"]),
-            percent(own["precision"]),
-        ]
-        for label, own in found.as_json().items()
-    ]
+    rows = []
+    for label, own in found.as_json().items():
+        given = [own["given"].get(each, 0) for each in found.columns]
+        rows.append([label, own["count"], *given, *map(percent, (own["recall"], own["precision"]))])
     headings = ["Label", "Questions", *found.columns, "Recall", "Precision"]
     return Grid(headings, rows, caption=f"{name}: {say('confusion')}")
 

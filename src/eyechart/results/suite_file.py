@@ -94,13 +94,8 @@ class Suite(models.RunFile):
         listed = items if isinstance(items, list) else []
         given = [models.given_keys(item) if isinstance(item, dict) else item for item in listed]
         sweeps = [item.pop("sweep", None) if isinstance(item, dict) else None for item in given]
-        found = read(
-            [
-                raw if own is None else item
-                for raw, item, own in zip(listed, given, sweeps, strict=True)
-            ]
-            or items
-        )
+        bare = zip(listed, given, sweeps, strict=True)
+        found = read([raw if own is None else item for raw, item, own in bare] or items)
         models.check_distinct(
             [each.name + repr(own) * bool(own) for each, own in zip(found, sweeps, strict=True)]
         )
@@ -157,10 +152,8 @@ def _with_sets_listed(entries: Sequence[BenchmarkEntry]) -> Iterator[BenchmarkEn
             )
         for task in members_of(entry.task):
             if (name := task + entry.name.removeprefix(entry.task)) not in taken:
-                swept = entry.swept and (
-                    task + entry.swept[0].removeprefix(entry.task),
-                    entry.swept[1],
-                )
+                whole = entry.swept and task + entry.swept[0].removeprefix(entry.task)
+                swept = entry.swept and (whole, entry.swept[1])
                 yield entry.model_copy(update={"task": task, "name": name, "swept": swept})
 
 

@@ -71,10 +71,8 @@ class Sweep:
         gaps = {s: own.less(self.clusters[best]) for s, own in self.clusters.items() if s != best}
         corrected, rows = dict(zip(gaps, holm([g.p for g in gaps.values()]), strict=True)), []
         for setting in self.clusters or self.runs:
-            run, (low, high) = (
-                self.runs[setting],
-                gaps[setting].interval if setting in gaps else (None, None),
-            )
+            run = self.runs[setting]
+            low, high = gaps[setting].interval if setting in gaps else (None, None)
             change = run.score.value - self.runs[best].score.value if setting in gaps else None
             row = {"setting": setting, "score": run.score.value, "change": change}
             row |= {"low": low, "high": high, "p_holm": corrected.get(setting)}

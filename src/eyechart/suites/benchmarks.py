@@ -111,11 +111,8 @@ class SuiteBenchmark:
         """It is the same for those of its `twins` that would send the same."""
         if id not in self._requests and (question := self.task.questions.questions.get(id)):
             pictures = question.pictures
-            sent = (
-                pictures.identities,
-                pictures.subtitles,
-                pictures.sizes(self.task.options.max_side),
-            )
+            sizes = pictures.sizes(self.task.options.max_side)
+            sent = pictures.identities, pictures.subtitles, sizes
             self._requests[id] = sha256_of(
                 [id, question.asked, question.hint, question.schema, sent]
             )

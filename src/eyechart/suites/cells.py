@@ -97,10 +97,8 @@ class Cell:
 
     def resume(self, share: JobShare) -> None:
         """Gather what is paid for towards its pending questions, under their ids of today."""
-        own, wanted = (
-            self.benchmark,
-            {sample.id for sample in self.pending(share) if sample.id is not None},
-        )
+        own = self.benchmark
+        wanted = {sample.id for sample in self.pending(share) if sample.id is not None}
         history = self.history = self._paid(own, wanted)
         logs = (log for log in own.new_ids if log.source.label == self.model.name)
         stored = (each.pointed.calibration for log in logs for each in log.answers if each.pointed)

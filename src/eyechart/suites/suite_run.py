@@ -73,12 +73,8 @@ class SuiteRun:
             self._dispatcher.is_interrupted = True
 
     def _ask(self, pending: Sequence[Pending]) -> None:
-        cells, file, until_decided, max_cost = (
-            self.cells,
-            self.file,
-            self.until_decided,
-            self.max_cost,
-        )
+        cells, file = self.cells, self.file
+        until_decided, max_cost = self.until_decided, self.max_cost
         if max_cost is not None:
             for model in (each.cell.model for each in pending if each.calls.high):
                 if not model.price:

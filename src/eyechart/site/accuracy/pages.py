@@ -30,11 +30,8 @@ class BoardPages:
         self.browser = site.page_name(self.page, listing) if self.rows else ""
         for row in self.rows:
             row.page = site.page_name(self.page, row.short_name)
-        self.context: dict[str, object] = {
-            "category_names": {},
-            "units": {},
-            "fault_kinds": fault_kinds,
-        }
+        self.context: dict[str, object] = {"category_names": {}, "units": {}}
+        self.context["fault_kinds"] = fault_kinds
 
     def add_page(self, name: str, template: str, title: PageText, **own: object) -> None:
         context = vars(self) | self.context | own

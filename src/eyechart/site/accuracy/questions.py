@@ -226,10 +226,8 @@ def _pictures_in(site: Site, sample: EvalSample, exact: bool = False) -> list[Js
         is_drawn = image_format(data) == "png" and len(data) <= _LARGEST_EXACT_BYTES
         small = image if exact else scaled(image, LONGEST_SIDE)
         kind, suffix = ("png", "png") if exact or is_drawn else ("jpeg", "jpg")
-        picture: JsonRow = {
-            "address": site.asset(encode(small, kind, 80), suffix),
-            "size": small.size,
-        }
+        address = site.asset(encode(small, kind, 80), suffix)
+        picture: JsonRow = {"address": address, "size": small.size}
         preview = _PREVIEW.match(caption)
         sent = (int(preview[2]), int(preview[3])) if preview else image.size
         picture |= {"series": int(preview[1])} if preview and preview[1] else {}
