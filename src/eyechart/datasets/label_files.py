@@ -174,7 +174,7 @@ def _from_min(file: Path, rows: list[dict[str, Any]], is_chosen: bool) -> list[d
                 continue
             own = as_list(value)
             if isinstance(value, dict):
-                own = value.get("choices", value.get("text", []))
+                own = as_list(value.get("choices", value.get("text")))
             kind, key = ("choices", "choices") if is_choice else ("textarea", "text")
             results.append({"type": kind, "value": {key: own}, "from_name": name})
         task = tasks.setdefault(

@@ -232,7 +232,7 @@ def _conclusions(gate: Gate) -> Iterator[str]:
             f"{that} rules out only large drops: the smallest that {questions} could be relied on "
             f"to show is {percent(weakest.detectable)} points."
             if weakest.detectable
-            else f"{that} is no sign of safety: {questions} are too few to detect any drop."
+            else f"{that} is no sign of safety: {questions} could not show any drop."
         )
     for check in (check for check in gate.benchmarks if check.doubt):
         others = " or ".join(f'"{_VERDICTS[verdict]}"' for verdict in check.could_be)

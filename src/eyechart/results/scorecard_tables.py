@@ -111,7 +111,7 @@ def _key(card: Scorecard, is_long: bool) -> Iterator[str]:
     )
     names = ", ".join(column.name for column in card.averaged)
     if lacking := ", ".join(card.without_mean):
-        yield f"The mean is of {names}. With no mean, for lack of those: {lacking}."
+        yield f"The mean is of {names}. Without those, there is none for {lacking}."
     elif len(card.columns) + len(card.absent) > max(len(card.averaged), 1):
         rule = "only benchmarks that every model finished, and no controls"
         yield f"The mean is of {names}: {rule}." if names else f"There is no mean: it takes {rule}."

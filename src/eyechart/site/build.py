@@ -36,7 +36,7 @@ from eyechart.results.report import Report
 from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.results.scorecard_tables import checkpoints, trend
 from eyechart.results.sweeps import Sweep, sweeps_in
-from eyechart.site.accuracy.pages import BoardPages, add_accuracy_pages
+from eyechart.site.accuracy.pages import SAVED, BoardPages, add_accuracy_pages
 from eyechart.site.accuracy.questions import add_question_pages
 from eyechart.site.accuracy.rows import doubt_text, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
@@ -148,8 +148,8 @@ def _caveats(card: Scorecard, titles: dict[Column, PageText]) -> Iterator[PageTe
         values = {"name": public(column.name), "title": title}
         if (fullest := column.fullest).is_partial:
             yield say("front.is_part", n=len(fullest.questions), of=fullest.dataset_size, **values)
-        elif board.origin != "published" and not (about.is_users_own or about.kind != "questions"):
-            yield say("front.is", **values)
+        elif board.origin != "published" and about.kind == "questions" and not about.is_users_own:
+            yield from [say("front.is", **values)] * (not board.title.startswith(SAVED))
 
 
 def _gallery(site: Site) -> Iterator[Exhibit]:

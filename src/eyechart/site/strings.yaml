@@ -123,7 +123,7 @@ front.examples.licence:
   - The benchmarks' pictures have their own licences, so a site has them only if it is built with --with-questions.
   - 各基准的图片另有许可证，只有使用 --with-questions 生成的网站才会包含。
 front.examples.unlogged: [These logs hold no picture that may be shown., 这些日志中没有可以展示的图片。]
-front.key.some_mean: ["The mean is of {names}. With no mean, for lack of those: {rows}.", "平均分只含 {names}。未完成这些基准，因而没有平均分：{rows}。"]
+front.key.some_mean: ["The mean is of {names}. Without those, there is none for {rows}.", "平均分只含 {names}。未完成这些基准，因而没有平均分：{rows}。"]
 front.worse:
   - "The newest checkpoint, {new}, is worse than {old} on {benchmark}{where}. Its score there went from {before} to {after}."
   - "最新的检查点 {new} 在 {benchmark} 上比 {old} 差{where}。该基准的得分由 {before} 变为 {after}。"

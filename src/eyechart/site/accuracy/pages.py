@@ -14,6 +14,9 @@ from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.language import listed, numbered
 from eyechart.site.site import NavEntry, Site
 
+SAVED = "saved questions"
+"""The name of an import's data, if it has only what its file saved."""
+
 
 class BoardPages:
     """What any board has, the eye chart's too. Its templates get its attributes, and `context`."""
@@ -119,8 +122,8 @@ def _names(board: Board, number: str) -> tuple[PageText, PageText]:
     data = title.removesuffix(f" in {benchmark}'s format")
     key = f"acc.title.{'published' if board.description.is_users_own else board.origin}"
     full = say(key, title=title, data=data, benchmark=benchmark, number=number)
-    if "imported from" in board.basis and board.origin == "file":
-        return full, public(benchmark) + number
+    if "imported from" in board.basis and data == SAVED:
+        return say("acc.title.saved", benchmark=benchmark, number=number), benchmark + number
     if board.origin == "probes" and board.description.probes:
         return full, in_each_language(board.description.probes, number)
     return full, full if board.origin == "altered" else data + number

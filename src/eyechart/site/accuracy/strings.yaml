@@ -2,6 +2,7 @@ acc.title.published: ["{title}{number}", "{title}{number}"]
 acc.title.file: ["{title}{number}", "{data}（{benchmark} 格式）{number}"]
 acc.title.altered: ["{title}{number}", "{benchmark}（非已发表的数据）{number}"]
 acc.title.probes: ["{title}{number}", "eyechart 生成题（非 {benchmark}）{number}"]
+acc.title.saved: ["{benchmark}, as saved with the replies{number}", "{benchmark}（随回答保存的题目）{number}"]
 acc.run_of: ["{name} · {board}", "{name} · {board}"]
 acc.about.probes:
   - Questions that eyechart generated. Their scores say nothing about the published benchmark.
