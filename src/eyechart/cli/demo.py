@@ -15,13 +15,13 @@ import click
 import yaml
 from huggingface_hub.utils.logging import set_verbosity
 from inspect_ai import eval
-from inspect_ai.model import get_model
+from inspect_ai.model import GenerateConfig, get_model
 
 from eyechart.api import run_suite
 from eyechart.calls.hf_vision import HFVisionAPI
 from eyechart.errors import WITH_ADVICE, EyechartError, brief
 from eyechart.files.text import write_lines
-from eyechart.game.players import SAMPLES
+from eyechart.game.players import ROLE, SAMPLES
 from eyechart.game.svg.render import Renderer, renderer_version
 from eyechart.results.report import read_report
 from eyechart.results.scorecard import Scorecard
@@ -29,7 +29,7 @@ from eyechart.results.terminal import tell
 from eyechart.results.text import with_interval
 from eyechart.site.build import build_site
 from eyechart.store.logs import logs_in
-from eyechart.store.marks import is_complete, metrics_of
+from eyechart.store.marks import is_complete
 from eyechart.tasks.draw_guess import draw_guess
 
 _SETTINGS: dict[str, Any] = {"max_tokens": 24, "temperature": 0, "max_connections": 1}
@@ -67,10 +67,15 @@ def demo(models: Sequence[str]) -> bool:
             first = result.card.columns[0].runs[name := str(entries[0]["name"])]
             click.echo(f"{name} scores {with_interval(first.score)} on perception.\n")
     click.echo(f"\n{result}\n")
-    if not all(_play(model, renderer) for model in models):
+    if not _play(models, renderer):
         return False
+    report = read_report([str(_SUITE.parent)])
+    rounds = [each for game in report.games for each in game.rounds]
+    for model in models:
+        hits = [model in r.hits for r in rounds if model in (player.name for player in r.panel)]
+        click.echo(f"{model.rpartition('/')[2]} guessed {sum(hits)} of {len(hits)} drawings.")
     # The questions are our own, so no licence keeps them out.
-    site = build_site(read_report([str(_SUITE.parent)]), _SITE, with_questions=True)
+    site = build_site(report, _SITE, with_questions=True)
     click.echo(f"\n{fill(' '.join(_lessons(result.card)), 90)}\n{_what_next(site)}")
     return True
 
@@ -91,17 +96,17 @@ def _lessons(card: Scorecard) -> Iterator[str]:
         yield f"A paired test {'cannot yet tell it from' if is_level else 'puts it above'} {name}."
 
 
-def _play(model: str, renderer: Renderer) -> bool:
+def _play(models: Sequence[str], renderer: Renderer) -> bool:
     """Draw & Guess is no part of a suite."""
-    folder = str(_SUITE.parent / "game")
-    logs = [log for log in logs_in(folder) if log.eval.model == model and is_complete(log)]
+    folder, note = str(_SUITE.parent / "game"), {"demo": list(models)}
+    logs = [log for log in logs_in(folder) if note.items() <= (log.eval.metadata or {}).items()]
     with _step("Playing Draw & Guess") as said:
         game = draw_guess(words="en", drawings=SAMPLES, renderer=renderer)
-        options = {"limit": _DRAWINGS, "log_dir": folder, "display": "none", **_SETTINGS}
-        logs = logs or eval(game, model, **options)
+        guessers = [get_model(each, config=GenerateConfig(**_SETTINGS)) for each in models]
+        options: dict[str, Any] = {"model_roles": {ROLE: guessers}, "metadata": note}
+        options |= {"limit": _DRAWINGS, "log_dir": folder, "display": "none"}
+        logs = list(filter(is_complete, logs)) or eval(game, None, **options)
     if logs and is_complete(logs[-1]):
-        hits = round(metrics_of(logs[-1])["draw"] * _DRAWINGS)
-        click.echo(f"{model.rpartition('/')[2]} guessed {hits} of {_DRAWINGS} drawings.")
         return True
     causes = (brief(log.error.message, WITH_ADVICE) for log in logs if log.error)
     tell(said.getvalue().strip(), *causes)
