@@ -7,6 +7,7 @@ A string in a `strings.yaml` is `key: [English, Chinese]`, with `{name}` for a v
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from numbers import Number
 from pathlib import Path
 from string import Formatter
 from typing import Any
@@ -68,7 +69,7 @@ def as_html(language: str, text: Any) -> Any:
     if not isinstance(text, Phrase):
         return text
     values = {name: as_html(language, value) for name, value in text.values.items()}
-    values = {name: v if isinstance(v, int | float) else escape(v) for name, v in values.items()}
+    values = {name: v if isinstance(v, Number) else escape(v) for name, v in values.items()}
     form = str(escape(strings()[text.key][LANGUAGES.index(language)]))
     code = '<code class="command">{command}</code>' if values.get("command") else ""
     return Markup(_Counting().format(form.replace("{command}", code), **values))

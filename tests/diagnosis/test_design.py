@@ -82,3 +82,11 @@ def test_the_calls_stated_hold_the_calls_made(outcome, options, flags, experimen
         examine(case, ask)
         assert fewest.total() <= len(tries) <= most.total()
         assert not any(calls_left(case, tries))
+
+
+def test_a_share_that_is_under_chance_keeps_a_margin():
+    def needs_its_picture(seed, id, key, letters, step):
+        return key if step.change != "blind" else next(each for each in letters if each != key)
+
+    found = diagnosed(needs_its_picture, 0, 40).blind
+    assert (found.value, found.low, 0.05 < found.high < 0.2) == (0, 0, True)

@@ -248,7 +248,8 @@ def check_the_persons_standing(before):
     *models, person = as_json("report", "season.yaml", "--out", "site")["draw_guess"]
     assert (person["name"], person["tier"], person["total"]) == ("Reader", None, 0.5)
     assert {row["name"]: (row["draw"], row["guess"], row["self"]) for row in models} == before
-    [row] = parsed(Path("site/draw-guess-s1.html")).find_class("person")
+    [row] = (page := parsed(Path("site/draw-guess-s1.html"))).find_class("person")
+    assert words(page.get_element_by_id("winners")).startswith("Among ranked players: ")
     assert [words(cell)[:13] for cell in row[1:4]] == ["Reader person", "–", "50.0% [25.0, "]
     assert "Reader is a person, with no rank" in eyechart("season", "play", "season.yaml").stdout
 
@@ -306,3 +307,12 @@ def test_a_drawing_survives_a_restart_and_the_words_can_be_added_to(server):
             page.click("#no-words .more")
             page.wait_for_selector("#to-draw:text('白云')")
     assert len(server.requests) == 1
+
+
+def test_a_dead_model_is_tried_only_twice(server, no_waits):
+    write_words(["apple"])
+    write_season(PLAYERS[:1])
+    server.reply = lambda request: failure(503)
+    with served_here() as address, client_of(address) as client:
+        drawn(client)
+        assert (outcomes(client), len(server.requests)) == (["failed"], 2)

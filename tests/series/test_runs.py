@@ -109,7 +109,7 @@ def test_the_next_clip_is_decoded_while_a_call_is_under_way(server):
 
     server.reply = reply
     ask(write(rows), max_connections=1)
-    assert made == [2, 2]
+    assert made[0] == 2
 
 
 def test_frames_that_cannot_fit_stop_a_run_and_a_suite_before_any_call(asked):

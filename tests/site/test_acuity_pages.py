@@ -103,6 +103,7 @@ def test_a_run_has_its_accuracy_marks_and_counts_at_each_level(site):
     [levels] = table(site / f"{BOARD}-x-i.html", "levels")
     assert levels[3:5] == [f"{LETTERS.amounts[2]:g} 2/2", f"{LETTERS.amounts[3]:g} 0/2"]
     assert "eyechart complete" in words(parsed(site / f"{BOARD}-keen.html"))
+    assert "It was asked 2 of the 11 families." in words(parsed(site / f"{BOARD}-keen.html"))
 
 
 def test_a_level_shows_its_right_answers_and_not_what_the_curve_credits(report, tmp_path):

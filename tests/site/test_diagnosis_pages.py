@@ -27,7 +27,7 @@ def test_a_diagnosed_run_has_a_page_with_each_picture_and_the_replies(server):
     assert not page("diagnosis").xpath("//main//img")
 
     assert eyechart("report", "logs", "--out", "site", "--with-questions").exit_code == 0
-    assert page("student").xpath("//a[contains(@href, 'diagnosis')]")
+    assert all(page(n).xpath("//a[contains(@href, 'diagnosis')]") for n in ("student", "index"))
     [card] = page("resolution").find_class("failure")
     sources = card.xpath(".//img/@src")
     assert len(sources) == 5

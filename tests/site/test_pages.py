@@ -129,7 +129,8 @@ def test_an_incomplete_run_has_its_command_wherever_its_score_is(site, report):
     [run] = [run for run in report.boards[0].runs if run.is_incomplete]
     command = f"eyechart complete {Path(run.next_steps.logs[0]).name}"
     for name in ("index", BOARD, f"{BOARD}-x-i"):
-        assert command in words(parsed(site / f"{name}.html"))
+        assert any(command in words(e) for e in parsed(site / f"{name}.html").find_class("command"))
+    assert any("missing" in row[1] for row in table(site / f"{BOARD}-x-i.html", "capabilities"))
 
 
 def test_the_scorecard_says_when_a_column_is_not_the_published_benchmark(site):

@@ -346,3 +346,9 @@ def test_complete_points_to_the_suite(server):
     write_suite([1], ["choice"])
     run(server)
     assert "eyechart run FILE" in refused("complete", list_eval_logs("logs")[0].name)
+
+
+def test_no_banner_about_hooks_is_printed(server):
+    with start("eyechart", "run", "suite.yaml") as process:
+        output = process.communicate(120)[0]
+    assert ("Scorecard" in output, "hooks enabled" in output) == (True, False)

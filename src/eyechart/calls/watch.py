@@ -4,7 +4,9 @@ It stops through Inspect's early-stopping interface, because an error raised by 
 cancel calls that are paid for, or under `--no-fail-on-error` drop out of the denominator.
 """
 
+import sys
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 
@@ -167,7 +169,8 @@ class Watch:
 @cache
 def _register_hook() -> None:
     """After the first model, since Inspect prints a banner for the hooks that it finds then."""
-    get_model("none/none")
+    with redirect_stdout(sys.stderr):  # The user may have hooks too.
+        get_model("none/none")
     hooks("incomplete_notice", "Says how to complete an incomplete run.")(_Notices)
 
 

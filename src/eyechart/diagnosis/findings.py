@@ -180,8 +180,9 @@ class Findings:
 
 
 def _from_zero(value: float, low: float, high: float) -> tuple[float, float, float]:
-    """A share under zero is zero, and keeps its margin, since it is no more certain for that."""
-    return max(value, 0), max(min(low, value), 0), min(max(high, value) - min(value, 0), 1)
+    """An interval that lies wholly under zero keeps its margin, or it would claim certainty."""
+    high = high if high > 0 else min(high - value, 1)
+    return max(value, 0), max(min(low, value), 0), max(high, value)
 
 
 def _mean_of(examined: Sequence[Examined], results: Sequence[float]) -> Estimate:
