@@ -48,6 +48,8 @@ def test_a_reply_with_no_object_is_not_read(reply):
         ("$4.20", "€4.20", 0, "wrong"),
         ("00123", "123", 0, "wrong"),
         ("27/01/2018", "2018-01-27", 1, ""),
+        ("20180304", "2018-03-04", 1, ""),
+        ("2018-03-04", "20180304", 1, ""),
         ("11-APR-2018", "April 11, 2018", 1, ""),
         ("09/02/2018", "09/02/2018", 1, ""),
         ("09/02/2018", "2018-02-09", 0, "ambiguous"),
@@ -134,3 +136,13 @@ def test_the_real_receipts_show_that_their_days_come_first():
 
 def test_a_date_that_a_spreadsheet_saved_as_a_number_is_refused():
     assert "the date 43127" in refusal(write([row(answer={"date": 43127})]))
+
+
+def test_a_lone_item_and_a_list_of_one_are_the_same(server):
+    for key, said in permutations([TEA, [TEA]]):
+        read = read_fields(json.dumps({"menu": said}), {"menu": key})
+        assert {each.mark for each in FieldRule().marks({"menu": key}, read).values()} == {1}
+    keys = ({"gt_parse": {"menu": menu}, "meta": {"id": 1}} for menu in (TEA, [TEA, BUN]))
+    server.reply = lambda request: json.dumps({"menu": [TEA]})
+    log = ask(write([{"image": "a.png", "ground_truth": json.dumps(key)} for key in keys]))
+    assert [score(log, id).metadata["fields"] for id in (1, 2)] == [{"menu": 1}, {"menu": 0.5}]

@@ -22,6 +22,7 @@ _FORM = "\nReply with only a JSON object of this form, with null for anything th
 def key_of(row: Row, chosen: Mapping[str, str]) -> dict[str, Any] | None:
     """`chosen` is `-T fields`: for each in the data, the name that the reply is to give it."""
     whole = as_object(row.get("answer"))
+    whole = whole and (as_object(whole.get("gt_parse")) or whole)  # As in Donut's datasets.
     if not chosen:
         return whole
     cells = {
@@ -59,6 +60,9 @@ def with_rules(
 ) -> QuestionSet:
     """`named` are the fields that some row must have. With `asks`, the prompt lists the fields."""
     keys = {id: json.loads(q.answer) for id, q in data.questions.items() if q.rule == "fields"}
+    lists = {name for key in keys.values() for name, v in key.items() if isinstance(v, list)}
+    for key in keys.values():  # Or a receipt with one item would have other fields than the rest.
+        key |= {name: [v] for name, v in key.items() if name in lists and isinstance(v, dict)}
     values = [leaf for key in keys.values() for leaf in _leaves(key)]
     known = {part for name, _ in values for part in (name, *name.split("."))}
     for name in (*named, *filter(None, tolerance)):
@@ -91,6 +95,7 @@ def with_rules(
         is_asked = asks and "json" not in question.text.lower()
         instruction = (_FORM + json.dumps(form, ensure_ascii=False)) * is_asked
         options |= {"dates": dates} if dates else {}
+        question = replace(question, answer=json.dumps(keys[question.id], ensure_ascii=False))
         return replace(question, instruction=instruction, rule_options=options, schema=schema)
 
     return replace(data, questions={id: finished(each) for id, each in data.questions.items()})

@@ -48,11 +48,12 @@ def flattened(value: Mapping[str, Any], within: str = "") -> Iterator[tuple[str,
 
 def read_fields(reply: str, key: Mapping[str, Any]) -> dict[str, Any] | None:
     """The values for `key`'s fields, from the last object that has any. None if there is none."""
-    wanted, objects = {_name(name) for name, _ in flattened(key)}, list(_objects(reply[-_LONGEST:]))
+    wanted = {*map(_name, [*key, *dict(flattened(key))])}
+    objects = list(_objects(reply[-_LONGEST:]))
     for each in reversed(objects):
         inner = [v[0] if isinstance(v, list) and len(v) == 1 else v for v in each.values()]
         for own in (each, *inner):  # As in {"receipt": {…}}.
-            if isinstance(own, dict) and wanted & {_name(name) for name, _ in flattened(own)}:
+            if isinstance(own, dict) and wanted & {*map(_name, [*own, *dict(flattened(own))])}:
                 return _picked(own, key)
     return _picked({}, key) if objects else None
 
@@ -75,7 +76,9 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
 
 
 def _picked(said: Mapping[str, Any], key: Mapping[str, Any]) -> dict[str, Any]:
-    values = {_name(name): value for name, value in flattened(said)}
+    """A lone object and a list of one stand for each other."""
+    lone = {n: v[0] for n, v in said.items() if isinstance(v, list) and len(v) == 1}
+    values = {_name(name): v for name, v in (*flattened(lone), *said.items(), *flattened(said))}
     return {name: values.get(_name(name)) for name, _ in flattened(key)}
 
 
@@ -110,6 +113,8 @@ class FieldRule(NamedTuple):
         key, said = (unicodedata.normalize("NFKC", str(v)).casefold().strip() for v in (key, said))
         if key == said:
             return RIGHT
+        if is_date(key) or is_date(said):
+            key, said = (re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", v) for v in (key, said))
         if is_date(key):
             return self._of_dates(key, said)
         if amount := amount_in(key):
@@ -128,8 +133,6 @@ class FieldRule(NamedTuple):
         return FieldMark(total / max(len(keys), len(said)), "wrong" if is_wrong else fault)
 
     def _of_dates(self, key: str, said: str) -> FieldMark:
-        said = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", said)
-
         def grade(pattern: re.Pattern[str], order: str = "") -> Grade:
             ours, theirs = (list(moments(pattern, order, text)) for text in (key, said))
             if not ours or len(theirs) != 1:
