@@ -20,7 +20,6 @@ def cut():
     _load_no_certificates()
     _draw_nothing_hidden()
     _parse_aws_models_once()
-    _compress_without_threads()
     _list_packages_once()
 
 
@@ -59,13 +58,6 @@ def _parse_aws_models_once():
     from botocore import session
 
     session.create_loader = cache(session.create_loader)
-
-
-def _compress_without_threads():
-    """Inspect starts twelve for each member of a log, which takes longer than compressing it."""
-    from inspect_ai._util import zipfile
-
-    zipfile._ZSTD_THREADS = 0
 
 
 def _list_packages_once():
