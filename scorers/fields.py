@@ -7,7 +7,7 @@ from inspect_ai.solver import TaskState
 
 from eyechart.calls.replies import reply_text
 from eyechart.rules.fields import FieldRule, flattened, read_fields
-from eyechart.scorers.scores import in_table, scored, unanswered
+from eyechart.scorers.scores import UNREADABLE, in_table, scored, unanswered
 from eyechart.store.marks import FAULTS, NO_JSON, Outcome
 
 
@@ -16,7 +16,7 @@ def mark_fields(state: TaskState) -> Score:
         return settled
     key = json.loads(state.target.text)
     if (said := read_fields(reply_text(state.output), key)) is None:
-        notes = {"why": NO_JSON, "reason": "invalid_response_format"}
+        notes = {"why": NO_JSON, "reason": UNREADABLE}
         return scored(state, Outcome.NO_ANSWER, "", f"No answer: {NO_JSON}.", **notes)
     marks, rows = FieldRule(**state.metadata.get("rule_options", {})).marks(key, said), []
     for name, value in flattened(key):

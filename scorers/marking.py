@@ -30,7 +30,6 @@ from eyechart.store.marks import LABELS, Outcome, outcome_for
 
 RECORDED = "eyechart:recorded"
 """The store key with the mark, from 0 to 1, that another harness gave an imported reply."""
-_UNREADABLE = "invalid_response_format"
 _LONGEST_ANSWER, _LONGEST_LABEL = 200, 60
 
 
@@ -133,7 +132,7 @@ def acuity_match() -> Scorer:
         answer = read_answer(family, question, reply_text(state.output))
         if answer is None:
             why = "No answer: the reply gives none that could be right, or several."
-            return scored(state, Outcome.NO_ANSWER, "", why, reason=_UNREADABLE)
+            return scored(state, Outcome.NO_ANSWER, "", why, reason=scores.UNREADABLE)
         stray = not CHART_FAMILIES[family].offers(state.metadata["amount"], question, answer)
         explanation = f"Read as {answer}; the answer is {target.text}."
         return scored(state, answer == target.text, answer, explanation, stray=stray)
@@ -196,7 +195,7 @@ async def _mark_by_rule(state: TaskState, prompt: JudgePrompt | None) -> Score:
         marked = await _mark_by_judge(state, prompt, unread=True)
     else:
         explanation = "No answer: the rule can't tell whether the reply is right. A judge could."
-        marked = scored(state, Outcome.NO_ANSWER, "", explanation, reason=_UNREADABLE)
+        marked = scored(state, Outcome.NO_ANSWER, "", explanation, reason=scores.UNREADABLE)
     marked.metadata = (marked.metadata or {}) | {"rule_version": rule.version}
     return marked
 
@@ -279,5 +278,5 @@ async def _mark_letters(state: TaskState, prompt: JudgePrompt | None) -> Score:
     if rotations:
         notes["letters"] = list(letters)
         explanation = "\n".join(f"{n}. {each}" for n, each in enumerate(explanations, 1))
-    reason = _UNREADABLE if outcome is Outcome.NO_ANSWER else None
+    reason = scores.UNREADABLE if outcome is Outcome.NO_ANSWER else None
     return scored(state, outcome, letters[0], explanation, reason=reason, rule=rules[0], **notes)

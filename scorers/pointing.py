@@ -17,7 +17,7 @@ from eyechart.rules.points import read_location
 from eyechart.scorers import scores
 from eyechart.scorers.scores import rescorable, scored, unanswered
 from eyechart.solvers.attachments import SENT_SIZE
-from eyechart.solvers.calibration import CALIBRATION_SPENT, CLOSE_UP
+from eyechart.solvers.calibration import CALIBRATION_SPENT, CLOSE_UP, first_image
 from eyechart.store.marks import POINTED, Outcome
 
 _VERDICTS = {"hit": "It hits", "near": "It is a near miss of", "far": "It is away from"}
@@ -63,7 +63,7 @@ async def mark_pointing(state: TaskState, stated: Calibration | None = None) -> 
         explanation += f"{_VERDICTS[verdict]} the target{overlap * (pointed.rule == 'box')}."
         marked = scored(state, verdict == "hit", answer, explanation)
     else:
-        why, reason = f"No answer: the reply gives no {pointed.rule}.", "invalid_response_format"
+        why, reason = f"No answer: the reply gives no {pointed.rule}.", scores.UNREADABLE
         marked = unanswered(state) or scored(state, Outcome.NO_ANSWER, "", why, reason=reason)
     notes = marked.metadata = marked.metadata or {}
     if CALIBRATION_SPENT in state.store:
@@ -89,8 +89,7 @@ def answer_in_shares(pointed: Pointed) -> Box | None:
 
 
 def _overlays(state: TaskState, pointed: Pointed, targets: list[Box]) -> str:
-    parts = (part for message in state.messages for part in message.content_list)
-    pictures = [(part.image, WHOLE) for part in parts if part.type == "image"][:1]
+    pictures = [(sent, WHOLE)] if (sent := first_image(state)) else []
     pictures += filter(None, [state.store.get(CLOSE_UP)])
     boxes, said = [shares(pointed, box) for box in targets], answer_in_shares(pointed)
     at_hand = ((from_base64(uri), shown) for uri, shown in pictures if uri.startswith("data:"))

@@ -29,6 +29,7 @@ MarkValue = float | Mapping[str, float]
 """From 0 to 1, or such a number for each of an answer's fields."""
 INCOMPLETE = "Missing, so the run is incomplete. `eyechart complete LOG` tries again."
 NEEDS_A_CHANGE = "Missing, so the run is incomplete. It will fail again until this is changed:"
+UNREADABLE = "invalid_response_format"
 OVERLAYS = "\n\nThe target is green, and the answer pink.\n\n"
 """In an explanation, pictures follow this."""
 _RESERVED = {"accuracy", "stderr", "incomplete", "cut_off", "fitted", "zooms", *Outcome}

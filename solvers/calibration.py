@@ -146,6 +146,11 @@ class Calibrator:
         return Sighting(said, tuple(state.store.get(SENT_SIZE)), (x / width, y / height))
 
 
+def first_image(state: TaskState) -> str | None:
+    parts = (part for message in state.messages for part in message.content_list)
+    return next((part.image for part in parts if part.type == "image"), None)
+
+
 def longest_side(questions: QuestionSet) -> int:
     return max(max(each.target_frame or [0]) for each in questions.questions.values())
 
@@ -190,9 +195,7 @@ def calibrate(
             return give_up(state, failure)
         state.store.set(CALIBRATION, list(found))
         state = await write_request(state, generate)
-        parts = (part for message in state.messages for part in message.content_list)
-        sent = next((part.image for part in parts if part.type == "image"), None)
-        question = questions.questions[state.sample_id]
+        sent, question = first_image(state), questions.questions[state.sample_id]
         if sent and running().logs_images and (size := question.target_frame):
             target = Box.of(question.answer).scaled(1 / size[0], 1 / size[1])
             with suppress(BadImage):

@@ -123,9 +123,7 @@ class Download:
             if not get_token():
                 raise self._refusal("no Hugging Face token is set")
         if any("*" in name for name in self.names):
-            with self._explaining("the list of files"):
-                listed = self._at_revision(_listing, self.source.repo, self.revision)
-            self.names = self.source.matching(listed[2])
+            self.names = self.source.matching(self._listed())
         for name in self.names:
             self.paths.append(self._file(name))
             yield self.paths[-1]
@@ -141,12 +139,15 @@ class Download:
                 self.source.in_cache(self.revision, ".unfinished").touch()
         return self._file(name, is_image=True)
 
+    def _listed(self) -> list[str]:
+        with self._explaining("the list of files"):
+            return self._at_revision(_listing, self.source.repo, self.revision)[2]
+
     def archives(self) -> Iterator[Member]:
         """Of each, only its list of members is fetched, and a member when it is first read."""
         names = list(self.source.archives)
         if any("*" in name for name in names):
-            with self._explaining("the list of files"):
-                listed = self._at_revision(_listing, self.source.repo, self.revision)[2]
+            listed = self._listed()
             names = [name for pattern in names for name in sorted(fnmatch.filter(listed, pattern))]
         for name in names:
             folder = self.source.in_cache(self.revision) / f"{name}.members"

@@ -31,6 +31,7 @@ from eyechart.imports.saved import (
 from eyechart.options import BuildContext, as_text, building, setting
 from eyechart.rules.boxes import POINTING, Box, numbers_in
 from eyechart.rules.fields import as_object
+from eyechart.store.record import SAVED
 from eyechart.tasks.catalog import CATALOG, named_task
 from eyechart.tasks.question_task import QuestionTask
 
@@ -168,7 +169,7 @@ def _from_file(
         in_order = dict(sorted(found.questions.items(), key=lambda item: str(item[0]).zfill(20)))
         return replace(
             found,
-            name=benchmark.title if benchmark.is_users_own else "saved questions",
+            name=benchmark.title if benchmark.is_users_own else SAVED,
             location=run.file.name,
             questions=in_order,
             expected=None if size in (len(rows), len(in_order)) else size,

@@ -12,7 +12,7 @@ from eyechart.results.compare_runs import compare_runs, compare_thresholds
 from eyechart.results.comparison import BoardRow, Comparison
 from eyechart.results.doubts import is_marked_again
 from eyechart.results.report import Report, read_report
-from eyechart.results.scorecard import chosen_columns, scorecard
+from eyechart.results.scorecard import Scorecard, chosen_columns, scorecard
 from eyechart.store.logs import Skipped, Source, find_sources, folder_of
 from eyechart.store.settings import may_stand_for
 
@@ -29,14 +29,15 @@ def rows_to_compare(a: str, b: str, logs: Sequence[str], board: str | None) -> l
         try:
             return [by_location(a, b, board)]
         except _Ambiguous:
-            sides = [_by_column(read_report([each]), None, board) for each in (a, b)]
+            sides = [_by_column(r, scorecard(r), None, board) for r in map(read_report, ([a], [b]))]
             if not (pairs := _paired(*sides)):
                 raise
             return pairs
     report = read_report(logs)
 
     def in_columns(board: str | None) -> list[_Rows]:
-        pairs = _paired(*(_by_column(report, name, board) for name in (a, b)))
+        card = scorecard(report)
+        pairs = _paired(*(_by_column(report, card, name, board) for name in (a, b)))
         report.check_models([row.run for pair in pairs for row in pair])
         return pairs
 
@@ -58,10 +59,11 @@ def _paired(first: dict[str, BoardRow], second: dict[str, BoardRow]) -> list[_Ro
     return [(a, b) for a, b in pairs if a.run is not b.run]
 
 
-def _by_column(report: Report, name: str | None, column: str | None) -> dict[str, BoardRow]:
+def _by_column(
+    report: Report, card: Scorecard, name: str | None, column: str | None
+) -> dict[str, BoardRow]:
     """The run of that name, or else the only one, in each of a scorecard's columns."""
     found: dict[str, BoardRow] = {}
-    card = scorecard(report)
     for each in (c for c in card.columns if not column or c.name.casefold() == column.casefold()):
         fitting = [run for row, run in each.runs.items() if not name or may_stand_for(name, row)]
         if len(runs := [each.runs[name]] if name in each.runs else fitting) == 1:

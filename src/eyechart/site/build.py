@@ -36,7 +36,7 @@ from eyechart.results.report import Report
 from eyechart.results.scorecard import Scorecard, scorecard
 from eyechart.results.scorecard_tables import checkpoints, trend
 from eyechart.results.sweeps import Sweep, sweeps_in
-from eyechart.site.accuracy.pages import SAVED, BoardPages, add_accuracy_pages
+from eyechart.site.accuracy.pages import BoardPages, add_accuracy_pages
 from eyechart.site.accuracy.questions import add_question_pages
 from eyechart.site.accuracy.rows import doubt_text, who_leads
 from eyechart.site.acuity.pages import add_acuity_pages
@@ -45,6 +45,7 @@ from eyechart.site.game.pages import add_game_pages
 from eyechart.site.language import listed, numbered, percent, public_phrase
 from eyechart.site.site import Exhibit, Site, publishing
 from eyechart.store.logs import Skipped
+from eyechart.store.record import SAVED
 
 MOST_PICTURES, _THUMBNAIL_SIDE, _LARGEST_PNG_BYTES = 12, 360, 25_000
 

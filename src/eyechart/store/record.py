@@ -17,6 +17,8 @@ from eyechart.store.description import Description, Kind, Origin, released_descr
 from eyechart.store.prices import Price
 
 FORMAT = 1
+SAVED = "saved questions"
+"""The name of an import's data, if it has only what its file saved."""
 PROVIDER = "imported"
 """Stands before an imported model's name, so that the run is marked wherever its name shows."""
 SEASON_LOG = "This is a season's log. `eyechart season play FILE` makes its missing calls."

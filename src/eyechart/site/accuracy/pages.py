@@ -13,9 +13,7 @@ from eyechart.site.accuracy.rows import RunRow, doubt_text, named, ranking_of, r
 from eyechart.site.charts import Dot, heat_map, ranking_chart, scatter_chart
 from eyechart.site.language import listed, numbered
 from eyechart.site.site import NavEntry, Site
-
-SAVED = "saved questions"
-"""The name of an import's data, if it has only what its file saved."""
+from eyechart.store.record import SAVED
 
 
 class BoardPages:

@@ -46,7 +46,6 @@ acuity.thresholds_alt:
 acuity.key.thresholds:
   - Each scale is logarithmic, from the easiest level on the left to the hardest. Further right is better. The pale bar covers the levels that the model can answer, the dot is its threshold, and the line is the 95% interval. An arrow means that the interval goes beyond the levels asked. A row without a dot has no threshold.
   - 各行均为对数刻度，左端最易，右端最难，越靠右越好。浅色条为模型能看清的范围，圆点为阈值，线段为 95% 区间，箭头表示区间超出所测范围。没有圆点的行没有阈值。
-acuity.n_missing: ["{n} missing", "缺失 {n}"]
 
 acuity.blind.none:
   - "{name} got no pictures, and is above chance in no family: none has a Holm p under {alpha}."
