@@ -114,3 +114,8 @@ def test_an_unknown_convention_is_refused(name):
 )
 def test_edges_and_an_overlap_of_a_half_are_hits(rule, said, verdict):
     assert judge(rule, Box.around(said), [Box(10, 20, 30, 40)]) == verdict
+
+
+@pytest.mark.parametrize("reply", ["click(point='120 340')", '<click coords="120 340"/>'])
+def test_numbers_in_a_quoted_argument_need_no_brackets(reply):
+    assert read_location(reply).numbers == (120, 340)

@@ -14,7 +14,7 @@ _PAIR = rf"{_ONE}{_GAP}{_ONE}"
 _OPEN, _CLOSE = r"[(\[{>（【]", r"[)\]}<）】]"
 _ENCLOSED = re.compile(
     rf"{_OPEN}\s*{_PAIR}\s*(?:[)\]]\s*(?:,|to|-)?\s*[(\[]\s*{_PAIR}|{_GAP}?{_PAIR})?\s*,?\s*{_CLOSE}"
-    rf"""|(?:box|point|coord|position)[a-z]{0, 9}["']?[=:]\s*(["'])"""
+    rf"""|(?:box|point|coord|position)[a-z]{{0,9}}["']?[=:]\s*(["'])"""
     rf"{NUMBER}{_GAP}{NUMBER}(?:{_GAP}{NUMBER}{_GAP}{NUMBER})?\1"
 )
 _BARE = re.compile(
